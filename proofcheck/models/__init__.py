@@ -1,0 +1,1 @@
+"""What a claim ranges over, and the one evaluator for it."""
