@@ -1,0 +1,195 @@
+"""The grammar of sums, products, powers and bars. What stands between them is `operand`'s to read."""
+
+import unicodedata
+from abc import ABC, abstractmethod
+from enum import Enum, auto
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice
+
+from proofcheck.notation.cursor import Cursor
+from proofcheck.notation.spelling import KEYWORDS, OPERATORS, SUPERSCRIPTS, is_name
+from proofcheck.notation.tree import Call, Expr, Number
+from proofcheck.source import InputError
+
+# Exact arithmetic pays for every digit. Both limits are far past what a float can hold.
+MAX_DIGITS = 1_000
+MAX_EXPONENT = 1_000
+
+# A bar's partner is looked for among this many tokens, which keeps the cost of a line linear.
+_BAR_REACH = 200
+
+_RAISED = frozenset("⁻" + SUPERSCRIPTS)
+_FENCES = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
+_OPENS_FACTOR = frozenset("([√⌊⌈")
+
+
+class Bar(Enum):
+    """What a bar means after an operand."""
+
+    OPENS = auto()  # 2 |x|
+    CLOSES = auto()  # |x|, or KL(P || Q)
+    CONDITIONS = auto()  # E[X | Y], unless it has a partner, as in E[2 |X|]
+
+
+class Arithmetic(Cursor, ABC):
+    bar = Bar.OPENS
+
+    @abstractmethod
+    def operand(self) -> Expr:
+        """A name, a call or a bracket."""
+
+    def call(self, operator: str, first: int, *args: Expr) -> Call:
+        return Call(operator, args, span=self.since(first))
+
+    def sum(self) -> Expr:
+        first = self.at
+        terms = [self.term()]
+        while self.tokens[self.at] in ("+", "-"):
+            terms.append(self.term())
+        return terms[0] if len(terms) == 1 else self.call("+", first, *terms)
+
+    def term(self) -> Expr:
+        first = self.at
+        sign = self.tokens[first]
+        if sign not in ("+", "-"):
+            return self.product()
+        self.at += 1
+        self.descend()
+        term = self.term()
+        self.depth -= 1
+        return term if sign == "+" else self.call("neg", first, term)
+
+    def product(self) -> Expr:
+        first, depth = self.at, self.depth
+        factors = [self.factor()]
+        while True:
+            token = self.tokens[self.at]
+            if token == "*":
+                self.at += 1
+                factors.append(self.factor())
+            elif token == "/":
+                above = factors[0] if len(factors) == 1 else self.call("*", first, *factors)
+                self.descend()
+                self.at += 1
+                factors = [self.call("/", first, above, self.divisor(above))]
+            elif self.factor_follows():
+                factors.append(self.factor())
+            else:
+                self.depth = depth
+                return factors[0] if len(factors) == 1 else self.call("*", first, *factors)
+
+    def divisor(self, above: Expr) -> Expr:
+        below = self.factor()
+        is_coefficient = isinstance(above, Number) and isinstance(below, Number) and self.peek() in OPERATORS
+        if self.factor_follows() and self.touches() and not is_coefficient:
+            raise self.error("this factor could be above or below the `/`: write `a/(2*b)` or `a/2 * b`")
+        return below
+
+    def factor_follows(self, ahead: int = 0) -> bool:
+        """Whether a factor comes next with no `*`. A number never does: `x 2` is a lost superscript."""
+        token = self.tokens[self.at + ahead]
+        if token[:1].isalpha():
+            return token not in KEYWORDS
+        if token in ("|", "‖"):
+            if self.bar is Bar.CONDITIONS and token == "|":
+                return sum(other == "|" for other in islice(self.level(self.at), _BAR_REACH)) % 2 == 0
+            return self.bar is not Bar.CLOSES
+        return token in _OPENS_FACTOR
+
+    def factor(self) -> Expr:
+        first = self.at
+        token = self.tokens[first]
+        self.descend()
+        if token in ("+", "-"):
+            self.at += 1
+            factor = self.factor() if token == "+" else self.call("neg", first, self.factor())
+        else:
+            factor = self.atom()
+            if self.accept("!"):
+                factor = self.call("factorial", first, factor)
+            if self.accept("^"):
+                factor = self.call("^", first, factor, self.factor())
+            elif self.tokens[self.at][:1] in _RAISED:
+                factor = self.call("^", first, factor, self.superscript())
+        self.depth -= 1
+        return factor
+
+    def atom(self) -> Expr:
+        first = self.at
+        token = self.tokens[first]
+        if starts_number(token):
+            return self.number(token)
+        if token in _FENCES:
+            closing, operator = _FENCES[token]
+            return self.call(operator, first, self.fenced(closing))
+        if token == "‖":
+            return self.norm()
+        if self.accept("√"):
+            return self.call("sqrt", first, self.bare_argument())
+        return self.operand()
+
+    def number(self, text: str) -> Number:
+        exponent = text.lower().partition("e")[2]
+        if len(text) > MAX_DIGITS:
+            raise self.error(f"this number is past the limit of {MAX_DIGITS:,} digits")
+        if exponent and abs(int(exponent)) > MAX_EXPONENT:
+            raise self.error(f"this number's exponent is past the limit of {MAX_EXPONENT:,}")
+        self.at += 1
+        return Number(_fraction(text), span=self.since(self.at - 1))
+
+    def superscript(self) -> Expr:
+        first, token = self.at, self.peek()
+        if token == "⁻":
+            raise self.error("expected raised digits after `⁻`")
+        number = self.number(unicodedata.normalize("NFKC", token.removeprefix("⁻")))
+        return self.call("neg", first, number) if token[0] == "⁻" else number
+
+    def bare_argument(self) -> Expr:
+        """What follows `log` or `√` without a bracket."""
+        if self.peek() in ("(", "["):
+            return self.operand()
+        argument = self.factor()
+        if self.factor_follows() and self.peek() not in (*OPERATORS, "√"):
+            raise self.error("this factor could be inside or outside the function: add brackets")
+        return argument
+
+    def fenced(self, closing: str) -> Expr:
+        opening, outer = self.take(), self.bar
+        self.bar = Bar.CLOSES
+        inside = self.sum()
+        self.bar = outer
+        self.expect(closing, f"`{closing}` to close the `{opening}`")
+        return inside
+
+    def norm(self) -> Expr:
+        """`‖M‖_F`, with any square before the `F`, where print and PDFs have it."""
+        first = self.at
+        matrix = self.fenced("‖")
+        self.accept("^")
+        square = self.number("2") if self.peek() in ("2", "²") else None
+        if not (self.accept("_F") or self.accept("F")):
+            raise InputError("expected the Frobenius norm, `‖M‖_F`: no other is built in", self.since(first))
+        norm = self.call("frobenius", first, matrix)
+        return self.call("^", first, norm, square) if square else norm
+
+    def starred(self) -> bool:
+        """Takes the `*` or `^*` after a name, unless it multiplies."""
+        if self.peek() == "^" and self.peek(1) == "*":
+            self.at += 2
+            return True
+        if self.peek() != "*" or not self.touches() or self.source.text[self.starts[self.at]] != "*":
+            return False
+        following = self.peek(1)
+        negative = following == "-" and self.touches(2)
+        if negative or starts_number(following) or is_name(following) or self.factor_follows(1):
+            return False
+        self.at += 1
+        return True
+
+
+def starts_number(token: str) -> bool:
+    return "0" <= token[:1] <= "9" or (token[:1] == "." and token[1:2].isdigit())
+
+
+_fraction = lru_cache(maxsize=256)(Fraction)

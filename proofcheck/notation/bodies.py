@@ -1,0 +1,81 @@
+"""What stands under a header: premises, `for` blocks, and one chain."""
+
+from collections import deque
+from collections.abc import Mapping
+from difflib import get_close_matches
+
+from proofcheck.notation.chains import read_chain
+from proofcheck.notation.cursor import END, MAX_NESTING
+from proofcheck.notation.layout import Line, logical_lines
+from proofcheck.notation.premises import PREMISE_WORDS, Premises
+from proofcheck.notation.spelling import is_name
+from proofcheck.notation.tree import Claim, Generator, Loop, Premise, Step
+from proofcheck.source import InputError, Span
+
+
+class Body:
+    """`bare` text has no header, and may follow a claim about entropies with constraints, as in ITIP."""
+
+    def __init__(self, span: Span, citable: Mapping[str, Claim], *, bare: bool = False) -> None:
+        self._lines = deque(logical_lines(span, PREMISE_WORDS))
+        self._citable = citable
+        self._takes_constraints = (
+            bare and bool(self._lines) and not {"H", "I"}.isdisjoint(self._lines[0].tokens)
+        )
+        self._bare = bare
+        self.words = set[str]().union(*(line.tokens for line in self._lines))
+        self.steps: tuple[Step, ...] = ()
+        self.over: tuple[Generator, ...] = ()
+        self.premises = self._block(-1, ())
+
+    def _block(self, indent: int, over: tuple[Generator, ...]) -> tuple[Premise, ...]:
+        premises: list[Premise] = []
+        while self._lines and self._lines[0].indent > indent:
+            line = self._lines.popleft()
+            word = line.tokens[0] if line.tokens else END
+            if self.steps:
+                self._check_late(line, word in PREMISE_WORDS)
+            if word == "for":
+                premises += self._loop(line, over)
+            elif word in PREMISE_WORDS or self.steps:
+                premises += read_premises(line)
+            else:
+                self._chain(line, over)
+        return tuple(premises)
+
+    def _check_late(self, line: Line, is_premise: bool) -> None:
+        if is_premise and not self._bare:
+            raise Premises(line).error("declarations and assumptions come before the chain")
+        if not is_premise and not self._takes_constraints:
+            message = "a claim has one chain: open this line with a relation, or start a new `claim`"
+            raise InputError(message, Premises(line).here())
+
+    def _loop(self, line: Line, outer: tuple[Generator, ...]) -> tuple[Premise, ...]:
+        parser = Premises(line)
+        over = parser.generators()
+        parser.expect(":")
+        span = parser.since(0)
+        parser.expect(END, "the end of the line")
+        if len(outer + over) > MAX_NESTING:
+            raise InputError(f"this is nested past the limit of {MAX_NESTING} levels", span)
+        if not self._lines or self._lines[0].indent <= line.indent:
+            raise InputError("expected indented lines under this `for`", span)
+        body = self._block(line.indent, outer + over)
+        for generator in reversed(over if body else ()):
+            body = (Loop(generator, body, span=span),)
+        return body
+
+    def _chain(self, line: Line, outer: tuple[Generator, ...]) -> None:
+        word, following = [*line.tokens, END, END][:2]
+        # Otherwise `asume x > 0` would be a claim about the product of `asume` and `x`.
+        if len(word) > 2 and is_name(word) and is_name(following):
+            for meant in get_close_matches(word.lower(), [*PREMISE_WORDS, "claim", "setting"], 1, 0.8):
+                raise Premises(line).error(f"`{word}` is not a keyword: did you mean `{meant}`?")
+        self.steps, over = read_chain(line, self._citable)
+        self.over = outer + over
+
+
+def read_premises(line: Line) -> list[Premise]:
+    if line.remarks:
+        raise InputError("`by` and `expect` belong to the steps of a chain", line.remarks[0][1])
+    return [*Premises(line).premises()]

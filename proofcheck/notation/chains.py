@@ -1,0 +1,100 @@
+"""The grammar of a chain of relations, with each step's `by` and `expect`."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import replace
+
+from proofcheck.notation.cursor import END
+from proofcheck.notation.expressions import Expressions
+from proofcheck.notation.layout import Line, tokenize
+from proofcheck.notation.premises import Premises
+from proofcheck.notation.spelling import RELATIONS
+from proofcheck.notation.tree import Call, Claim, Expectation, Generator, Step
+from proofcheck.source import InputError, Span
+
+CLAIM_NAME = r"\w(?:[\w.\-/+]*\w)?['*]*"
+EXPECTATIONS: dict[str, Expectation] = {"refuted": "refuted", "proved": "proved"}
+
+_EXPECTATION = re.compile(r"\bexpect\s+(\w+)$")
+_GIVEN = re.compile(r"\sgiven\s(?=\s*\S)")
+
+
+def read_chain(line: Line, citable: Mapping[str, Claim]) -> tuple[tuple[Step, ...], tuple[Generator, ...]]:
+    """The steps, and the `for` that they share."""
+    steps, over = _Chain(line).read()
+    starts = [step.span.start for step in steps]
+    for _, remark in line.remarks:
+        index = bisect_left(starts, remark.start) - 1
+        if index < 0:
+            raise InputError("expected a relation before this: a remark ends the line of its step", remark)
+        steps[index] = _remarked(steps[index], remark, citable)
+    return tuple(steps), over
+
+
+class _Chain(Premises):
+    def read(self) -> tuple[list[Step], tuple[Generator, ...]]:
+        if "⊥" in self.tokens:
+            return self._statement(self.shorthand("⊥"))
+        left, first = self.sum(), 0
+        if self.peek() == "->":
+            return self._statement(self.markov_chain(0, left))
+        if isinstance(left, Call) and left.operator == "independent":
+            return self._statement(left)
+        if self.peek() not in RELATIONS:
+            raise self.expected("a relation such as `=` or `<=`")
+        steps: list[Step] = []
+        over: tuple[Generator, ...] = ()
+        while self.peek() in RELATIONS:
+            sign, relation = self.at, self.take()
+            right = self.sum()
+            steps.append(Step(self.call(relation, first, left, right), span=self.since(sign)))
+            left, first = right, sign + 1
+            if again := self.generators():
+                if over and again != over:
+                    raise InputError("expected one `for` for the whole chain", again[0].span)
+                over = again
+        self.expect(END, "an operator, a relation or the end of the line")
+        return steps, over
+
+    def _statement(self, formula: Call) -> tuple[list[Step], tuple[Generator, ...]]:
+        over = self.generators()
+        self.expect(END, "the end of the line")
+        return [Step(formula, span=formula.span)], over
+
+
+def _remarked(step: Step, remark: Span, citable: Mapping[str, Claim]) -> Step:
+    text = remark.text
+    expectation = _EXPECTATION.search(text)
+    if expectation and expectation[1] in EXPECTATIONS:
+        step = replace(step, expect=EXPECTATIONS[expectation[1]])
+        text = text[: expectation.start()].rstrip()
+    if not text:
+        return step
+    if not text.startswith("by"):
+        # `expect refuted by REASON` has its two parts the other way round.
+        if not (leading := re.match(r"expect\s+(refuted|proved)\s+(?=by\s)", text)):
+            raise InputError("expected `expect refuted` or `expect proved`", remark)
+        step = replace(step, expect=EXPECTATIONS[leading[1]])
+        return _remarked(step, remark._replace(start=remark.start + leading.end()), citable)
+    return _reasoned(step, Span(remark.source, remark.start + len("by"), remark.start + len(text)), citable)
+
+
+def _reasoned(step: Step, span: Span, citable: Mapping[str, Claim]) -> Step:
+    reason = span.text
+    if not reason:
+        raise InputError("expected a reason after `by`", span)
+    names = dict.fromkeys(re.findall(CLAIM_NAME, f"{step.reason} {reason}"))
+    cites = tuple(citable[name] for name in names if name in citable)
+    if word := _GIVEN.search(reason):
+        parser = Expressions(tokenize(span._replace(start=span.start + word.end())))
+        try:
+            given = parser.arguments()
+            parser.expect(END, "the end of the line")
+        except InputError:
+            if cites:  # otherwise it is prose, such as "the bound given in Section 2"
+                raise
+        else:
+            step, reason = replace(step, given=tuple(given)), reason[: word.start()]
+    reason = ", ".join(filter(None, (step.reason, " ".join(reason.split()))))
+    return replace(step, reason=reason, cites=cites)

@@ -1,0 +1,243 @@
+"""Whole inputs: headers, settings and imports."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from proofcheck.notation.ambiguity import refuse_run_together
+from proofcheck.notation.bodies import Body, read_premises
+from proofcheck.notation.chains import CLAIM_NAME, EXPECTATIONS
+from proofcheck.notation.cursor import END, MAX_NESTING
+from proofcheck.notation.expressions import Expressions
+from proofcheck.notation.layout import logical_lines, tokenize
+from proofcheck.notation.premises import PREMISE_WORDS
+from proofcheck.notation.tree import Assume, Claim, Expr, Premise
+from proofcheck.source import InputError, Source, Span
+
+# A long book is about 2 MB of LaTeX; notebooks are larger, for the pictures in them.
+MAX_FILE_BYTES = 50_000_000
+# Some 10,000 claims. Their trees take about 100 bytes a character.
+MAX_CLAIMS_CHARACTERS = 2_000_000
+
+_SPACE = r"(?:[^\S\n]|[\u200b\ufeff])"
+_QUOTED = r'["“](?P<quoted>[^"”\n]*)["”]'
+_KEYWORD = re.compile(rf'^{_SPACE}*+(claim|setting|import)(?={_SPACE}+[\w"“]|{_SPACE}*[:"“])', re.MULTILINE)
+_CODE = re.compile(r"^(?:[^\S\n]|[\u200b\ufeff])*+([^\s#][^\n#]*)", re.MULTILINE)
+_IMPORT = re.compile(rf"{_SPACE}*{_QUOTED}")
+_NAME = re.compile(rf"{_SPACE}*({CLAIM_NAME})")
+_CLAUSE = re.compile(
+    rf"{_SPACE}*(?:{_QUOTED}|using{_SPACE}+(?P<using>{CLAIM_NAME})|expect{_SPACE}+(?P<expect>refuted|proved)\b|)"
+)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    claims: tuple[Claim, ...]  # the file's own, without those that it imports
+    errors: tuple[InputError, ...]
+    settings: Mapping[str, tuple[Premise, ...]]
+
+
+def read_source(path: Path | str) -> Source:
+    whole = Span(Source(str(path), ""), 0, 0)
+    try:
+        if not Path(path).is_file():
+            raise InputError("this is not a file" if Path(path).exists() else "there is no such file", whole)
+        if Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"this file is past the limit of {MAX_FILE_BYTES:,} bytes", whole)
+        return Source(str(path), Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"this file cannot be read: {error.strerror}", whole) from None
+    except UnicodeDecodeError as error:
+        before = Source(str(path), error.object[: error.start].decode())
+        place = Span(before, len(before.text), len(before.text))
+        raise InputError("this file is not UTF-8: save it with that encoding", place) from None
+
+
+def parse_claims(source: Source) -> Parsed:
+    """A bad claim costs only itself. Text with no header is one claim, named after its file."""
+    file = _File(source, {})
+    return Parsed(tuple(file.own), tuple(file.errors), file.settings)
+
+
+def parse_claim(text: str, assume: Iterable[str] = ()) -> Claim:
+    """One claim, with or without a header. `assume` holds more assumptions, or declarations."""
+    whole = _whole("<claim>", text)
+    extra = [logical_lines(_whole("<assumption>", line), PREMISE_WORDS) for line in assume]
+    premises = [premise for lines in extra for line in lines for premise in read_premises(line)]
+    file = _File(whole.source, {})
+    if file.errors:
+        raise file.errors[0]
+    if len(file.own) != 1:
+        raise InputError(
+            f"expected one claim, found {len(file.own)}", file.own[1].span if file.own else whole
+        )
+    claim = file.own[0]
+    if premises:
+        declarations = [premise for premise in premises if not isinstance(premise, Assume)]
+        assumptions = [premise for premise in premises if isinstance(premise, Assume)]
+        claim = replace(claim, premises=(*declarations, *claim.premises, *assumptions))
+    refuse_run_together(claim, file.words.union(*(line.tokens for lines in extra for line in lines)))
+    return claim
+
+
+def parse_expression(text: str) -> Expr:
+    whole = _whole("<expression>", text)
+    line = tokenize(whole)
+    if not line.tokens:
+        raise InputError("expected an expression", whole)
+    parser = Expressions(line)
+    expression = parser.expression()
+    if parser.peek() == "->":
+        expression = parser.markov_chain(0, expression)
+    parser.expect(END, "an operator or the end of the line")
+    return expression
+
+
+def _whole(name: str, text: str) -> Span:
+    source = Source(name, text.replace("\r\n", "\n"))
+    return Span(source, 0, len(source.text))
+
+
+class _File:
+    """`imported` holds every file met so far, with None for those still being read."""
+
+    def __init__(self, source: Source, imported: dict[Path, "_File | None"]) -> None:
+        self.source = source
+        self.imported = imported
+        self.own: list[Claim] = []
+        self.errors: list[InputError] = []
+        self.claims: dict[str, Claim] = {}
+        self.settings: dict[str, tuple[Premise, ...]] = {}
+        self.headers: dict[tuple[str, str], Span] = {}  # of broken claims and settings too
+        self.words: set[str] = set()
+        if len(source.text) > MAX_CLAIMS_CHARACTERS:
+            message = f"this is past the limit of {MAX_CLAIMS_CHARACTERS:,} characters of claims"
+            self.errors.append(InputError(message, Span(source, 0, 0)))
+            return
+        for keyword, span in self._blocks():
+            try:
+                self._read(keyword, span)
+            except InputError as error:
+                self.errors.append(error)
+
+    def _blocks(self) -> Iterator[tuple[str, Span]]:
+        keyword, start = "", 0
+        for match in _KEYWORD.finditer(self.source.text):
+            yield keyword, Span(self.source, start, match.start())
+            keyword, start = match[1], match.start(1)
+        yield keyword or "bare", Span(self.source, start, len(self.source.text))
+
+    def _read(self, keyword: str, span: Span) -> None:
+        if keyword in ("claim", "setting"):
+            self._headed(keyword, span)
+            return
+        if keyword == "import":
+            span = self._import(span)
+        if code := _CODE.search(span.text):
+            first = Span(self.source, span.start + code.start(1), span.start + code.end(1))
+            if keyword != "bare":
+                raise InputError("expected `claim`, `setting` or `import`", first)
+            name = Path(self.source.name).stem.strip("<>")
+            self._claim(Claim(name, (), (), span=first), Body(span, {}, bare=True))
+
+    def _headed(self, keyword: str, span: Span) -> None:
+        header, rest = _header(keyword, span)
+        self._introduce(keyword, header.name, header.span)
+        if header.using:
+            header = replace(header, premises=self._setting(header.using, header.span))
+        body = Body(rest, self.claims)
+        if keyword == "claim":
+            self._claim(header, body)
+        elif body.steps or header.expect:
+            place = body.steps[0].formula.span if body.steps else header.span
+            raise InputError("a setting holds only declarations and assumptions", place)
+        else:
+            self.settings[header.name] = header.premises + body.premises
+
+    def _claim(self, header: Claim, body: Body) -> None:
+        if not body.steps:
+            raise InputError("expected a chain of relations in this claim, such as `H(X) >= 0`", header.span)
+        claim = replace(header, premises=header.premises + body.premises, steps=body.steps, over=body.over)
+        self.words = body.words
+        if self.source.name != "<claim>":
+            refuse_run_together(claim, body.words)
+        self.own.append(claim)
+        self.claims[claim.name] = claim
+
+    def _introduce(self, keyword: str, name: str, span: Span) -> None:
+        earlier = self.headers.setdefault((keyword, name), span)
+        if earlier is not span:
+            place = f"{earlier.source.name}:{earlier.line}"
+            raise InputError(f"there is already a {keyword} named `{name}`, at {place}", span)
+
+    def _setting(self, name: str, span: Span) -> tuple[Premise, ...]:
+        if name in self.settings:
+            return self.settings[name]
+        if self.headers.get(("setting", name), span) is not span:
+            raise InputError(f"the setting `{name}` has an error", span)
+        hint = "".join(f": did you mean `{near}`?" for near in get_close_matches(name, self.settings, 1))
+        raise InputError(f"no setting named `{name}` comes before this{hint}", span)
+
+    def _import(self, span: Span) -> Span:
+        """Returns the text after the import."""
+        match = _IMPORT.match(self.source.text, span.start + len("import"))
+        if not match or "\0" in match["quoted"]:
+            raise InputError('expected a file in quotes, as in `import "other.claims"`', _rest_of_line(span))
+        other = self._load(Path(self.source.name).parent / match["quoted"], span._replace(end=match.end()))
+        self.errors += [error for error in other.errors if error not in self.errors]
+        for (keyword, name), header in other.headers.items():
+            self._introduce(keyword, name, header)
+        self.claims |= other.claims
+        self.settings |= other.settings
+        return span._replace(start=match.end())
+
+    def _load(self, path: Path, span: Span) -> "_File":
+        try:
+            source = read_source(path)
+        except InputError as error:
+            raise InputError(f"cannot import {path}: {error.message}", span) from None
+        self.imported.setdefault(Path(self.source.name).resolve(), None)
+        key = path.resolve()
+        if key not in self.imported:
+            if sum(file is None for file in self.imported.values()) > MAX_NESTING:
+                raise InputError(f"imports are nested past the limit of {MAX_NESTING} levels", span)
+            self.imported[key] = _File(source, self.imported)
+        if not (file := self.imported[key]):
+            raise InputError(f"{path} imports itself, through this line", span)
+        return file
+
+
+def _header(keyword: str, span: Span) -> tuple[Claim, Span]:
+    """A claim with nothing in it yet, and the text after its colon."""
+    text = span.source.text
+    name = _NAME.match(text, span.start + len(keyword))
+    if not name:
+        raise InputError(f"expected a name after `{keyword}`", _rest_of_line(span))
+    clauses: dict[str, str] = {}
+    end = name.end()
+    while clause := _CLAUSE.match(text, end):
+        end = clause.end()
+        if not clause.lastgroup:
+            break
+        if clause.lastgroup in clauses:
+            raise InputError("expected `:`", Span(span.source, clause.start(clause.lastgroup), end))
+        clauses[clause.lastgroup] = clause[clause.lastgroup]
+    if text[end : end + 1] != ":":
+        message = "expected a title in quotes, `using SETTING`, `expect refuted`, `expect proved` or `:`"
+        raise InputError(message, _rest_of_line(span._replace(start=end)))
+    header = Claim(
+        name[1],
+        premises=(),
+        steps=(),
+        title=clauses.get("quoted", ""),
+        using=clauses.get("using"),
+        expect=EXPECTATIONS.get(clauses.get("expect", "")),
+        span=span._replace(end=end + 1),
+    )
+    return header, span._replace(start=end + 1)
+
+
+def _rest_of_line(span: Span) -> Span:
+    return span._replace(end=span.start + len(span.text.partition("\n")[0]))

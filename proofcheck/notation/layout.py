@@ -1,0 +1,110 @@
+"""Text to tokens, grouped into logical lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from proofcheck.notation.spelling import RELATIONS, SIGNS, SUPERSCRIPTS, is_name, spell
+from proofcheck.source import Source, Span
+
+_SQUARED = r"(?:\^?2|²)?"
+_TOKEN = re.compile(
+    rf"""(
+      [,()\[\];+]
+    | _\|_
+    | [^\W\d{SUPERSCRIPTS}] (?:[^\W{SUPERSCRIPTS}]|[\u0300-\u036f])*+ ['′’″]*+ (?:[∗⋆](?!\w))?
+    | (?:[0-9]+(?:\.(?!\.)[0-9]*)? | \.[0-9]+) (?:[eE][-+]?[0-9]+)?
+    | <-> | --> | [-−]> | [<>=!:]= | \*\* | \.\.\.? | ⊥⊥ | ⁻?[{SUPERSCRIPTS}]+
+    | \|\| (?=(?:[^|]*+\|\|)?{_SQUARED}_F\b)   # the two ends of ||M||_F; any other bar stands alone
+    | [^\s\u200b\u2060-\u2064\ufeff]           # invisible characters count as spaces
+    )""",
+    re.VERBOSE,
+)
+_SPELLINGS = SIGNS | {"||": "‖", ":=": "="}
+_REMARK = re.compile(r"(?<![\w'])(?:by|expect)(?!\S)")
+
+_INFIX = RELATIONS | {"+", "-", "*", "/", "^", "->", "and", "or"}
+_OPENS_CONTINUATION = _INFIX | {"for", "if"}
+_AWAITS_CONTINUATION = _INFIX | {","}
+
+TAB_WIDTH = 8
+
+
+@dataclass(slots=True)
+class Line:
+    """A logical line. `remarks` holds each `by ...` or `expect ...`, and how many tokens precede it."""
+
+    source: Source
+    indent: int
+    tokens: list[str]
+    starts: list[int]
+    ends: list[int]
+    remarks: list[tuple[int, Span]] = field(default_factory=list)
+
+    def extend(self, other: "Line") -> None:
+        self.remarks += [(len(self.tokens) + count, span) for count, span in other.remarks]
+        self.tokens += other.tokens
+        self.starts += other.starts
+        self.ends += other.ends
+
+
+def tokenize(span: Span) -> Line:
+    text = span.text
+    pieces = _TOKEN.split(text)  # gaps and tokens, in turn
+    offsets = list(accumulate(map(len, pieces), initial=span.start))
+    tokens = pieces[1::2]
+    tokens = list(map(_SPELLINGS.get, tokens, tokens))
+    if not text.isascii():
+        tokens = list(map(spell, tokens))
+    return Line(span.source, len(pieces[0].expandtabs(TAB_WIDTH)), tokens, offsets[1:-1:2], offsets[2::2])
+
+
+def logical_lines(span: Span, premise_words: frozenset[str]) -> list[Line]:
+    """Joins each line to the one before if a bracket is open, or an operator stands between them."""
+    lines: list[Line] = []
+    open_brackets = 0
+    for line in _physical_lines(span):
+        if lines and (open_brackets > 0 or _continues(lines[-1], line, premise_words)):
+            lines[-1].extend(line)
+        else:
+            lines.append(line)
+            open_brackets = 0
+        if line.tokens:
+            text = span.source.text[line.starts[0] : line.ends[-1]]
+            open_brackets += sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
+    return lines
+
+
+def _physical_lines(span: Span) -> Iterator[Line]:
+    start = span.start
+    for text in span.text.split("\n"):
+        code = text.partition("#")[0].rstrip()
+        remark = _REMARK.search(code) if "by" in code or "expect" in code else None
+        end = start + (remark.start() if remark else len(code))
+        line = tokenize(Span(span.source, start, end))
+        if remark:
+            line.remarks.append((len(line.tokens), Span(span.source, end, start + len(code))))
+        if line.tokens or remark:
+            yield line
+        start += len(text) + 1
+
+
+def _continues(before: Line, line: Line, premise_words: frozenset[str]) -> bool:
+    if not before.tokens or not line.tokens:
+        return True
+    first, last = line.tokens[0], before.tokens[-1]
+    if last in _AWAITS_CONTINUATION and not _ends_in_starred_name(before):
+        return True
+    if first == "for" and line.tokens[-1] == ":":
+        return False
+    if first == "-" and before.tokens[0] in premise_words:
+        # A chain may open with a minus sign, so only a deeper line continues a premise.
+        return line.indent > before.indent and last != ":"
+    return first in _OPENS_CONTINUATION
+
+
+def _ends_in_starred_name(line: Line) -> bool:
+    if len(line.tokens) < 2 or line.tokens[-1] != "*" or line.ends[-2] != line.starts[-1]:
+        return False
+    return is_name(line.tokens[-2]) or line.tokens[-2] == "^"

@@ -1,0 +1,128 @@
+"""The grammar of declarations and assumptions."""
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import takewhile
+
+from proofcheck.notation.cursor import END
+from proofcheck.notation.expressions import Expressions, checked_chain, interval
+from proofcheck.notation.spelling import OPERATORS, RELATIONS
+from proofcheck.notation.tree import Assume, Base, Call, Declare, Define, Draw, Expr, Index, Name, Number
+from proofcheck.source import InputError
+
+DECLARATIONS = frozenset(
+    {"set", "integer", "real", "function", "convex", "concave", "distribution", "random"}
+)
+PREMISE_WORDS = DECLARATIONS | {"let", "assume", "base", "for"}
+
+# An assumption with one of these, and no relation, is a statement of structure: ITIP's `X/Y/Z`,
+# `X.Y.Z` and `X:Y,Z`, and the textbooks' `X - Y - Z` and `X ⊥ Y | Z`.
+_SHORTHANDS = {"/": "->", "-": "->", ".": "independent", "⊥": "independent", ":": "H"}
+_VERBS = RELATIONS | {"in", "∉", "->"}
+_CONDITIONS = RELATIONS | {"in", "and", "or", "not", "independent", "->"}
+
+
+class Premises(Expressions):
+    def premises(self) -> list[Declare | Draw | Define | Assume | Base]:
+        """What one line declares or assumes. With no keyword, it is an assumption."""
+        word = self.take() if self.peek() in PREMISE_WORDS else "assume"
+        if word == "base":
+            base = self.sum()
+            self.expect(END, "the end of the line")
+            return [Base(base, span=self.since(0))]
+        if word in ("convex", "concave"):
+            self.expect("function")
+        found: list[Declare | Draw | Define | Assume]
+        if word == "assume":
+            found = [Assume(condition) for condition in self._conditions()]
+        else:
+            found = [*self.listed(lambda: self._declaration(word))]
+        over = self.generators()
+        span = self.since(0)
+        self.expect(END, "the end of the line")
+        return [replace(premise, over=over, span=span) for premise in found]
+
+    def _declaration(self, word: str) -> Declare | Draw | Define:
+        targets = tuple(self.listed(self._target))
+        if word == "let" or (word in ("set", "distribution", "random") and self.peek() == "="):
+            if len(targets) > 1:
+                raise InputError("expected one name to a definition", targets[1].span)
+            self.expect("=")
+            if word == "set":
+                return Define("set", targets[0], self.domain())
+            return Define("distribution" if word == "distribution" else "let", targets[0], self.expression())
+        if word == "random" and self.accept("~"):
+            return Draw(targets, self.sum())
+        if word in ("function", "convex", "concave", "distribution"):
+            for target in targets:
+                _refuse_operator(target)
+        return Declare(word, targets, self._declared_domain(word))  # type: ignore[arg-type]
+
+    def _target(self) -> Name | Index:
+        target = self.indexed()
+        if isinstance(target, Index):
+            _refuse_operator(target)
+        return target
+
+    def _declared_domain(self, word: str) -> Expr | None:
+        first = self.at
+        if word == "function":
+            self.expect(":", "`:`, as in `function f: S -> T`")
+            return self.signature()
+        if word == "set":
+            return None
+        if self.accept("in") or self.accept("on"):
+            match self.domain():
+                case Call("()", sets) if word == "distribution":
+                    return self.call("tuple", first + 1, *sets)
+                case domain:
+                    return domain
+        if word in ("integer", "real", "random") and self.peek() in ("<", "<=", ">", ">="):
+            relation, bound = self.take(), self.sum()
+            if relation[0] == ">":
+                return interval("[)" if relation == ">=" else "()", bound, None, self.since(first))
+            return interval("(]" if relation == "<=" else "()", None, bound, self.since(first))
+        return None
+
+    def _conditions(self) -> list[Expr]:
+        words = list(takewhile(lambda token: token != "for", self.level(self.at)))
+        if _VERBS.isdisjoint(words) and (sign := next(filter(_SHORTHANDS.__contains__, words), None)):
+            return [self.shorthand(sign)]
+        return self.listed(self._condition)
+
+    def _condition(self) -> Expr:
+        first = self.at
+        condition = self.expression()
+        if self.peek() == "->":
+            return self.markov_chain(first, condition)
+        if not (isinstance(condition, Call) and condition.operator in _CONDITIONS):
+            raise self.expected("a relation such as `=` or `<=`")
+        return condition
+
+    def shorthand(self, sign: str) -> Call:
+        first = self.at
+        groups = [self._variables()]
+        while self.accept(sign):
+            groups.append(self._variables())
+        if len(groups) == 1:
+            raise self.expected("a relation such as `=` or `<=`")
+        operator = _SHORTHANDS[sign]
+        if operator == "H":
+            if len(groups) > 2:
+                raise InputError("expected one `:`, as in `X:Y,Z`", self.since(first))
+            entropy = Call("H", groups[0], groups[1], span=self.since(first))
+            return self.call("=", first, entropy, Number(Fraction(0), span=entropy.span))
+        given = self._variables() if operator == "independent" and self.accept("|") else ()
+        links = (group[0] if len(group) == 1 else self.call("tuple", first, *group) for group in groups)
+        statement = Call(operator, tuple(links), given, span=self.since(first))
+        return checked_chain(statement) if operator == "->" else statement
+
+    def _variables(self) -> tuple[Expr, ...]:
+        return tuple(self.listed(self.operand))
+
+
+def _refuse_operator(target: Expr) -> None:
+    while isinstance(target, Index):
+        target = target.base
+    if isinstance(target, Name) and target.name in OPERATORS:
+        raise InputError(f"`{target.name}` is an operator before a bracket: choose another name", target.span)

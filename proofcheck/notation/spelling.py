@@ -1,0 +1,79 @@
+"""The notation's words and signs, and the other ways in which people write them."""
+
+import unicodedata
+
+RELATIONS = frozenset({"=", "!=", "<=", ">=", "<", ">"})
+KEYWORDS = frozenset({"for", "in", "if", "and", "or", "not", "on"})
+INTERVALS = frozenset({"[]", "[)", "(]", "()"})
+BINDERS = frozenset({"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf"})
+CONDITIONAL = frozenset({"H", "I", "Pr", "E", "Var", "Cov", "law", "independent"})  # take a bar
+LOGARITHMS = frozenset({"log", "ln", "log2", "log10"})
+
+# How many arguments each operator takes, where the number is fixed.
+ARITY = {
+    **dict.fromkeys(("E", "Var", "hb", "bernoulli", "uniform", "size", "trace", "rank", "frobenius"), 1),
+    **dict.fromkeys((*LOGARITHMS, "exp", "sqrt", "abs", "floor", "ceil", "factorial"), 1),
+    **dict.fromkeys(("KL", "TV", "Cov", "binomial"), 2),
+}
+
+# These are operators only before a bracket, so that `E` and `rank` can be names too.
+OPERATORS = {
+    **{name: name for name in (*ARITY, *BINDERS, *CONDITIONAL, "ind", "support")},
+    **{"D_KL": "KL", "DKL": "KL", "Prob": "Pr", "tr": "trace", "Tr": "trace", "binom": "binomial"},
+    **{"Bernoulli": "bernoulli", "Ber": "bernoulli", "Uniform": "uniform", "Unif": "uniform"},
+    **{"log_2": "log2", "log_10": "log10", "supp": "support", "h_b": "hb"},
+}
+
+_SIGNS = {
+    "=": "== ＝",
+    "!=": "≠",
+    "<=": "≤ ⩽ ≦",
+    ">=": "≥ ⩾ ≧",
+    "-": "− – ‐ ‑",
+    "*": "· × ⋅ ∗ ∙ ⋆",
+    "/": "÷ ∕ ⁄",
+    "^": "**",
+    "->": "→ ⟶ ↔ <-> --> −>",
+    "~": "∼",
+    "|": "∣",
+    "‖": "∥",
+    "⊥": "⫫ ⟂ ⊥⊥ _|_",
+    "..": "... …",
+    "in": "∈",
+    "inf": "∞",
+    "and": "∧",
+    "or": "∨",
+    "not": "¬",
+    "sum": "∑",
+    "prod": "∏",
+    "Pr": "ℙ",
+    "ℝ": "ℝ",
+}
+SIGNS = {variant: sign for sign, variants in _SIGNS.items() for variant in variants.split()}
+
+_SMALL_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
+    "sigma tau upsilon phi chi psi omega"
+)
+GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _SMALL_GREEK.split(), strict=True))
+GREEK |= {letter.upper(): name.title() for letter, name in GREEK.items() if letter in "γδθλξπσυφψω"}
+
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_MARKS = str.maketrans({"′": "'", "’": "'", "″": "''", "∗": "star", "⋆": "star", "ℓ": "ell"})
+_LETTERS = str.maketrans(GREEK)
+
+
+def spell(token: str) -> str:
+    """The one spelling of a token: `≤` is `<=`, `θ∗` is `thetastar`, and `X₁` is `X_1`."""
+    if token in SIGNS:
+        return SIGNS[token]
+    if not token[0].isalpha() or token.isascii():
+        return token
+    stem = token.rstrip("₀₁₂₃₄₅₆₇₈₉")
+    if stem != token:
+        token = f"{stem}_{token[len(stem) :]}"
+    return unicodedata.normalize("NFKC", token.translate(_MARKS)).translate(_LETTERS)
+
+
+def is_name(token: str) -> bool:
+    return token[:1].isalpha() and token not in KEYWORDS
