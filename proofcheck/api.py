@@ -1,0 +1,97 @@
+"""The checker, called from Python."""
+
+import re
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from proofcheck.checker import check_claim
+from proofcheck.notation import parse_claim
+from proofcheck.notation.tree import Claim
+from proofcheck.options import Options
+from proofcheck.results import ClaimResult, Example, Report
+
+LATEX = re.compile(r"[\\$]|[_^]\{")  # none of these has a meaning in the notation
+
+
+class Result(ClaimResult):
+    """What `check` found. It prints as the command's report, and a notebook shows it typeset."""
+
+    @property
+    def counterexample(self) -> Example | None:
+        """That of the first step that has one."""
+        return next((step.counterexample for step in self.steps if step.counterexample), None)
+
+    def __bool__(self) -> bool:
+        """`ok`, so that `assert check(...)` can fail."""
+        return self.ok
+
+    def __repr__(self) -> str:
+        from click import unstyle
+
+        from proofcheck.report.text import render_claim
+
+        return unstyle(render_claim(self, proof="text"))
+
+    def _repr_html_(self) -> str:
+        from proofcheck.report.html import render_fragment
+
+        return render_fragment(Report((self,)))
+
+
+class FileResults(Report):
+    """What `check_files` found. It prints as the command's report, and a notebook shows it typeset."""
+
+    def __bool__(self) -> bool:
+        return self.exit_status == 0
+
+    def __repr__(self) -> str:
+        from click import unstyle
+
+        from proofcheck.report.text import render
+
+        return unstyle(render(self))
+
+    def _repr_html_(self) -> str:
+        from proofcheck.report.html import render_fragment
+
+        return render_fragment(self)
+
+
+def check(
+    claim: str,
+    assume: str | Sequence[str] = (),
+    *,
+    seed: int = 0,
+    budget: float | None = None,
+    repairs: bool = False,
+) -> Result:
+    """Judge one claim, in the notation or in LaTeX. It reads and writes no file.
+
+    `budget` is the seconds to spend on a step that is not settled sooner. With `repairs`, each refuted
+    step comes with the small edits that make it hold. Raises `InputError` if the text cannot be read.
+    """
+    options = Options(seed=seed, budget=budget)
+    parsed = read_claim(claim, [assume] if isinstance(assume, str) else assume)
+    result = check_claim(parsed, options)
+    if repairs:
+        from proofcheck.teaching.repairs import with_repairs
+
+        result = with_repairs(parsed, result, options)
+    return Result(**vars(result))
+
+
+def check_files(*paths: str | PathLike[str], seed: int = 0, budget: float | None = None) -> FileResults:
+    """Judge claims files, notes and folders of them, with no cache. What cannot be read is in `errors`."""
+    from proofcheck.runner import check_paths
+
+    report = check_paths([Path(path) for path in paths], Options(seed=seed, budget=budget))
+    return FileResults(report.claims, report.errors)
+
+
+def read_claim(text: str, assume: Sequence[str]) -> Claim:
+    if any(map(LATEX.search, (text, *assume))):
+        from proofcheck.notes import parse_latex
+
+        return parse_latex(text, assume)
+    return parse_claim(text, assume)

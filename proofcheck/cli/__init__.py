@@ -1,0 +1,31 @@
+"""The `proofcheck` command. Each subcommand is the function of its own name in the module of that name."""
+
+from importlib import import_module
+
+import click
+
+COMMANDS = ("check", "watch", "tighten", "verify", "quiz", "bandit", "lsp")
+
+
+class LazyGroup(click.Group):
+    """Imports a subcommand only when it is called, so that none pays for another's libraries."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="proofcheck-notes", prog_name="proofcheck")
+def main() -> None:
+    """A spell-checker for derivations in finite probability, information theory and bandit theory.
+
+    \b
+      proofcheck check notes.tex
+      proofcheck check -c "I(X;Y) >= I(X;Z)" --assume "X -> Y -> Z"
+    """

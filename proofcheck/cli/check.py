@@ -1,0 +1,93 @@
+"""`proofcheck check`."""
+
+import math
+from importlib import import_module
+from pathlib import Path
+
+import click
+
+from proofcheck.cli.output import progress_line, show
+from proofcheck.options import Options
+from proofcheck.report import text
+from proofcheck.results import Report, Verdict
+from proofcheck.source import InputError
+
+FORMATS = ("text", "json", "html", "sarif", "github", "lines")  # each is a module of `report`
+
+
+@click.command(no_args_is_help=True)
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.option("-c", "--claim", metavar="TEXT", help="Check this claim, in the notation or in LaTeX.")
+@click.option(
+    "--assume", metavar="TEXT", multiple=True, help="A hypothesis or declaration for -c. Repeatable."
+)
+@click.option("--format", "format_", type=click.Choice(FORMATS), default="text", help="How to report.")
+@click.option("-v", "--verbose", is_flag=True, help="Show every step, with its evidence.")
+@click.option(
+    "--proof",
+    type=click.Choice(["text", "latex"]),
+    is_flag=False,
+    flag_value="text",
+    help="Print the proofs.",
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of the search.")
+@click.option(
+    "--budget",
+    type=click.FloatRange(0, math.inf, min_open=True, max_open=True),
+    metavar="SECONDS",
+    help="Time to spend on a step that is not settled sooner.",
+)
+@click.option("--no-cache", is_flag=True, help="Neither read nor store earlier results.")
+def check(
+    paths: tuple[Path, ...],
+    claim: str | None,
+    assume: tuple[str, ...],
+    format_: str,
+    verbose: bool,
+    proof: text.ProofStyle | None,
+    seed: int,
+    budget: float | None,
+    no_cache: bool,
+) -> None:
+    """Check claims files, notes, folders of them, or one claim.
+
+    The exit status is 2 if some input cannot be read; else 1 if a step is unexpectedly refuted, an
+    `expect` is not met, or a claim outside notes is skipped; else 0.
+    """
+    if bool(paths) == (claim is not None):
+        raise click.UsageError("Give either files and folders, or one claim with -c.")
+    if assume and paths:
+        raise click.UsageError("--assume goes with -c. In a file, write `assume` inside the claim.")
+    options = Options(seed=seed, budget=budget)
+    report = _check_files(paths, options, no_cache) if claim is None else _check_text(claim, assume, options)
+    if format_ != "text":
+        show(import_module(f"proofcheck.report.{format_}").render(report))
+    elif claim is None:
+        show(text.render(report, verbose, proof))
+    else:
+        blocks = [text.render_claim(result, verbose, proof) for result in report.claims]
+        show("\n\n".join([*blocks, *map(text.render_error, report.errors)]))
+    raise SystemExit(report.exit_status)
+
+
+def _check_text(claim: str, assume: tuple[str, ...], options: Options) -> Report:
+    from proofcheck.api import read_claim
+    from proofcheck.checker import check_claim
+
+    try:
+        parsed = read_claim(claim, assume)
+        result = check_claim(parsed, options)
+    except InputError as error:
+        return Report((), (error,))
+    if result.verdict == Verdict.REFUTED:
+        from proofcheck.teaching.repairs import with_repairs
+
+        result = with_repairs(parsed, result, options)
+    return Report((result,))
+
+
+def _check_files(paths: tuple[Path, ...], options: Options, no_cache: bool) -> Report:
+    from proofcheck.runner import check_paths
+
+    with progress_line() as progress:
+        return check_paths(paths, options, cache=None, progress=progress)

@@ -1,0 +1,72 @@
+"""The report for programs: one JSON object, with every exact number as text."""
+
+import json
+from typing import Any
+
+from proofcheck.results import ClaimResult, Repair, Report, StepResult, Verdict
+from proofcheck.source import Span
+
+VERSION = 1  # raised when a field changes its meaning or goes; new fields may come without it
+
+
+def render(report: Report) -> str:
+    verdicts = [claim.verdict for claim in report.claims]
+    document = {
+        "version": VERSION,
+        "claims": [_claim(claim) for claim in report.claims],
+        "errors": [
+            {"file": error.span.source.name, **_place(error.span), "message": error.message}
+            for error in report.errors
+        ],
+        "summary": {verdict: verdicts.count(verdict) for verdict in Verdict},
+        "exit_status": report.exit_status,
+    }
+    return json.dumps(document, ensure_ascii=False, allow_nan=False)
+
+
+def _place(span: Span) -> dict[str, int]:
+    end_line, end_column = span.source.position(span.end)
+    return {"line": span.line, "column": span.column, "end_line": end_line, "end_column": end_column}
+
+
+def _claim(claim: ClaimResult) -> dict[str, Any]:
+    return {
+        "file": claim.file,
+        "line": claim.line,
+        "name": claim.name,
+        "title": claim.title,
+        "verdict": claim.verdict,
+        "expect": claim.expect,
+        "ok": claim.ok,
+        "premises": claim.premises,
+        "steps": [_step(step) for step in claim.steps],
+        "conclusion": claim.conclusion and _step(claim.conclusion),
+    }
+
+
+def _step(step: StepResult) -> dict[str, Any]:
+    optional = {
+        "expect": step.expect,
+        "reason": step.reason,
+        "counterexample": step.counterexample and vars(step.counterexample),
+        "true_if": step.true_if,
+        "repairs": [_repair(repair) for repair in step.repairs],
+        "proof": step.proof and vars(step.proof),
+        "models": step.models,
+        "sizes": step.sizes,
+        "tightest": step.tightest and vars(step.tightest),
+        "undefined": step.undefined and vars(step.undefined),
+        "notes": step.notes,
+    }
+    return {
+        **_place(step.span),
+        "verdict": step.verdict,
+        "reading": step.reading,
+        "seconds": round(step.seconds, 6),
+        **{name: value for name, value in optional.items() if value},
+    }
+
+
+def _repair(repair: Repair) -> dict[str, Any]:
+    edit = {"old": repair.old, "new": repair.new, **(_place(repair.span) if repair.span.source.text else {})}
+    return {"kind": repair.kind, "reading": repair.reading, "verdict": repair.verdict, **edit}

@@ -1,0 +1,149 @@
+"""The report for people: a line for each claim, and the whole story of each step that needs a look."""
+
+from itertools import groupby
+from typing import Literal
+
+from click import style
+
+from proofcheck.report import wording
+from proofcheck.report.terminal import COLOURS, LABEL_WIDTH, badge, bold, dim, plain, quote, row, table
+from proofcheck.results import ClaimResult, Example, Proof, Report, StepResult, Verdict
+from proofcheck.source import NOWHERE, InputError, Span
+
+ProofStyle = Literal["text", "latex"]
+TABLE_ROWS = 16  # of a counterexample's law; the JSON holds them all
+NAME_WIDTH = 40  # a longer name pushes its own remark aside, not everyone's
+
+
+def render(report: Report, verbose: bool = False, proof: ProofStyle | None = None) -> str:
+    """The text has ANSI colours, which `click.echo` drops where they cannot be shown."""
+    everything = verbose or proof is not None
+    blocks = []
+    for file, claims in groupby(report.claims, key=lambda claim: claim.file):
+        listed = [claim for claim in claims if verbose or not claim.in_notes]
+        if listed and not everything:
+            blocks.append("\n".join([bold(file), *_listing(listed)]))
+    for claim in report.claims:
+        if verbose or (proof and claim.verdict != Verdict.SKIPPED):
+            blocks.append(render_claim(claim, verbose, proof))
+        else:
+            blocks += [render_step(claim, step) for step in findings(claim)]
+    blocks += map(render_error, report.errors)
+    return "\n\n".join([*blocks, _summary(report, verbose)])
+
+
+def render_claim(claim: ClaimResult, verbose: bool = False, proof: ProofStyle | None = None) -> str:
+    """Every step of one claim."""
+    blocks = [render_step(claim, step, verbose, proof) for step in claim.steps]
+    if claim.conclusion and claim.verdict not in wording.FALSE:
+        blocks.append(f"{badge(claim.conclusion.verdict)}  conclusion: {plain(claim.conclusion.reading)}")
+    return "\n\n".join(blocks)
+
+
+def render_step(
+    claim: ClaimResult, step: StepResult, verbose: bool = False, proof: ProofStyle | None = None
+) -> str:
+    """A step's source, how it was read, and the evidence for its verdict."""
+    about = [claim.name, wording.place_in_chain(claim, step), wording.expectation(claim, step)]
+    heading = [badge(step.verdict), plain(", ".join(filter(None, about))), _location(step.span)]
+    lines = ["  ".join(filter(None, heading))]
+    if step.span != NOWHERE:
+        lines += quote(step.span, COLOURS[step.verdict])
+    lines += row("read as", step.reading)
+    if verbose or (claim.in_notes and step.counterexample):
+        lines += row("given", "; ".join(claim.premises))
+    if step.counterexample:
+        lines += _example("false when", step.counterexample)
+    elif step.proof:
+        lines += _proof(step.proof, proof)
+    elif step.verdict == Verdict.TESTED:
+        lines += row("not proved", wording.headline(step)) + row("sizes", wording.sizes_tried(step))
+        if step.tightest:
+            lines += _example("tightest", step.tightest)
+    lines += row("because", step.reason) + row("true if", *step.true_if)
+    lines += row("try", *(f"{fix.reading}   ({fix.kind}; {fix.verdict})" for fix in step.repairs))
+    if step.undefined:
+        lines += _example("undefined", step.undefined)
+    lines += row("note", *step.notes)
+    if step.counterexample and claim.conclusion:
+        fate = wording.fate_of_conclusion(claim.conclusion)
+        lines += row("conclusion", claim.conclusion.reading, fate)
+    return "\n".join(lines)
+
+
+def render_error(error: InputError) -> str:
+    heading = [style("error:", fg="red", bold=True), _location(error.span, ":"), plain(error.message)]
+    source = quote(error.span, "red") if error.span.source.text else []
+    return "\n".join([" ".join(filter(None, heading)), *source])
+
+
+def _location(span: Span, suffix: str = "") -> str:
+    """As editors and terminals link to it."""
+    return "" if span == NOWHERE else dim(f"{span.source.name}:{span.line}:{span.column}{suffix}")
+
+
+def findings(claim: ClaimResult) -> list[StepResult]:
+    """The steps worth a reader's time. A missed `expect refuted` is one finding, however long the chain."""
+    if claim.expect == Verdict.REFUTED and claim.verdict in (Verdict.PROVED, Verdict.TESTED):
+        return [next(step for step in claim.steps if step.verdict == claim.verdict)]
+    surprises = claim.surprises
+    return [step for step in claim.steps if step in surprises or step.verdict == Verdict.CONDITIONAL]
+
+
+def _listing(claims: list[ClaimResult]) -> list[str]:
+    verdict_width = max(len(claim.verdict) for claim in claims)
+    name_width = min(NAME_WIDTH, max(len(claim.name) for claim in claims))
+    lines = []
+    for claim in claims:
+        remark = _remark(claim)
+        name = f"{plain(claim.name):{name_width}}  {dim(remark)}" if remark else plain(claim.name)
+        lines.append(f"  {badge(claim.verdict, verdict_width)}  {name}")
+    return lines
+
+
+def _remark(claim: ClaimResult) -> str:
+    deciding = [step for step in claim.steps if step.verdict == claim.verdict]
+    step = deciding[0]
+    if claim.verdict == Verdict.TESTED and claim.ok:
+        proved = len(claim.steps) - len(deciding)
+        models = wording.headline(min(deciding, key=lambda step: step.models))
+        return f"{proved} of {len(claim.steps)} steps proved; else {models}" if proved else models
+    place = wording.place_in_chain(claim, step) if claim.verdict != Verdict.PROVED else ""
+    return ", ".join(filter(None, [place, wording.expectation(claim, step)]))
+
+
+def _example(label: str, example: Example) -> list[str]:
+    facts = [example.words, wording.assignments(example.sizes), wording.assignments(example.values)]
+    law = ["the joint law is"] if example.outcomes and not any(facts) else []
+    lines = row(label, *facts, *law)
+    if example.outcomes:
+        drawn = table([*example.variables, "Pr"], example.outcomes[:TABLE_ROWS])
+        if (hidden := len(example.outcomes) - TABLE_ROWS) > 0:
+            drawn.append(dim(f" and {wording.counted(hidden, 'more outcome')}"))
+        lines += [" " * (2 + LABEL_WIDTH) + line for line in drawn]
+    left, right = wording.sides(example)
+    return (
+        lines + row("at", wording.assignments(example.at)) + row("left side", left) + row("right side", right)
+    )
+
+
+def _proof(proof: Proof, shown: ProofStyle | None) -> list[str]:
+    lines = row("by", proof.method) + row("using", *proof.used) + row("not using", *proof.unused)
+    lines += row("lemmas", ", ".join(proof.lemmas))
+    if shown == "latex":
+        return [*lines, "", *map(plain, proof.latex.splitlines())]
+    return lines + row("proof", *proof.lines) if shown else lines
+
+
+def _summary(report: Report, verbose: bool) -> str:
+    tally = wording.tally(report)
+    counts = ", ".join(style(f"{count:,} {verdict}", fg=COLOURS[verdict]) for verdict, count in tally.items())
+    total = (
+        f"{wording.counted(len(report.claims), 'claim')}: {counts}." if tally else "No claims were checked."
+    )
+    outcome = wording.outcome(report)
+    quiet = not verbose and any(
+        claim.in_notes and claim.verdict == Verdict.SKIPPED for claim in report.claims
+    )
+    hint = dim("Add -v to see what was skipped, and why.") if quiet else ""
+    return " ".join(filter(None, [total, outcome and bold(outcome), hint]))

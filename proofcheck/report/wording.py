@@ -1,0 +1,106 @@
+"""The sentences that every format uses for a result."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from proofcheck.results import ClaimResult, Example, Report, StepResult, Verdict
+
+# Each verdict has a shape of its own, so that nothing depends on colour.
+MARKS = {
+    Verdict.PROVED: "✓",
+    Verdict.TESTED: "~",
+    Verdict.REFUTED: "✗",
+    Verdict.CONDITIONAL: "?",
+    Verdict.SKIPPED: "-",
+}
+FALSE = (Verdict.REFUTED, Verdict.CONDITIONAL)
+DIGITS = 4  # significant digits beside an exact value; more are added where the two sides would look alike
+FLOAT_DIGITS = 15  # all that a float holds
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def assignments(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def sides(example: Example) -> tuple[str, str]:
+    """Both sides' exact values, each with enough decimals to tell it from the other."""
+    left, right = example.lhs_float, example.rhs_float
+    digits = DIGITS
+    if left is not None and right is not None:
+        differing = (n for n in range(DIGITS, FLOAT_DIGITS) if f"{left:.{n}g}" != f"{right:.{n}g}")
+        digits = next(differing, DIGITS)
+
+    def shown(exact: str, value: float | None) -> str:
+        return exact if value is None or exact.lstrip("-").isdigit() else f"{exact} ≈ {value:.{digits}g}"
+
+    return shown(example.lhs, left), shown(example.rhs, right)
+
+
+def sizes_tried(step: StepResult) -> str:
+    return ", ".join(
+        f"{name} = {low}" if low == high else f"{name} = {low}..{high}"
+        for name, (low, high) in step.sizes.items()
+    )
+
+
+def headline(step: StepResult) -> str:
+    """Why a step has its verdict, in one line."""
+    if step.counterexample:
+        left, right = sides(step.counterexample)
+        found = f"the left side is {left}, the right side {right}"
+        if step.verdict == Verdict.REFUTED:
+            return found
+        return f"true if {' or if '.join(step.true_if)}" if step.true_if else f"without a hypothesis, {found}"
+    if step.verdict == Verdict.TESTED:
+        return f"no counterexample in {counted(step.models, 'model')}"
+    return step.proof.method if step.proof else step.reason
+
+
+def place_in_chain(claim: ClaimResult, step: StepResult) -> str:
+    """Such as `step 2 of 3`; nothing if the step stands alone."""
+    if len(claim.steps) == 1:
+        return ""
+    number = next(n for n, other in enumerate(claim.steps, 1) if other is step)
+    return f"step {number} of {len(claim.steps)}"
+
+
+def expectation(claim: ClaimResult, step: StepResult) -> str:
+    """How a step's verdict compares with the `expect` that applies to it, if one does."""
+    expected = step.expect or claim.expect
+    if step not in claim.surprises:
+        return "as expected" if expected == step.verdict else ""
+    if expected == step.verdict:
+        return "but another step is the one expected to be"
+    return f"but expected to be {expected}" if expected else ""
+
+
+def fate_of_conclusion(conclusion: StepResult) -> str:
+    """What a false step does to the theorem."""
+    return {
+        Verdict.PROVED: "survives (proved), so only the proof is broken",
+        Verdict.TESTED: "seems to survive (tested), so only the proof is broken",
+        Verdict.REFUTED: "is false too",
+        Verdict.CONDITIONAL: "needs a hypothesis too",
+        Verdict.SKIPPED: "was not checked",
+    }[conclusion.verdict]
+
+
+def tally(report: Report) -> dict[Verdict, int]:
+    """How many claims have each verdict, best first."""
+    counts = Counter(claim.verdict for claim in report.claims)
+    return {verdict: counts[verdict] for verdict in reversed(Verdict) if counts[verdict]}
+
+
+def outcome(report: Report) -> str:
+    """What decides the exit status."""
+    failing = sum(not claim.ok for claim in report.claims)
+    problems = [counted(len(report.errors), "error") + " in the input"] if report.errors else []
+    if failing:
+        problems.append(counted(failing, "claim") + " to look at")
+    if problems:
+        return " and ".join(problems) + "."
+    return "Every refutation was expected." if Verdict.REFUTED in tally(report) else ""
