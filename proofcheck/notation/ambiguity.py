@@ -1,29 +1,33 @@
 """`H(XY)` is two variables in ITIP and one in Citip. Where the two readings differ, neither is chosen."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from proofcheck.notation.spelling import KEYWORDS, OPERATORS
 from proofcheck.notation.traversal import walk
 from proofcheck.notation.tree import Call, Claim, Declare, Define, Draw, Expr, Name
 from proofcheck.source import InputError
 
 _LETTER = re.compile(r"[A-Za-z](?:_?[0-9]+)?'*")
+_LETTERS = re.compile(f"(?:{_LETTER.pattern}){{2,}}")
 
 
-def refuse_run_together(claim: Claim, words: set[str]) -> None:
+def refuse_ambiguous_variables(claim: Claim, words: set[str]) -> None:
     """`words` holds the claim's tokens, which spare most claims the walk."""
-    if not any(len(_parts(word)) > 1 for word in words):
+    if not any(map(_LETTERS.fullmatch, words - OPERATORS.keys() - KEYWORDS)):
         return
-    variables = {variable.name: variable for variable in reversed(list(_variables(claim)))}
+    variables: dict[str, Name] = {}
+    for variable in _variables(claim):
+        variables.setdefault(variable.name, variable)
     declared = set(_declared(claim))
-    owners: dict[str, set[str]] = {}
-    for name in variables:
-        for part in _parts(name) if name.isupper() else [name]:
-            owners.setdefault(part, set()).add(name)
-    for name, variable in reversed(variables.items()):
+    owners = Counter(part for name in variables for part in set(_parts(name) if name.isupper() else [name]))
+    for name, variable in variables.items():
         parts = _parts(name)
-        shared = [owners.get(part, set()) - {name} for part in parts]
-        if len(parts) > 1 and name not in declared and (any(shared) if name.isupper() else all(shared)):
+        if len(parts) == 1 or name in declared:
+            continue
+        # Small letters are more often a word, so each of them must also stand alone.
+        if any(owners[part] > 1 for part in parts) if name.isupper() else all(map(owners.get, parts)):
             raise InputError(
                 f"`{name}` is ambiguous: write `{','.join(parts)}` for {len(parts)} variables, "
                 f"or declare `random {name}` for one",
@@ -32,8 +36,7 @@ def refuse_run_together(claim: Claim, words: set[str]) -> None:
 
 
 def _parts(word: str) -> list[str]:
-    parts = _LETTER.findall(word)
-    return parts if "".join(parts) == word else []
+    return _LETTER.findall(word) if _LETTERS.fullmatch(word) else [word]
 
 
 def _variables(claim: Claim) -> Iterator[Name]:

@@ -7,10 +7,10 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
 
-from proofcheck.notation.cursor import Cursor
-from proofcheck.notation.spelling import KEYWORDS, OPERATORS, SUPERSCRIPTS, is_name
-from proofcheck.notation.tree import Call, Expr, Number
-from proofcheck.source import InputError
+from proofcheck.notation.cursor import END, Cursor
+from proofcheck.notation.spelling import KEYWORDS, OPERATORS, RELATIONS, SUPERSCRIPTS, is_name
+from proofcheck.notation.tree import Expr, Number
+from proofcheck.source import InputError, LimitError
 
 # Exact arithmetic pays for every digit. Both limits are far past what a float can hold.
 MAX_DIGITS = 1_000
@@ -20,6 +20,9 @@ MAX_EXPONENT = 1_000
 _BAR_REACH = 200
 
 _RAISED = frozenset("⁻" + SUPERSCRIPTS)
+_POSTFIX = _RAISED | {"!", "^"}
+_ENDS_SUM = RELATIONS | {"->", ")", "]", END}
+_ENDS_PRODUCT = _ENDS_SUM | {"+", "-", ","}
 _FENCES = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
 _OPENS_FACTOR = frozenset("([√⌊⌈")
 
@@ -39,11 +42,14 @@ class Arithmetic(Cursor, ABC):
     def operand(self) -> Expr:
         """A name, a call or a bracket."""
 
-    def call(self, operator: str, first: int, *args: Expr) -> Call:
-        return Call(operator, args, span=self.since(first))
+    @abstractmethod
+    def indicator(self, first: int) -> Expr:
+        """The braces of `1{X = x}`."""
 
     def sum(self) -> Expr:
         first = self.at
+        if self.tokens[first + 1] in _ENDS_SUM and (names := self.plain_names(_ENDS_SUM)):
+            return names[0]
         terms = [self.term()]
         while self.tokens[self.at] in ("+", "-"):
             terms.append(self.term())
@@ -55,9 +61,7 @@ class Arithmetic(Cursor, ABC):
         if sign not in ("+", "-"):
             return self.product()
         self.at += 1
-        self.descend()
-        term = self.term()
-        self.depth -= 1
+        term = self.product()
         return term if sign == "+" else self.call("neg", first, term)
 
     def product(self) -> Expr:
@@ -65,6 +69,8 @@ class Arithmetic(Cursor, ABC):
         factors = [self.factor()]
         while True:
             token = self.tokens[self.at]
+            if token in _ENDS_PRODUCT:
+                break
             if token == "*":
                 self.at += 1
                 factors.append(self.factor())
@@ -76,8 +82,9 @@ class Arithmetic(Cursor, ABC):
             elif self.factor_follows():
                 factors.append(self.factor())
             else:
-                self.depth = depth
-                return factors[0] if len(factors) == 1 else self.call("*", first, *factors)
+                break
+        self.depth = depth
+        return factors[0] if len(factors) == 1 else self.call("*", first, *factors)
 
     def divisor(self, above: Expr) -> Expr:
         below = self.factor()
@@ -105,19 +112,27 @@ class Arithmetic(Cursor, ABC):
             self.at += 1
             factor = self.factor() if token == "+" else self.call("neg", first, self.factor())
         else:
-            factor = self.atom()
-            if self.accept("!"):
-                factor = self.call("factorial", first, factor)
-            if self.accept("^"):
-                factor = self.call("^", first, factor, self.factor())
-            elif self.tokens[self.at][:1] in _RAISED:
-                factor = self.call("^", first, factor, self.superscript())
+            factor = self.operand() if token[:1].isalpha() else self.atom()
+            if self.tokens[self.at][:1] in _POSTFIX:
+                factor = self.raised(first, factor)
         self.depth -= 1
         return factor
+
+    def raised(self, first: int, base: Expr) -> Expr:
+        if self.accept("!"):
+            base = self.call("factorial", first, base)
+        if self.accept("^"):
+            return self.call("^", first, base, self.factor())
+        if self.peek()[:1] in _RAISED:
+            return self.call("^", first, base, self.superscript())
+        return base
 
     def atom(self) -> Expr:
         first = self.at
         token = self.tokens[first]
+        if token == "1" and self.peek(1) == "{":
+            self.at += 1
+            return self.indicator(first)
         if starts_number(token):
             return self.number(token)
         if token in _FENCES:
@@ -130,13 +145,12 @@ class Arithmetic(Cursor, ABC):
         return self.operand()
 
     def number(self, text: str) -> Number:
-        exponent = text.lower().partition("e")[2]
-        if len(text) > MAX_DIGITS:
-            raise self.error(f"this number is past the limit of {MAX_DIGITS:,} digits")
-        if exponent and abs(int(exponent)) > MAX_EXPONENT:
-            raise self.error(f"this number's exponent is past the limit of {MAX_EXPONENT:,}")
+        try:
+            value = _value(text)
+        except LimitError as error:
+            raise self.error(str(error)) from None
         self.at += 1
-        return Number(_fraction(text), span=self.since(self.at - 1))
+        return Number(value, span=self.since(self.at - 1))
 
     def superscript(self) -> Expr:
         first, token = self.at, self.peek()
@@ -178,7 +192,7 @@ class Arithmetic(Cursor, ABC):
         if self.peek() == "^" and self.peek(1) == "*":
             self.at += 2
             return True
-        if self.peek() != "*" or not self.touches() or self.source.text[self.starts[self.at]] != "*":
+        if self.peek() != "*" or not self.touches() or self.here().text not in "*∗⋆":
             return False
         following = self.peek(1)
         negative = following == "-" and self.touches(2)
@@ -192,4 +206,10 @@ def starts_number(token: str) -> bool:
     return "0" <= token[:1] <= "9" or (token[:1] == "." and token[1:2].isdigit())
 
 
-_fraction = lru_cache(maxsize=256)(Fraction)
+@lru_cache(maxsize=256)
+def _value(text: str) -> Fraction:
+    if len(text) > MAX_DIGITS:
+        raise LimitError(f"this number is past the limit of {MAX_DIGITS:,} digits")
+    if abs(int(text.lower().partition("e")[2] or 0)) > MAX_EXPONENT:
+        raise LimitError(f"this number's exponent is past the limit of {MAX_EXPONENT:,}")
+    return Fraction(text)

@@ -50,6 +50,8 @@ class _Chain(Premises):
             right = self.sum()
             steps.append(Step(self.call(relation, first, left, right), span=self.since(sign)))
             left, first = right, sign + 1
+            if self.peek() in (",", ".") and self.peek(1) in (*RELATIONS, "for", END):  # a sentence's own
+                self.at += 1
             if again := self.generators():
                 if over and again != over:
                     raise InputError("expected one `for` for the whole chain", again[0].span)

@@ -1,11 +1,13 @@
 """A place in a line of tokens, with the errors that can be raised there."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from proofcheck.notation.layout import Line
-from proofcheck.notation.spelling import is_name
-from proofcheck.source import InputError, Span
+from proofcheck.notation.spelling import KEYWORDS, is_name
+from proofcheck.notation.tree import Call, Expr, Name, Node
+from proofcheck.source import InputError, Source, Span
 
 END = ""  # the token after the last
 
@@ -14,6 +16,12 @@ MAX_NESTING = 60
 
 _OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")
 _LOOKAHEAD = 4
+
+# A long entropy claim is proved in less time than the usual constructors take to build its tree,
+# so the commonest nodes are filled in directly.
+_new_span: Callable[[tuple[Source, int, int]], Span] = partial(tuple.__new__, Span)
+_set_span, _set_name = vars(Node)["span"].__set__, vars(Name)["name"].__set__
+_set_operator, _set_args, _set_given = (vars(Call)[field].__set__ for field in ("operator", "args", "given"))
 
 
 class Cursor:
@@ -70,7 +78,31 @@ class Cursor:
 
     def since(self, first: int) -> Span:
         """From the token `first` to the last one taken."""
-        return Span(self.source, self.starts[first], self.ends[self.at - 1])
+        return _new_span((self.source, self.starts[first], self.ends[self.at - 1]))
+
+    def call(self, operator: str, first: int, *args: Expr, given: tuple[Expr, ...] = ()) -> Call:
+        """The node for the tokens from `first` to the last one taken."""
+        node = object.__new__(Call)
+        _set_span(node, _new_span((self.source, self.starts[first], self.ends[self.at - 1])))
+        _set_operator(node, operator)
+        _set_args(node, args)
+        _set_given(node, given)
+        return node
+
+    def plain_names(self, ends: frozenset[str]) -> list[Expr]:
+        """Takes names with commas between them, so long as one of `ends` follows each."""
+        source, tokens, at = self.source, self.tokens, self.at
+        names: list[Expr] = []
+        while tokens[at + 1] in ends and tokens[at][:1].isalpha() and tokens[at] not in KEYWORDS:
+            node = object.__new__(Name)
+            _set_span(node, _new_span((source, self.starts[at], self.ends[at])))
+            _set_name(node, tokens[at])
+            names.append(node)
+            self.at = at + 1
+            if tokens[at + 1] != ",":
+                break
+            at += 2
+        return names
 
     def here(self) -> Span:
         return Span(self.source, self.starts[self.at], self.ends[self.at])

@@ -1,5 +1,6 @@
 """The grammar of names, calls, brackets, events and generators."""
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from typing import TypeVar
@@ -22,6 +23,9 @@ T = TypeVar("T")
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _ENDS_ARGUMENT = frozenset(",;)]")
+_VARIADIC = OPERATORS.keys() - ARITY.keys() - BINDERS
+_BARS = dict.fromkeys(OPERATORS, Bar.OPENS) | dict.fromkeys(CONDITIONAL, Bar.CONDITIONS) | {"KL": Bar.CLOSES}
+_SPACED = re.compile(r"[^\W\d][\w\s']*")
 _EVENTS = RELATIONS | {"in", "and", "or", "not"}
 
 
@@ -133,23 +137,19 @@ class Expressions(Arithmetic):
         return items
 
     def arguments(self) -> list[Expr]:
-        tokens, starts, ends, source = self.tokens, self.starts, self.ends, self.source
         arguments: list[Expr] = []
         while True:
-            first = self.at
-            token = tokens[first]
-            if tokens[first + 1] in _ENDS_ARGUMENT and is_name(token):
-                # Most arguments are plain names, which need no descent through the grammar.
-                arguments.append(Name(token, span=Span(source, starts[first], ends[first])))
-                self.at += 1
-            else:
-                argument = self.expression()
-                if over := self.generators():
-                    argument = Comprehension(argument, over, span=self.since(first))
-                arguments.append(argument)
-            if tokens[self.at] != "," or tokens[self.at + 1] == ")":
+            # Most arguments are plain names, which need no descent through the grammar.
+            arguments += self.plain_names(_ENDS_ARGUMENT) or [self.argument()]
+            if self.tokens[self.at] != "," or self.tokens[self.at + 1] == ")":
                 return arguments
             self.at += 1
+
+    def argument(self) -> Expr:
+        first = self.at
+        body = self.expression()
+        over = self.generators()
+        return Comprehension(body, over, span=self.since(first)) if over else body
 
     def name(self) -> Name:
         first = self.at
@@ -159,17 +159,20 @@ class Expressions(Arithmetic):
     def operand(self) -> Expr:
         first = self.at
         token = self.tokens[first]
+        operator = OPERATORS.get(token)
+        is_call = self.tokens[first + 1] in ("(", "[")
+        if is_call and (operator := operator or self._operator_in_disguise()):
+            return self.operation(operator)
         if token in _CLOSERS:
             return self.bracket()
         if not is_name(token):
             if token == "..":
                 raise self.error("write a run of terms as `X[1..n]` or `sum(x[i] for i in 1..n)`")
             raise self.expected("an expression")
-        operator = OPERATORS.get(token)
-        if self.tokens[first + 1] in ("(", "["):
-            if operator := operator or self._operator_in_disguise():
-                return self.operation(operator)
-        elif operator in LOGARITHMS or operator in ("exp", "sqrt"):
+        if operator == "ind" and self.peek(1) == "{":
+            self.at += 1
+            return self.indicator(first)
+        if operator in LOGARITHMS or operator in ("exp", "sqrt"):
             self.at += 1
             return self.call(operator, first, self.bare_argument())
         return self.indexed()
@@ -222,6 +225,12 @@ class Expressions(Arithmetic):
         self.close(first, outer)
         return items[0] if lone else self.call("tuple", first, *items)
 
+    def indicator(self, first: int) -> Expr:
+        opening, outer = self.open(Bar.OPENS)
+        events = self.arguments()
+        self.close(opening, outer)
+        return self.call("ind", first, *events)
+
     def _set(self, first: int, outer: Bar) -> Expr:
         items = [self.side()]
         while self.accept(","):
@@ -239,27 +248,37 @@ class Expressions(Arithmetic):
     def operation(self, operator: str) -> Call:
         first = self.at
         self.at += 1
-        bar = Bar.CONDITIONS if operator in CONDITIONAL else Bar.CLOSES if operator == "KL" else Bar.OPENS
-        opening, outer = self.open(bar)
-        args = self._groups() if operator == "I" else self.arguments()
+        opening, outer = self.open(_BARS[operator])
+        args = (
+            self._groups() if operator == "I" else self._variables() if operator == "H" else self.arguments()
+        )
         if operator == "KL" and len(args) == 1:
             if not (self.accept("‖") or (self.accept("|") and self.accept("|"))):
                 raise self.expected("`||` and a second distribution")
             args += self.arguments()
-        given: list[Expr] = []
+        given: tuple[Expr, ...] = ()
         if operator in CONDITIONAL and self.accept("|"):
             self.bar = Bar.OPENS
-            given = self.arguments()
+            given = tuple(self._variables())
         self.close(opening, outer)
-        call = Call(operator, tuple(args), tuple(given), span=self.since(first))
-        _check_arguments(call)
+        call = self.call(operator, first, *args, given=given)
+        if operator not in _VARIADIC:
+            _check_arguments(call)
         return call
+
+    def _variables(self) -> list[Expr]:
+        variables = self.arguments()
+        for variable in variables:
+            if type(variable) is Call and variable.operator == "*" and _SPACED.fullmatch(variable.span.text):
+                message = "this is ambiguous: write `X,Y` for a pair, or `X*Y` for a product"
+                raise InputError(message, variable.span)
+        return variables
 
     def _groups(self) -> list[Expr]:
         groups: list[Expr] = []
         while not groups or self.accept(";") or self.accept(":"):
             first = self.at
-            group = self.arguments()
+            group = self._variables()
             groups.append(group[0] if len(group) == 1 else self.call("tuple", first, *group))
         if len(groups) == 1:
             raise self.expected("`;` and a second variable, as in `I(X;Y)`")

@@ -1,17 +1,17 @@
 """Whole inputs: headers, settings and imports."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from proofcheck.notation.ambiguity import refuse_run_together
+from proofcheck.notation.ambiguity import refuse_ambiguous_variables
 from proofcheck.notation.bodies import Body, read_premises
 from proofcheck.notation.chains import CLAIM_NAME, EXPECTATIONS
 from proofcheck.notation.cursor import END, MAX_NESTING
 from proofcheck.notation.expressions import Expressions
-from proofcheck.notation.layout import logical_lines, tokenize
+from proofcheck.notation.layout import Line, logical_lines, tokenize
 from proofcheck.notation.premises import PREMISE_WORDS
 from proofcheck.notation.tree import Assume, Claim, Expr, Premise
 from proofcheck.source import InputError, Source, Span
@@ -64,22 +64,14 @@ def parse_claims(source: Source) -> Parsed:
 def parse_claim(text: str, assume: Iterable[str] = ()) -> Claim:
     """One claim, with or without a header. `assume` holds more assumptions, or declarations."""
     whole = _whole("<claim>", text)
-    extra = [logical_lines(_whole("<assumption>", line), PREMISE_WORDS) for line in assume]
-    premises = [premise for lines in extra for line in lines for premise in read_premises(line)]
-    file = _File(whole.source, {})
+    extra = [line for each in assume for line in logical_lines(_whole("<assumption>", each), PREMISE_WORDS)]
+    file = _File(whole.source, {}, extra)
     if file.errors:
         raise file.errors[0]
     if len(file.own) != 1:
-        raise InputError(
-            f"expected one claim, found {len(file.own)}", file.own[1].span if file.own else whole
-        )
-    claim = file.own[0]
-    if premises:
-        declarations = [premise for premise in premises if not isinstance(premise, Assume)]
-        assumptions = [premise for premise in premises if isinstance(premise, Assume)]
-        claim = replace(claim, premises=(*declarations, *claim.premises, *assumptions))
-    refuse_run_together(claim, file.words.union(*(line.tokens for lines in extra for line in lines)))
-    return claim
+        place = file.own[1].span if file.own else whole
+        raise InputError(f"expected one claim, found {len(file.own)}", place)
+    return file.own[0]
 
 
 def parse_expression(text: str) -> Expr:
@@ -103,15 +95,17 @@ def _whole(name: str, text: str) -> Span:
 class _File:
     """`imported` holds every file met so far, with None for those still being read."""
 
-    def __init__(self, source: Source, imported: dict[Path, "_File | None"]) -> None:
+    def __init__(
+        self, source: Source, imported: dict[Path, "_File | None"], extra: Sequence[Line] = ()
+    ) -> None:
         self.source = source
         self.imported = imported
+        self.extra = extra  # premises for every claim
         self.own: list[Claim] = []
         self.errors: list[InputError] = []
         self.claims: dict[str, Claim] = {}
         self.settings: dict[str, tuple[Premise, ...]] = {}
         self.headers: dict[tuple[str, str], Span] = {}  # of broken claims and settings too
-        self.words: set[str] = set()
         if len(source.text) > MAX_CLAIMS_CHARACTERS:
             message = f"this is past the limit of {MAX_CLAIMS_CHARACTERS:,} characters of claims"
             self.errors.append(InputError(message, Span(source, 0, 0)))
@@ -159,10 +153,15 @@ class _File:
     def _claim(self, header: Claim, body: Body) -> None:
         if not body.steps:
             raise InputError("expected a chain of relations in this claim, such as `H(X) >= 0`", header.span)
-        claim = replace(header, premises=header.premises + body.premises, steps=body.steps, over=body.over)
-        self.words = body.words
-        if self.source.name != "<claim>":
-            refuse_run_together(claim, body.words)
+        extra = [premise for line in self.extra for premise in read_premises(line)]
+        premises = (
+            *header.premises,
+            *(premise for premise in extra if not isinstance(premise, Assume)),
+            *body.premises,
+            *(premise for premise in extra if isinstance(premise, Assume)),
+        )
+        claim = replace(header, premises=premises, steps=body.steps, over=body.over)
+        refuse_ambiguous_variables(claim, body.words.union(*(line.tokens for line in self.extra)))
         self.own.append(claim)
         self.claims[claim.name] = claim
 

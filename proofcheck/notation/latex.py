@@ -1,8 +1,259 @@
-"""A tree as LaTeX."""
+"""A tree as LaTeX for maths mode, with the commands of amsmath and amssymb."""
 
-from proofcheck.notation.text import to_text
-from proofcheck.notation.tree import Node
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+
+from proofcheck.notation.spelling import BINDERS, GREEK, INTERVALS
+from proofcheck.notation.text import LEVELS, Level, decimal
+from proofcheck.notation.tree import (
+    Assume,
+    Base,
+    Call,
+    Claim,
+    Comprehension,
+    Declare,
+    Define,
+    Draw,
+    Expr,
+    Generator,
+    Index,
+    Loop,
+    Name,
+    Node,
+    Number,
+    Step,
+)
+
+_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "->": r"\to", "and": r"\land", "or": r"\lor"}
+_SYMBOLS = {name: "\\" + name for name in (*GREEK.values(), "ell") if name != "omicron"} | {"inf": r"\infty"}
+_HEADS = {
+    **{name: "\\" + name for name in ("log", "ln", "exp", "Pr", "sum", "prod", "min", "max", "sup", "inf")},
+    **{
+        "H": "H",
+        "I": "I",
+        "E": r"\mathbb{E}",
+        "hb": "h_b",
+        "ind": r"\mathbf{1}",
+        "trace": r"\operatorname{tr}",
+    },
+    **{"KL": r"D_{\mathrm{KL}}", "log2": r"\log_2", "log10": r"\log_{10}"},
+    **{"argmin": r"\operatorname*{argmin}", "argmax": r"\operatorname*{argmax}"},
+}
+_FENCES = {
+    "abs": (r"\lvert ", r" \rvert"),
+    "size": (r"\lvert ", r" \rvert"),
+    "floor": (r"\lfloor ", r" \rfloor"),
+    "ceil": (r"\lceil ", r" \rceil"),
+    "set": (r"\{", r"\}"),
+    "tuple": ("(", ")"),
+    **{kind: (kind[0], kind[1]) for kind in INTERVALS},
+}
+_TALL = re.compile(r"\\(?:frac|sum|prod|binom)(?![a-z])")
+_NAME = re.compile(r"(.+?)(?:_([^\W_]+?))?(star)?('*)")
 
 
 def to_latex(node: Node) -> str:
-    return to_text(node)
+    """Of a claim, only the chain is printed: its premises belong in the prose around it."""
+    match node:
+        case Number() | Name() | Index() | Call() | Comprehension():
+            return _expression(node)
+        case Generator():
+            return _generator(node)
+        case Declare(kind, targets, domain, over):
+            return rf"\text{{{kind} }} {_list(targets)}{_membership(domain, kind)}{_for(over)}"
+        case Draw(targets, law, over):
+            return rf"{_list(targets)} \sim {_expression(law)}{_for(over)}"
+        case Define(_, target, body, over):
+            return f"{_expression(target)} := {_expression(body)}{_for(over)}"
+        case Assume(condition, over):
+            return _expression(condition) + _for(over)
+        case Base(base):
+            return rf"\log = \log_{{{_expression(base)}}}"
+        case Loop(generator, body):
+            return rf"\text{{for }} {_generator(generator)} \colon " + r";\ ".join(map(to_latex, body))
+        case Step(formula):
+            return _expression(formula)
+        case Claim(steps=(step,), over=over):
+            return to_latex(step) + _for(over)
+        case Claim(steps=steps, over=over):
+            rows = [f"&{_sign(s.formula.operator)} {_expression(s.formula.args[1])}" for s in steps]
+            chain = _expression(steps[0].formula.args[0]) + " " + " \\\\\n".join(rows)
+            return f"\\begin{{aligned}}\n{chain}{_for(over)}\n\\end{{aligned}}"
+    raise TypeError(f"not a node of the notation: {node!r}")
+
+
+def _sign(operator: str) -> str:
+    return _SIGNS.get(operator, operator)
+
+
+def _name(name: str) -> str:
+    match = _NAME.fullmatch(name)
+    stem, subscript, star, primes = match.groups() if match else (name, "", "", "")
+    return _word(stem) + primes + (f"_{{{_word(subscript)}}}" if subscript else "") + ("^{*}" if star else "")
+
+
+def _word(word: str) -> str:
+    if word in _SYMBOLS or len(word) == 1 or word.isdigit():
+        return _SYMBOLS.get(word, word)
+    return r"\mathit{" + word.replace("_", r"\_") + "}"
+
+
+def _number(value: Fraction) -> str:
+    digits, _, exponent = (decimal(value) or "").partition("e")
+    if not digits:
+        return rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
+    return f"0.{digits.zfill(-int(exponent))}" if exponent else digits
+
+
+def _fenced(inside: str, opening: str = "(", closing: str = ")") -> str:
+    if _TALL.search(inside):
+        return rf"\left{opening}{inside}\right{closing.lstrip()}"
+    return opening + inside + closing
+
+
+def _list(items: Iterable[Expr], separator: str = ", ", level: Level = Level.CHAIN) -> str:
+    return separator.join([_expression(item, level) for item in items])
+
+
+def _level(node: Expr) -> Level:
+    match node:
+        case Call(operator, (Comprehension(),)) if operator in BINDERS:
+            return Level.NEGATION  # it reaches to the end of its term
+        case Call("/" | "factorial"):
+            return Level.POWER
+        case Call(operator):
+            return LEVELS.get(operator, Level.ATOM)
+    return Level.ATOM
+
+
+def _expression(node: Expr, level: Level = Level.CHAIN) -> str:
+    """In brackets, if it binds less tightly than `level`."""
+    match node:
+        case Number(value):
+            text = _number(value)
+        case Name(name):
+            text = _name(name)
+        case Index(base, indices):
+            stem = _expression(base, Level.ATOM)
+            stem = f"{{{stem}}}" if "_{" in stem else stem
+            text = f"{stem}_{{{','.join(map(_index, indices))}}}"
+        case Comprehension(body, over):
+            text = f"{_fenced(_expression(body))}_{{{', '.join(map(_generator, over))}}}"
+        case Call(operator):
+            text = _infix(node) if operator in LEVELS else _call(node)
+    return _fenced(text) if _level(node) < level else text
+
+
+def _index(index: Expr) -> str:
+    if isinstance(index, Call) and index.operator == "..":
+        return _list(index.args, ":")
+    return _expression(index)
+
+
+def _infix(node: Call) -> str:
+    operator, args = node.operator, node.args
+    match operator:
+        case "+":
+            return _expression(args[0], Level.NEGATION) + "".join(map(_signed, args[1:]))
+        case "neg":
+            return "-" + _term(args[0])
+        case "*":
+            return _expression(args[0], Level.POWER) + "".join(map(_times, args, args[1:]))
+        case "/":
+            return rf"\frac{{{_expression(args[0])}}}{{{_expression(args[1])}}}"
+        case "^":
+            base = _expression(args[0], Level.ATOM)
+            base = _fenced(base) if base.endswith("^{*}") or "^{*}_" in base or "'_" in base else base
+            return f"{base}^{{{_expression(args[1])}}}"
+        case "..":
+            return r"\{" + _list(args, r", \dots, ") + r"\}"
+        case "not":
+            return r"\lnot " + _expression(args[0], Level.ATOM)
+        case "in":
+            return _expression(args[0]) + _membership(args[1])
+        case "functions":
+            return r" \to ".join(map(_domain, args))
+        case "and" | "or":
+            return _list(args, f" {_sign(operator)} ", Level(LEVELS[operator] + 1))
+    return _list(args, f" {_sign(operator)} ", Level.SUM)
+
+
+def _term(term: Expr) -> str:
+    is_binder = isinstance(term, Call) and term.operator in BINDERS
+    return _expression(term, Level.NEGATION if is_binder else Level.PRODUCT)
+
+
+def _signed(term: Expr) -> str:
+    if isinstance(term, Call) and term.operator == "neg":
+        return " - " + _term(term.args[0])
+    return " + " + _term(term)
+
+
+def _times(before: Expr, factor: Expr) -> str:
+    text = _expression(factor, Level.POWER)
+    needs_dot = not isinstance(before, Number) or text[0].isdigit() or text.startswith(r"\frac")
+    return (r" \cdot " if needs_dot else " ") + text
+
+
+def _call(node: Call) -> str:
+    operator, args = node.operator, node.args
+    if operator in _FENCES:
+        return _fenced(_list(args), *_FENCES[operator])
+    head = _HEADS.get(operator, rf"\operatorname{{{operator}}}")
+    match operator, args:
+        case _, (Comprehension(body, over),) if operator in BINDERS:
+            return f"{head}{_bounds(over)} {_term(body)}"
+        case "sqrt", _:
+            return rf"\sqrt{{{_list(args)}}}"
+        case "binomial", _:
+            return rf"\binom{{{_list(args, '}{')}}}"
+        case "factorial", _:
+            return _expression(args[0], Level.ATOM) + "!"
+        case "frobenius", _:
+            return _fenced(_list(args), r"\lVert ", r" \rVert") + "_F"
+        case "I", _:
+            inside = "; ".join(map(_group, args))
+        case "KL", _:
+            inside = _list(args, r" \,\|\, ")
+        case _:
+            inside = _list(args)
+    if node.given:
+        inside += r" \mid " + _list(node.given)
+    return head + (_fenced(inside, "[", "]") if operator in ("E", "Var", "Cov", "ind") else _fenced(inside))
+
+
+def _group(group: Expr) -> str:
+    if isinstance(group, Call) and group.operator == "tuple" and len(group.args) > 1:
+        return _list(group.args)
+    return _expression(group)
+
+
+def _bounds(over: tuple[Generator, ...]) -> str:
+    match over:
+        case (Generator(name, Call("..", (low, high)), None),):
+            return f"_{{{_name(name)}={_expression(low)}}}^{{{_expression(high)}}}"
+    return "_{" + ", ".join(map(_generator, over)) + "}"
+
+
+def _domain(domain: Expr) -> str:
+    if isinstance(domain, Call) and domain.operator == "tuple":
+        return _list(domain.args, r" \times ")
+    return _expression(domain)
+
+
+def _membership(domain: Expr | None, kind: str = "") -> str:
+    if domain is None:
+        return ""
+    if isinstance(domain, Call) and domain.operator == "functions":
+        return r" \colon " + _expression(domain)
+    return (r" \text{ on } " if kind in ("distribution", "convex", "concave") else r" \in ") + _domain(domain)
+
+
+def _generator(generator: Generator) -> str:
+    condition = f" : {_expression(generator.condition)}" if generator.condition else ""
+    return _name(generator.name) + _membership(generator.domain) + condition
+
+
+def _for(over: tuple[Generator, ...]) -> str:
+    return r" \quad \forall " + ", ".join(map(_generator, over)) if over else ""

@@ -11,9 +11,9 @@ from proofcheck.source import Source, Span
 _SQUARED = r"(?:\^?2|²)?"
 _TOKEN = re.compile(
     rf"""(
-      [,()\[\];+]
+      [,()\[\];+] | [A-Za-z][A-Za-z0-9]*+(?=[ ,()])   # the commonest, first
     | _\|_
-    | [^\W\d{SUPERSCRIPTS}] (?:[^\W{SUPERSCRIPTS}]|[\u0300-\u036f])*+ ['′’″]*+ (?:[∗⋆](?!\w))?
+    | [^\W\d{SUPERSCRIPTS}] (?:[^\W{SUPERSCRIPTS}]|[\u0300-\u036f])*+ ['′’″]*+ (?:[∗⋆](?=[(\[]))?
     | (?:[0-9]+(?:\.(?!\.)[0-9]*)? | \.[0-9]+) (?:[eE][-+]?[0-9]+)?
     | <-> | --> | [-−]> | [<>=!:]= | \*\* | \.\.\.? | ⊥⊥ | ⁻?[{SUPERSCRIPTS}]+
     | \|\| (?=(?:[^|]*+\|\|)?{_SQUARED}_F\b)   # the two ends of ||M||_F; any other bar stands alone

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 from itertools import takewhile
+from typing import Any, cast
 
 from proofcheck.notation.cursor import END
 from proofcheck.notation.expressions import Expressions, checked_chain, interval
@@ -56,7 +57,7 @@ class Premises(Expressions):
         if word in ("function", "convex", "concave", "distribution"):
             for target in targets:
                 _refuse_operator(target)
-        return Declare(word, targets, self._declared_domain(word))  # type: ignore[arg-type]
+        return Declare(cast(Any, word), targets, self._declared_domain(word))
 
     def _target(self) -> Name | Index:
         target = self.indexed()
@@ -85,9 +86,10 @@ class Premises(Expressions):
         return None
 
     def _conditions(self) -> list[Expr]:
-        words = list(takewhile(lambda token: token != "for", self.level(self.at)))
-        if _VERBS.isdisjoint(words) and (sign := next(filter(_SHORTHANDS.__contains__, words), None)):
-            return [self.shorthand(sign)]
+        if not _SHORTHANDS.keys().isdisjoint(self.tokens):
+            words = list(takewhile(lambda token: token != "for", self.level(self.at)))
+            if _VERBS.isdisjoint(words) and (signs := [word for word in words if word in _SHORTHANDS]):
+                return [self.shorthand(signs[0])]
         return self.listed(self._condition)
 
     def _condition(self) -> Expr:
@@ -101,9 +103,9 @@ class Premises(Expressions):
 
     def shorthand(self, sign: str) -> Call:
         first = self.at
-        groups = [self._variables()]
+        groups = [self._group()]
         while self.accept(sign):
-            groups.append(self._variables())
+            groups.append(self._group())
         if len(groups) == 1:
             raise self.expected("a relation such as `=` or `<=`")
         operator = _SHORTHANDS[sign]
@@ -112,12 +114,12 @@ class Premises(Expressions):
                 raise InputError("expected one `:`, as in `X:Y,Z`", self.since(first))
             entropy = Call("H", groups[0], groups[1], span=self.since(first))
             return self.call("=", first, entropy, Number(Fraction(0), span=entropy.span))
-        given = self._variables() if operator == "independent" and self.accept("|") else ()
+        given = self._group() if operator == "independent" and self.accept("|") else ()
         links = (group[0] if len(group) == 1 else self.call("tuple", first, *group) for group in groups)
-        statement = Call(operator, tuple(links), given, span=self.since(first))
+        statement = self.call(operator, first, *links, given=given)
         return checked_chain(statement) if operator == "->" else statement
 
-    def _variables(self) -> tuple[Expr, ...]:
+    def _group(self) -> tuple[Expr, ...]:
         return tuple(self.listed(self.operand))
 
 

@@ -47,6 +47,7 @@ _SIGNS = {
     "sum": "∑",
     "prod": "∏",
     "Pr": "ℙ",
+    "ind": "𝟙",
     "ℝ": "ℝ",
 }
 SIGNS = {variant: sign for sign, variants in _SIGNS.items() for variant in variants.split()}

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, TypeVar, cast
 
 from proofcheck.notation.tree import Node
@@ -10,13 +9,12 @@ from proofcheck.notation.tree import Node
 N = TypeVar("N", bound=Node)
 
 
-@cache
-def _fields(kind: type[Node]) -> tuple[str, ...]:
-    return tuple(field.name for field in dataclasses.fields(kind) if field.name not in ("span", "cites"))
+def _fields(node: Node) -> list[str]:
+    return [name for name in node.__match_args__ if name != "cites"]
 
 
 def children(node: Node) -> Iterator[Node]:
-    for name in _fields(type(node)):
+    for name in _fields(node):
         value = getattr(node, name)
         if isinstance(value, tuple):
             yield from value
@@ -44,7 +42,7 @@ def replace(node: N, old: Node, new: Node) -> N:
             return value if all(a is b for a, b in zip(items, value, strict=True)) else items
         if not isinstance(value, Node):
             return value
-        parts = {name: rewritten(getattr(value, name)) for name in _fields(type(value))}
+        parts = {name: rewritten(getattr(value, name)) for name in _fields(value)}
         unchanged = all(part is getattr(value, name) for name, part in parts.items())
         return value if unchanged else dataclasses.replace(value, **parts)
 
