@@ -153,7 +153,9 @@ class Expressions(Arithmetic):
 
     def name(self) -> Name:
         first = self.at
-        name = self.expect_name() + "star" * self.starred()
+        name = self.expect_name()
+        if self.starred():
+            name = name.replace("'", "") + "star" + "'" * name.count("'")
         return Name(name, span=self.since(first))
 
     def operand(self) -> Expr:

@@ -1,5 +1,6 @@
 """Whole inputs: headers, settings and imports."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -40,18 +41,18 @@ class Parsed:
 
 
 def read_source(path: Path | str) -> Source:
-    whole = Span(Source(str(path), ""), 0, 0)
+    top = Span(Source(str(path), ""), 0, 0)
     try:
-        if not Path(path).is_file():
-            raise InputError("this is not a file" if Path(path).exists() else "there is no such file", whole)
-        if Path(path).stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"this file is past the limit of {MAX_FILE_BYTES:,} bytes", whole)
-        return Source(str(path), Path(path).read_text(encoding="utf-8-sig"))
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"this file is past the limit of {MAX_FILE_BYTES:,} bytes", top)
+        return _whole(str(path), data.decode("utf-8-sig")).source
     except OSError as error:
-        raise InputError(f"this file cannot be read: {error.strerror}", whole) from None
+        raise InputError(f"this file cannot be read: {error.strerror}", top) from None
     except UnicodeDecodeError as error:
-        before = Source(str(path), error.object[: error.start].decode())
-        place = Span(before, len(before.text), len(before.text))
+        before = _whole(str(path), error.object[: error.start].decode())
+        place = before._replace(start=before.end)
         raise InputError("this file is not UTF-8: save it with that encoding", place) from None
 
 
@@ -88,7 +89,7 @@ def parse_expression(text: str) -> Expr:
 
 
 def _whole(name: str, text: str) -> Span:
-    source = Source(name, text.replace("\r\n", "\n"))
+    source = Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))
     return Span(source, 0, len(source.text))
 
 
@@ -193,16 +194,14 @@ class _File:
         return span._replace(start=match.end())
 
     def _load(self, path: Path, span: Span) -> "_File":
-        try:
-            source = read_source(path)
-        except InputError as error:
-            raise InputError(f"cannot import {path}: {error.message}", span) from None
+        if not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on a name that is too long)
+            raise InputError(f"cannot import {path}: there is no such file", span)
         self.imported.setdefault(Path(self.source.name).resolve(), None)
         key = path.resolve()
         if key not in self.imported:
             if sum(file is None for file in self.imported.values()) > MAX_NESTING:
                 raise InputError(f"imports are nested past the limit of {MAX_NESTING} levels", span)
-            self.imported[key] = _File(source, self.imported)
+            self.imported[key] = _File(read_source(path), self.imported)
         if not (file := self.imported[key]):
             raise InputError(f"{path} imports itself, through this line", span)
         return file

@@ -3,7 +3,7 @@
 import unicodedata
 
 RELATIONS = frozenset({"=", "!=", "<=", ">=", "<", ">"})
-KEYWORDS = frozenset({"for", "in", "if", "and", "or", "not", "on"})
+KEYWORDS = frozenset({"for", "in", "if", "and", "or", "not", "on", "by", "expect"})
 INTERVALS = frozenset({"[]", "[)", "(]", "()"})
 BINDERS = frozenset({"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf"})
 CONDITIONAL = frozenset({"H", "I", "Pr", "E", "Var", "Cov", "law", "independent"})  # take a bar

@@ -10,7 +10,8 @@ N = TypeVar("N", bound=Node)
 
 
 def _fields(node: Node) -> list[str]:
-    return [name for name in node.__match_args__ if name != "cites"]
+    names: tuple[str, ...] = node.__match_args__  # every field but the span
+    return [name for name in names if name != "cites"]
 
 
 def children(node: Node) -> Iterator[Node]:

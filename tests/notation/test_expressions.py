@@ -57,6 +57,7 @@ def test_trees(text, tree):
         ("I(X:Y) == .5 H(X)", "I(X; Y) = 0.5 * H(X)"),
         ("a·b × c ≤ ∞", "a * b * c <= inf"),
         ("θ∗ ≠ λ", "thetastar != lambda"),
+        ("a'* + 1", "astar' + 1"),
         ("a∗(θ∗)", "astar[thetastar]"),
         ("H(A*|Y) + L[A^*] + A* - 1", "H(Astar | Y) + L[Astar] + Astar - 1"),
         ("A*B + A* 2 + A*(b) + A*-1 + A*|b|", "A * B + A * 2 + A * b + A * (-1) + A * abs(b)"),

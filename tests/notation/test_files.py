@@ -43,7 +43,7 @@ def test_unreadable_files_name_the_cause(tmp_path, monkeypatch):
     (tmp_path / "a").write_bytes("x = x\n# é".encode("latin-1"))
     with pytest.raises(InputError, match="a:2:3: this file is not UTF-8"):
         read_source(tmp_path / "a")
-    with pytest.raises(InputError, match="b:1:1: there is no such file"):
+    with pytest.raises(InputError, match="b:1:1: this file cannot be read: No such file"):
         read_source(tmp_path / "b")
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 5)
     with pytest.raises(InputError, match="limit of 5 bytes"):

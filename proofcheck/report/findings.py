@@ -1,0 +1,57 @@
+"""What an editor or a CI system should point at: a place, a level and one line of text each."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from proofcheck.report import text, wording
+from proofcheck.report.terminal import plain
+from proofcheck.results import ClaimResult, Report, StepResult, Verdict
+from proofcheck.source import NOWHERE, InputError, Span
+
+RULES = {
+    "refuted": "The step is false in an exact model that meets its assumptions.",
+    "conditional": "The step is false of arbitrary variables, so it needs a hypothesis.",
+    "skipped": "The step could not be checked.",
+    "unexpected": "The step's verdict is not the one that `expect` names.",
+    "unreadable": "The input cannot be read.",
+}
+
+
+class Finding(NamedTuple):
+    span: Span
+    level: Literal["error", "warning"]  # only an error fails a run
+    rule: str
+    message: str
+    detail: str  # the whole story, with colours
+
+    @property
+    def path(self) -> str:
+        """From the working directory, which in CI is the repository's root."""
+        return Path(os.path.relpath(self.span.source.name or ".")).as_posix()
+
+
+def findings(report: Report) -> Iterator[Finding]:
+    for claim in report.claims:
+        yield from (step_finding(claim, step) for step in text.findings(claim))
+    yield from map(error_finding, report.errors)
+
+
+def step_finding(claim: ClaimResult, step: StepResult) -> Finding:
+    verdict = ", ".join(filter(None, [step.verdict, wording.expectation(claim, step)]))
+    parts = [f"{verdict}: {step.reading}" if step.reading else verdict, wording.headline(step)]
+    if step.verdict == Verdict.REFUTED:
+        parts += [f"true if {assumption}" for assumption in step.true_if[:1]]
+        parts += [f"try {repair.reading}" for repair in step.repairs[:1]]
+    return Finding(
+        claim.span if step.span == NOWHERE else step.span,
+        "error" if step in claim.surprises else "warning",
+        step.verdict.value if step.verdict in RULES else "unexpected",
+        plain(" — ".join(filter(None, parts))),
+        text.render_step(claim, step),
+    )
+
+
+def error_finding(error: InputError) -> Finding:
+    return Finding(error.span, "error", "unreadable", plain(error.message), text.render_error(error))
