@@ -85,7 +85,9 @@ def channels(
 
 
 @st.composite
-def loss_tables(draw: st.DrawFn, params: Size = SMALL, actions: Size = SMALL, values: Size = SMALL) -> LossTable:
+def loss_tables(
+    draw: st.DrawFn, params: Size = SMALL, actions: Size = SMALL, values: Size = SMALL
+) -> LossTable:
     """For each parameter and action, a law on the same few distinct losses in [0, 1]."""
     shape = _size(draw, params), _size(draw, actions), _size(draw, values)
     steps = LOSS_STEPS * -(-shape[2] // LOSS_STEPS)
