@@ -1,0 +1,149 @@
+"""Inequalities in one variable: true ones are covered, and no certificate passes for a false one."""
+
+import random
+from fractions import Fraction
+
+import pytest
+
+from proofcheck.core.elaborate import elaborate
+from proofcheck.core.terms import num
+from proofcheck.kernel.calculus import Calculus, Reason, check, problem_of, settles, sign_at
+from proofcheck.kernel.grounds import Rejected
+from proofcheck.notation import parse_claim
+from proofcheck.provers.analysis.calculus import prove
+
+TRUE = """
+exp(pi * sqrt(163)) < 262537412640768744
+sum(1 / t for t in 1..100) <= 5.2
+1 - x <= exp(-x)
+log(x) <= x - 1
+log(x) >= 1 - 1/x
+real x in [-1/2, inf); log(1 + x) >= x - x^2
+real x in [0, inf); log(1 + x) >= x - x^2/2
+real x in [0, inf); log(1 + x) >= 2*x / (2 + x)
+real x in [0, inf); log(1 + x) <= x / sqrt(1 + x)
+real u in [0, 1]; u <= 2 * log(1 + u)
+real u in [0, 1]; u * log(2) <= log(1 + u)
+real p in [0, 1]; hb(p) <= log(2)
+base 2; real p in [0, 1]; hb(p) >= 4 * p * (1 - p)
+base 2; real p in [0, 1]; hb(p) <= 2 * sqrt(p * (1 - p))
+base 2; real p in [0, 1]; hb(p) >= 2 * min(p, 1 - p)
+real p in [0, 1]; log(2) - hb(p) >= 2 * (p - 1/2)^2
+real p in (0, 1]; hb(p) <= p * log(e / p)
+real x in [0, inf); x * log(x) >= -1/e
+real x in (0, inf); log(x) <= x / e
+real x in (0, inf); log(x) < sqrt(x)
+real x in (0, inf); (1 + 1/x)^x < e
+real x in (0, 3]; x^x >= x
+(exp(x) + exp(-x)) / 2 <= exp(x^2 / 2)
+real x; assume x <= 1; exp(x) <= 1 + x + (e - 2) * x^2
+real x; assume abs(x) <= 1; exp(x) <= 1 + x + x^2
+real x in [0, inf); (1 + x) * log(1 + x) - x >= x^2 / (2 + 2*x/3)
+real x in [0, 3); exp(x) - 1 - x <= x^2 / (2 * (1 - x/3))
+real x in [0, inf); 3 * (x - 1)^2 <= (2*x + 4) * (x * log(x) - x + 1)
+real x in [0, inf); 1 - exp(-x) >= min(x, 1) / 2
+real x in [0, inf); x * exp(-x) <= 1/e
+log(1 + exp(x)) <= log(2) + x/2 + x^2/8
+log(1 + exp(x)) > max(x, 0)
+real x in [0.99, 1.01]; x^8 - 8*x^7 + 28*x^6 - 56*x^5 + 70*x^4 - 56*x^3 + 28*x^2 - 8*x + 1 >= 0
+real x in [0, inf); assume x^2 = 2; x <= 1.4142135624
+integer n >= 0; 2^n >= n + 1
+integer n >= 4; 2^n >= n^2
+integer n >= 1; 1 / (n + 1) <= log(n + 1) - log(n)
+integer n >= 2; (1 - 1/n)^n >= 1/4
+""".strip().splitlines()
+
+FALSE = """
+exp(pi * sqrt(163)) >= 262537412640768744
+1 - x < exp(-x)
+real x in [-1/2, inf); log(1 + x) >= x - x^2/2
+real x in [1, inf); x^(1/5) <= 1 + log(x)
+real p in [0, 1]; hb(p) <= 30 * p
+real p in [0, 1]; hb(p) <= 0.693147
+real x in [0, inf); assume x^2 = 2; x <= 1.414213562373
+real x in [0, inf); 2^x >= x + 1
+real x in (0, inf); log(x) < x / e
+real x in [0, inf); x^30 <= 10^20 * exp(x)
+real x in (0, 1); exp(-1/x) >= x^40
+real x in [0, 1]; x * log(x) < 0
+0 * log(x) >= x^2 - 2 * abs(x) - 1
+real x in (-inf, 0); (x - x) * log(x) > 0
+real x in [-3, -1]; x^x >= 0
+x^2 != 2
+1 / x <= 10^30
+inf < inf
+""".strip().splitlines()
+
+
+def goal_of(text):
+    return elaborate(parse_claim(text.replace("; ", "\n"))).steps[0]
+
+
+@pytest.mark.parametrize("text", TRUE)
+def test_true_inequalities_are_covered(text):
+    goal = goal_of(text)
+    certificate = prove(goal)
+    assert certificate
+    check(goal, certificate)
+
+
+@pytest.mark.parametrize("text", FALSE)
+def test_false_inequalities_are_not(text):
+    assert prove(goal_of(text)) is None
+
+
+def test_a_certificate_must_cover_the_whole_line():
+    goal = goal_of("1 - x <= exp(-x)")
+    cuts, reasons = prove(goal)
+    for forged in (
+        Calculus(cuts, reasons[:-1]),
+        Calculus(cuts[::-1], reasons),
+        Calculus((), (Reason(0, "point"),)),
+        Calculus(cuts, (Reason(0, "point"),) * len(reasons)),
+        Calculus(cuts, (Reason(0, "integers"),) * len(reasons)),
+    ):
+        with pytest.raises(Rejected):
+            check(goal, forged)
+
+
+def test_only_the_assumptions_that_are_needed_are_reported():
+    goal = goal_of("real x; assume x >= 0; assume x <= 7; exp(-x) <= 1")
+    assert check(goal, prove(goal)).assumptions == (0,)
+
+
+def test_whatever_settles_a_piece_agrees_with_its_points():
+    rng = random.Random(0)
+
+    def expression(depth):
+        if not depth:
+            return rng.choice(["x", "x", "x", "1", "2", "(1/2)", "(1 - x)"])
+        forms = "({}+{}) ({}-{}) ({}*{}) ({}/{}) log({}) exp(-{}) sqrt({}) abs({}) min({},{}) ({})^2 ({})^x"
+        return rng.choice(forms.split()).format(expression(depth - 1), expression(rng.randrange(depth)))
+
+    settled = 0
+    for _ in range(250):
+        problem = problem_of(
+            goal_of(f"real x; {expression(3)} {rng.choice(['>', '<='])} {expression(1)} + 0*x")
+        )
+        lhs, rhs, signs, _ = problem.alternatives[0]
+        low, width = Fraction(rng.choice([-1, 0, 0, 1, 1, 2])), Fraction(rng.choice([1, 3, 7]), 8)
+        inside = [width * Fraction(share) for share in ("1/50", "1/3", "9/10")]
+        for reason, ends, points in (
+            (Reason(0, "taylor"), (num(low), num(low + width)), [low + t for t in inside]),
+            (
+                Reason(0, "left", rng.choice([1, 2, 4])),
+                (num(low), num(low + width)),
+                [low + t for t in inside],
+            ),
+            (
+                Reason(0, "right", rng.choice([1, 2, 4])),
+                (num(low - width), num(low)),
+                [low - t for t in inside],
+            ),
+            (Reason(0, "right", 3), (num(1 / width), None), [1 / t for t in inside[1:]]),
+            (Reason(0, "left", 3), (None, num(-1 / width)), [-1 / t for t in inside[1:]]),
+        ):
+            if settles(problem, reason, *ends):
+                settled += 1
+                assert all(sign_at(lhs, rhs, num(point)) in (None, *signs) for point in points)
+    assert settled > 300
