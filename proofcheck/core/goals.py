@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from itertools import chain
+from typing import Any, Literal
 
 from proofcheck.core.terms import ONE, ZERO, Symbol, Term, abstract, bound, fresh, instantiate, make
 
@@ -14,8 +15,8 @@ class Statement:
     """`lhs relation rhs` almost surely, for every choice of bound variables from the domains `over`.
 
     Each domain lies under the binders of those before it, and the sides lie under them all.
-    Only an assumption is ever `independent`: the members of the tuple `lhs` are then mutually
-    independent given `rhs`. Any other event is assumed as `event = 1`.
+    Only an assumption is ever `independent`: the members of `lhs`, a `tuple` or nested `each`es, are then
+    mutually independent given `rhs`. Any other event is assumed as `event = 1`.
     """
 
     relation: Relation
@@ -58,6 +59,11 @@ class Declaration:
         indices = tuple(bound(k) for k in reversed(range(len(self.indices))))
         return Term("name", indices, Symbol(self.name, self.kind in ("random", "draw")))
 
+    def order(self, indices: tuple[Any, ...]) -> tuple[Any, ...]:
+        """When the member with these indices is declared: a key to sort the members of all families by."""
+        counters = (indices[index] for index in self.rounds)
+        return (*chain.from_iterable(zip(self.place, counters, strict=False)), *self.place[-1:])
+
     def facts(self) -> Iterator[Statement]:
         """What the declaration itself assumes of its members' values."""
         if self.kind == "distribution":
@@ -66,12 +72,14 @@ class Declaration:
             yield Statement("=", make("in", self.member, self.domain), ONE, self.indices)
 
 
-def mass_function(mass: Term, indices: tuple[Term, ...], outcomes: int) -> Iterator[Statement]:
+def mass_function(
+    mass: Term, indices: tuple[Term, ...], outcomes: int, origin: object = None
+) -> Iterator[Statement]:
     """That `mass` is never negative, and sums to 1 over its last `outcomes` indices."""
-    yield Statement(">=", mass, ZERO, indices)
+    yield Statement(">=", mass, ZERO, indices, origin=origin)
     for domain in reversed(indices[-outcomes:]):
         mass = make("sum", domain, mass)
-    yield Statement("=", mass, ONE, indices[:-outcomes])
+    yield Statement("=", mass, ONE, indices[:-outcomes], origin=origin)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -5,9 +5,9 @@ names       name(*indices), of a Symbol;  bound, a de Bruijn index;  free, a bou
             call(bound function, *indices)
 events      eq  le  lt  in(value, domain)  not  and(*)  or(*): each is the number 0 or 1
             if(event, then, otherwise): only the branch taken need be defined
-tuples      tuple(*)  each(domain, body);  min  max  rank take one, and `min` and `max` look inside nested ones
-domains     name (a declared set)  set(*numbers)  range(first, last)  filter(domain, event)
-            support(*variables): the values that any of them takes with positive probability
+tuples      tuple(*)  each(domain, body);  min  max  rank take one, and look inside nested ones
+domains     name (a declared set)  set(*distinct numbers)  range(first, last)  filter(domain, event)
+            support(variable): the values that it takes with positive probability;  union(*domains)
             interval(low, high), whose value is its two brackets;  functions(*sets, codomain)
 binders     sum  prod  each  filter  argmin  argmax  sup  inf: (domain, body), binding in the body
             at(index, body): the body at the value that a random index takes
@@ -77,7 +77,7 @@ class Term:
             case "bound" | "free":
                 return f"{'#' if self.op == 'bound' else '?'}{self.value}"
             case "name":
-                return self.value.name + (str(list(self.args)) if self.args else "")  # type: ignore[no-any-return]
+                return f"{self.value.name}{list(self.args) or ''}"
         return f"{self.op}({', '.join(map(repr, self.args))})"
 
 
@@ -101,6 +101,7 @@ ZERO, ONE, MINUS_ONE, HALF = num(0), num(1), num(-1), num(Fraction(1, 2))
 TRUE = ONE
 NOTHING = make("tuple")
 INFINITY = make("infinity")
+ERROR = make("div", ONE, ZERO)
 
 
 def add(*terms: Term) -> Term:
@@ -117,6 +118,12 @@ def neg(term: Term) -> Term:
 
 def sub(left: Term, right: Term) -> Term:
     return add(left, neg(right))
+
+
+def div(left: Term, right: Term) -> Term:
+    if left.op == right.op == "num" and right is not ZERO:
+        return num(left.value / right.value)
+    return make("div", left, right)
 
 
 def conjunction(*events: Term) -> Term:

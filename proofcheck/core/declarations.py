@@ -1,0 +1,174 @@
+"""One declared name: its core declaration, and what the name then stands for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from proofcheck.core import laws
+from proofcheck.core.goals import Declaration, Statement, closed, mass_function
+from proofcheck.core.inference import root
+from proofcheck.core.scope import Bound, Scope, mismatch
+from proofcheck.core.sorts import NUMBER, Domain, Scalar, Sort, Value, family
+from proofcheck.core.terms import REALS, Symbol, Term, abstract, instantiate
+from proofcheck.notation import to_text
+from proofcheck.notation.tree import Call, Declare, Define, Draw, Expr, Generator, Index, Name
+from proofcheck.source import InputError
+
+
+class Line(NamedTuple):
+    """One target of a premise, with the generators of all the loops and `for`s around it."""
+
+    premise: Declare | Draw | Define
+    target: Name | Index
+    over: tuple[Generator, ...]
+    place: tuple[int, ...]
+
+    @property
+    def indices(self) -> list[Expr]:
+        return written_indices(self.target)
+
+    def is_counter(self, index: Expr) -> bool:
+        return isinstance(index, Name) and any(index.name == generator.name for generator in self.over)
+
+
+class Declared(NamedTuple):
+    value: Value
+    declaration: Declaration | None = None  # a name for a set or a law is only an abbreviation
+    assumptions: tuple[Statement, ...] = ()
+
+
+def written_indices(target: Expr) -> list[Expr]:
+    return [*written_indices(target.base), *target.indices] if isinstance(target, Index) else []
+
+
+def declare(scope: Scope, line: Line, name: str) -> Declared:
+    inner, variables = scope.enter(line.over)
+    counters = [generator.name for generator in line.over]
+    written = [root(index).name for index in line.indices if line.is_counter(index)]
+    if sorted(written) != sorted(set(counters)) or len(written) != len(counters):
+        expected = f"{root(line.target).name}[{', '.join(counters)}]"
+        raise InputError(
+            f"expected each variable of its `for` once as an index: {expected}", line.target.span
+        )
+    indices = [variables[counters.index(counter)] for counter in written]
+    declarer = _Declarer(scope, inner, line, name, written, indices, tuple(map(written.index, counters)))
+    match line.premise:
+        case Draw(_, law):
+            return declarer.draw(law)
+        case Define(kind, _, body):
+            return declarer.definition(kind, body)
+        case Declare(kind, _, domain):
+            return declarer.unknown(kind, domain)
+
+
+@dataclass
+class _Declarer:
+    outer: Scope
+    scope: Scope  # inside the generators
+    line: Line
+    name: str
+    counters: list[str]
+    indices: Bound
+    rounds: tuple[int, ...]
+
+    def unknown(self, kind: str, written: Expr | None) -> Declared:
+        """A name that the claim is *for every* value of."""
+        if kind == "set":
+            value = self._family(lambda term, _: Domain(term, Sort("member", term)), NUMBER)
+            return Declared(value, self._declaration("set"))
+        if kind == "distribution":
+            outcomes = self.scope.product(self._needs(written, "on S"))
+            self.indices += outcomes
+            value = self._family(Scalar, NUMBER, outcomes=len(outcomes))
+            return Declared(value, self._declaration("distribution", outcomes=len(outcomes)))
+        if kind == "function":
+            signature = self._needs(written, ": S -> T")
+            if not (isinstance(signature, Call) and signature.operator == "functions"):
+                raise InputError("expected S -> T", signature.span)
+            arguments, domain = self.scope.signature(signature)
+            self.indices += arguments
+        else:
+            domain = self.scope.domain(written, finite=False) if written else Domain(REALS, NUMBER)
+        self._check_domain(kind, domain, written or self.line.target)
+        if kind in ("convex", "concave"):
+            declaration = self._declaration(kind, domain=domain.term)
+            self.indices.append((Term("free", (), self.name), domain))
+            return Declared(self._family(Scalar, NUMBER), declaration)
+        if kind == "integer" and domain.term.op == "range":
+            domain = Domain(Term("interval", domain.term.args, "[]"), domain.sort)
+        kind = {"real": "value", "function": "value"}.get(kind, kind)
+        if kind == "integer" and domain.finite:
+            kind = "value"
+        value = self._family(Scalar, domain.sort, random=kind == "random")
+        return Declared(value, self._declaration(kind, domain=domain.term))
+
+    def draw(self, expr: Expr) -> Declared:
+        outcomes, [mass] = laws.entries([expr], [laws.distribution(self.scope, expr)])
+        if len(outcomes) > 1:
+            raise InputError("expected the law of one variable: draw them one after another", expr.span)
+        [(outcome, domain)] = outcomes
+        body = abstract(mass.term, *self._variables, outcome)
+        value = self._family(Scalar, domain.sort, random=True)
+        return Declared(value, self._declaration("draw", domain=domain.term, body=body))
+
+    def definition(self, kind: str, expr: Expr) -> Declared:
+        value = self.scope.value(expr)
+        if kind == "set" and not isinstance(value, Domain):
+            raise mismatch(expr, value, "a set such as {0, 1} or 1..n")
+        if kind == "distribution" and not (isinstance(value, Scalar) and self.line.premise.over):
+            laws.distribution(self.scope, expr)
+        if not isinstance(value, Scalar):
+            return Declared(family(self.indices, lambda indices: self._expanded(expr, indices)))
+        declaration = self._declaration("let", body=abstract(value.term, *self._variables))
+        if kind != "distribution":
+            return Declared(self._family(Scalar, value.sort, random=value.term.random), declaration)
+        self.scope.number(expr)
+        last_bracket = self.line.target.indices if isinstance(self.line.target, Index) else ()
+        outcomes = min(sum(map(self.line.is_counter, last_bracket)), len(self.line.premise.over))
+        mass = Term("name", declaration.member.args, Symbol(self.name, value.term.random))
+        facts = tuple(mass_function(mass, declaration.indices, outcomes, self.line.premise))
+        return Declared(self._family(Scalar, NUMBER, value.term.random, outcomes), declaration, facts)
+
+    def _expanded(self, expr: Expr, indices: list[Term]) -> Value:
+        bound = zip(self.counters, indices, self.indices, strict=True)
+        return self.outer.having({name: Scalar(i, domain.sort) for name, i, (_, domain) in bound}).value(expr)
+
+    @property
+    def _variables(self) -> list[Term]:
+        return [variable for variable, _ in self.indices]
+
+    def _family(
+        self, build: Callable[[Term, Sort], Value], sort: Sort, random: bool = False, outcomes: int = 0
+    ) -> Value:
+        symbol, variables = Symbol(self.name, random), self._variables
+
+        def member(indices: list[Term]) -> Value:
+            own = sort.map(lambda term: instantiate(abstract(term, *variables), *indices))
+            return build(Term("name", tuple(indices), symbol), own)
+
+        return family(self.indices, member, outcomes)
+
+    def _declaration(
+        self, kind: Any, domain: Term | None = None, body: Term | None = None, outcomes: int = 0
+    ) -> Declaration:
+        indices = closed([(variable, each.term) for variable, each in self.indices])
+        if any(index.open for index in indices):
+            raise InputError("an index's range may use only the indices to its left", self.line.target.span)
+        if any(index.random for index in indices):
+            raise InputError("a family's indices cannot range over a random set", self.line.target.span)
+        domain = domain and abstract(domain, *self._variables)
+        return Declaration(self.name, kind, indices, domain, body, outcomes, self.line.place, self.rounds)
+
+    def _needs(self, written: Expr | None, example: str) -> Expr:
+        if written is None:
+            raise InputError(f"expected {to_text(self.line.target)} {example}", self.line.target.span)
+        return written
+
+    @staticmethod
+    def _check_domain(kind: str, domain: Domain, written: Expr) -> None:
+        if domain.term.op == "functions" or (kind in ("convex", "concave") and domain.finite):
+            raise mismatch(written, domain, "an interval")
+        if kind in ("real", "integer") and not domain.sort.fits(NUMBER):
+            raise InputError(f"expected numbers, but {to_text(written)} is a set of anything", written.span)
+        if domain.term.random:
+            raise InputError(f"{to_text(written)} is random; state this bound with `assume`", written.span)

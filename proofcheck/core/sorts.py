@@ -1,0 +1,103 @@
+"""What an expression can stand for: one value, a set, or a family such as a distribution."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from proofcheck.core.terms import Term, abstract, fresh, instantiate
+
+
+class Sort(NamedTuple):
+    """A `member` belongs to a declared set and is no number. `any` is a loop's name not yet typed."""
+
+    kind: Literal["number", "event", "member", "tuple", "any"]
+    within: Term | None = None  # a finite set that it is known to lie in
+    parts: "tuple[Sort, ...] | None" = None  # of a tuple that lists its members
+
+    def fits(self, other: "Sort") -> bool:
+        """Whether values of the two sorts can be compared."""
+        kinds = {self.kind, other.kind}
+        if "any" in kinds or kinds <= {"number", "event"}:
+            return True
+        if self.parts is not None and other.parts is not None:
+            return len(self.parts) == len(other.parts) and all(map(Sort.fits, self.parts, other.parts))
+        return kinds == {"tuple"} or (kinds == {"member"} and self.within is other.within)
+
+    def map(self, change: Callable[[Term], Term]) -> "Sort":
+        if self.within is None and not self.parts:
+            return self
+        parts = self.parts and tuple(part.map(change) for part in self.parts)
+        return Sort(self.kind, self.within and change(self.within), parts)
+
+    def __str__(self) -> str:
+        names = {"event": "an event", "member": f"a member of {self.within}", "tuple": "a tuple"}
+        return names.get(self.kind, "a number")
+
+
+NUMBER, EVENT, TUPLE, ANY = Sort("number"), Sort("event"), Sort("tuple"), Sort("any")
+
+
+class Scalar(NamedTuple):
+    term: Term
+    sort: Sort = NUMBER
+
+
+class Domain(NamedTuple):
+    term: Term
+    sort: Sort  # of its members
+
+    @property
+    def finite(self) -> bool:
+        return self.term.op not in ("interval", "functions")
+
+
+class Family(NamedTuple):
+    """Takes one index; a family of several gives another family. `member` never sees a random index."""
+
+    domain: Domain
+    member: "Callable[[Term], Value]"
+    outcomes: int = 0  # if this is a distribution, how many indices name an outcome
+
+    def at(self, index: Term) -> "Value":
+        if not index.random:
+            return self.member(index)
+        variable = fresh()
+        return _mapped(self.member(variable), lambda term: instantiate(abstract(term, variable), index))
+
+
+Value = Scalar | Domain | Family
+
+
+def _mapped(value: Value, change: Callable[[Term], Term]) -> Value:
+    if isinstance(value, Family):
+        domain = Domain(change(value.domain.term), value.domain.sort.map(change))
+        return Family(domain, lambda index: _mapped(value.member(index), change), value.outcomes)
+    return type(value)(change(value.term), value.sort.map(change))
+
+
+def family(
+    domains: list[tuple[Term, Domain]], member: Callable[[list[Term]], Value], outcomes: int = 0
+) -> Value:
+    """`member`, taking its indices one at a time. Each domain may use the variables paired with earlier ones."""
+    variables = [variable for variable, _ in domains]
+
+    def after(indices: list[Term]) -> Value:
+        count = len(indices)
+        if count == len(domains):
+            return member(indices)
+
+        def change(term: Term) -> Term:
+            return instantiate(abstract(term, *variables[:count]), *indices) if term.open else term
+
+        term, sort = domains[count][1]
+        is_law = len(domains) - count == outcomes
+        return Family(
+            Domain(change(term), sort.map(change)), lambda i: after([*indices, i]), outcomes * is_law
+        )
+
+    return after([])
+
+
+def describe(value: Value) -> str:
+    if isinstance(value, Family):
+        return "a distribution" if value.outcomes else "a family that needs an index"
+    return "a set" if isinstance(value, Domain) else str(value.sort)

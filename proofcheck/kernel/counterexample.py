@@ -1,0 +1,173 @@
+"""Confirms that an exact model meets a goal's assumptions, and that it violates the goal."""
+
+from dataclasses import InitVar, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from proofcheck.core.goals import Context, Goal
+from proofcheck.kernel.grounds import Rejected
+from proofcheck.models import extended, reals
+from proofcheck.models.domains import Env
+from proofcheck.models.evaluator import Evaluator
+from proofcheck.models.exact import EXACT
+from proofcheck.models.model import Array, Key, Model
+from proofcheck.models.reals import Real, Undecided
+from proofcheck.source import LimitError
+
+_SEAL = object()
+
+
+class Point(NamedTuple):
+    """Both sides at one choice of the statement's bound variables, and one possible outcome."""
+
+    lhs: extended.Scalar
+    rhs: extended.Scalar
+    env: Env
+    outcome: dict[int, int]  # the position along each of the evaluator's axes that matters
+
+    @property
+    def defined(self) -> bool:
+        return not extended.is_undefined(self.lhs) and not extended.is_undefined(self.rhs)
+
+    def violates(self, relation: str) -> bool:
+        """Whether the relation certainly fails."""
+        below, above = _known_order(self.lhs, self.rhs), _known_order(self.rhs, self.lhs)
+        failures = {
+            "=": below is False or above is False,
+            "!=": below is True and above is True,
+            "<=": below is False,
+            ">=": above is False,
+            "<": above is True,
+            ">": below is True,
+        }
+        return self.defined and failures[relation]
+
+
+class Inspection(NamedTuple):
+    evaluator: Evaluator
+    points: list[Point]
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """`model` meets the assumptions of `goal`, which fails at `point`. Only `refute` makes one."""
+
+    goal: Goal
+    model: Model
+    point: Point
+    seal: InitVar[object]
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not _SEAL:
+            raise TypeError("only the kernel makes refutations")
+
+
+def refute(goal: Goal, model: Model) -> Refutation | None:
+    point = next((point for point in _points(goal, model) if point.violates(goal.statement.relation)), None)
+    return point and Refutation(goal, model, point, _SEAL)
+
+
+def admits(goal: Goal, model: Model) -> bool:
+    """Whether a model meets the assumptions and defines both sides."""
+    return any(point.defined for point in _points(goal, model))
+
+
+def inspect(goal: Goal, model: Model) -> Inspection:
+    """Both sides' values throughout a model. Rejects one that is not shown to meet the assumptions."""
+    evaluator = Evaluator(goal.context, model, EXACT)
+    try:
+        _check_model(goal.context, model, evaluator)
+        cases = evaluator.cases(goal.statement)
+    except (Undecided, LimitError) as error:
+        raise Rejected(str(error)) from error
+    points = [
+        Point(lhs.data[*cell], rhs.data[*cell], env, dict(zip(live.axes, cell, strict=False)))
+        for env, lhs, rhs, live in cases
+        for cell in np.argwhere(live.data).tolist()
+    ]
+    return Inspection(evaluator, points)
+
+
+def _points(goal: Goal, model: Model) -> list[Point]:
+    try:
+        return inspect(goal, model).points
+    except Rejected:
+        return []
+
+
+def _known_order(a: extended.Scalar, b: extended.Scalar) -> bool | None:
+    try:
+        return extended.at_most(a, b)
+    except (Undecided, LimitError):
+        return None
+
+
+def _check_model(context: Context, model: Model, evaluator: Evaluator) -> None:
+    variables: list[Key] = []
+    for declaration in context.declarations.values():
+        if declaration.kind == "let":
+            continue
+        for key in evaluator.members(declaration):
+            if declaration.kind == "random":
+                variables.append(key)
+            elif declaration.kind != "draw":
+                _check_member(declaration.kind, key, model)
+    _check_blocks(context, model, variables, evaluator)
+    facts = [fact for declaration in context.declarations.values() for fact in declaration.facts()]
+    if not evaluator.lawful().all():
+        raise Rejected("the law of a draw is not a distribution")
+    for statement in (*facts, *context.assumptions):
+        if not evaluator.holds(statement).all():
+            raise Rejected(f"the model does not meet {statement}")
+
+
+def _check_member(kind: str, key: Key, model: Model) -> None:
+    if kind in ("set", "integer"):
+        size = model.sizes.get(key)
+        if type(size) is not int or (kind == "set" and size < 1):
+            raise Rejected(f"{key} needs a whole number, and a set at least one member")
+        return
+    value = model.values.get(key, np.empty(0))
+    _check_exact(key, value, (len(value) or 1, 2, 1) if kind in ("convex", "concave") else (1,))
+
+
+def _check_exact(key: Any, array: Array, shape: tuple[int, ...]) -> None:
+    exact = array.dtype == np.int64 or all(type(entry) in (fmpq, Real) for entry in array.flat)
+    if array.shape != shape or not exact:
+        raise Rejected(f"{key} needs exact numbers of shape {shape}")
+
+
+def _check_blocks(context: Context, model: Model, variables: list[Key], evaluator: Evaluator) -> None:
+    """Each variable has one law, and none depends on a draw that is made after it was declared."""
+    given = [key for block in model.blocks for key in block.values]
+    if len(given) != len(variables) or set(given) != set(variables):
+        raise Rejected("each random variable must be in exactly one block")
+    declarations = context.declarations
+    # For each variable that may be a parent, the last draw that it depends on.
+    latest = {
+        key: each.order(key[1:])
+        for each in declarations.values()
+        if each.kind == "draw"
+        for key in evaluator.members(each)
+    }
+    for block in model.blocks:
+        if (
+            not block.values
+            or not latest.keys() >= set(block.parents)
+            or block.masses.ndim < 2
+            or not block.masses.size
+        ):
+            raise Rejected("a block needs variables, masses, and parents that come before it")
+        last_draw = max((latest[parent] for parent in block.parents), default=())
+        outcomes = block.masses.shape[-2]
+        for key, values in block.values.items():
+            _check_exact(key, values, (outcomes, 1))
+            if last_draw > declarations[key[0]].order(key[1:]):
+                raise Rejected(f"{key} depends on a later draw")
+            latest[key] = last_draw
+        _check_exact("a block", block.masses, (*block.masses.shape[:-1], 1))
+        for row in EXACT.cast(block.masses).reshape(-1, outcomes):
+            if any(reals.sign(mass) < 0 for mass in row) or reals.sign(reals.total(row) - 1):
+                raise Rejected("a block's masses are not a distribution")

@@ -1,0 +1,17 @@
+"""What each checker of certificates answers."""
+
+from typing import NamedTuple
+
+
+class Rejected(Exception):
+    """A certificate or a model that does not show what it is meant to. The message says where it fails."""
+
+
+class Grounds(NamedTuple):
+    """What an accepted certificate rests on."""
+
+    assumptions: tuple[int, ...] = ()  # positions in `Context.assumptions`
+    lemmas: tuple[str, ...] = ()  # of the library, and earlier claims
+    inhabited: bool = (
+        False  # whether it also shows that some model meets the assumptions and defines both sides
+    )

@@ -1,0 +1,1 @@
+"""Provers propose certificates. They may be wrong: the kernel decides."""
