@@ -19,9 +19,7 @@ class Body:
     def __init__(self, span: Span, citable: Mapping[str, Claim], *, bare: bool = False) -> None:
         self._lines = deque(logical_lines(span, PREMISE_WORDS))
         self._citable = citable
-        self._takes_constraints = (
-            bare and bool(self._lines) and not {"H", "I"}.isdisjoint(self._lines[0].tokens)
-        )
+        self._takes_constraints = False
         self._bare = bare
         self.words = set[str]().union(*(line.tokens for line in self._lines))
         self.steps: tuple[Step, ...] = ()
@@ -71,6 +69,7 @@ class Body:
         if len(word) > 2 and is_name(word) and is_name(following):
             for meant in get_close_matches(word.lower(), [*PREMISE_WORDS, "claim", "setting"], 1, 0.8):
                 raise Premises(line).error(f"`{word}` is not a keyword: did you mean `{meant}`?")
+        self._takes_constraints = self._bare and not {"H", "I"}.isdisjoint(line.tokens)
         self.steps, over = read_chain(line, self._citable)
         self.over = outer + over
 

@@ -1,7 +1,8 @@
 """What an editor or a CI system should point at: a place, a level and one line of text each."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -24,7 +25,7 @@ class Finding(NamedTuple):
     level: Literal["error", "warning"]  # only an error fails a run
     rule: str
     message: str
-    detail: str  # the whole story, with colours
+    detail: Callable[[], str]  # the whole story, with colours
 
     @property
     def path(self) -> str:
@@ -49,9 +50,9 @@ def step_finding(claim: ClaimResult, step: StepResult) -> Finding:
         "error" if step in claim.surprises else "warning",
         step.verdict.value if step.verdict in RULES else "unexpected",
         plain(" — ".join(filter(None, parts))),
-        text.render_step(claim, step),
+        partial(text.render_step, claim, step),
     )
 
 
 def error_finding(error: InputError) -> Finding:
-    return Finding(error.span, "error", "unreadable", plain(error.message), text.render_error(error))
+    return Finding(error.span, "error", "unreadable", plain(error.message), partial(text.render_error, error))

@@ -26,5 +26,5 @@ def _command(finding: Finding) -> str:
         "title": f"proofcheck: {finding.rule}",
     }
     listed = ",".join(f"{name}={str(value).translate(_PROPERTY)}" for name, value in properties.items())
-    message = f"{finding.message}\n\n{unstyle(finding.detail)}"
+    message = f"{finding.message}\n\n{unstyle(finding.detail())}"
     return f"::{finding.level} {listed}::{message.translate(_MESSAGE)}"

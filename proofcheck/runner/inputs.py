@@ -1,0 +1,66 @@
+"""Paths to the jobs that they hold."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from proofcheck.config import find_config
+from proofcheck.notation import parse_claims, read_source
+from proofcheck.runner.jobs import ClaimJob, Entry, Job, PassageJob
+from proofcheck.runner.keys import Keys
+from proofcheck.source import InputError, Source
+
+NOTES_SUFFIXES = (".tex", ".md", ".qmd", ".ipynb")
+SUFFIXES = (".claims", *NOTES_SUFFIXES)
+
+
+def read_paths(paths: Iterable[Path]) -> list[Entry]:
+    """A file that is named twice, or that another file takes as input, counts once."""
+    entries: list[Entry] = []
+    for path in paths:
+        try:
+            for file in find_files(path):
+                entries += read_file(file)
+        except InputError as error:
+            entries.append(error)
+    real_path = cache(os.path.realpath)
+    unique: dict[object, Entry] = {}
+    for entry in entries:
+        what = entry.name if isinstance(entry, Job) else entry.message
+        unique.setdefault((real_path(entry.span.source.name), entry.span.start, what), entry)
+    return list(unique.values())
+
+
+def read_file(path: Path) -> list[Entry]:
+    try:
+        return read_entries(read_source(path))
+    except InputError as error:
+        return [error]
+
+
+def read_entries(source: Source) -> list[Entry]:
+    if Path(source.name).suffix.lower() in NOTES_SUFFIXES:
+        from proofcheck import notes
+
+        passages, errors = notes.read(source)
+        return [*map(PassageJob, passages), *errors]
+    parsed, keys = parse_claims(source), Keys()
+    return [*(ClaimJob(claim, keys) for claim in parsed.claims), *parsed.errors]
+
+
+def find_files(path: Path) -> Iterator[Path]:
+    """A file itself, whatever its name; or the claims and notes under a folder, in order."""
+    if not os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises on a name that is too long)
+        yield path
+        return
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = sorted(name for name in subfolders if not _is_foreign(Path(folder, name)))
+        for file in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
+            if file.suffix.lower() in SUFFIXES and file.is_file() and not find_config(file).excludes(file):
+                yield file
+
+
+def _is_foreign(folder: Path) -> bool:
+    """Hidden folders and installed packages hold nothing that the user wrote."""
+    return folder.name.startswith(".") or folder.name == "node_modules" or any(folder.glob("pyvenv.cfg"))
