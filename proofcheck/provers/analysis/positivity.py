@@ -23,7 +23,7 @@ MAX_FACTS = 48  # likewise; the products of pairs grow as its square
 
 
 class Part(NamedTuple):
-    """`weight * root^2 * the facts at these positions`. Without an equation, the weight is a positive number."""
+    """`weight * root^2 * the facts at these positions`. With no equation, the weight is a number above 0."""
 
     weight: Poly
     root: Poly
@@ -82,7 +82,7 @@ def _nonlinear(facts: Sequence[tuple[Poly, Sign]], effort: float) -> list[Part] 
 
 
 def _relevant(polys: list[Poly]) -> tuple[list[int], list[Hashable]]:
-    """The facts nearest to the last one, which stays last, and their atoms in an order that no hash decides."""
+    """The facts nearest to the last, which stays last, and their atoms in an order that no hash decides."""
     mentions = [{atom for monomial in poly for atom, _ in monomial} for poly in polys]
     chosen, atoms = [len(polys) - 1], set(mentions[-1])
     while len(chosen) < MAX_FACTS:

@@ -84,7 +84,7 @@ def _stride(x: Floats, dx: Floats, matrix: Floats, change: Floats) -> float:
 
 
 def _roots(gram: Floats) -> list[list[Fraction]]:
-    """Vectors in the range of `gram`, in whose terms it is nearly diagonal, and their sums and differences."""
+    """Vectors in the range of `gram`, in whose terms it is nearly diagonal; their sums and differences."""
     rest, pivots, rows = gram, [], []
     while np.max(np.diag(rest)) > NEGLIGIBLE * 10:
         pivot = int(np.argmax(np.diag(rest)))
