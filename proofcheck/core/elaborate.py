@@ -46,7 +46,7 @@ def elaborate(claim: Claim) -> Meaning:
 
     steps = tuple(goal(step.formula) for step in claim.steps)
     conclusion = statements.conclusion(claim.steps)
-    return Meaning(context, steps, conclusion and goal(conclusion), premises, builder.scope)
+    return Meaning(context, steps, goal(conclusion) if conclusion else None, premises, builder.scope)
 
 
 def _base(premises: tuple[Premise, ...]) -> Term | None:

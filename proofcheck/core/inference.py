@@ -145,7 +145,8 @@ def _settle(found: dict[Use, Name]) -> Use:
     if use := found.get("family"):
         raise InputError(
             f"{use.name} is used as a family or function but is not declared: write, say, "
-            f"`real {use.name}[i] for i in S`, `function {use.name}: S -> T` or, for a product, `{use.name} * (...)`",
+            f"`real {use.name}[i] for i in S`, `function {use.name}: S -> T` "
+            f"or, for a product, `{use.name} * (...)`",
             use.span,
         )
     if use := found.get("integer"):

@@ -77,7 +77,7 @@ def _mapped(value: Value, change: Callable[[Term], Term]) -> Value:
 def family(
     domains: list[tuple[Term, Domain]], member: Callable[[list[Term]], Value], outcomes: int = 0
 ) -> Value:
-    """`member`, taking its indices one at a time. Each domain may use the variables paired with earlier ones."""
+    """`member`, taking one index at a time. Each domain may use the variables paired with earlier ones."""
     variables = [variable for variable, _ in domains]
 
     def after(indices: list[Term]) -> Value:

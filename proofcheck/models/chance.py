@@ -14,7 +14,7 @@ class Partition(NamedTuple):
     """Which cells give a variable the same value: in each model, those that have the same code."""
 
     codes: Table
-    count: int
+    classes: int
 
     @property
     def shared(self) -> bool:
@@ -37,7 +37,7 @@ class Chance:
                 own = self.partition(part)
                 axes, (old, new) = self.algebra.align((result.codes, own.codes), cast=False)
                 result = self._compact(
-                    Partition(Table(axes, old * own.count + new), result.count * own.count)
+                    Partition(Table(axes, old * own.classes + new), result.classes * own.classes)
                 )
             self._partitions[parts] = result
         return self._partitions[parts]
@@ -58,7 +58,7 @@ class Chance:
         """Renumber the classes if there are far more codes than cells."""
         table = partition.codes
         codes = self.algebra.flat(table, table.axes)
-        if partition.count <= len(codes) * (1 if partition.shared else 2):
+        if partition.classes <= len(codes) * (1 if partition.shared else 2):
             return partition
         self.algebra.spend(codes.size, 8)
         order = np.argsort(codes, axis=0)
@@ -86,8 +86,8 @@ class Chance:
         """The sum over each class, of shape (classes, batch)."""
         codes = self.algebra.flat(partition.codes, table.axes)
         values = self.algebra.flat(table, table.axes)
-        self.algebra.spend(max(partition.count, len(codes)) * max(values.shape[1], codes.shape[1]), 3)
-        return self.numbers.gather(values, codes, partition.count)
+        self.algebra.spend(max(partition.classes, len(codes)) * max(values.shape[1], codes.shape[1]), 3)
+        return self.numbers.gather(values, codes, partition.classes)
 
     def _pooled(self, table: Table, partition: Partition) -> Table:
         """In each cell, the sum over its class."""
@@ -101,7 +101,7 @@ class Chance:
     def reveals(partition: Partition) -> bool:
         """Whether every cell is plainly a class of its own."""
         codes = partition.codes.data
-        return partition.shared and codes.size == partition.count == np.count_nonzero(
+        return partition.shared and codes.size == partition.classes == np.count_nonzero(
             np.bincount(codes.ravel())
         )
 
@@ -128,7 +128,7 @@ class Chance:
     def entropy(self, variable: Value, event: Scalar = 1) -> Scalar:
         partition = self.partition(variable)
         result: Scalar = 0
-        if partition.count > 1 or event != 1:
+        if partition.classes > 1 or event != 1:
             masses = self._by_class(self.weights(partition.codes.axes, event), partition)
             total = masses.sum(0)
             possible = self.numbers.positive(total)

@@ -58,7 +58,7 @@ class Evaluator:
     def work(self) -> int:
         return self.algebra.work
 
-    def value(self, term: Term, env: Env = ()) -> Value:
+    def value(self, term: Term, env: Env = ()) -> Any:
         """`env[k]` is the value of bound variable k: for a key, its indices reversed."""
         with quietly():
             return self._value(term, env)
@@ -192,7 +192,7 @@ class Evaluator:
     def _compute(self, term: Term, env: Env) -> Value:
         algebra, op = self.algebra, term.op
         if op in BINDERS:
-            return self._binder(op, *term.args, env)
+            return self._binder(op, term.args[0], term.args[1], env)
         match op:
             case "if":
                 event = self._value(term.args[0], env)

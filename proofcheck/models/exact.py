@@ -83,7 +83,7 @@ class ExactNumbers:
         values, codes = np.broadcast_arrays(values, codes)
         groups: dict[tuple[int, int], list[Scalar]] = {}
         for (cell, column), value in np.ndenumerate(values):
-            groups.setdefault((codes[cell, column], column), []).append(value)
+            groups.setdefault((int(codes[cell, column]), column), []).append(value)
         sums = np.full((count, values.shape[1]), ZERO, dtype=object)
         for place, group in groups.items():
             sums[place] = extended.add(*group)

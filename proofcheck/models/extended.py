@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import cmp_to_key, reduce
-from typing import NamedTuple
 
 from flint import fmpq
 
@@ -157,25 +156,24 @@ def power(a: Scalar, b: Scalar) -> Scalar:
     return reals.power(a, b) if not isinstance(a, Special) else INFINITY if reals.sign(b) > 0 else ZERO
 
 
-class _Increasing(NamedTuple):
-    function: Callable[[Exact], Point]
-    limit: Point  # at minus infinity
-
-    def __call__(self, x: Scalar) -> Scalar:
-        if isinstance(x, Between):
-            return hull(self(x.low), self(x.high))
-        if isinstance(x, Special):
-            return self.limit if x is MINUS_INFINITY else x
-        return self.function(x)
+def _increasing(function: Callable[[Exact], Point], x: Scalar, at_minus_infinity: Point) -> Scalar:
+    if isinstance(x, Between):
+        return hull(*(_increasing(function, end, at_minus_infinity) for end in ends(x)))
+    if isinstance(x, Special):
+        return at_minus_infinity if x is MINUS_INFINITY else x
+    return function(x)
 
 
-exp = _Increasing(reals.exp, ZERO)
-floor = _Increasing(reals.floor, MINUS_INFINITY)
-_log = _Increasing(lambda x: reals.log(x) if reals.sign(x) > 0 else VOID, VOID)
+def exp(x: Scalar) -> Scalar:
+    return _increasing(reals.exp, x, ZERO)
+
+
+def floor(x: Scalar) -> Scalar:
+    return _increasing(reals.floor, x, MINUS_INFINITY)
 
 
 def log(x: Scalar) -> Scalar:
-    return VOID if x is ERROR else _log(x)
+    return VOID if x is ERROR else _increasing(lambda y: reals.log(y) if reals.sign(y) > 0 else VOID, x, VOID)
 
 
 def absolute(x: Scalar) -> Scalar:

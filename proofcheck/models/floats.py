@@ -118,7 +118,7 @@ class Floats:
 
     def gather(self, values: Array, codes: Array, count: int) -> Array:
         if codes.shape[1] == 1 and count <= MAX_ONE_HOT:
-            result: Array = (codes.T == np.arange(count)[:, None]).astype(np.float64) @ values
+            result: Array = np.equal.outer(np.arange(count), codes[:, 0]).astype(np.float64) @ values
             if not _has_nan(result):
                 return result
         batch = max(values.shape[1], codes.shape[1])

@@ -12,7 +12,7 @@ class Network:
     def __init__(self, algebra: Algebra) -> None:
         self.algebra = algebra
         self.factors: list[Table] = []  # each axis's law given its parents, which are earlier axes
-        self._marginals = {(): algebra.constant(1)}
+        self._marginals: dict[Axes, Table] = {(): algebra.constant(1)}
 
     def extend(self, parents: Sequence[int], masses: Array) -> int:
         """A new axis, from masses of shape (*parents, outcomes, batch). A parent may be repeated."""
@@ -64,7 +64,7 @@ class Network:
         operands: list[Array | list[int]] = []
         for factor in factors:
             operands += [factor.data, [*map(axes.index, factor.axes), len(axes)]]
-        return Table(kept, np.einsum(*operands, [*map(axes.index, kept), len(axes)]))  # type: ignore[call-overload]
+        return Table(kept, np.einsum(*operands, [*map(axes.index, kept), len(axes)]))
 
     def separates(self, groups: Sequence[Axes], observed: Axes) -> bool:
         """Whether no path in the moral graph of their ancestors joins two groups but through `observed`."""

@@ -246,15 +246,19 @@ def floor(x: Exact) -> fmpq:
     if not isinstance(x, Real):
         return fmpq(x.floor())
     enclosure = ball(x, PRECISIONS[-1])
-    if not enclosure.rad() < 0.25:
-        raise Undecided(f"{x} is too large to round")
-    mantissa, exponent = enclosure.mid().floor().mid().man_exp()
-    guess = fmpq(mantissa << exponent)
-    return next(n for n in (guess + 1, guess, guess - 1) if sign(x - n) >= 0)
+    if enclosure.rad() < 0.25:
+        with ctx.workprec(PRECISIONS[-1]):
+            nearest = int((enclosure.mid() + 0.5).floor().unique_fmpz())
+        guess = fmpq(nearest - (sign(x - nearest) < 0))
+        if sign(x - guess) >= 0 > sign(x - guess - 1):
+            return guess
+    raise Undecided(f"{x} is too large to round")
 
 
 def _monomial_text(monomial: Monomial, coefficient: fmpq) -> str:
-    above, below, radicand = [], [], 1
+    above: list[str] = []
+    below: list[str] = []
+    radicand = 1
     for (kind, x), exponent in monomial:
         if kind == "root" and 2 * exponent == 1:
             radicand *= x

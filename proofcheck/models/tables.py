@@ -85,7 +85,7 @@ class Algebra:
     def table(self, value: Scalar) -> Table:
         if isinstance(value, Table):
             return value
-        if value.denominator == 1 and abs(value) < 1 << 31:
+        if value.denominator == 1 and value.numerator.bit_length() < 32:
             return Table((), np.array([int(value)]))
         return self.constant(value)
 

@@ -1,0 +1,75 @@
+"""A decision, in the plain data that is reported."""
+
+from dataclasses import replace
+
+from proofcheck.core.goals import Goal
+from proofcheck.decision import Decision
+from proofcheck.kernel.theorem import Theorem
+from proofcheck.notation import to_text
+from proofcheck.notation.tree import Node
+from proofcheck.options import Options
+from proofcheck.provers import shannon
+from proofcheck.results import Proof, StepResult, Verdict
+
+NO_MODEL = "no model was found that meets the assumptions and defines both sides"
+
+
+def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> StepResult:
+    result, findings = StepResult(decision.verdict), decision.findings
+    if findings:
+        result = replace(result, models=findings.models, sizes=findings.sizes)
+    if decision.theorem and decision.explain and options.explain:
+        proof = _proof(decision.theorem, decision.explain(decision.theorem))
+        result = replace(result, proof=proof, notes=_reason_notes(reason, decision.theorem))
+    if result.verdict == Verdict.SKIPPED:
+        result = replace(result, reason=decision.obstacle or (findings and findings.reason) or NO_MODEL)
+    if not (findings or decision.refutation):
+        return result
+
+    from proofcheck.search.examples import example
+
+    if decision.refutation:
+        true_if = shannon.missing_assumptions(goal) if options.explain else ()
+        return replace(result, counterexample=example(goal, decision.refutation.model), true_if=true_if)
+    if findings and options.explain:
+        result = replace(result, undefined=findings.undefined and example(goal, findings.undefined))
+        if result.verdict == Verdict.TESTED:
+            tightest = findings.tightest and example(goal, findings.tightest)
+            result = replace(result, tightest=tightest, notes=_remarks(goal))
+    return result
+
+
+def _proof(theorem: Theorem, proof: Proof) -> Proof:
+    from proofcheck.kernel import storage
+
+    # One written assumption, such as a Markov chain, may be several statements.
+    needed: dict[str, bool] = {}
+    texts: dict[int, str] = {}
+    for position, statement in enumerate(theorem.goal.context.assumptions):
+        if isinstance(statement.origin, Node):
+            if id(statement.origin) not in texts:
+                texts[id(statement.origin)] = to_text(statement.origin).removeprefix("assume ")
+            text = texts[id(statement.origin)]
+            needed[text] = needed.get(text, False) or position in theorem.grounds.assumptions
+    return replace(
+        proof,
+        used=tuple(text for text, used in needed.items() if used),
+        unused=tuple(text for text, used in needed.items() if not used),
+        lemmas=theorem.grounds.lemmas,
+        certificate=storage.encode(theorem.certificate),
+    )
+
+
+def _reason_notes(reason: str, theorem: Theorem) -> tuple[str, ...]:
+    if not reason:
+        return ()
+    try:
+        from proofcheck.provers.derivation import reason_notes
+    except ImportError:  # TEMPORARY
+        return ()
+
+    return reason_notes(reason, theorem)
+
+
+def _remarks(goal: Goal) -> tuple[str, ...]:
+    return tuple(filter(None, [shannon.remark(goal)]))

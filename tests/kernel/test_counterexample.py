@@ -1,0 +1,103 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from flint import fmpq
+
+from proofcheck.core.elaborate import elaborate
+from proofcheck.kernel.counterexample import Refutation, admits, refute
+from proofcheck.kernel.grounds import Grounds, Rejected
+from proofcheck.kernel.theorem import Theorem, prove
+from proofcheck.models import reals
+from proofcheck.models.model import Block, Model
+from proofcheck.notation import parse_claim
+
+BIT = np.array([[0], [1]])
+
+
+def goal(text):
+    return elaborate(parse_claim(text.replace(" ;; ", "\n"))).steps[0]
+
+
+def column(*masses):
+    return np.array([[fmpq(*mass)] for mass in masses], dtype=object)
+
+
+def numbers(**values):
+    return Model(values={(name,): np.array([value], dtype=object) for name, value in values.items()})
+
+
+FAIR = Block({("X",): BIT}, column((1, 2), (1, 2)))
+COPY = np.array([column((1,), (0,)), column((0,), (1,))])
+
+
+@pytest.mark.parametrize("relation", ["=", "!=", "<=", ">=", "<", ">"])
+@pytest.mark.parametrize("x", [0, 1, 2])
+def test_each_relation_fails_just_where_it_should(relation, x):
+    holds = {"=": x == 1, "!=": x != 1, "<=": x <= 1, ">=": x >= 1, "<": x < 1, ">": x > 1}[relation]
+    assert (refute(goal(f"x {relation} 1"), numbers(x=fmpq(x))) is None) == holds
+
+
+def test_an_irrational_witness_meets_its_assumption_exactly():
+    claim = goal("assume x^2 = 2 ;; x <= 1.414213562373")
+    assert refute(claim, numbers(x=reals.power(fmpq(2), fmpq(1, 2))))
+    assert not refute(claim, numbers(x=fmpq(14142135623731, 10**13)))
+
+
+@pytest.mark.parametrize(
+    ("text", "model"),
+    [
+        ("x <= 0", numbers(x=0.5)),
+        ("x <= 0", Model(values={("x",): np.array([0.5])})),
+        ("x <= 0", Model()),
+        ("real x in [0, 1) ;; x <= 0", numbers(x=fmpq(1))),
+        ("1 / x = 7", numbers(x=fmpq(0))),
+        ("assume 1 / x != 7 ;; x = 1", numbers(x=fmpq(0))),
+        ("random B ~ bernoulli(x) ;; x <= 1", numbers(x=fmpq(2))),
+        ("integer n >= 1 ;; n >= 1", Model({("n",): 0})),
+        ("set S ;; size(S) >= 1", Model({("S",): 0})),
+        ("random B ~ uniform(1..0) ;; 0 = 1", Model()),
+        ("set S ;; random X in S ;; H(X) <= log(size(S))", Model({("S",): 1}, blocks=[FAIR])),
+        ("Pr(X >= 0) = 1", Model(blocks=[replace(FAIR, masses=column((1, 2), (1, 3)))])),
+        ("E[X] <= 1", Model(blocks=[replace(FAIR, masses=column((-1,), (2,)))])),
+        ("H(X) = 0", Model(blocks=[FAIR, FAIR])),
+        ("H(X) = 0", Model(blocks=[Block({("X",): BIT}, COPY, (("X",),))])),
+        ("random X ~ bernoulli(0) ;; H(X) = 0", Model(blocks=[FAIR])),
+        (
+            "assume independent(X, Y) ;; I(X;Y) = 0",
+            Model(blocks=[FAIR, Block({("Y",): BIT}, COPY, (("X",),))]),
+        ),
+    ],
+)
+def test_a_model_that_breaks_a_rule_shows_nothing(text, model):
+    assert not admits(goal(text), model)
+    assert not refute(goal(text), model)
+
+
+def test_only_a_later_variable_may_depend_on_a_draw():
+    model = Model(blocks=[Block({("X",): BIT}, COPY, (("B",),))])
+    assert refute(goal("random B ~ bernoulli(1/2) ;; random X ;; I(X;B) = 0"), model)
+    assert not refute(goal("random X ;; random B ~ bernoulli(1/2) ;; I(X;B) = 0"), model)
+
+
+def test_an_impossible_outcome_is_no_counterexample():
+    claim = goal("random X ;; X <= 0")
+    assert refute(claim, Model(blocks=[FAIR])).point.lhs == 1
+    assert not refute(claim, Model(blocks=[replace(FAIR, masses=column((1,), (0,)))]))
+
+
+@pytest.mark.parametrize(
+    ("relation", "refuted"), [("<= 0.38", True), (">= 0.3849", False), (">= 0.45", True)]
+)
+def test_a_sup_is_refuted_only_by_a_certified_bound(relation, refuted):
+    assert bool(refute(goal(f"sup(x * (1 - x^2) for x in [0, 1]) {relation}"), Model())) == refuted
+
+
+def test_nothing_else_makes_a_refutation_or_a_theorem():
+    claim = goal("0 = 0")
+    with pytest.raises(TypeError):
+        Refutation(claim, Model(), None, object())
+    with pytest.raises(TypeError):
+        Theorem(claim, None, Grounds(), None, (), "", object())
+    with pytest.raises(Rejected):
+        prove(claim, Grounds(inhabited=True))
