@@ -1,0 +1,150 @@
+"""An exact model as plain data for a report."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from math import isfinite
+from typing import Any
+
+from flint import fmpq
+
+from proofcheck.core.goals import Goal
+from proofcheck.kernel import storage
+from proofcheck.kernel.counterexample import Point, inspect
+from proofcheck.models.evaluator import Evaluator
+from proofcheck.models.model import Array, Key, Model
+from proofcheck.models.reals import Exact
+from proofcheck.models.tables import Table
+from proofcheck.results import Example
+from proofcheck.search.words import Law, describe
+from proofcheck.source import LimitError
+
+MOST_ROWS = 4096  # of a joint law; a larger one stays in the stored model only
+MOST_ROWS_WITH_DRAWS = 16  # draws follow from the rest, so they are shown only in a table this small
+
+
+def example(goal: Goal, model: Model, undefined: bool = False) -> Example:
+    """The sides are taken where the goal fails or comes closest to it, or else where one is `undefined`."""
+    evaluator, points = inspect(goal, model)
+    relation = goal.statement.relation
+    point = max(
+        points, key=lambda each: (each.defined != undefined, each.violates(relation), _nearness(each))
+    )
+    keys, law = _joint(goal, evaluator)
+    names = tuple(map(_name, keys))
+    return Example(
+        sizes={_name(key): size for key, size in model.sizes.items()},
+        values=dict(_values(goal, evaluator)),
+        variables=names,
+        outcomes=tuple((*map(str, values), str(mass)) for values, mass in law.items()),
+        lhs=str(point.lhs),
+        rhs=str(point.rhs),
+        lhs_float=_float(point.lhs),
+        rhs_float=_float(point.rhs),
+        at=dict(_place(goal, evaluator, point)),
+        words=describe(names, law),
+        model=storage.encode(model),
+    )
+
+
+def _name(key: Key) -> str:
+    return f"{key[0]}[{','.join(map(str, key[1:]))}]" if key[1:] else str(key[0])
+
+
+def _float(side: Any) -> float | None:
+    return number if isinstance(side, Exact) and isfinite(number := _approximately(side)) else None
+
+
+def _approximately(number: Exact) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return float("inf")
+
+
+def _nearness(point: Point) -> float:
+    """Sides that are both zero are the least telling."""
+    lhs, rhs = _float(point.lhs), _float(point.rhs)
+    return -2 if lhs is None or rhs is None or lhs == rhs == 0 else -abs(lhs - rhs) / (abs(lhs) + abs(rhs))
+
+
+def _members(goal: Goal, evaluator: Evaluator, *kinds: str) -> list[Key]:
+    declarations = goal.context.declarations.values()
+    return [key for each in declarations if each.kind in kinds for key in evaluator.members(each)]
+
+
+def _values(goal: Goal, evaluator: Evaluator) -> Iterator[tuple[str, str]]:
+    for key in _members(goal, evaluator, "value", "distribution", "convex", "concave"):
+        declaration, value = goal.context.declarations[key[0]], evaluator.model.values[key]
+        if declaration.kind in ("convex", "concave"):
+            yield f"{_name(key)}(x)", _lines("max" if declaration.kind == "convex" else "min", value)
+        elif declaration.kind == "distribution" and len(key) > declaration.outcomes + 1:
+            split = len(key) - declaration.outcomes
+            yield _name((_name(key[:split]), *key[split:])), str(value[0])
+        else:
+            yield _name(key), str(value[0])
+
+
+def _lines(pick: str, lines: Array) -> str:
+    texts = []
+    for slope, intercept in lines[..., 0]:
+        terms = [{"1": "x", "-1": "-x"}.get(str(slope), f"{slope}*x")] * (slope != 0)
+        terms += [str(intercept)] * (intercept != 0 or not terms)
+        texts.append(" + ".join(terms).replace("+ -", "- "))
+    distinct = list(dict.fromkeys(texts))
+    return f"{pick}({', '.join(distinct)})" if len(distinct) > 1 else distinct[0]
+
+
+def _joint(goal: Goal, evaluator: Evaluator) -> tuple[list[Key], Law]:
+    """The variables to show, and their law."""
+    free, every = _members(goal, evaluator, "random"), _members(goal, evaluator, "random", "draw")
+    on_draws = any(parent not in free for block in evaluator.model.blocks for parent in block.parents)
+    with suppress(LimitError):
+        if on_draws or len(free) < len(every) <= len(free) + MOST_ROWS_WITH_DRAWS.bit_length():
+            rows = [(tuple(map(_entry, values)), mass[0]) for values, mass in evaluator.joint(every)]
+            if on_draws or len(rows) <= MOST_ROWS_WITH_DRAWS:
+                return every, _merged(rows)
+        return free, _merged(_outcomes(evaluator.model, free) if free else [])
+    return [], {}
+
+
+def _outcomes(model: Model, keys: list[Key]) -> list[tuple[tuple[Any, ...], Exact]]:
+    """By following only what is possible, so that many variables with few outcomes cost little."""
+    rows: list[tuple[dict[Key, int], Exact]] = [({}, fmpq(1))]
+    for block in model.blocks:
+        rows = [
+            (chosen | dict.fromkeys(block.values, outcome), mass * share)
+            for chosen, mass in rows
+            for outcome, share in enumerate(
+                block.masses[*(chosen[key] for key in block.parents), :, 0].tolist()
+            )
+            if share != 0
+        ]
+        if len(rows) > MOST_ROWS:
+            raise LimitError(f"a joint law has more than {MOST_ROWS:,} outcomes")
+    values = {key: column[:, 0].tolist() for block in model.blocks for key, column in block.values.items()}
+    return [(tuple(_entry(values[key][chosen[key]]) for key in keys), mass) for chosen, mass in rows]
+
+
+def _merged(rows: list[tuple[tuple[Any, ...], Exact]]) -> Law:
+    law: Law = {}
+    for values, mass in sorted(rows, key=lambda row: tuple(map(_approximately, row[0]))):
+        law[values] = law.get(values, fmpq(0)) + mass
+    return law
+
+
+def _entry(value: Any, outcome: dict[int, int] | None = None) -> Any:
+    """One number of the evaluator's, as an exact one."""
+    if isinstance(value, tuple):
+        return f"({', '.join(str(_entry(part, outcome)) for part in value)})"
+    if isinstance(value, Table):
+        value = value.data[*((outcome or {})[axis] for axis in value.axes)].tolist()[0]
+    return fmpq(value.numerator, value.denominator) if hasattr(value, "denominator") else value
+
+
+def _place(goal: Goal, evaluator: Evaluator, point: Point) -> Iterator[tuple[str, str]]:
+    for label, value in zip(goal.statement.labels, reversed(point.env), strict=False):
+        yield label, str(_entry(value, point.outcome))
+    for key in _members(goal, evaluator, "random", "draw") if point.outcome else ():
+        value = evaluator.names.member(key)
+        if isinstance(value, Table) and value.axes and point.outcome.keys() >= set(value.axes):
+            yield _name(key), str(_entry(value, point.outcome))

@@ -1,0 +1,113 @@
+"""Hypothesis as a second source of models, and as the last shrinker of witnesses.
+
+Every choice here is made of booleans. For integers and floats, Hypothesis mixes in constants that it
+reads from whatever modules are loaded and caches on disk, so one seed would not give one result.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from random import Random
+from typing import TypeVar
+
+import numpy as np
+from hypothesis import Phase, Verbosity, find, settings
+from hypothesis import strategies as st
+from hypothesis.errors import NoSuchExample
+
+from proofcheck.models.model import Array
+from proofcheck.search.genome import Genome, Table
+from proofcheck.search.problem import Problem
+from proofcheck.search.shapes import Form, Shape, fitted
+from proofcheck.search.space import Space
+
+T = TypeVar("T")
+# Hypothesis draws about 30,000 booleans a second: the rest of a larger genome repeats what it drew.
+MOST_DRAWN = 24
+EXAMPLE_COST = 3e6  # of drawing one model, in the evaluator's unit of work
+
+
+def _counts(least: int, most: int) -> st.SearchStrategy[int]:
+    return st.lists(st.none(), min_size=least, max_size=most).map(len)
+
+
+def _fraction(path: list[bool]) -> float:
+    """The positive fraction at the end of a path down the Stern-Brocot tree. Shorter is simpler."""
+    below, above = (0, 1), (1, 0)
+    for right in path:
+        middle = below[0] + above[0], below[1] + above[1]
+        below, above = (middle, above) if right else (below, middle)
+    return (below[0] + above[0]) / (below[1] + above[1])
+
+
+_MAGNITUDES = st.lists(st.booleans(), max_size=6).map(lambda path: _fraction(path[1:]) if path else 0.0)
+
+
+@st.composite
+def shapes(draw: st.DrawFn, problem: Problem) -> Shape:
+    sizes = tuple(draw(_counts(1, 4)) for _ in problem.sized)
+    form: Form = "network" if draw(st.booleans()) else "grid" if draw(st.booleans()) else "outcomes"
+    count = draw(_counts(2, 6 if form == "outcomes" else 3))
+    return fitted(problem, Shape(sizes, form, count, draw(_counts(0, 8))))
+
+
+@st.composite
+def genes(draw: st.DrawFn, genome: Genome) -> Array:
+    """One model's distributions, channels, priors and tables of values."""
+
+    def entry(table: Table) -> float:
+        magnitude: float = draw(_MAGNITUDES)
+        if np.isfinite(table.high - table.low):
+            return table.low + (table.high - table.low) * min(magnitude / 2, 1)
+        if np.isfinite(table.low):
+            return table.low + magnitude
+        return min(table.high, 0) + (magnitude if table.high > 0 and draw(st.booleans()) else -magnitude)
+
+    most = max(MOST_DRAWN // len(genome.tables), 2)
+    tables = [np.resize([entry(t) for _ in range(min(t.size, most))], t.size) for t in genome.tables]
+    return genome.tidy(np.concatenate(tables)[:, None])
+
+
+def generate(
+    problem: Problem, space_of: Callable[[Shape], Space | None], count: int, seed: int
+) -> list[tuple[Shape, Array]]:
+    """Up to `count` shapes, each with the genes of one model."""
+    found: list[tuple[Shape, Array]] = []
+
+    @st.composite
+    def models(draw: st.DrawFn) -> None:
+        shape = draw(shapes(problem))
+        if (space := space_of(shape)) and space.genome.size:
+            found.append((shape, draw(genes(space.genome))))
+
+    _find(models(), lambda _: False, count, seed)
+    return found
+
+
+def shrink(ladders: Sequence[Sequence[T]], fails: Callable[[list[T]], bool]) -> list[T]:
+    """An entry of each ladder, as early as can be, that `fails`. The last entries together do."""
+
+    @st.composite
+    def entries(draw: st.DrawFn) -> list[T]:
+        # While `pinned`, every choice is forced to the known failure. The shrinker then unpins them.
+        pinned = draw(st.booleans())
+        rungs = [draw(_counts(len(ladder) if pinned else 1, len(ladder) + 1)) for ladder in ladders]
+        return [ladder[min(rung, len(ladder)) - 1] for ladder, rung in zip(ladders, rungs, strict=True)]
+
+    return _find(entries(), fails, 30, 0) or [ladder[-1] for ladder in ladders]
+
+
+def _find(strategy: st.SearchStrategy[T], condition: Callable[[T], bool], count: int, seed: int) -> T | None:
+    """On a thread of its own, where no surrounding `@given` test or pytest plugin can see it."""
+    own = settings(
+        max_examples=count,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        backend="hypothesis",
+        phases=(Phase.generate, Phase.shrink),
+        verbosity=Verbosity.quiet,
+    )
+    with ThreadPoolExecutor(1) as thread, suppress(NoSuchExample):
+        return thread.submit(find, strategy, condition, settings=own, random=Random(seed)).result()
+    return None

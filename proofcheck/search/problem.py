@@ -1,0 +1,224 @@
+"""A goal, restated so that as many of its assumptions as possible hold by construction."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from math import ceil, floor, inf
+
+from proofcheck.core.goals import Context, Declaration, Goal, Statement
+from proofcheck.core.terms import INFINITY, MINUS_ONE, ONE, ZERO, Term, add, interval, mul, neg, subterms
+from proofcheck.models.floats import NOISE
+from proofcheck.search.genome import LARGEST, SMALLEST
+
+FLIPPED = {"=": "=", "!=": "!=", "<=": ">=", "<": ">", ">=": "<=", ">": "<"}
+EVENTS = frozenset({"eq", "le", "lt", "in", "not", "and", "or"})
+
+
+class Problem:
+    """`context` differs from the goal's in three ways, which `Space.exact` undoes.
+
+    A constant bound on a name narrows its interval. `assume M[x] = ...` makes M a `let`. An integer
+    that sizes nothing is a `value`, so that it can vary within a batch.
+    """
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal = goal
+        self.statement = _balanced(goal.statement)
+        self.declarations = dict(goal.context.declarations)
+        assumptions = [part for each in goal.context.assumptions for part in _inequalities(each)]
+        terms = [term for each in (goal.statement, *assumptions) for term in terms_of(each)]
+        terms += [term for each in self.declarations.values() for term in terms_of(each)]
+        self.constants = _constants(terms)
+        # The logarithm of a number near 1 is off by a fixed amount, however small it is.
+        self.noise = NOISE * any(term.op in ("entropy", "log", "exp") for term in subterms(*terms))
+        self.numeric = _numeric(goal)
+        self.sized = self._sized(terms)
+        self.least = dict.fromkeys(self.sized, 1)  # of each set's size
+        self.defined: list[str] = []
+        assumptions = [each for each in assumptions if not self._narrow(each)]
+        assumptions = [part for each in assumptions for part in self._define(each)]
+        for name, declaration in self.declarations.items():
+            if declaration.kind == "integer" and name not in self.sized:
+                self.declarations[name] = replace(declaration, kind="value")
+        self._fixed: dict[Term, bool] = {}
+        # An interval whose ends vary with the model may be empty.
+        for each in self.declarations.values():
+            if each.domain and each.domain.op == "interval" and not self.is_fixed(each.domain):
+                assumptions += [part for fact in each.facts() for part in _inequalities(fact)]
+        self.context = Context(self.declarations, tuple(assumptions))
+        self.on_sizes = [each for each in assumptions if all(map(self.is_fixed, terms_of(each)))]
+        self.constraints = [each for each in assumptions if each not in self.on_sizes]
+        self.equations = [each for each in self.constraints if self._solvable(each)]
+        # A claim that two numbers differ fails only where they meet.
+        if goal.statement.relation == "!=" and self._solvable(
+            meeting := replace(goal.statement, relation="=")
+        ):
+            self.equations.append(meeting)
+
+    def needs(self, terms: Iterable[Term]) -> set[str]:
+        """The names that these terms mention, directly or through others."""
+        found: set[str] = set()
+        waiting = list(terms)
+        while new := names(waiting) - found:
+            found |= new
+            waiting = [term for name in new for term in terms_of(self.declarations[name])]
+        return found
+
+    def is_fixed(self, term: Term) -> bool:
+        """Whether the sizes alone settle a term."""
+        if term not in self._fixed:
+            free = self.needs([term]).difference(self.sized)
+            self._fixed[term] = all(self.declarations[name].kind == "let" for name in free)
+        return self._fixed[term]
+
+    def is_chancy(self, term: Term) -> bool:
+        """Whether a term depends on the law of a random variable."""
+        return any(self.declarations[name].kind in ("random", "draw") for name in self.needs([term]))
+
+    def _sized(self, terms: list[Term]) -> list[str]:
+        """The names that decide how many members something has."""
+        needed = self.needs(term for term in subterms(*terms) if term.op in ("range", "set"))
+        return [
+            name
+            for name, each in self.declarations.items()
+            if each.kind == "set" or (name in needed and each.kind in ("integer", "value"))
+        ]
+
+    def _subjects(self, assumption: Statement) -> Iterator[tuple[Declaration, str, Term]]:
+        """Each way to read an assumption as `name relation other`, for every member of the name."""
+        if assumption.relation == "independent":
+            return
+        lhs, relation, rhs = assumption.lhs, assumption.relation, assumption.rhs
+        for subject, sign, other in ((lhs, relation, rhs), (rhs, FLIPPED[relation], lhs)):
+            if subject.op == "sum" and subject.args[1] is ONE and subject.args[0].op == "name":
+                subject = subject.args[0]
+            if subject.op == "name":
+                declaration = self.declarations[subject.value.name]
+                if subject is declaration.member and assumption.over == declaration.indices:
+                    yield declaration, sign, other
+
+    def _narrow(self, assumption: Statement) -> bool:
+        """Whether the assumption has become part of a declaration."""
+        for declaration, sign, other in self._subjects(assumption):
+            if other.op != "num" or sign == "!=":
+                continue
+            name, domain = declaration.name, declaration.domain
+            if declaration.kind == "set" and sign in ("=", ">=", ">"):
+                least = floor(other.value) + 1 if sign == ">" else ceil(other.value)
+                self.least[name] = max(self.least[name], least)
+            elif declaration.kind in ("value", "integer", "random") and domain and domain.op == "interval":
+                if narrowed := _narrowed(domain, sign, other):
+                    self.declarations[name] = replace(declaration, domain=narrowed)
+                    return True
+        return False
+
+    def _define(self, assumption: Statement) -> list[Statement]:
+        """What is left to assume, once any name that this defines has become a `let`."""
+        for declaration, sign, other in self._subjects(assumption):
+            name = declaration.name
+            plain = declaration.kind in ("value", "distribution") and name not in self.sized
+            if sign == "=" and plain and not other.random and name not in self.needs([other]):
+                self.declarations[name] = replace(declaration, kind="let", domain=None, body=other)
+                self.defined.append(name)
+                return [part for fact in declaration.facts() for part in _inequalities(fact)]
+        return [assumption]
+
+    def _solvable(self, assumption: Statement) -> bool:
+        """Whether to solve it numerically. Entropies are equal by structure, never at a nearby fraction."""
+        lets = [self.declarations[name] for name in self.needs(terms_of(assumption))]
+        inside = subterms(assumption.lhs, assumption.rhs, *(each.body for each in lets if each.body))
+        smooth = assumption.lhs.op not in EVENTS and all(term.op != "entropy" for term in inside)
+        return assumption.relation == "=" and smooth
+
+
+def terms_of(owner: Statement | Declaration) -> tuple[Term, ...]:
+    if isinstance(owner, Statement):
+        return (owner.lhs, owner.rhs, *owner.over)
+    return (*owner.indices, *filter(None, (owner.domain, owner.body)))
+
+
+def names(terms: Iterable[Term]) -> set[str]:
+    return {term.value.name for term in subterms(*terms) if term.op == "name"}
+
+
+def constant(term: Term) -> Fraction | float | None:
+    """The value of a written number or infinity."""
+    if term.op == "num":
+        return term.value  # type: ignore[no-any-return]
+    return inf if term is INFINITY else -inf if term is neg(INFINITY) else None
+
+
+def _narrowed(domain: Term, sign: str, bound: Term) -> Term | None:
+    (low, high), (left, right) = domain.args, domain.value
+    least, most = constant(low), constant(high)
+    if least is None or most is None or not least <= bound.value <= most:
+        return None
+    if sign[0] != "<" and (bound.value > least or sign == ">"):
+        low, left = bound, "(" if sign == ">" else "["
+    if sign[0] != ">" and (bound.value < most or sign == "<"):
+        high, right = bound, ")" if sign == "<" else "]"
+    return interval(low, high, left + right) if low is not high or left + right == "[]" else None
+
+
+def _inequalities(assumption: Statement) -> Iterator[Statement]:
+    """`x in [a, b]` as two inequalities, which tell the search how far off it is."""
+    event = assumption.lhs
+    if not (event.op == "in" and event.args[1].op == "interval" and assumption.rhs is ONE):
+        yield assumption
+        return
+    value, domain = event.args
+    (low, high), (left, right) = domain.args, domain.value
+    if constant(low) != -inf:
+        yield replace(assumption, relation=">=" if left == "[" else ">", lhs=value, rhs=low)
+    if constant(high) != inf:
+        yield replace(assumption, relation="<=" if right == "]" else "<", lhs=value, rhs=high)
+
+
+def _balanced(statement: Statement) -> Statement:
+    """`a - b >= 0` as `a >= b`, so that the gap can be measured against the size of its parts."""
+    if ZERO not in (statement.lhs, statement.rhs):
+        return statement
+    sides: tuple[list[Term], list[Term]] = ([], [])
+    waiting = [(statement.lhs, False), (statement.rhs, True)]
+    while waiting:
+        term, right = waiting.pop()
+        if term.op == "add":
+            waiting += [(part, right) for part in term.args]
+        elif term.op == "mul" and term.args[0] is MINUS_ONE:
+            waiting.append((mul(*term.args[1:]), not right))
+        elif term is not ZERO:
+            sides[right].append(term)
+    return replace(statement, lhs=add(*sides[0]), rhs=add(*sides[1]))
+
+
+def _constants(terms: list[Term]) -> tuple[float, ...]:
+    found = {abs(term.value) for term in subterms(*terms) if term.op == "num"}
+    return tuple(sorted(float(value) for value in found if SMALLEST < value < LARGEST and value != 1))
+
+
+def _numeric(goal: Goal) -> set[str]:
+    """The names whose values matter, and not only which of them are equal."""
+    found: set[str] = set()
+    seen: set[tuple[Term, bool]] = set()
+    waiting = [
+        (term, each.relation == "independent")
+        for each in (goal.statement, *goal.context.assumptions)
+        for term in terms_of(each)
+    ]
+    declarations = goal.context.declarations
+    waiting += [(each.body, False) for each in declarations.values() if each.kind == "draw" and each.body]
+    while waiting:
+        term, labels = item = waiting.pop()
+        if item in seen:
+            continue
+        seen.add(item)
+        if term.op == "name":
+            declaration = declarations[term.value.name]
+            if declaration.kind == "let" and declaration.body:
+                waiting.append((declaration.body, labels))
+            elif not labels:
+                found.add(declaration.name)
+        for position, arg in enumerate(term.args):
+            inherited = labels and term.op in ("tuple", "each")
+            waiting.append((arg, inherited or (term.op, position) in (("entropy", 0), ("expect", 1))))
+    return found

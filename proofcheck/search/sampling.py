@@ -1,0 +1,157 @@
+"""Batches of genes drawn afresh: structured ones, which find most errors, and smooth ones for volume."""
+
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+from numpy.random import Generator
+
+from proofcheck.models.model import Array
+from proofcheck.search.genome import Genome, Table
+from proofcheck.search.palettes import PLAIN, WIDTH, palette
+
+# The most digits by which nearly equal entries agree. Squared differences are lost to rounding past it.
+NEARNESS = 7
+# How often rows count upwards, by what they run over. Distinct values lose nothing, and ties come cheaply.
+RAMPS = {"": 0.1, "outcomes": 0.3, "values": 0.6}
+
+
+def structured(genome: Genome, rng: Generator, batch: int, plain: float) -> Array:
+    """Tables with ties, zeros and symmetry. A share `plain` of the batch holds only small fractions."""
+    genes = np.empty((genome.size, batch))
+    fancy = np.arange(batch) >= plain * batch
+    earlier: dict[Table, Array] = {}
+    for table, rows in genome:
+        part = _styled(table, genome.constants, rng, fancy)
+        chance = rng.random((6, batch))
+        # Zero makes a tie exact, and anything else leaves it nearly so.
+        slack = (fancy & (chance[0] < 0.5)) * 10.0 ** -np.ceil(NEARNESS * chance[1] ** 2)
+        if table.kind == "label":
+            slack[:] = 0
+        if table.size > 1:
+            patterns = _patterns(table.shape)
+            choice = (chance[2] * 2 * len(patterns)).astype(int)
+            tied = np.take_along_axis(part, patterns[np.where(choice < len(patterns), choice, 0)].T, 0)
+            part = tied + slack * (part - tied)
+        if 1 < table.law < table.size:
+            part = np.where(chance[3] < 0.3, _deterministic(table, rng, batch) + slack * part, part)
+        if table.kind != "weight" and table.shape[-1] > 1:
+            part = np.where(chance[5] < RAMPS[table.along], _ramped(table, part, rng), part)
+        if table.kind == "real":
+            part = _zoomed(table, genome.constants, part, rng, fancy & (chance[3] < 0.3))
+        if table in earlier:
+            part = np.where(chance[4] < 0.25, earlier[table] + slack * (part - earlier[table]), part)
+        genes[rows] = earlier[table] = part
+    _add_codes(genome, genes[:, 1::3], rng)
+    return genome.tidy(genes)
+
+
+def smooth(genome: Genome, rng: Generator, batch: int) -> Array:
+    """Generic tables, with no ties or zeros, at the least cost for each model."""
+    genes = rng.random((genome.size, batch))
+    for table, rows in genome:
+        part, (low, high) = genes[rows], table.bounds
+        if table.kind == "weight":
+            for start in (batch // 3, 2 * batch // 3):
+                part[:, start:] *= part[:, start:]
+        elif np.isfinite(table.high - table.low):
+            part *= high - low + (table.kind != "real")
+            part += low
+        else:
+            spread = np.tan(np.pi * (part - 0.5)) * 10.0 ** (2 * rng.standard_normal(batch))
+            part[:] = low + abs(spread) if table.low > -np.inf else np.minimum(spread, high - abs(spread))
+            np.clip(part, low, high, out=part)
+        if table.kind in ("label", "integer"):
+            np.floor(part, out=part)
+    return genes
+
+
+def _styled(table: Table, constants: tuple[float, ...], rng: Generator, fancy: Array) -> Array:
+    styles = palette(table, constants)
+    style = (rng.random(len(fancy)) * np.where(fancy, len(styles), PLAIN)).astype(int)
+    picks = rng.integers(WIDTH, size=(table.size, len(fancy)), dtype=np.uint8)
+    return styles.ravel()[style * WIDTH + picks]  # type: ignore[no-any-return]
+
+
+@lru_cache(maxsize=256)
+def _patterns(shape: tuple[int, ...]) -> Array:
+    """Ways to tie a table's entries together. In each row, the entry that each entry copies."""
+    axes = list(np.indices(shape).reshape(len(shape), -1))
+    span, last = 2 * max(shape) ** 2, axes[-1]
+    keys = [axes, [0 * last], [sum(axes) % shape[-1]], [*axes[:-1], last == 0]]
+    keys.append([*axes[:-1], np.minimum(last, shape[-1] - 1 - last)])
+    long = [axis for axis, length in enumerate(shape) if length > 1][:4]
+    keys += [[*axes[:axis], *axes[axis + 1 :]] for axis in long if len(long) > 1]
+    for a, b in combinations(long, 2):
+        i, j = axes[a], axes[b]
+        others = [axis for position, axis in enumerate(axes) if position not in (a, b)]
+        symmetric = np.maximum(i, j) * max(shape) + np.minimum(i, j)
+        keys += [[key, *others] for key in (i == j, i == j, (i - j) % shape[b], symmetric, i <= j)]
+    patterns = []
+    for key in keys:
+        code = 0 * last
+        for part in key:
+            code = code * span + part
+        _, first, inverse = np.unique(code, return_index=True, return_inverse=True)
+        patterns.append(first[inverse])
+    return np.array(patterns)
+
+
+def _deterministic(table: Table, rng: Generator, batch: int) -> Array:
+    """Channels that are functions: any, or the sum of their inputs, which is a copy or a parity."""
+    chosen = rng.integers(table.law, size=(table.size // table.law, 1, batch))
+    chosen[:, 0, ::2] = np.indices(table.shape).sum(axis=0).reshape(-1, table.law)[:, :1] % table.law
+    return (chosen == np.arange(table.law)[:, None]).reshape(table.size, batch)  # type: ignore[no-any-return]
+
+
+def _ramped(table: Table, part: Array, rng: Generator) -> Array:
+    """With rows that count upwards, or that divide a bounded interval evenly."""
+    width, span = table.shape[-1], table.high - table.low
+    steps = np.arange(width, dtype=float)[:, None]
+    if table.kind != "real":
+        steps %= span + 1
+    elif np.isfinite(span):
+        steps *= span / (width - 1)
+    ramp = table.low + steps if np.isfinite(table.low) else min(table.high - width + 1, 0) + steps
+    rows = part.reshape(-1, width, part.shape[1])
+    chosen = rng.random((len(rows), 1, part.shape[1])) * len(rows) < 1 if table.along == "outcomes" else True
+    return np.where(chosen, ramp, rows).reshape(part.shape)
+
+
+def _zoomed(table: Table, constants: tuple[float, ...], part: Array, rng: Generator, where: Array) -> Array:
+    """The same table drawn in towards a simple number, or, if there is room, stretched away from it."""
+    centres = palette(table, constants)[1]
+    centre = centres[rng.integers(WIDTH, size=len(where))]
+    decades = rng.uniform(-1, 0 if np.isfinite(table.high - table.low) else 1, len(where))
+    factor = 10.0 ** np.rint(NEARNESS * decades * abs(decades))
+    return np.where(where, centre + factor * (part - centre), part)
+
+
+def _add_codes(genome: Genome, genes: Array, rng: Generator) -> None:
+    """If there are m^d outcomes, make them equally likely vectors, and each variable a linear map of them."""
+    tables = [(table, rows) for table, rows in genome if table.along == "outcomes"]
+    vectors = _vectors(tables[0][0].shape[-1]) if tables else None
+    if vectors is None:
+        return
+    modulus, batch = vectors.max() + 1, genes.shape[1]
+    for table, rows in tables:
+        if table.kind == "weight":
+            genes[rows] = 1
+            continue
+        count = table.size // len(vectors)
+        maps = rng.integers(modulus, size=(2, count, vectors.shape[1], batch))
+        # In half of the models, some variables carry two symbols.
+        maps[1] *= rng.random((count, 1, batch)) < np.resize([0, 0.6], batch)
+        first, second = (vectors.astype(float) @ maps) % modulus
+        labels = (first + modulus * second).reshape(table.size, batch)
+        genes[rows] = labels + max(table.low, 0) if table.high - table.low >= 1 else labels * table.high
+
+
+@lru_cache(maxsize=64)
+def _vectors(count: int) -> Array | None:
+    """All the vectors over the integers modulo some m, if that makes `count` of them in several dimensions."""
+    for dimension in range(count.bit_length(), 1, -1):
+        modulus = round(count ** (1 / dimension))
+        if modulus > 1 and modulus**dimension == count:
+            return np.indices((modulus,) * dimension).reshape(dimension, -1).T
+    return None

@@ -1,0 +1,61 @@
+"""Small random changes to genes, at every scale."""
+
+import numpy as np
+from numpy.random import Generator
+
+from proofcheck.models.model import Array
+from proofcheck.search.genome import Genome
+
+
+def scopes(genome: Genome, genes: Array, rng: Generator) -> tuple[Array, Array]:
+    """For each model, the genes to change together, and whether they are tied and should stay so.
+
+    They are one gene, its row, its column (which is one outcome), its table, its equals, some, or all.
+    """
+    size, batch = genes.shape
+    alone = np.arange(size)
+    groups = np.array([alone, alone, genome.row, genome.column, genome.table, genome.table, 0 * alone])
+    kind = rng.integers(len(groups) + 1, size=batch)
+    group = groups[np.minimum(kind, len(groups) - 1)].T
+    focus, models = rng.integers(size, size=batch), np.arange(batch)
+    tied, some = kind == len(groups) - 2, kind == len(groups)
+    chosen = (group == group[focus, models]) & (~tied | (genes == genes[focus, models]))
+    chosen[:, some] = rng.random((size, int(some.sum()))) * size < 3
+    return chosen, tied
+
+
+def vary(genome: Genome, parents: Array, fresh: Array, rng: Generator) -> Array:
+    """One change to each of the parents. `fresh` holds as many new samples, to take genes from."""
+    size, batch = parents.shape
+    chosen, tied = scopes(genome, parents, rng)
+    noise = rng.standard_normal((size, batch))
+    shared = rng.standard_normal(batch)
+    noise[:, tied] = shared[tied]
+    draw = rng.random(batch)
+    wide, _ = genome.reach(parents)
+    edge = genome.edge(parents)
+    mean = genome.over_tables(np.add, parents) / genome.lengths[genome.table, None]
+    sibling = genome.starts[genome.table] + rng.random((batch, 1)) * genome.lengths[genome.table]
+    stretch = 10.0 ** (1 - 3 * draw)
+
+    moves = (
+        lambda at: parents[:, at] + wide[:, at] * noise[:, at] * 10.0 ** (-3 * draw[at]),
+        lambda at: parents[:, at] + wide[:, at] * noise[:, at] * 10.0 ** (-16 * draw[at] ** 2),
+        lambda at: edge[:, at] + (parents - edge)[:, at] * np.exp(stretch[at] * noise[:, at]),
+        lambda at: edge[:, at] + (parents - edge)[:, at] * np.exp(stretch[at] * shared[at]),
+        lambda at: mean[:, at] + (parents - mean)[:, at] * np.exp(stretch[at] * shared[at] / 3),
+        lambda at: np.where(tied[at], fresh[:, at][genome.starts[genome.table]], fresh[:, at]),
+        lambda at: np.take_along_axis(parents[:, at], sibling[at].T.astype(int), 0),
+        lambda at: np.where(draw[at] < 0.7, edge[:, at], np.rint(parents[:, at])),
+    )
+    move = rng.integers(len(moves), size=batch)
+    children = np.empty_like(parents)
+    for index, make in enumerate(moves):
+        at = np.flatnonzero(move == index)
+        children[:, at] = make(at)  # type: ignore[no-untyped-call]
+    if genome.label.any():
+        # Labels have no near neighbours: a few are drawn again, and a broad change leaves them alone.
+        few = (chosen[genome.label].sum(axis=0) <= 2) | (move == 5)
+        redrawn = np.where(move == 6, children[genome.label], fresh[genome.label])
+        children[genome.label] = np.where(few, redrawn, parents[genome.label])
+    return genome.tidy(np.where(chosen, children, parents))
