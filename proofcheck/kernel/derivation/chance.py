@@ -1,0 +1,197 @@
+"""What the laws of the random variables say of a sum over the outcomes.
+
+A draw can be averaged out under its own masses, if nothing else in the term depends on it. Variables that are
+assumed to be independent can be read at outcomes of their own.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from proofcheck.core.terms import BINDERS, Term, bind, instantiate, make, mul, sub
+from proofcheck.kernel.derivation import signs
+from proofcheck.kernel.derivation.formulas import (
+    OUTCOMES,
+    every,
+    marks,
+    mass,
+    opened,
+    order,
+    substitute,
+)
+from proofcheck.kernel.derivation.polynomials import Monomial, Poly, as_term, monomial_term
+
+if TYPE_CHECKING:
+    from proofcheck.kernel.derivation.scope import Scope
+
+ANCESTORS = 4  # how far back to follow the draws on which a draw depends
+
+
+def integrated(
+    scope: "Scope", indices: frozenset[Term], monomial: Monomial
+) -> tuple[frozenset[Term], Poly] | None:
+    """Another sum with the same value, in which fewer random variables are read at one outcome."""
+    for outcome in sorted(indices, key=order) if scope.knows_laws else ():
+        if outcome.args[0] is OUTCOMES and (mass(outcome), 1) in monomial:
+            body = monomial_term(monomial - {(mass(outcome), 1)})
+            if found := _averaged(scope, body, outcome) or _separated(scope, body, outcome):
+                return indices, scope.expand(mul(mass(outcome), found))
+    return None
+
+
+def _reads(scope: "Scope", term: Term, outcome: Term, whole: frozenset[Term] = frozenset()) -> list[Term]:
+    """The random variables that a term reads at an outcome, or terms that are to be taken `whole`.
+
+    An index that is bound inside the term becomes a new variable. Any other use of the outcome is listed too.
+    """
+    found, seen, pending = [], set(), [term]
+    while pending:
+        part = pending.pop()
+        if part in seen or outcome not in marks(part):
+            continue
+        seen.add(part)
+        if part in whole or part.op == "free":
+            found.append(part)
+        elif part.op == "name" and scope.world.is_random(part) and part.args[-1] is outcome:
+            found.append(part)
+            pending += part.args[:-1]
+        elif part.op in BINDERS:
+            pending += [part.args[0], opened(part.args[1], scope.fresh(part.args[0], term, part))]
+        else:
+            pending += part.args
+    return sorted(found, key=order)
+
+
+def _is_at_hand(read: Term, body: Term) -> bool:
+    """Whether a read is one variable, not a family that is bound inside the body."""
+    return marks(read) <= marks(body)
+
+
+def _clash(first: Term, second: Term) -> Term:
+    """That two reads of one family are of the same member."""
+    return every(*[make("eq", *pair) for pair in zip(first.args[:-1], second.args[:-1], strict=True)])
+
+
+def _unless(clashes: list[Term], body: Term, simpler: Term) -> Term:
+    """Where two members are the same, the normal form makes one of them, which is progress too."""
+    return make("if", make("or", *clashes), body, simpler) if clashes else simpler
+
+
+# Draws
+
+
+def _averaged(scope: "Scope", body: Term, outcome: Term) -> Term | None:
+    reads = _reads(scope, body, outcome)
+    if any(read.op != "name" for read in reads):
+        return None
+    for draw in reads:
+        law = scope.world.families[draw.value.name].law
+        if law and _is_at_hand(draw, body) and scope.home(draw):
+            domain, masses = instantiate(law, *draw.args).args
+            others = [read for read in reads if read is not draw and not _ignores(scope, read, draw, ANCESTORS)]
+            if outcome not in marks(domain) and all(_is_sibling(scope, read, draw, body) for read in others):
+                average = bind("sum", domain, lambda x: mul(opened(masses, x), substitute(body, {draw: x})))  # noqa: B023
+                return _unless([_clash(read, draw) for read in others], body, average)
+    return None
+
+
+def _is_sibling(scope: "Scope", read: Term, draw: Term, body: Term) -> bool:
+    """Whether `read` is another member of the draw's family, and ignores it unless they are the same."""
+    return (
+        read.value == draw.value
+        and _is_at_hand(read, body)
+        and all(a is b or a.op == b.op == "free" for a, b in zip(read.args, draw.args, strict=True))
+        and _parents_ignore(scope, read, draw, ANCESTORS)
+    )
+
+
+def _ignores(scope: "Scope", read: Term, draw: Term, depth: int) -> bool:
+    """Whether a random variable is neither the draw nor one of its descendants."""
+    if read.op != "name" or _is_earlier(scope, read, draw):
+        return read.op == "name"
+    distinct = read.value != draw.value or not scope.expand(_clash(read, draw))
+    return distinct and _parents_ignore(scope, read, draw, depth)
+
+
+def _parents_ignore(scope: "Scope", read: Term, draw: Term, depth: int) -> bool:
+    law = scope.world.families[read.value.name].law
+    if not (law and depth):
+        return False
+    parents = _reads(scope, instantiate(law, *read.args), read.args[-1])
+    return all(_ignores(scope, parent, draw, depth - 1) for parent in parents)
+
+
+def _is_earlier(scope: "Scope", read: Term, draw: Term) -> bool:
+    ours, theirs = (scope.world.families[term.value.name] for term in (read, draw))
+    for loop, (own, other) in enumerate(zip(ours.place, theirs.place, strict=False)):
+        if own != other or loop == len(ours.rounds):
+            return own < other
+        lead = scope.expand(sub(draw.args[theirs.rounds[loop]], read.args[ours.rounds[loop]]))
+        known = signs.of_poly(scope, lead)
+        if known != signs.NULL and not (known <= signs.NONNEGATIVE and ours.indices[ours.rounds[loop]].op == "range"):
+            return False
+        if known == signs.POSITIVE:
+            return True
+    return False
+
+
+# Independence
+
+
+def _leaves(scope: "Scope", variable: Term) -> frozenset[Term]:
+    """The terms that a random variable is a tuple of."""
+    if variable.op == "tuple":
+        return frozenset().union(*[_leaves(scope, part) for part in variable.args])
+    return frozenset({variable, as_term(scope.world.declared.expand(variable))})
+
+
+def _index_in(scope: "Scope", family: Term, read: Term, outcome: Term) -> Term | None:
+    """The index at which `read` is a member of an `each`."""
+    if family.op == "each":
+        for index in signs.members_at_hand(scope, family.args[0], [read]):
+            if outcome not in marks(index) and read in _leaves(scope, opened(family.args[1], index)):
+                return index
+    return None
+
+
+def _is_part(scope: "Scope", read: Term, leaves: frozenset[Term], outcome: Term) -> bool:
+    return read in leaves or any(_index_in(scope, leaf, read, outcome) for leaf in leaves)
+
+
+def _splits(scope: "Scope", members: Term, reads: list[Term], outcome: Term) -> Iterator[tuple[list[Term], list[Term]]]:
+    """If all reads are parts of the members: those of one member, and the events in which others are it too."""
+    if members.op == "tuple":
+        groups = [_leaves(scope, member) for member in members.args]
+        parts = [[read for read in reads if _is_part(scope, read, group, outcome)] for group in groups]
+        if set(reads) == set().union(*parts):
+            yield from ((part, []) for part in parts)
+        return
+    indices = [_index_in(scope, members, read, outcome) for read in reads]
+    if indices and (first := indices[0]) and all(indices):
+        clashes = [make("eq", first, index) for index in dict.fromkeys(indices) if index and index is not first]
+        if all(clash.args[0].op == clash.args[1].op == "free" or not scope.expand(clash) for clash in clashes):
+            yield [read for read, index in zip(reads, indices, strict=True) if index is first], clashes
+
+
+def _separated(scope: "Scope", body: Term, outcome: Term) -> Term | None:
+    for source, statement in scope.world.independences.items():
+        members, given = opened(statement, outcome).args
+        whole = _leaves(scope, given) | (_leaves(scope, members) if members.op == "tuple" else frozenset())
+        every_read = _reads(scope, body, outcome, whole)
+        reads = [read for read in every_read if not _is_part(scope, read, _leaves(scope, given), outcome)]
+        for part, clashes in _splits(scope, members, reads, outcome):
+            if 0 < len(part) < len(reads) and all(_is_at_hand(read, body) for read in every_read):
+                scope.world.used.add(source)
+                moves = {read: read in part for read in every_read}
+                return _unless(clashes, body, _resampled(body, moves, given, outcome))
+    return None
+
+
+def _resampled(body: Term, moves: dict[Term, bool], given: Term, outcome: Term) -> Term:
+    """The mean of the body when some of its reads move to another outcome, at which `given` is the same."""
+
+    def moved(other: Term) -> Term:
+        places = {read: substitute(read, {outcome: other if does else outcome}) for read, does in moves.items()}
+        return substitute(body, places)
+
+    alike = bind("filter", OUTCOMES, lambda other: make("eq", substitute(given, {outcome: other}), given))
+    return make("mean", bind("each", alike, moved))

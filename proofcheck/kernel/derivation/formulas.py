@@ -1,0 +1,224 @@
+"""The total logic in which derivations are written: every term has a real value, so relations chain freely.
+
+Its terms are the core's, read so that nothing is undefined: `x/0` is 0, `log` is ln|x| and 0 at 0, a power
+that is no integer is a power of |x|, and a tuple is some real that stands for no other tuple. Chance is
+spelled out: a random variable has one more index, an outcome, and each outcome has a positive `mass`.
+
+outcomes                      the finite sample space; a `filter` of it is an event
+mean(each(event, X))          E[X | event], and 0 if the event is empty
+uncertainty(each(event, X))   H(X | event)
+image(each(event, X))         the values that X takes on the event, as a domain
+free(domain)                  a variable, which is a member of its domain
+nonzero(x), implies(a, b)     events. A formula holds if it is not zero, so `prod` is "for all"
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+from proofcheck.core.terms import (
+    BINDERS,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    bind,
+    bound,
+    conjunction,
+    instantiate,
+    make,
+    mul,
+    neg,
+    sub,
+)
+
+OUTCOMES = make("outcomes")
+FALSE = ZERO
+EVENTS = frozenset({"eq", "le", "lt", "in", "not", "and", "or", "implies", "nonzero", "holds", "bounded"})
+
+# Facts about single terms are remembered for this many of them, which is some tens of megabytes.
+REMEMBERED_TERMS = 1 << 15
+_remembered = lru_cache(REMEMBERED_TERMS)
+_YOUNGEST = 1 << 62  # bound variables sort after all free ones
+
+Order = tuple[int, int, tuple["Order", ...]]
+
+
+def variable(domain: Term, serial: int) -> Term:
+    return Term("free", (domain,), serial)
+
+
+@_remembered
+def marks(term: Term) -> frozenset[Term | str]:
+    """The variables and the names on which a term depends."""
+    own: list[Term | str] = [term] if term.op == "free" else [term.value.name] if term.op == "name" else []
+    return frozenset(own).union(*map(marks, term.args))
+
+
+def variables(term: Term) -> list[Term]:
+    """Oldest first."""
+    return sorted((mark for mark in marks(term) if isinstance(mark, Term)), key=order)
+
+
+@_remembered
+def age(term: Term) -> int:
+    """The serial of the youngest variable in a term."""
+    return max((mark.value for mark in marks(term) if isinstance(mark, Term)), default=0)
+
+
+@_remembered
+def length(term: Term) -> int:
+    return 1 if term.op == "free" else 1 + sum(map(length, term.args))
+
+
+@_remembered
+def order(term: Term) -> Order:
+    """A sort key: first a term's shape, then its variables by age. Binding the youngest keeps the order."""
+    if term.op in ("free", "bound"):
+        return 0, term.value if term.op == "free" else _YOUNGEST - term.value, ()
+    args = tuple(map(order, term.args))
+    return hash((crc32(f"{term.op}{term.value}".encode()), *[arg[0] for arg in args])), 0, args
+
+
+@_remembered
+def opened(body: Term, value: Term) -> Term:
+    """The body of a binder, at a value."""
+    return instantiate(body, value)
+
+
+def substitute(term: Term, mapping: Mapping[Term, Term]) -> Term:
+    """Replace closed subterms, all at once. A `bound` in a replacement counts binders from the top."""
+    needed = [marks(key) for key in mapping]
+    done: dict[tuple[Term, int], Term] = {}
+
+    def visit(term: Term, depth: int) -> Term:
+        if new := mapping.get(term):
+            return bound(new.value + depth) if new.op == "bound" else new
+        if term.op == "free" or not any(map(marks(term).issuperset, needed)):
+            return term
+        if (term, depth) not in done:
+            binds = term.op in BINDERS
+            args = tuple([visit(arg, depth + (binds and i)) for i, arg in enumerate(term.args)])
+            done[term, depth] = Term(term.op, args, term.value)
+        return done[term, depth]
+
+    return visit(term, 0)
+
+
+def over(op: str, variable: Term, body: Term) -> Term:
+    """Bind a variable, over its own domain."""
+    return make(op, variable.args[0], substitute(body, {variable: bound(0)}))
+
+
+def conjuncts(formula: Term) -> Iterator[Term]:
+    if formula.op == "and":
+        for part in formula.args:
+            yield from conjuncts(part)
+    elif formula is not TRUE:
+        yield formula
+
+
+def every(*formulas: Term) -> Term:
+    return conjunction(*dict.fromkeys(conjuncts(make("and", *formulas))))
+
+
+def negation(formula: Term) -> Term:
+    if formula.op == "num":
+        return TRUE if formula is FALSE else FALSE
+    return formula.args[0] if formula.op == "not" else make("not", formula)
+
+
+def implies(premise: Term, conclusion: Term) -> Term:
+    if premise is FALSE or conclusion is TRUE:
+        return TRUE
+    return conclusion if premise is TRUE else make("implies", premise, conclusion)
+
+
+def nonzero(term: Term) -> Term:
+    return make("not", make("eq", term, ZERO))
+
+
+def whole(term: Term) -> Term:
+    return make("eq", make("floor", term), term)
+
+
+def size(domain: Term) -> Term:
+    return make("sum", domain, ONE)
+
+
+def mass(outcome: Term) -> Term:
+    return make("mass", outcome)
+
+
+def chance(event: Term, condition: Callable[[Term], Term] = lambda _: TRUE) -> Term:
+    """The probability of the outcomes in `event` that meet the condition."""
+    return bind("sum", event, lambda outcome: mul(mass(outcome), condition(outcome)))
+
+
+def relation(formula: Term) -> tuple[Term, str] | None:
+    """The formula as `gap >= 0`, `gap > 0`, `gap = 0` or `gap != 0`, if it is a relation."""
+    match formula:
+        case Term("le" | "lt" | "eq" as op, (left, right)):
+            return _gap(right, left), {"le": ">=", "lt": ">", "eq": "="}[op]
+        case Term("not", (Term("le" | "lt" | "eq" as op, (left, right)),)):
+            return _gap(left, right), {"le": ">", "lt": ">=", "eq": "!="}[op]
+    return None
+
+
+def _gap(larger: Term, smaller: Term) -> Term:
+    return larger if smaller is ZERO else neg(smaller) if larger is ZERO else sub(larger, smaller)
+
+
+class Element(NamedTuple):
+    """What a variable over `plain(domain)` stands for in `domain`."""
+
+    value: Term
+    guard: Term  # whether it stands for anything
+    share: Term  # of the value; the shares of all that stand for one value add up to 1
+
+
+def plain(domain: Term) -> Term:
+    """The domain that is left without filters and images."""
+    if domain.op == "filter":
+        return plain(domain.args[0])
+    return OUTCOMES if domain.op == "image" else domain
+
+
+def element(domain: Term, variable: Term) -> Element:
+    match domain:
+        case Term("filter", (wider, condition)):
+            value, guard, share = element(wider, variable)
+            return Element(value, every(guard, opened(condition, value)), share)
+        case Term("image", (Term("each", (event, body)),)):
+            value = opened(body, variable)
+            alike = chance(event, lambda outcome: make("eq", opened(body, outcome), value))
+            return Element(value, element(event, variable).guard, make("div", mass(variable), alike))
+    return Element(variable, TRUE, ONE)
+
+
+def forall(domain: Term, formula: Callable[[Term], Term]) -> Term:
+    def body(variable: Term) -> Term:
+        value, guard, _ = element(domain, variable)
+        return implies(guard, formula(value))
+
+    result = bind("prod", plain(domain), body)
+    return TRUE if result.args[1] is TRUE else result
+
+
+def is_finite(domain: Term) -> bool:
+    """Whether a term is a finite domain, over which sums make sense."""
+    match domain:
+        case Term("filter", (wider, _)):
+            return is_finite(wider)
+        case Term("union", parts):
+            return all(map(is_finite, parts))
+        case Term("image", (Term("each", (event, _)),)):
+            return is_event(event)
+        case Term("set", members):
+            return all(member.op == "num" for member in members) and len(set(members)) == len(members)
+    return domain.op in ("name", "range", "outcomes")
+
+
+def is_event(domain: Term) -> bool:
+    return is_event(domain.args[0]) if domain.op == "filter" else domain is OUTCOMES

@@ -1,0 +1,100 @@
+"""A theorem about its own context, as a formula about another: what its names stand for must be as it asks."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from proofcheck.core import quantities
+from proofcheck.core.goals import Context, Declaration, Goal, Statement
+from proofcheck.core.terms import TRUE, ZERO, Term, bound, make
+from proofcheck.kernel.derivation.formulas import every, implies, is_finite, marks, size, whole
+from proofcheck.kernel.derivation.total import NOWHERE, Need, Place, Translation
+from proofcheck.kernel.derivation.world import World, shape
+from proofcheck.kernel.grounds import Rejected
+
+Given = tuple[Term, Term]  # a random variable, with the outcome as its loose index, and one outcome
+
+
+def instance(world: World, theorem: Goal, bindings: Mapping[str, Term], given: Given | None = None) -> Term:
+    """Conditions that imply the theorem's statement. A name that is not bound stands for the same name here."""
+    context = theorem.context
+    for name, declaration in context.declarations.items():
+        arity = len(declaration.indices) + (declaration.kind in ("random", "draw", "convex", "concave"))
+        if name in bindings and (declaration.kind == "let" or bindings[name].loose >> arity):
+            raise Rejected(f"{name} cannot stand for {bindings[name]}")
+    translation = Translation(context, bindings, given)
+    shared = shared_names(world.context, context, bindings, is_conditioned=bool(given))
+    conditions: list[Term] = []
+    for name, declaration in context.declarations.items():
+        if name not in shared and declaration.kind != "let":
+            conditions += _requirements(translation, declaration)
+    for statement in context.assumptions:
+        if statement.relation != "independent":
+            conditions.append(translation.assumption(statement, Need.SUFFICIENT))
+        else:
+            dependence = quantities.dependence(statement.lhs, (statement.rhs,), TRUE)
+            conditions.append(translation.assumption(Statement("=", dependence, ZERO, statement.over), Need.SUFFICIENT))
+        if statement in world.context.assumptions and _names(statement.lhs, statement.rhs, *statement.over) <= shared:
+            world.cited_assumptions.add(world.context.assumptions.index(statement))
+            conditions.pop()
+    return implies(every(*conditions), translation.theorem(theorem.statement))
+
+
+def _names(*terms: Term | None) -> set[str]:
+    return {mark for term in terms if term for mark in marks(term) if isinstance(mark, str)}
+
+
+def shared_names(host: Context, guest: Context, bindings: Mapping[str, Term], is_conditioned: bool) -> set[str]:
+    """The names that mean in the guest just what they mean in the host, all that they mention included."""
+    random = {name for name, declaration in guest.declarations.items() if declaration.kind in ("random", "draw")}
+    shared = {name for name, declaration in guest.declarations.items() if host.declarations.get(name) == declaration}
+    shared -= set(bindings) | (random if is_conditioned else set())
+
+    def rests_on(declaration: Declaration) -> set[str]:
+        mentioned = _names(*declaration.indices, declaration.domain, declaration.body)
+        return mentioned | random if declaration.kind == "draw" else mentioned
+
+    while differing := {name for name in shared if not rests_on(guest.declarations[name]) <= shared}:
+        shared -= differing
+    return shared
+
+
+def _requirements(translation: Translation, declaration: Declaration) -> Iterator[Term]:
+    """That what a name stands for is a model of its declaration."""
+    indices, member, domain = declaration.indices, declaration.member, declaration.domain
+
+    def always(relation: str, lhs: Term, rhs: Term) -> Term:
+        return translation.assumption(Statement(relation, lhs, rhs, indices), Need.SUFFICIENT)  # type: ignore[arg-type]
+
+    def is_a_set(place: Place) -> Term:
+        members = translation.value(member, place)
+        if not is_finite(members):
+            raise Rejected(f"{declaration.name} must stand for a finite set")
+        return make("lt", ZERO, size(members))
+
+    for i, index in enumerate(indices):
+        yield translation.across(indices[:i], NOWHERE, partial(translation.defined, index, need=Need.SUFFICIENT), True)
+    if declaration.kind == "set":
+        yield translation.across(indices, NOWHERE, is_a_set, is_asked=True)
+    if declaration.kind == "distribution":
+        yield always(">=", member, ZERO)
+    if declaration.kind == "integer":
+        yield always("=", whole(member), TRUE)
+    if domain and declaration.kind not in ("convex", "concave"):
+        yield always("=", make("in", member, domain), TRUE)
+    if declaration.kind == "draw":
+        yield translation.assumption(_freshness(translation.context, declaration), Need.SUFFICIENT)
+    yield from shape(translation, declaration, Need.SUFFICIENT)
+
+
+def _freshness(context: Context, draw: Declaration) -> Statement:
+    """That given all earlier variables, a draw's law is the stated one."""
+    if draw.indices or not draw.domain or not draw.body:
+        raise Rejected(f"no rule lets anything stand for the family of draws {draw.name}")
+    earlier = []
+    for other in context.declarations.values():
+        if other.kind in ("random", "draw") and other.place < draw.place:
+            earlier.append(other.member)
+            for domain in reversed(other.indices):
+                earlier[-1] = make("each", domain, earlier[-1])
+    chance = make("expect", make("eq", draw.member, bound(0)), make("tuple", *earlier), TRUE)
+    return Statement("=", chance, draw.body, (draw.domain,))

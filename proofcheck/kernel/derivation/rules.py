@@ -1,0 +1,277 @@
+"""The rules of a derivation. Each step states its claim, and the checker only confirms it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, Union
+
+from proofcheck.core.goals import Goal, Statement
+from proofcheck.core.terms import ONE, Term, add, bind, make, mul, sub
+from proofcheck.kernel.derivation import domains, library, signs
+from proofcheck.kernel.derivation.formulas import (
+    OUTCOMES,
+    conjuncts,
+    is_finite,
+    negation,
+    opened,
+    relation,
+    variables,
+)
+from proofcheck.kernel.derivation.instances import Given, instance
+from proofcheck.kernel.derivation.polynomials import as_term, plus
+from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.grounds import Grounds, Rejected
+
+if TYPE_CHECKING:
+    from proofcheck.kernel.theorem import Theorem
+
+MAX_WORK = 2_000_000  # steps of normalising in one check: about half a minute
+
+
+class Evident(NamedTuple):
+    """The claim is a hypothesis, or normal forms and signs show it."""
+
+    claim: Term
+
+
+class Have(NamedTuple):
+    """The claim holds with these facts as hypotheses. Normal forms and signs ignore those had `quietly`."""
+
+    claim: Term
+    facts: tuple["Step", ...]
+    step: "Step"
+    quietly: bool = False
+
+
+class Fix(NamedTuple):
+    """For all x: the body holds of a new variable."""
+
+    claim: Term
+    variable: Term
+    step: "Step"
+
+
+class Suppose(NamedTuple):
+    """a implies b: b holds with a as a hypothesis."""
+
+    claim: Term
+    step: "Step"
+    quietly: bool = False
+
+
+class Cases(NamedTuple):
+    """The claim holds if the event does, and if it does not."""
+
+    claim: Term
+    event: Term
+    yes: "Step"
+    no: "Step"
+
+
+class Use(NamedTuple):
+    """A fact, given a member for each "for all" and a step for each premise; or one conjunct of that."""
+
+    claim: Term
+    fact: "Step"
+    arguments: tuple[Union[Term, "Step"], ...] = ()
+
+
+class Part(NamedTuple):
+    """weight * root^2 * the gaps of these facts. The weight is not negative, unless a fact is an equation."""
+
+    weight: Term
+    root: Term
+    facts: tuple[int, ...]
+
+
+class Arithmetic(NamedTuple):
+    """The claim's negation, taken as one more fact, makes the parts' sum positive, which evidently it is not."""
+
+    claim: Term
+    facts: tuple["Step", ...]
+    parts: tuple[Part, ...]
+
+
+class Summed(NamedTuple):
+    """`<=` or `=` between sums, from the same between their terms."""
+
+    claim: Term
+    step: "Step"
+
+
+class Induction(NamedTuple):
+    """For all members of a range, from the first and from each to the next."""
+
+    claim: Term
+    base: "Step"
+    step: "Step"
+
+
+class Cited(NamedTuple):
+    """A lemma of the library by its name, or a known theorem by its position, with terms for its names."""
+
+    claim: Term
+    source: str | int
+    bindings: tuple[tuple[str, Term], ...] = ()
+    given: Given | None = None
+
+
+class Imported(NamedTuple):
+    """A statement about this context that another part of the kernel checks."""
+
+    claim: Term
+    statement: Statement
+    certificate: object
+
+
+Step = Evident | Have | Fix | Suppose | Cases | Use | Arithmetic | Summed | Induction | Cited | Imported
+
+
+class Derivation(NamedTuple):
+    step: Step
+
+
+def check(goal: Goal, certificate: Derivation, known: Sequence["Theorem"] = ()) -> Grounds:
+    checker = _Checker(World(goal.context, MAX_WORK), known)
+    try:
+        checker.confirm(certificate.step, checker.world.translation.goal(goal.statement), checker.world.scope)
+    except RecursionError:
+        raise Rejected("the derivation is nested too deeply") from None
+    used = checker.world.assumptions_used() | checker.assumptions
+    return Grounds(tuple(sorted(used)), tuple(sorted(checker.lemmas)))
+
+
+def summed(formula: Term) -> Term:
+    """What the rule `Summed` makes of a relation under quantifiers and conditions."""
+    if formula.op in ("le", "eq"):
+        return formula
+    if formula.op == "implies":
+        inner = summed(formula.args[1])
+        return make(inner.op, *[mul(make("and", formula.args[0]), side) for side in inner.args])
+    if formula.op != "prod" or not is_finite(formula.args[0]):
+        raise Rejected(f"{formula} cannot be summed")
+    inner = summed(formula.args[1])
+    return make(inner.op, *[make("sum", formula.args[0], side) for side in inner.args])
+
+
+def inductive(formula: Term) -> tuple[Term, Term]:
+    """The base and the step from which the rule `Induction` gives this formula."""
+    match formula:
+        case Term("prod", (Term("range", (first, last)), body)):
+            earlier = make("range", first, sub(last, ONE))
+            return opened(body, first), bind("prod", earlier, lambda k: make("implies", opened(body, k), opened(body, add(k, ONE))))
+    raise Rejected(f"{formula} is not about all members of a range")
+
+
+def _require(condition: object, message: str) -> None:
+    if not condition:
+        raise Rejected(message)
+
+
+class _Checker:
+    def __init__(self, world: World, known: Sequence["Theorem"]) -> None:
+        self.world, self.known = world, known
+        self.assumptions: set[int] = set()
+        self.lemmas: set[str] = set()
+
+    def confirm(self, step: Step, claim: Term, scope: Scope) -> None:
+        """That a step shows this claim, for all values of the scope's variables that meet the hypotheses."""
+        if step.claim is not claim:
+            raise Rejected(f"expected a step that shows {claim}, not {step.claim}")
+        _well_formed(claim, scope)
+        match step, claim:
+            case Evident(), _:
+                if not scope.holds(claim):
+                    raise Rejected(f"{claim} is not evident")
+            case Have(_, facts, inner, quietly), _:
+                shown = [self.shown(fact, scope) for fact in facts]
+                self.confirm(inner, claim, scope.noting(*shown) if quietly else scope.assuming(*shown))
+            case Fix(_, Term("free", (domain,), int()) as variable, inner), Term("prod", (over, body)):
+                _require(domain is over and variable not in scope.variables, f"{variable} is not a new member of {over}")
+                self.confirm(inner, opened(body, variable), scope.fixing(variable))
+            case Suppose(_, inner, quietly), Term("implies", (premise, conclusion)):
+                self.confirm(inner, conclusion, scope.noting(premise) if quietly else scope.assuming(premise))
+            case Cases(_, event, yes, no), _:
+                _well_formed(event, scope)
+                self.confirm(yes, claim, scope.assuming(event))
+                self.confirm(no, claim, scope.assuming(negation(event)))
+            case Use(), _:
+                self._use(step, scope)
+            case Arithmetic(), _:
+                self._arithmetic(step, scope)
+            case Summed(_, inner), _:
+                _require(summed(self.shown(inner, scope)) is claim, "these are not the sums of those terms")
+            case Induction(_, base, inner), _:
+                for part, formula in zip((base, inner), inductive(claim), strict=True):
+                    self.confirm(part, formula, scope)
+                _require(domains.span(scope, claim.args[0]) is not None, "the range's ends may not be whole")
+            case Cited(), _:
+                self._cited(step, scope)
+            case Imported(_, statement, certificate), _:
+                self._imported(statement, certificate)
+                _require(self.world.translation.theorem(statement) is claim, "this is not what was imported")
+            case _:
+                raise Rejected(f"{type(step).__name__} is no rule for {claim}")
+
+    def shown(self, step: Step, scope: Scope) -> Term:
+        self.confirm(step, step.claim, scope)
+        return step.claim
+
+    def _use(self, step: Use, scope: Scope) -> None:
+        formula = self.shown(step.fact, scope)
+        for argument in step.arguments:
+            if isinstance(argument, Term):
+                _well_formed(argument, scope)
+                _require(formula.op == "prod" and scope.is_member(argument, formula.args[0]), "not a member")
+                formula = opened(formula.args[1], argument)
+            else:
+                _require(formula.op == "implies", "there is no premise left to show")
+                self.confirm(argument, formula.args[0], scope)
+                formula = formula.args[1]
+        if step.claim is not formula and step.claim not in conjuncts(formula):
+            raise Rejected(f"{step.claim} is not part of {formula}")
+
+    def _arithmetic(self, step: Arithmetic, scope: Scope) -> None:
+        formulas = [self.shown(fact, scope) for fact in step.facts]
+        facts = [relation(formula) for formula in (*formulas, negation(step.claim))]
+        terms, is_positive = [], False
+        for weight, root, indices in step.parts:
+            _well_formed(mul(weight, root), scope)
+            chosen = [fact for i in indices if 0 <= i < len(facts) and (fact := facts[i]) and fact[1] != "!="]
+            _require(len(chosen) == len(indices), "a part multiplies something that is no inequality")
+            kinds = {kind for _, kind in chosen}
+            if "=" not in kinds:
+                _require(signs.of_term(scope, weight) <= signs.NONNEGATIVE, "a weight may be negative")
+                is_positive |= kinds <= {">"} and signs.of_term(scope, mul(weight, root)) <= signs.NONZERO
+            terms.append(scope.times(*map(scope.normal, (weight, root, root, *[gap for gap, _ in chosen]))))
+        total = scope.normal(as_term(plus(*terms))) if plus(*terms) else {}
+        _require(signs.shows(scope, total, signs.NONPOSITIVE if is_positive else signs.NEGATIVE), "no contradiction")
+
+    def _cited(self, step: Cited, scope: Scope) -> None:
+        if isinstance(step.source, str):
+            name, goal = step.source, library.lemma(step.source).goal
+        else:
+            _require(0 <= step.source < len(self.known), "the cited theorem is not at hand")
+            name, goal = self.known[step.source].name, self.known[step.source].goal
+        for term in (*[term for _, term in step.bindings], *(step.given or ())):
+            _require(not term.random and scope.variables.issuperset(variables(term)), "a binding is out of scope")
+        if step.given:
+            _require(self.world.bare.is_member(step.given[1], OUTCOMES), "what is given is at no outcome")
+        _require(instance(self.world, goal, dict(step.bindings), step.given) is step.claim, f"not an instance of {name}")
+        self.lemmas.add(name)
+
+    def _imported(self, statement: Statement, certificate: object) -> None:
+        from proofcheck.kernel import calculus, shannon
+
+        _require(not any(term.open for term in (statement.lhs, statement.rhs, *statement.over)), "it is not closed")
+        if isinstance(certificate, calculus.Calculus):
+            calculus.verify(statement, certificate)
+        elif isinstance(certificate, shannon.Shannon):
+            self.assumptions.update(shannon.check(Goal(self.world.context, statement), certificate, ()).assumptions)
+        else:
+            raise Rejected("an imported statement needs a certificate")
+
+
+def _well_formed(term: Term, scope: Scope) -> None:
+    """A variable that is not in scope could lie in an empty domain, and then say anything."""
+    if term.loose or term.random or not scope.variables.issuperset(variables(term)):
+        raise Rejected(f"{term} has a variable that is not in scope")

@@ -1,0 +1,231 @@
+"""Sums in normal form.
+
+A sum of a polynomial is a combination of sums of monomials. Nested sums merge into one over several variables,
+from which every variable that can be summed out is removed. What is left falls into connected parts, and each
+is an atom, with its variables in a standard order.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby, permutations, product
+from typing import TYPE_CHECKING, Any
+
+from proofcheck.core.terms import ONE, Term, add, make, mul, num, sub
+from proofcheck.kernel.derivation import algebra, chance, domains, signs
+from proofcheck.kernel.derivation.formulas import (
+    OUTCOMES,
+    age,
+    element,
+    length,
+    marks,
+    mass,
+    opened,
+    order,
+    over,
+    plain,
+    substitute,
+    variable,
+)
+from proofcheck.kernel.derivation.polynomials import (
+    UNIT,
+    Monomial,
+    Poly,
+    as_constant,
+    as_term,
+    combination,
+    constant,
+    divided,
+    in_order,
+    minus,
+    monomial_term,
+    plus,
+    power_term,
+    quotient,
+    scaled,
+    single,
+)
+
+if TYPE_CHECKING:
+    from proofcheck.kernel.derivation.scope import Scope
+
+WRITTEN_OUT = 12  # a range of at most this many numbers is summed term by term
+
+Variables = frozenset[Term]  # summed over, each in a domain that depends on none of the others
+
+
+def expand(scope: "Scope", term: Term) -> Poly:
+    """A sum or a product."""
+    op, (domain, body) = term.op, term.args
+    join = add if op == "sum" else mul
+    if op == "sum" and plain(domain) is not domain:
+        index = scope.fresh(plain(domain), term)
+        value, guard, share = element(domain, index)
+        return scope.expand(over("sum", index, mul(guard, share, opened(body, value))))
+    domain = scope.domain(domain)
+    if domain.op == "set":
+        return scope.expand(join(*[opened(body, member) for member in domain.args]))
+    if (steps := domains.span(scope, domain)) is not None:
+        first, last = domain.args
+        count = as_constant(steps)
+        if count is not None and count < WRITTEN_OUT:
+            return scope.expand(join(*[opened(body, add(first, num(i))) for i in range(int(count) + 1)]))
+        overshoots = last.op == "add" and 0 < scope.expand(last).get(UNIT, 0) <= WRITTEN_OUT
+        if overshoots and signs.shows(scope, steps, signs.NONNEGATIVE):
+            return scope.expand(join(make(op, make("range", first, sub(last, ONE)), body), opened(body, last)))
+    if op == "prod":
+        return scope.atom(algebra.rebuilt(scope, term))
+    index = scope.fresh(domain, term)
+    return summed(scope, frozenset({index}), scope.expand(opened(body, index)))
+
+
+def summed(scope: "Scope", indices: Variables, poly: Poly) -> Poly:
+    if not indices:
+        return poly
+    return combination((weight, scope.once(_block, indices, monomial)) for monomial, weight in poly.items())
+
+
+def _block(scope: "Scope", indices: Variables, monomial: Monomial) -> Poly:
+    for step in _one_point, _reoriented, _flattened, _unused, chance.integrated, _innermost:
+        if (found := step(scope, indices, monomial)) is not None:
+            return summed(scope, *found)
+    outside = frozenset(factor for factor in monomial if indices.isdisjoint(marks(factor[0])))
+    parts = [_closed(scope, *part) for part in _connected(indices, monomial - outside)]
+    return scope.times({outside: 1}, *parts)
+
+
+Step = tuple[Variables, Poly] | None  # another sum with the same value, if the step applies
+
+
+def _replaced(scope: "Scope", monomial: Monomial, mapping: dict[Term, Term]) -> Poly:
+    """The factors that change are brought to normal form again."""
+    changed = {factor: new for factor in monomial if (new := substitute(factor[0], mapping)) is not factor[0]}
+    fresh = [scope.expand(power_term(changed[factor], factor[1])) for factor in in_order(frozenset(changed))]
+    return scope.times({monomial.difference(changed): 1}, *fresh)
+
+
+def _one_point(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
+    """A factor `[i = t]` leaves one term of the sum over i."""
+    for atom, power in in_order(monomial):
+        if atom.op == "eq" and not indices.isdisjoint(marks(atom)):
+            gap = minus(*map(scope.expand, atom.args))
+            for index in sorted(indices & marks(atom), key=order, reverse=True):
+                if slope := gap.get(frozenset({(index, 1)})):
+                    value = as_term(minus(single(index), scaled(quotient(1, slope), gap)))
+                    if index not in marks(value):
+                        there = _replaced(scope, monomial - {(atom, power)}, {index: value})
+                        return indices - {index}, scope.times(scope.expand(make("in", value, *index.args)), there)
+    return None
+
+
+def _seniority(term: Term) -> Any:
+    return age(term), term.op != "num", length(term), order(term)
+
+
+def oriented(scope: "Scope", monomial: Monomial, key: Callable[[Term], Any] = _seniority) -> Poly:
+    """Beside a factor `[a = b]`, write whichever of a and b comes first by `key` for the other."""
+    for factor in in_order(frozenset(factor for factor in monomial if factor[0].op == "eq")):
+        kept, dropped = sorted(factor[0].args, key=key)
+        others = monomial - {factor}
+        if any(substitute(atom, {dropped: kept}) is not atom for atom, _ in others):
+            poly = scope.times(_replaced(scope, others, {dropped: kept}), single(factor[0]))
+            if monomial not in poly:
+                return combination((weight, oriented(scope, part, key)) for part, weight in poly.items())
+    return {monomial: 1}
+
+
+def _reoriented(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
+    poly = scope.once(oriented, monomial)
+    return None if monomial in poly else (indices, poly)
+
+
+def _inner_sums(scope: "Scope", indices: Variables, monomial: Monomial) -> Iterator[tuple[Term, Term]]:
+    """The factors that are sums and can join these variables, each with the domain to sum it over."""
+    for atom, power in in_order(monomial):
+        if atom.op == "sum" and power >= 1 and not indices.isdisjoint(marks(atom)):
+            domain = atom.args[0]
+            if indices.isdisjoint(marks(domain)):
+                yield atom, domain
+            elif domain.op == "range":
+                # Inside the range 1..T of t, the range 1..t-1 is 1..T under a condition.
+                for hull in (index.args[0] for index in sorted(indices & marks(domain), key=order)):
+                    if hull.op == "range" and scope.is_member(scope.fresh(domain, hull), hull):
+                        yield atom, hull
+
+
+def _flattened(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
+    for atom, domain in _inner_sums(scope, indices, monomial):
+        index = scope.fresh(domain, *indices, *[part for part, _ in monomial])
+        term = scope.expand(mul(make("in", index, atom.args[0]), opened(atom.args[1], index)))
+        return indices | {index}, scope.times({divided(monomial, [(atom, 1)]): 1}, term)
+    return None
+
+
+def _unused(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
+    """A variable that occurs nowhere counts its domain. One that only has a mass counts 1."""
+    for index in sorted(indices, key=order):
+        users = frozenset(factor for factor in monomial if index in marks(factor[0]))
+        [domain] = index.args
+        if domain is OUTCOMES and users == {(mass(index), 1)}:
+            return indices - {index}, {monomial - users: 1}
+        if not users:
+            steps = domains.span(scope, domain)
+            count = None if steps is None else plus(steps, constant(1))
+            if count is None or not signs.shows(scope, count, signs.NONNEGATIVE):
+                count = scope.atom(make("sum", domain, ONE))
+            return indices - {index}, scope.times({monomial: 1}, count)
+    return None
+
+
+def _apart(scope: "Scope", index: Term, monomial: Monomial) -> Poly:
+    """The same monomial, with as few factors as can be that depend on this variable."""
+    return oriented(scope, monomial, lambda term: (index in marks(term), _seniority(term)))
+
+
+def _innermost(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
+    """Sum over one variable first, if that sum is known or cancels a denominator."""
+    for index in sorted(indices, key=order, reverse=True) if len(indices) > 1 else ():
+        parts = []
+        for part, weight in scope.once(_apart, index, monomial).items():
+            users = frozenset(factor for factor in part if index in marks(factor[0]))
+            parts.append((weight, scope.times({part - users: 1}, scope.once(_block, frozenset({index}), users))))
+        poly, rest = combination(parts), indices - {index}
+        if not any(next(_inner_sums(scope, rest, part), None) for part in poly):
+            return rest, poly
+    return None
+
+
+def _connected(indices: Variables, monomial: Monomial) -> list[tuple[Variables, Monomial]]:
+    parts: list[tuple[Variables, Monomial]] = []
+    for factor in in_order(monomial):
+        own = indices & marks(factor[0])
+        linked = [part for part in parts if part[0] & own]
+        joined = own.union(*[part[0] for part in linked]), frozenset({factor}).union(*[part[1] for part in linked])
+        parts = [part for part in parts if part not in linked] + [joined]
+    return parts
+
+
+def _closed(scope: "Scope", indices: Variables, monomial: Monomial) -> Poly:
+    """The sum as an atom: of the orders that the variables' roles allow, the one with the least term."""
+
+    def role(index: Term) -> Any:
+        forms = scope.once(_apart, index, monomial) if len(indices) > 1 else {}
+        shapes = [(order(atom)[0], power) for form in forms for atom, power in form if index in marks(atom)]
+        return order(index.args[0]), sorted(shapes)
+
+    term = monomial_term(monomial)
+    outer = [mark for mark in marks(term).union(*map(marks, indices)) - indices if isinstance(mark, Term)]
+    first = scope.fresh(OUTCOMES, *outer).value
+    alike = [list(group) for _, group in groupby(sorted(sorted(indices, key=order), key=role), key=role)]
+    found = []
+    for groups in product(*map(permutations, alike)):
+        scope.work.spend(1)
+        ordered = [index for group in groups for index in group]
+        renaming = {index: variable(index.args[0], first + i) for i, index in enumerate(ordered)}
+        renamed = _replaced(scope, monomial, renaming)
+        poly = combination((weight, scope.once(oriented, part)) for part, weight in renamed.items())
+        [(part, weight)] = poly.items() if len(poly) == 1 else [(UNIT, 1)]
+        body = monomial_term(part) if part else substitute(term, renaming)
+        for index in reversed(renaming.values()):
+            body = over("sum", index, body)
+        found.append((body, weight if part else 1))
+    atom, weight = min(found, key=lambda pair: (order(pair[0]), -pair[1]))
+    return scaled(weight, scope.atom(atom))
