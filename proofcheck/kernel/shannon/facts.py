@@ -1,0 +1,195 @@
+"""What is known of the variables and atoms that a reader has met, beyond Shannon's inequalities."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from proofcheck.core.goals import Statement
+from proofcheck.core.quantities import log, size
+from proofcheck.core.terms import ONE, TRUE, ZERO, Term, instantiate, make, neg, sub
+from proofcheck.kernel.shannon.forms import Form, Reader, Unreadable, combined, dependence, union
+from proofcheck.kernel.shannon.scope import is_single
+
+Sign = Literal["=", ">=", ">"]
+Reason = Literal["assumption", "function", "draw", "size", "uniform", "range", "extreme", "case", "sum"]
+
+
+class Fact(NamedTuple):
+    """`form sign 0`."""
+
+    form: Form
+    sign: Sign
+    reason: Reason
+    assumption: int | None = None
+
+
+def compared(reader: Reader, statement: Statement) -> tuple[Form, Sign]:
+    relation, lhs, rhs = statement.relation, statement.lhs, statement.rhs
+    if relation in ("!=", "independent") or lhs.random or rhs.random:
+        raise Unreadable
+    form = reader.excess(rhs, lhs) if relation[0] == "<" else reader.excess(lhs, rhs)
+    return form, "=" if relation == "=" else ">" if len(relation) == 1 else ">="
+
+
+class Facts:
+    """Reading one fact may bring in variables, so those that speak of all variables are read last."""
+
+    def __init__(self, reader: Reader, assumptions: Sequence[tuple[int, Statement]]) -> None:
+        self.reader, self.scope, self.variables = reader, reader.scope, reader.variables
+        self.found: list[Fact] = []
+        self.alternatives: list[tuple[Fact, ...]] = []  # one of each is true
+        for number, statement in assumptions:
+            with suppress(Unreadable):
+                self.found.append(Fact(*compared(reader, statement), "assumption", number))
+        for atom in _growing(reader.atoms):
+            with suppress(Unreadable):
+                self.found += self._of_atom(atom)
+        for event in list(reader.bits):
+            for number, statement in assumptions:
+                self.found += self._assumed(number, statement, event)
+            for part in event.args if event.op == "and" else [event]:
+                if part.op == "eq":
+                    self.found += self._equal(part, event, None)
+
+    def complete(self) -> list[Fact]:
+        for event, bits in list(self.reader.bits.items()):
+            laws = {}
+            for variable in _growing(bits):
+                self.found += self._functions(variable, event)
+                with suppress(Unreadable):
+                    self.found += self._sizes(variable, event)
+                if law := self._law(variable):
+                    laws[variable] = self._mask(self.variables.sources([law], bits), event)
+            for draw, given in laws.items():
+                if self.variables.precedes(event, draw):
+                    before = sum(bit for other, bit in bits.items() if self.variables.precedes(other, draw))
+                    self.found.append(Fact(dependence([bits[draw], before], given), "=", "draw"))
+        return [fact for fact in self.found if fact.form or fact.sign == ">"]
+
+    def _of_atom(self, atom: Term) -> Iterator[Fact]:
+        form, excess = self.reader.form, self.reader.excess
+        if atom.op == "log" and atom.args[0].op != "num" and self.scope.ordered(ONE, atom.args[0]):
+            yield Fact(form(atom), ">=", "range")
+        elif atom.op == "sum" and self.scope.ordered(ONE, atom):
+            yield Fact(excess(atom, ONE), ">=", "range")
+        elif members := self._contenders(atom):
+            gaps = [excess(member, atom) if atom.op == "min" else excess(atom, member) for member in members]
+            self.alternatives.append(tuple(Fact(gap, "=", "case") for gap in gaps))
+            yield from (Fact(gap, ">=", "extreme") for gap in gaps)
+        elif (values := self.scope.values(atom)) and values.op in ("interval", "range"):
+            gaps = sub(atom, values.args[0]), sub(values.args[1], atom)
+            for gap, bracket in zip(gaps, values.value or "[]", strict=True):
+                with suppress(Unreadable):
+                    yield Fact(excess(gap, ZERO), ">=" if bracket in "[]" else ">", "range")
+
+    def _contenders(self, atom: Term) -> Sequence[Term]:
+        """The numbers of which an atom is the greatest or the least."""
+        match atom:
+            case Term("abs", (number,)):
+                return number, neg(number)
+            case Term("min" | "max", (Term("tuple", members),)):
+                if all(self.scope.reduced(member).op not in ("tuple", "each") for member in members):
+                    return members
+        return ()
+
+    def _assumed(self, number: int, statement: Statement, event: Term) -> Iterator[Fact]:
+        relation, lhs, rhs = statement.relation, statement.lhs, statement.rhs
+        if relation == "=" and (lhs.random or rhs.random):
+            equality = lhs if lhs.op == "eq" and rhs is ONE else make("eq", lhs, rhs)
+            yield from self._equal(equality, event, number)
+        elif relation == "independent":
+            groups = self._groups(lhs)
+            # Independence survives an event that one group and the condition settle between them.
+            if event is TRUE or any(self._settles(make("tuple", group, rhs), event) for group in groups):
+                masks = [self.reader.mask(group, event) for group in groups]
+                yield Fact(dependence(masks, self.reader.mask(rhs, event)), "=", "assumption", number)
+
+    def _groups(self, members: Term) -> list[Term]:
+        if members.op == "tuple":
+            return list(members.args)
+        if members.op != "each" or members.args[0].random:
+            return [members]
+        domain, body = members.args
+        groups = []
+        for segment in self.scope.segments(domain, self.variables.cuts):
+            group = instantiate(body, *segment.args) if is_single(segment) else make("each", segment, body)
+            groups += self._groups(group) if is_single(segment) and body.op == "each" else [group]
+        return groups
+
+    def _settles(self, term: Term, event: Term) -> bool:
+        known = set(self.variables.of(term))
+        return known.issuperset(self.variables.sources([event], known))
+
+    def _equal(self, equality: Term, event: Term, number: int | None) -> Iterator[Fact]:
+        left, right = (self.reader.mask(side, event) for side in equality.args)
+        for form in (_equivocation(left, right), _equivocation(right, left)):
+            yield Fact(form, "=", "function" if number is None else "assumption", number)
+
+    def _functions(self, variable: Term, event: Term) -> Iterator[Fact]:
+        bits = self.reader.bits[event]
+        bit = bits[variable]
+        if variable.op in ("add", "mul") and self.scope.values(variable):
+            # A sum and all its summands but one give that one back.
+            summands = [self.reader.mask(summand, event) for summand in _summands(variable)]
+            for k, summand in enumerate(summands):
+                others = union([bit, *summands[:k], *summands[k + 1 :]])
+                yield Fact(_equivocation(summand, others), "=", "function")
+        if parts := self.variables.parts(variable):
+            yield Fact(
+                _equivocation(bit, self._mask(self.variables.sources(parts, bits), event)), "=", "function"
+            )
+        if variable.op == "each":
+            for index in self.reader.indices:
+                if self.scope.within(index, variable.args[0]):
+                    member = self.variables.of(instantiate(variable.args[1], index))
+                    yield Fact(_equivocation(union(bits.get(x, 0) for x in member), bit), "=", "function")
+
+    def _sizes(self, variable: Term, event: Term) -> Iterator[Fact]:
+        entropy = make("entropy", variable, event)
+        values = self.scope.values(variable)
+        if values and values.op != "interval" and not values.random:
+            uniform = (
+                event is TRUE and (law := self._law(variable)) and not law.random and not law.args[1].loose
+            )
+            gap = self.reader.form(sub(log(size(values)), entropy))
+            yield Fact(gap, "=", "uniform") if uniform else Fact(gap, ">=", "size")
+        if self.reader.atoms:
+            bound = log(size(make("support", self.variables.spellings.get(variable, variable))))
+            if bound in self.reader.atoms and values:
+                yield Fact(self.reader.form(sub(bound, entropy)), ">=", "size")
+
+    def _law(self, variable: Term) -> Term | None:
+        """The masses with which a draw is made."""
+        declaration = self.scope.context.declarations[variable.value.name] if variable.op == "name" else None
+        if not (declaration and declaration.kind == "draw" and declaration.domain and declaration.body):
+            return None
+        if any(index.random for index in variable.args) or not self.scope.values(variable):
+            return None
+        return instantiate(make("each", declaration.domain, declaration.body), *variable.args)
+
+    def _mask(self, variables: Sequence[Term], event: Term) -> int:
+        return self.reader.mask(make("tuple", *variables), event)
+
+
+def _growing(table: dict[Term, int] | dict[Term, None]) -> Iterator[Term]:
+    """Each key, even those added meanwhile."""
+    done = 0
+    while fresh := list(table)[done:]:
+        done += len(fresh)
+        yield from fresh
+
+
+def _equivocation(variables: int, given: int) -> Form:
+    return combined((1, {variables | given: 1}), (-1, {given: 1}))
+
+
+def _summands(term: Term) -> list[Term]:
+    """Without their constant factors."""
+    match term:
+        case Term("add", args):
+            return [summand for arg in args for summand in _summands(arg)]
+        case Term("mul", (Term("num") as factor, other) | (other, Term("num") as factor)) if (
+            factor is not ZERO
+        ):
+            return _summands(other)
+    return [term]

@@ -1,0 +1,216 @@
+"""A goal as a linear problem: a target, and numbered facts, over numbered variables.
+
+A sum over a range is read in *rounds*: at one index, with variables of their own. There, a bit mask
+stands for an entropy added up over all rounds, and such totals obey Shannon's inequalities too.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from proofcheck.core.goals import Context, Goal, Statement
+from proofcheck.core.quantities import size
+from proofcheck.core.terms import REALS, TRUE, Term, abstract, add, instantiate, make, mul, num
+from proofcheck.kernel.grounds import Rejected
+from proofcheck.kernel.shannon.facts import Fact, Facts, Sign, compared
+from proofcheck.kernel.shannon.forms import Form, Reader, Row, combined, factors, times, union
+from proofcheck.kernel.shannon.scope import Scope
+from proofcheck.kernel.shannon.variables import Variables
+
+
+class Frame(NamedTuple):
+    """How to read a goal. Its terms are indices, under the binders of the goal and then of a round."""
+
+    cuts: tuple[Term, ...] = ()  # where slices and sums are cut
+    instances: tuple[tuple[int, tuple[Term, ...]], ...] = ()  # an assumption's number, and its indices
+    rounds: "tuple[tuple[Term, Frame], ...]" = ()  # a domain, and how to read one round of it
+    base: int = 0  # of the claim's logarithms, if not e
+
+
+class Carried(NamedTuple):
+    """A term that depends on the round: in this one and the next, in the first and after the last."""
+
+    now: int
+    next: int
+    first: int
+    last: int
+
+
+class Rounds(NamedTuple):
+    reader: Reader
+    carried: tuple[Carried, ...]
+
+    def telescope(self, chosen: int) -> Form:
+        """Zero: the change in the joint entropy of some carried terms, less its changes in each round."""
+        picked = [each for k, each in enumerate(self.carried) if chosen >> k & 1]
+        now, following, first, last = (union(each[k] for each in picked) for k in range(4))
+        return combined((1, {last: 1}), (-1, {first: 1}), (-1, {following: 1}), (1, {now: 1}))
+
+
+class Problem(NamedTuple):
+    target: Form
+    sign: Sign
+    facts: tuple[Fact, ...]
+    alternatives: tuple[tuple[Fact, ...], ...]  # in each, one fact is true
+    reader: Reader
+    rounds: tuple[Rounds, ...]
+    inhabited: bool  # whether constant variables evidently meet every assumption and define both sides
+
+
+# The prover, the kernel and the explanation each read the same goal in turn.
+@lru_cache(maxsize=8)
+def read(goal: Goal, frame: Frame) -> Problem:
+    """Raises Unreadable if the goal is no relation between finite numbers."""
+    scope = Scope(goal.context)
+    indices: list[Term] = []
+    for domain in goal.statement.over:
+        indices.append(scope.enter(instantiate(domain, *indices)))
+    reader = _reader(scope, indices, frame, [])
+    target, sign = compared(reader, _instance(goal.statement, indices))
+    reader.mask(make("tuple"), TRUE)
+    outer = Facts(reader, _assumptions(reader, frame))
+    rows = [*target, *(row for fact in outer.found for row in fact.form)]
+    rounds, inner = [], []
+    for domain, within in frame.rounds:
+        each, facts = _rounds(reader, _domain(reader, domain), within, rows)
+        rounds.append(each)
+        inner += facts
+    facts = [*outer.complete(), *inner]
+    inhabited = not indices and not rounds and _constants_will_do(reader, frame, facts)
+    return Problem(target, sign, tuple(facts), tuple(outer.alternatives), reader, tuple(rounds), inhabited)
+
+
+def _reader(scope: Scope, indices: Sequence[Term], frame: Frame, table: list[Term]) -> Reader:
+    cuts = [scope.integer(_opened(cut, indices)) for cut in frame.cuts]
+    return Reader(Variables(scope, [cut for cut in cuts if cut]), indices, table, frame.base)
+
+
+def _opened(term: Term, indices: Sequence[Term]) -> Term:
+    if term.open or term.random or term.loose >> len(indices):
+        raise Rejected(f"{term} is no index here")
+    return instantiate(term, *indices)
+
+
+def _instance(statement: Statement, indices: Sequence[Term]) -> Statement:
+    if any(term.open for term in (statement.lhs, statement.rhs, *statement.over)):
+        raise Rejected("a statement has an unbound variable")
+    if not indices:
+        return statement
+    lhs, rhs = (instantiate(side, *indices) for side in (statement.lhs, statement.rhs))
+    return replace(statement, lhs=lhs, rhs=rhs, over=())
+
+
+def _assumptions(reader: Reader, frame: Frame) -> list[tuple[int, Statement]]:
+    scope, found = reader.scope, []
+    for number, written in frame.instances:
+        if not 0 <= number < len(scope.context.assumptions):
+            raise Rejected(f"there is no assumption {number}")
+        statement = scope.context.assumptions[number]
+        indices = [_index(reader, index) for index in written]
+        if not scope.within_all(indices, statement.over):
+            raise Rejected(f"assumption {number} is not evidently made for the indices {indices}")
+        found.append((number, _instance(statement, indices)))
+    return found
+
+
+def _index(reader: Reader, written: Term) -> Term:
+    term = _opened(written, reader.indices)
+    index = term if term in reader.indices else reader.scope.integer(term)
+    if index is None:
+        raise Rejected(f"{written} is no index here")
+    return index
+
+
+def _domain(reader: Reader, written: Term) -> Term:
+    scope, domain = reader.scope, _opened(written, reader.indices)
+    if domain.op == "range":
+        first, last = (_index(reader, end) for end in written.args)
+        if scope.ordered(first, last, -1):
+            return make("range", first, last)
+    elif scope.is_declared_set(domain):
+        return domain
+    raise Rejected(f"{written} is neither a set nor evidently a range")
+
+
+def _rounds(outer: Reader, domain: Term, frame: Frame, rows: Sequence[Row]) -> tuple[Rounds, list[Fact]]:
+    """One round's facts, and those that tie the totals of its terms to the `rows` outside."""
+    index = outer.scope.enter(domain)
+    inner = _reader(outer.scope, [*outer.indices, index], frame, outer.table)
+
+    def total(form: Form) -> Form:
+        mark = [(make("tuple", index), 1)]
+        return {row if isinstance(row, int) else times(row, mark): weight for row, weight in form.items()}
+
+    sums = [
+        Fact(combined((1, outer.form(whole)), (-1, total(inner.form(part)))), "=", "sum")
+        for row in dict.fromkeys(rows)
+        for whole, part in _as_sums(outer, row, domain, index)
+    ]
+    inner.mask(make("tuple", *outer.bits[TRUE]), TRUE)
+    facts = Facts(inner, _assumptions(inner, frame)).complete()
+    # There may be no rounds, so no total is strictly positive.
+    totals = [fact._replace(form=total(fact.form), sign="=" if fact.sign == "=" else ">=") for fact in facts]
+    carried = dict.fromkeys(_carried(outer, inner, domain, index)) if domain.op == "range" else {}
+    return Rounds(inner, tuple(carried)), sums + totals
+
+
+def _as_sums(outer: Reader, row: Row, domain: Term, index: Term) -> Iterator[tuple[Term, Term]]:
+    """Terms that hold `row`, each beside a term that adds up to it over `domain`."""
+    counters = {atom for each in outer.count(domain) for atom in factors(each)}
+    for atom, power in factors(row).items():
+        if isinstance(atom, Term) and power > 0:
+            rest = outer.term(times(row, [(atom, -1)]))
+            if atom in counters:
+                yield mul(size(domain), rest), rest
+            elif atom.op == "sum" and atom.args[0] is domain:
+                yield mul(atom, rest), mul(instantiate(atom.args[1], index), rest)
+
+
+def _carried(outer: Reader, inner: Reader, domain: Term, index: Term) -> Iterator[Carried]:
+    """Each variable, or the same a round earlier, if this round has it and its successor."""
+    bits = inner.bits[TRUE]
+    for variable in list(bits):
+        body = abstract(variable, index)
+        for lag in (0, -1):
+            places = (index, lag), (index, lag + 1), (domain.args[0], lag), (domain.args[1], lag + 1)
+            now, following, first, last = (instantiate(body, add(at, num(shift))) for at, shift in places)
+            if all(part in bits for term in (now, following) for part in inner.variables.of(term)):
+                yield Carried(
+                    inner.mask(now, TRUE),
+                    inner.mask(following, TRUE),
+                    outer.mask(first, TRUE),
+                    outer.mask(last, TRUE),
+                )
+
+
+def _constants_will_do(reader: Reader, frame: Frame, facts: Sequence[Fact]) -> bool:
+    """Whether nothing that was read can be undefined, and every assumption holds when entropies are 0."""
+    scope, context = reader.scope, reader.scope.context
+    atoms = (atom.args[0] if atom.op == "log" else atom for atom in reader.atoms)
+    return (
+        _has_constant_model(context, scope)
+        and reader.bits.keys() == {TRUE}
+        and reader.variables.are_names()
+        and all(scope.ordered(num(1), atom) for atom in atoms)
+        and {number for number, _ in frame.instances} == set(range(len(context.assumptions)))
+        and all(_holds_at_zero(number, each, facts) for number, each in enumerate(context.assumptions))
+    )
+
+
+def _has_constant_model(context: Context, scope: Scope) -> bool:
+    for each in context.declarations.values():
+        domain = each.domain
+        free = each.kind == "random" and domain and (domain is REALS or scope.is_declared_set(domain))
+        if each.indices or not (free or each.kind == "set"):
+            return False
+    return True
+
+
+def _holds_at_zero(number: int, assumption: Statement, facts: Sequence[Fact]) -> bool:
+    if assumption.over or assumption.relation == "independent":
+        return not assumption.over
+    if assumption.lhs.random or assumption.rhs.random:
+        return False
+    own = [fact for fact in facts if fact.assumption == number]
+    return len(own) == 1 and own[0].sign != ">" and all(isinstance(row, int) for row in own[0].form)

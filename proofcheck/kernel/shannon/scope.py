@@ -1,0 +1,290 @@
+"""What is evident of indices in every model: their order, and the sets that terms lie in.
+
+Each answer is a sufficient condition, so `False` and `None` mean only "not evidently".
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from proofcheck.core.goals import Context
+from proofcheck.core.terms import ONE, REALS, TRUE, ZERO, Term, add, fresh, instantiate, make, mul, num, sub
+from proofcheck.source import LimitError
+
+MAX_MEMBERS = 128  # a longer range of known length is kept whole, like one of unknown length
+MAX_DEPTH = 4  # of nested ranges in which a `let` unfolds; a recursive one would go on for ever
+MAX_EXPANSIONS = 50_000  # about a second of unfolding lets and ranges
+
+Linear = dict[Term, int]  # the coefficient of each integer, and of ONE
+
+_TRUTH = make("set", ZERO, ONE)
+_EVENTS = frozenset({"eq", "le", "lt", "not", "and", "or"})
+_TOTAL = frozenset({"add", "mul", "abs", "exp", "floor", "tuple", "if"})
+
+
+class Scope:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.domains: dict[Term, Term] = {}  # of the open variables, which stand for every member
+        self.used: set[int] = set()  # the assumptions that some answer rested on
+        self._depths: dict[Term, int] = {}
+        self._values: dict[Term, Term | None] = {}
+        self._linear: dict[Term, Linear | None] = {}
+        self._expansions = 0
+
+    def enter(self, domain: Term) -> Term:
+        variable = fresh()
+        self.domains[variable], self._depths[variable] = domain, self._depth(domain) + 1
+        return variable
+
+    def member(self, segment: Term) -> Term:
+        """The only member of a segment, or else a variable for any of them."""
+        return segment.args[0] if is_single(segment) else self.enter(segment)
+
+    def reduced(self, term: Term) -> Term:
+        """`term`, with a `let` or an evident `if` at its head unfolded."""
+        while True:
+            if term.op == "if" and (truth := self.decide(term.args[0])) is not None:
+                term = term.args[1 if truth else 2]
+            elif term.op == "name" and self._unfolds(term):
+                self._spend(1)
+                term = self.context.unfold(term)
+            else:
+                return term
+
+    def linear(self, term: Term) -> Linear | None:
+        """`term` as an integer combination of integers."""
+        if term not in self._linear:
+            self._linear[term] = self._combination(self.reduced(term))
+        return self._linear[term]
+
+    def integer(self, term: Term, shift: int = 0) -> Term | None:
+        """The integer `term + shift`, always spelled the same way."""
+        if (linear := self.linear(term)) is None:
+            return None
+        unknowns = sorted(linear.keys() - {ONE}, key=self._age)
+        parts = [x if linear[x] == 1 else mul(num(linear[x]), x) for x in unknowns]
+        constant = linear.get(ONE, 0) + shift
+        return add(*parts, num(constant)) if constant else add(*parts)
+
+    def ordered(self, low: Term, high: Term, gap: int = 0) -> bool:
+        """Whether both are integers, and `low + gap <= high`."""
+        lower, upper = self.linear(low), self.linear(high)
+        if lower is None or upper is None:
+            return False
+        slack = _plus(_plus(upper, -1, lower), -gap, {ONE: 1})
+        if self._is_nonnegative(slack):
+            return True
+        for number, assumed in self._assumed:
+            if self._is_nonnegative(_plus(slack, -1, assumed)):
+                self.used.add(number)
+                return True
+        return False
+
+    def decide(self, event: Term) -> bool | None:
+        match event:
+            case Term("le" | "lt" as op, (a, b)):
+                gap = int(op == "lt")
+                return True if self.ordered(a, b, gap) else False if self.ordered(b, a, 1 - gap) else None
+            case Term("eq", (a, b)):
+                if self.ordered(a, b, 1) or self.ordered(b, a, 1):
+                    return False
+                return (self.ordered(a, b) and self.ordered(b, a)) or None
+            case Term("not" | "and" | "or" as op, parts):
+                truths = [self.decide(part) for part in parts]
+                if None not in truths:
+                    return any(truths) if op == "or" else all(truths) == (op == "and")
+        return None
+
+    def segments(self, domain: Term, cuts: Sequence[Term]) -> list[Term]:
+        """Disjoint domains that make up `domain`. A new one starts at each cut that lies in a range."""
+        if domain.op == "set" and all(member.op == "num" for member in domain.args):
+            return [make("set", member) for member in domain.args]
+        if domain.op == "filter":
+            base, condition = domain.args
+            parts = self.segments(base, cuts)
+            truths = [self.decide(instantiate(condition, self.member(part))) for part in parts]
+            if None in truths:
+                return [domain]
+            return [part for part, truth in zip(parts, truths, strict=True) if truth]
+        if domain.op != "range":
+            return [domain]
+        first, last = map(self.integer, domain.args)
+        if first is None or last is None:
+            return [domain]
+        length = self.integer(sub(last, first), 1) or ZERO
+        if self.ordered(length, ZERO):
+            return []
+        if length.op == "num" and length.value <= MAX_MEMBERS:
+            self._spend(int(length.value))
+            return [make("set", self.integer(first, k) or first) for k in range(int(length.value))]
+        for position, cut in enumerate(cuts):
+            if self.ordered(first, cut) and self.ordered(cut, last, -1):
+                halves = make("range", first, sub(cut, ONE)), make("range", cut, last)
+                others = [*cuts[:position], *cuts[position + 1 :]]
+                return [part for half in halves for part in self.segments(half, others)]
+        return [make("range", first, last)]
+
+    def is_inhabited(self, domain: Term) -> bool:
+        if domain.op == "range":
+            return self.ordered(domain.args[0], domain.args[1])
+        return self.is_declared_set(domain)
+
+    def is_declared_set(self, domain: Term) -> bool:
+        declaration = self.context.declarations.get(domain.value.name) if domain.op == "name" else None
+        return bool(declaration and declaration.kind == "set" and not declaration.indices and not domain.args)
+
+    def values(self, term: Term) -> Term | None:
+        """A domain that holds every value of `term`, which is therefore always defined and finite."""
+        if term not in self._values:
+            self._values[term] = self._codomain(self.reduced(term))
+        return self._values[term]
+
+    def within(self, term: Term, domain: Term) -> bool:
+        values = self.values(term)
+        while values is not None and values is not domain and values.op == "filter":
+            values = values.args[0]
+        if values is None or values is domain:
+            return values is domain
+        match domain:
+            case Term("filter", (base, condition)) if not term.random:
+                return self.within(term, base) and bool(self.decide(instantiate(condition, term)))
+            case Term("set", members):
+                return values.op == "set" and set(values.args) <= set(members)
+            case Term("range", (first, last)):
+                low, high = values.args if values.op == "range" and term.random else (term, term)
+                return self.ordered(first, low) and self.ordered(high, last)
+        return False
+
+    def within_all(self, terms: Sequence[Term], domains: Sequence[Term]) -> bool:
+        """Whether each term lies in its domain, which is under the binders of those before it."""
+        return len(terms) == len(domains) and all(
+            self.within(term, instantiate(domain, *terms[:k]))
+            for k, (term, domain) in enumerate(zip(terms, domains, strict=True))
+        )
+
+    def _codomain(self, term: Term) -> Term | None:
+        op, args = term.op, term.args
+        if op == "num":
+            return make("set", term)
+        if op == "free":
+            return self.domains.get(term)
+        if op == "name":
+            declaration = self.context.declarations[term.value.name]
+            if declaration.kind in ("convex", "concave") or not self.within_all(args, declaration.indices):
+                return None
+            if declaration.kind == "let":
+                return self._let_codomain(term, declaration.indices)
+            return REALS if declaration.domain is None else instantiate(declaration.domain, *args)
+        if op in ("sum", "each", "argmin", "argmax"):
+            if self.is_inhabited(args[0]) and self.values(instantiate(args[1], self.enter(args[0]))):
+                return args[0] if op.startswith("arg") else REALS
+        elif op in _EVENTS or op in _TOTAL or (op == "expect" and args[2] is TRUE):
+            if all(map(self.values, args)):
+                return _TRUTH if op in _EVENTS else REALS
+        return None
+
+    def _let_codomain(self, term: Term, domains: tuple[Term, ...]) -> Term | None:
+        """A `let` at random indices takes the values of its members."""
+        if not any(arg.random for arg in term.args) or any(domain.loose for domain in domains):
+            return None
+        indices = tuple(
+            self.enter(d) if arg.random else arg for arg, d in zip(term.args, domains, strict=True)
+        )
+        values = self.values(Term("name", indices, term.value))
+        return REALS if values and values.open else values
+
+    def _unfolds(self, name: Term) -> bool:
+        declaration = self.context.declarations[name.value.name]
+        if declaration.kind != "let" or any(arg.random for arg in name.args):
+            return False
+        return self._depth(name) <= MAX_DEPTH and self.within_all(name.args, declaration.indices)
+
+    def _depth(self, term: Term) -> int:
+        return self._depths.get(term, max(map(self._depth, term.args), default=0)) if term.open else 0
+
+    def _spend(self, expansions: int) -> None:
+        self._expansions += expansions
+        if self._expansions > MAX_EXPANSIONS:
+            raise LimitError(f"reading the entropies takes more than {MAX_EXPANSIONS} expansions")
+
+    def _combination(self, term: Term) -> Linear | None:
+        if term.op == "num":
+            return _plus({}, int(term.value), {ONE: 1}) if term.value.denominator == 1 else None
+        if term.op not in ("add", "mul"):
+            return {term: 1} if self._bounds(term) else None
+        total = {} if term.op == "add" else {ONE: 1}
+        for part in map(self.linear, term.args):
+            if part is None:
+                return None
+            if term.op == "add":
+                total = _plus(total, 1, part)
+            elif total.keys() <= {ONE}:
+                total = _plus({}, total.get(ONE, 0), part)
+            elif part.keys() <= {ONE}:
+                total = _plus({}, part.get(ONE, 0), total)
+            else:
+                return None
+        return total
+
+    def _bounds(self, term: Term) -> tuple[Linear | None, Linear | None] | None:
+        """If `term` is an integer unknown, its least and greatest values where they are known."""
+        if domain := self.domains.get(term):
+            while domain.op == "filter":
+                domain = domain.args[0]
+            if domain.op == "range":
+                first, last = map(self.linear, domain.args)
+                return None if first is None or last is None else (first, last)
+        elif term.op == "sum" and term.args[1] is ONE and self.is_declared_set(term.args[0]):
+            return {ONE: 1}, None
+        elif term.op == "name" and not term.args:
+            declaration = self.context.declarations[term.value.name]
+            if declaration.kind == "integer" and declaration.domain and term is declaration.member:
+                (low, high), (left, right) = (
+                    map(self.linear, declaration.domain.args),
+                    declaration.domain.value,
+                )
+                return (
+                    None if low is None else _plus(low, left == "(", {ONE: 1}),
+                    None if high is None else _plus(high, right == ")", {ONE: -1}),
+                )
+        return None
+
+    def _age(self, unknown: Term) -> tuple[int, int]:
+        """An unknown's bounds name only older ones."""
+        if unknown.op == "free":
+            return 1, unknown.value
+        name = unknown if unknown.op == "name" else unknown.args[0]
+        return 0, list(self.context.declarations).index(name.value.name)
+
+    def _is_nonnegative(self, linear: Linear) -> bool:
+        """Put in the worst bound of each unknown, youngest first."""
+        while unknowns := linear.keys() - {ONE}:
+            youngest = max(unknowns, key=self._age)
+            weight = linear[youngest]
+            bound = (self._bounds(youngest) or (None, None))[weight < 0]
+            if bound is None:
+                return False
+            linear = _plus(_plus(linear, -weight, {youngest: 1}), weight, bound)
+        return linear.get(ONE, 0) >= 0
+
+    @cached_property
+    def _assumed(self) -> list[tuple[int, Linear]]:
+        """The combinations of integers that are assumed non-negative. They are read with none in force."""
+        self.__dict__["_assumed"] = []
+        found = []
+        for number, assumption in enumerate(self.context.assumptions):
+            relation, lhs, rhs = assumption.relation, assumption.lhs, assumption.rhs
+            if not assumption.over and relation in ("<=", "<", ">=", ">") and not (lhs.random or rhs.random):
+                slack = self.linear(sub(rhs, lhs) if relation[0] == "<" else sub(lhs, rhs))
+                if slack is not None:
+                    found.append((number, _plus(slack, len(relation) == 1, {ONE: -1})))
+        return found
+
+
+def is_single(segment: Term) -> bool:
+    return segment.op == "set" and len(segment.args) == 1
+
+
+def _plus(left: Linear, weight: int, right: Linear) -> Linear:
+    total = {x: left.get(x, 0) + weight * right.get(x, 0) for x in left.keys() | right.keys()}
+    return {x: coefficient for x, coefficient in total.items() if coefficient}

@@ -1,0 +1,127 @@
+"""Certificates and exact models as versioned JSON.
+
+Reading builds plain data and nothing else, and vouches for none of it: the kernel checks what it is given.
+"""
+
+from dataclasses import fields, is_dataclass
+from fractions import Fraction
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from proofcheck.core.terms import Term
+from proofcheck.source import InputError
+
+VERSION = 1
+_PACKAGE = "proofcheck."
+_RECORD_PACKAGES = ("core", "kernel", "models")
+
+
+def encode(value: object) -> dict[str, Any]:
+    """Terms share their parts, so each is listed once, after its arguments, and named by its position."""
+    positions: dict[Term, int] = {}
+    terms: list[Any] = []
+
+    def position(term: Term) -> int:
+        if term not in positions:
+            terms.append([term.op, [position(arg) for arg in term.args], plain(term.value)])
+            positions[term] = len(terms) - 1
+        return positions[term]
+
+    def plain(value: Any) -> Any:
+        kind = type(value)
+        if kind is int or kind is str or kind is bool or value is None:
+            return value
+        if kind is tuple:
+            return [plain(item) for item in value]
+        if record := _record(kind):
+            return {record[0]: [plain(getattr(value, name)) for name in record[1]]}
+        match kind.__name__:
+            case "Term":
+                return {"term": position(value)}
+            case "Fraction" | "fmpq" | "Real":
+                return {kind.__name__: str(value)}
+            case "list" | "frozenset":
+                return {kind.__name__: plain(tuple(value))}
+            case "dict":
+                return {"dict": plain(tuple(value.items()))}
+            case "ndarray":
+                entries = tuple(value.ravel().tolist())
+                return {"array": plain((value.dtype.kind != "O", value.shape, entries))}
+        raise TypeError(f"a {kind.__name__} cannot be stored")
+
+    return {"version": VERSION, "value": plain(value), "terms": terms}
+
+
+def decode(stored: Any) -> Any:
+    if not isinstance(stored, dict) or stored.get("version") != VERSION:
+        raise InputError(f"expected a certificate or a model in version {VERSION} of the stored format")
+    terms: list[Term] = []
+    try:
+        for op, args, value in stored["terms"]:
+            terms.append(Term(op, tuple(terms[arg] for arg in args), _built(value, terms)))
+        return _built(stored["value"], terms)
+    except (ArithmeticError, AttributeError, ImportError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"the stored certificate or model is damaged: {error}") from error
+
+
+def _built(data: Any, terms: list[Term]) -> Any:
+    if isinstance(data, int | str | None):
+        return data
+    if isinstance(data, list):
+        return tuple(_built(item, terms) for item in data)
+    if not isinstance(data, dict):
+        raise ValueError(f"{data} is not an exact number")
+    [(tag, content)] = data.items()
+    content = _built(content, terms)
+    match tag:
+        case "term":
+            return terms[content]
+        case "Fraction":
+            return Fraction(*map(int, content.split("/")))
+        case "fmpq":
+            from flint import fmpq
+
+            return fmpq(*map(int, content.split("/")))
+        case "Real":
+            return _real(content)
+        case "list":
+            return list(content)
+        case "frozenset":
+            return frozenset(content)
+        case "dict":
+            return dict(content)
+        case "array":
+            import numpy as np
+
+            integers, shape, entries = content
+            return np.array(entries, np.int64 if integers else object).reshape(shape)
+    module, _, name = tag.rpartition(".")
+    if module.partition(".")[0] in _RECORD_PACKAGES:
+        kind = getattr(import_module(_PACKAGE + module), name)
+        if (record := _record(kind)) and record[0] == tag:
+            return kind(*content)
+    raise ValueError(f"unknown kind {tag}")
+
+
+def _real(text: str) -> Any:
+    """Worked out afresh from its formula, since exact arithmetic trusts a number's normal form."""
+    from proofcheck.core.goals import Context
+    from proofcheck.core.operators import apply
+    from proofcheck.core.scope import Scope
+    from proofcheck.models.evaluator import Evaluator
+    from proofcheck.models.exact import EXACT
+    from proofcheck.models.model import Model
+    from proofcheck.notation import parse_expression
+
+    term = Scope({}, apply, None, {}).number(parse_expression(text))
+    return Evaluator(Context({}), Model(), EXACT).array(term).item()
+
+
+@cache
+def _record(kind: Any) -> tuple[str, tuple[str, ...]] | None:
+    """The tag and the fields of a dataclass or a named tuple. Trailing fields of no meaning are left out."""
+    tag = f"{kind.__module__.removeprefix(_PACKAGE)}.{kind.__name__}"
+    if is_dataclass(kind):
+        return tag, tuple(field.name for field in fields(kind) if field.repr)
+    return (tag, kind._fields) if hasattr(kind, "_fields") else None

@@ -1,0 +1,128 @@
+"""The facts of a problem as columns of the linear program, narrowed to some of its variables."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from proofcheck.kernel.shannon import Information, Lemma, Part, Telescope, is_constant
+from proofcheck.kernel.shannon.facts import Fact
+from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, dependence, union
+from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.provers.shannon.masks import Dependence, recognised, subsets, variables
+from proofcheck.provers.shannon.program import Column
+
+MAX_CARRIED = 10  # terms that a telescoping sum may carry: each subset of them is a column
+CONSTANT_COST = 1e6  # of using up a constant, against one more line of proof
+
+
+class Columns:
+    def __init__(self, problem: Problem, facts: Sequence[Fact], target: Form) -> None:
+        self.problem, self.facts, self.target = problem, facts, target
+        self.vanishing: dict[int, Dependence] = {}  # by number, the facts that say an information is zero
+        self.general: dict[int, Fact] = {}
+        for number, fact in enumerate(facts):
+            found = recognised(fact.form)
+            if found and (fact.sign == "=" or (fact.sign == ">=" and found.weight < 0)):
+                self.vanishing[number] = found
+            else:
+                self.general[number] = fact
+        # A fact is of no use if nothing else can cancel one of its unknowns.
+        forms = [target, *(fact.form for fact in self.general.values())]
+        counts = Counter(row for form in forms for row in unknowns(form))
+        self.hopeless = any(counts[row] == 1 for row in unknowns(target))
+        self.general = {
+            k: f for k, f in self.general.items() if all(counts[row] > 1 for row in unknowns(f.form))
+        }
+
+    def levels(self) -> Iterator[int]:
+        """Ever larger sets of variables: the target's, their neighbours, then all that bear on them."""
+        chosen = variables(self.target) | union(variables(f.form) for f in self.facts if f.reason == "sum")
+        for rounds in self.problem.rounds:
+            ends = ((each.first | each.last, each.now | each.next) for each in rounds.carried)
+            chosen |= union(inside for outside, inside in ends if outside and not outside & ~chosen)
+        yield chosen
+        conditions = (each.given for each in self.vanishing.values() if len(_narrowed(each, chosen)) > 1)
+        wider = (
+            chosen | union(conditions) | self._linked(chosen, [fact.form for fact in self.general.values()])
+        )
+        if wider != chosen:
+            yield wider
+        forms = [self.facts[number].form for number in (*self.general, *self.vanishing)]
+        chosen = wider
+        while (widest := wider | self._linked(wider, forms)) != wider:
+            wider = widest
+        if wider != chosen:
+            yield wider
+
+    def within(self, chosen: int, bonus: float = 0.0) -> list[Column]:
+        """`bonus` is taken off the cost of a strict fact."""
+        columns = list(self.zeros(chosen))
+        for number, fact in self.general.items():
+            if not variables(fact.form) & ~chosen:
+                columns += self._signed(number, fact.form, fact.sign == "=", bonus * (fact.sign == ">"))
+        for number, rounds in enumerate(self.problem.rounds):
+            usable = [k for k, each in enumerate(rounds.carried) if not (each.now | each.next) & ~chosen]
+            for carried in subsets(sum(1 << k for k in usable[:MAX_CARRIED])):
+                if form := rounds.telescope(carried):
+                    columns += self._signed(Telescope(number, carried), form, True, 0.0)
+        return columns
+
+    def zeros(self, chosen: int) -> Iterator[Column]:
+        """Minus each information that vanishes. Parts of independent groups are independent."""
+        seen = set()
+        for number, whole in self.vanishing.items():
+            groups = _narrowed(whole, chosen)
+            if len(groups) > 1 and not whole.given & ~chosen and (groups, whole.given) not in seen:
+                seen.add((groups, whole.given))
+                scale = _inverse(-whole.weight)
+                form = combined((-1, dependence(groups, whole.given)))
+                if groups == whole.groups:
+                    yield Column(number, scale, form)
+                else:
+                    yield Column(Lemma(((scale, number), *_lost(whole, chosen))), 1, form)
+
+    def _linked(self, chosen: int, forms: Sequence[Form]) -> int:
+        """The variables of the forms that have one of these, or any unknown."""
+        masks = ((variables(form), form) for form in forms)
+        return union(mask for mask, form in masks if mask & chosen or unknowns(form))
+
+    def _signed(self, part: Part, form: Form, both_ways: bool, bonus: float) -> Iterator[Column]:
+        varying = without_constants(form)
+        constant = sum(weight * self._value(row) for row, weight in form.items() if row not in varying)
+        yield Column(part, 1, varying, 1 + CONSTANT_COST * constant - bonus)
+        if both_ways:
+            yield Column(part, -1, combined((-1, varying)), 1 - CONSTANT_COST * constant)
+
+    def _value(self, row: Row) -> float:
+        from proofcheck.models.evaluator import Evaluator
+        from proofcheck.models.floats import FLOATS
+        from proofcheck.models.model import Model
+
+        reader = self.problem.reader
+        return float(Evaluator(reader.scope.context, Model(), FLOATS).array(reader.term(row)).item())
+
+
+def unknowns(form: Form) -> list[Row]:
+    return [row for row in form if not isinstance(row, int) and not is_constant(row)]
+
+
+def without_constants(form: Form) -> Form:
+    return {row: weight for row, weight in form.items() if isinstance(row, int) or not is_constant(row)}
+
+
+def _narrowed(whole: Dependence, chosen: int) -> tuple[int, ...]:
+    return tuple(group & chosen for group in whole.groups if group & chosen)
+
+
+def _lost(whole: Dependence, chosen: int) -> Iterator[tuple[Rational, Information]]:
+    """What a dependence loses as each group in turn keeps only the chosen variables."""
+    groups = list(whole.groups)
+    for k, group in enumerate(groups):
+        groups[k] = group & chosen
+        others = union(groups[:k] + groups[k + 1 :]) & ~groups[k]
+        if group & ~chosen and others:
+            yield 1, Information(group & ~chosen, others, groups[k] | whole.given)
+
+
+def _inverse(weight: Rational) -> Rational:
+    return weight if abs(weight) == 1 else 1 / Fraction(weight)

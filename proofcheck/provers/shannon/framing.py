@@ -1,0 +1,175 @@
+"""Ways to read a goal: where to cut its slices, which sums to take round by round, and which
+instances of its assumptions to use.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from proofcheck.core.goals import Goal
+from proofcheck.core.terms import Term, abstract, instantiate, make, subterms
+from proofcheck.kernel.shannon.forms import ENTROPY, Reader, factors, mentions
+from proofcheck.kernel.shannon.problem import Frame, Problem, read
+
+MAX_INSTANCES = 200  # of one assumption
+MAX_ROUNDS = 3  # ranges in one goal, each of which is a linear program's worth of columns
+SHIFTS = (0, 1, -1)  # an assumption about round i + 1 may be written for i, and the other way round
+
+
+def frames(goal: Goal, deep: bool) -> Iterator[Frame]:
+    """Simplest first. Raises Unreadable if the goal is no relation between finite numbers."""
+    context = goal.context
+    closed = tuple((number, ()) for number, each in enumerate(context.assumptions) if not each.over)
+    plain = Frame(instances=closed)
+    if base := _base(read(goal, plain).reader):
+        plain = plain._replace(base=base)
+    indexed = any(each.indices for each in context.declarations.values())
+    if not indexed and len(closed) == len(context.assumptions):
+        yield plain
+        return
+    seen = set()
+    for shift in SHIFTS if deep else SHIFTS[:1]:
+        for frame in _shifted(goal, plain, shift):
+            if frame not in seen:
+                seen.add(frame)
+                yield frame
+
+
+def _base(reader: Reader) -> int:
+    """The claim's base shows as the logarithm of a number, by which entropies are divided."""
+    if reader.atoms:
+        logs = (atom.args[0] for atom in reader.atoms if atom.op == "log" and reader.is_positive(atom))
+        context = reader.scope.context
+        sides = [side for each in context.assumptions for side in (each.lhs, each.rhs)]
+        divisors = {term.args[1] for term in subterms(*sides) if term.op == "div"}
+        return next((int(base.value) for base in logs if make("log", base) in divisors), 0)
+    return 0
+
+
+def _shifted(goal: Goal, plain: Frame, shift: int) -> Iterator[Frame]:
+    reader = read(goal, plain).reader
+    frame = _recut(reader, plain._replace(instances=_instances(reader, _members(reader), shift)))
+    frame = _recut(read(goal, frame).reader, frame)
+    problem = read(goal, frame)
+    if not _summed(problem):
+        yield frame
+    reader = problem.reader
+    assumed = _assumed_ranges(reader, shift)
+    frame = _recut(reader, frame, [end for each in assumed for end in _ends(reader, each)])
+    problem = read(goal, frame)
+    reader = problem.reader
+    domains = _summed(problem) or _spanned(problem, assumed)
+    if domains:
+        yield frame._replace(
+            rounds=tuple(_round(goal, frame, reader, d, shift) for d in domains[:MAX_ROUNDS])
+        )
+
+
+def _round(goal: Goal, frame: Frame, outer: Reader, domain: Term, shift: int) -> tuple[Term, Frame]:
+    written = abstract(domain, *outer.indices)
+
+    def reading(inner: Frame) -> Reader:
+        return read(goal, frame._replace(rounds=((written, inner),))).rounds[0].reader
+
+    reader = reading(Frame(base=frame.base))
+    index = reader.indices[-1]
+    cuts = [*outer.variables.cuts]
+    cuts = [instantiate(abstract(cut, *outer.indices), *reader.indices[:-1]) for cut in cuts]
+    inner = Frame(instances=_instances(reader, [index], shift), base=frame.base)
+    inner = _recut(reader, inner, [*cuts, *_around(reader, index)])
+    return written, _recut(reading(inner), inner)
+
+
+def _summed(problem: Problem) -> list[Term]:
+    """The domains over which entropies are summed."""
+    scope = problem.reader.scope
+    sums = (atom for atom in problem.reader.atoms if atom.op == "sum")
+    domains = dict.fromkeys(atom.args[0] for atom in sums if mentions(scope.context, ENTROPY, atom.args[1]))
+    return [domain for domain in domains if _has_rounds(problem.reader, domain)]
+
+
+def _spanned(problem: Problem, assumed: Sequence[Term]) -> list[Term]:
+    """With no sum, an induction may still go through what is assumed, or through a slice beside its length."""
+    reader = problem.reader
+    counted = any(
+        isinstance(a, Term) and reader.scope.linear(a) for row in problem.target for a in factors(row)
+    )
+    blocks = [term.args[0] for term in reader.table if term.op == "each" and counted]
+    ranges = (
+        part for each in assumed or blocks for part in reader.scope.segments(each, reader.variables.cuts)
+    )
+    return [domain for domain in dict.fromkeys(ranges) if _has_rounds(reader, domain)]
+
+
+def _has_rounds(reader: Reader, domain: Term) -> bool:
+    if domain.op == "range":
+        return reader.scope.ordered(domain.args[0], domain.args[1], -1) and _is_closed(reader, domain)
+    return reader.scope.is_declared_set(domain)
+
+
+def _assumed_ranges(reader: Reader, shift: int) -> list[Term]:
+    """The ranges of unknown length for which something is assumed of entropies."""
+    scope, found = reader.scope, []
+    for each in scope.context.assumptions:
+        relevant = each.relation == "independent" or mentions(scope.context, ENTROPY, each.lhs, each.rhs)
+        if relevant and len(each.over) == 1 and each.over[0].op == "range":
+            first, last = (scope.integer(end, shift) for end in each.over[0].args)
+            if first and last and not first.op == last.op == "num":
+                found.append(make("range", first, last))
+    return found
+
+
+def _members(reader: Reader) -> list[Term]:
+    """The indices that were met."""
+    names = (term for term in subterms(*reader.table, *reader.atoms) if term.op == "name")
+    indices = dict.fromkeys([*reader.indices, *(index for name in names for index in name.args)])
+    return [index for index in indices if not index.random and _is_closed(reader, index)]
+
+
+def _instances(
+    reader: Reader, points: Sequence[Term], shift: int
+) -> tuple[tuple[int, tuple[Term, ...]], ...]:
+    scope = reader.scope
+    moved = (scope.integer(point, -by) for point in points for by in (0, shift))
+    candidates = dict.fromkeys([*reader.indices, *filter(None, moved)])
+
+    def choices(domains: Sequence[Term], chosen: tuple[Term, ...]) -> Iterator[tuple[Term, ...]]:
+        if not domains:
+            yield chosen
+            return
+        domain = instantiate(domains[0], *chosen)
+        listed = [part.args[0] for part in scope.segments(domain, ()) if part.op == "set"]
+        for index in dict.fromkeys([*candidates, *filter(None, map(scope.integer, listed))]):
+            if scope.within(index, domain):
+                yield from choices(domains[1:], (*chosen, index))
+
+    return tuple(
+        (number, tuple(abstract(index, *reader.indices) for index in chosen))
+        for number, each in enumerate(scope.context.assumptions)
+        for chosen in islice(choices(each.over, ()), MAX_INSTANCES)
+    )
+
+
+def _recut(reader: Reader, frame: Frame, more: Iterable[Term] = ()) -> Frame:
+    """With cuts at the ends of each slice that was met, and around each index that was singled out."""
+    cuts, ranges = list(more), False
+    for term in subterms(*reader.table, *(atom for atom in reader.atoms if atom.op == "sum")):
+        if term.op == "range":
+            ranges = True
+            cuts += _ends(reader, term)
+        elif (term.op == "name" and term.random) or term.op in ("eq", "le", "lt"):
+            cuts += [cut for index in term.args for cut in _around(reader, index)]
+    known = (abstract(cut, *reader.indices) for cut in cuts if _is_closed(reader, cut))
+    return frame._replace(cuts=tuple(dict.fromkeys([*frame.cuts, *known]))) if ranges or more else frame
+
+
+def _ends(reader: Reader, span: Term) -> list[Term]:
+    pairs = zip(span.args, (0, 1), strict=True)
+    return [cut for end, by in pairs if not end.loose and (cut := reader.scope.integer(end, by))]
+
+
+def _around(reader: Reader, index: Term) -> list[Term]:
+    return _ends(reader, make("range", index, index))
+
+
+def _is_closed(reader: Reader, term: Term) -> bool:
+    return not term.loose and not abstract(term, *reader.indices).open
