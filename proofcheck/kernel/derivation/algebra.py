@@ -313,6 +313,8 @@ def _equality(scope: "Scope", *sides: Term) -> Poly:
     left, right = sorted(map(as_term, polys), key=order)
     if left.op == right.op == "tuple" and len(left.args) == len(right.args):
         return scope.times(*[scope.expand(make("eq", *pair)) for pair in zip(left.args, right.args, strict=True)])
+    if gap and {left.op, right.op} & {"tuple", "each"}:
+        return scope.atom(make("eq", left, right))
     known = signs.of_poly(scope, gap)
     if known <= signs.NULL or known <= signs.NONZERO:
         return constant(int(known <= signs.NULL))

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from proofcheck.core.terms import BINDERS, INFINITY, ONE, TRUE, ZERO, Term, instantiate, interval, make, neg, sub
+from proofcheck.core.terms import BINDERS, INFINITY, ONE, REALS, TRUE, ZERO, Term, instantiate, interval, make, neg, sub
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import (
     EVENTS,
@@ -57,7 +57,7 @@ def are_members(scope: "Scope", values: tuple[Term, ...], nested: tuple[Term, ..
 
 
 def is_member(scope: "Scope", value: Term, domain: Term) -> bool:
-    return scope.expand(make("in", value, domain)) == constant(1)
+    return domain is REALS or scope.expand(make("in", value, domain)) == constant(1)
 
 
 def membership(scope: "Scope", value: Term, domain: Term) -> Poly:

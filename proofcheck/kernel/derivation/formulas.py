@@ -56,6 +56,19 @@ def marks(term: Term) -> frozenset[Term | str]:
     return frozenset(own).union(*map(marks, term.args))
 
 
+@_remembered
+def heads(term: Term) -> frozenset[Term | str]:
+    """The variables and names that stand in a term outside all indices and binders, and "binder" for those."""
+    match term:
+        case Term("free"):
+            return frozenset({term})
+        case Term("name", _, symbol):
+            return frozenset({symbol.name})
+        case Term("prod", (_, body)) if body.op in EVENTS or body.op == "prod":
+            return heads(body)
+    return frozenset({"binder"}) if term.op in BINDERS else frozenset().union(*map(heads, term.args))
+
+
 def variables(term: Term) -> list[Term]:
     """Oldest first."""
     return sorted((mark for mark in marks(term) if isinstance(mark, Term)), key=order)

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Union
 
 from proofcheck.core.goals import Goal, Statement
-from proofcheck.core.terms import ONE, Term, add, bind, make, mul, sub
+from proofcheck.core.terms import ONE, ZERO, Term, add, bind, make, mul, sub
 from proofcheck.kernel.derivation import domains, library, signs
 from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
     conjuncts,
     is_finite,
     negation,
+    nonzero,
     opened,
     relation,
     variables,
@@ -240,11 +241,16 @@ class _Checker:
             _require(len(chosen) == len(indices), "a part multiplies something that is no inequality")
             kinds = {kind for _, kind in chosen}
             if "=" not in kinds:
-                _require(signs.of_term(scope, weight) <= signs.NONNEGATIVE, "a weight may be negative")
-                is_positive |= kinds <= {">"} and signs.of_term(scope, mul(weight, root)) <= signs.NONZERO
-            terms.append(scope.times(*map(scope.normal, (weight, root, root, *[gap for gap, _ in chosen]))))
-        total = scope.normal(as_term(plus(*terms))) if plus(*terms) else {}
-        _require(signs.shows(scope, total, signs.NONPOSITIVE if is_positive else signs.NEGATIVE), "no contradiction")
+                _require(scope.holds(make("le", ZERO, weight)), "a weight may be negative")
+                is_positive |= kinds <= {">"} and scope.holds(nonzero(mul(weight, root)))
+            terms.append((weight, root, root, *[gap for gap, _ in chosen]))
+        wanted = signs.NONPOSITIVE if is_positive else signs.NEGATIVE
+        # Most parts cancel without the hypotheses, under which normal forms cost more.
+        for reader in self.world.declared, scope:
+            total = plus(*[reader.times(*map(reader.normal, factors)) for factors in terms])
+            if signs.shows(reader, reader.normal(as_term(total)), wanted):
+                return
+        raise Rejected(f"the parts add up to {as_term(total)}, which may be positive")
 
     def _cited(self, step: Cited, scope: Scope) -> None:
         if isinstance(step.source, str):

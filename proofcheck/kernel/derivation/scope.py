@@ -11,6 +11,7 @@ from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
     age,
     conjuncts,
+    heads,
     length,
     marks,
     negation,
@@ -100,7 +101,10 @@ class Scope:
         if found is _UNSET:
             self.work.spend(1)
             self._known[key] = meanwhile
-            found = self._known[key] = function(self, *args)
+            try:
+                found = function(self, *args)
+            finally:
+                self._known[key] = found
         return found
 
     def remember(self, function: Callable[..., T], *args: Any, value: T) -> None:
@@ -162,6 +166,12 @@ class Scope:
             self.world.used.add(formula)
             return True
         match formula:
+            case _ if FALSE in self.noted:
+                return True
+            case Term("in", (value, Term("interval") as domain)):
+                return all(map(self.holds, domains.limits(value, domain)))
+            case Term("eq", (left, right)) if self.noted.keys() >= {make("le", left, right), make("le", right, left)}:
+                return True
             case Term("and", parts):
                 return all(map(self.holds, parts))
             case Term("or", parts) if any(map(self.holds, parts)):
@@ -174,7 +184,7 @@ class Scope:
         if not (found := relation(formula)):
             return self.is_trivial(formula) or (formula is FALSE and self.is_absurd())
         gap, wanted = found[0], signs.OF_RELATION[found[1]]
-        if signs.shows(self, self.normal(gap), wanted) or (wanted != NULL and signs.of_term(self, gap) <= wanted):
+        if signs.shows(self, self.normal(gap), wanted) if wanted == NULL else signs.of_term(self, gap, wanted) <= wanted:
             return True
         # Rewriting by an equation may hide what was known of its left side.
         return any(map(_has_equation, self.own)) and self.parent.holds(formula)
@@ -196,21 +206,23 @@ class Scope:
     def instances(
         self, readings: list[tuple[Term, "Scope"]], atom: Term
     ) -> Iterator[tuple[Term, "Scope", tuple[Term, ...]]]:
-        topics = {atom} if atom.op == "free" else self.world.without_sets(marks(atom))
         for source, reader in readings:
-            if not topics.isdisjoint(marks(source)):
+            if not self.world.without_sets(marks(atom)).isdisjoint(marks(source)):
                 yield from ((source, reader, parts) for parts in self._disjuncts(source, atom))
 
-    def _disjuncts(self, formula: Term, atom: Term) -> Iterator[tuple[Term, ...]]:
+    def _disjuncts(self, formula: Term, atom: Term, is_near: bool = False) -> Iterator[tuple[Term, ...]]:
         """Lists of formulas, of each of which one holds."""
         match formula:
+            case _ if heads(formula).isdisjoint(heads(atom)) and not is_near:
+                return
             case Term("prod", (domain, body)):
                 for value in signs.members_at_hand(self, domain, [atom]):
                     self.work.spend(1)
                     yield from self._disjuncts(opened(body, value), atom)
             case Term("implies", (premise, conclusion)):
+                is_near = is_near or not heads(premise).isdisjoint(heads(atom))
                 escapes = tuple(map(negation, conjuncts(premise)))
-                yield from (escapes + parts for parts in self._disjuncts(conclusion, atom))
+                yield from (escapes + parts for parts in self._disjuncts(conclusion, atom, is_near))
             case Term("and", parts):
                 for part in parts:
                     yield from self._disjuncts(part, atom)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofcheck.core.terms import ONE, Term, sub, subterms
+from proofcheck.core.terms import ONE, ZERO, Term, make, sub, subterms
 from proofcheck.kernel.derivation import algebra, domains
 from proofcheck.kernel.derivation.formulas import EVENTS, opened, order, plain, relation
 from proofcheck.kernel.derivation.polynomials import (
@@ -132,7 +132,7 @@ def of_atom(scope: "Scope", atom: Term, given: Given = NO_MORE) -> Signs:
 
 def _of_atom(scope: "Scope", atom: Term, given: Given) -> Signs:
     signs = _by_nature(scope, atom, given) & (NONZERO if atom in given else ANY)
-    if len(signs) < 2:
+    if len(signs) < 2 or atom.op in EVENTS:
         return signs
     poly = scope.expand(atom) if atom.op == "add" else single(atom)
     # Other atoms' signs may turn on this one's, so what takes no condition is put on record first.
@@ -248,21 +248,25 @@ def is_false(scope: "Scope", forms: tuple[Literal, ...], given: Given = NO_MORE)
     return any(shows(scope, form.poly, ANY - form.signs, given) for form in forms)
 
 
-def of_term(scope: "Scope", term: Term) -> Signs:
-    """As it is written, since multiplying out hides that a square is never negative."""
+def of_term(scope: "Scope", term: Term, wanted: Signs = frozenset()) -> Signs:
+    """As it is written, since multiplying out hides that a square is never negative. It stops at `wanted`."""
     signs = ANY
     match term:
+        case _ if make("lt", ZERO, term) in scope.noted:
+            return POSITIVE
+        case _ if make("le", ZERO, term) in scope.noted:
+            signs = NONNEGATIVE
         case Term("add", parts):
-            signs = reduce(_plus, [of_term(scope, part) for part in parts], NULL)
+            signs = reduce(_plus, [of_term(scope, part, wanted) for part in parts], NULL)
         case Term("mul" | "div", parts):
-            signs = reduce(_times, [of_term(scope, part) for part in parts], POSITIVE)
+            signs = reduce(_times, [of_term(scope, part, wanted) for part in parts], POSITIVE)
         case Term("pow", (base, Term("num", _, power))) if power:
             signs = _raised(ANY if power % 2 != 1 else of_term(scope, base), power)
         case Term("if", (_, *branches)):
-            signs = frozenset().union(*[of_term(scope, branch) for branch in branches])
+            signs = frozenset().union(*[of_term(scope, branch, wanted) for branch in branches])
         case Term("sum", (domain, body)) | Term("mean", (Term("each", (domain, body)),)):
-            each = of_term(scope, opened(body, scope.fresh(domain, term)))
+            each = of_term(scope, opened(body, scope.fresh(domain, term)), wanted)
             signs = _plus(each, each) | NULL
         case _ if term.op in EVENTS or term.op in ("abs", "uncertainty"):
             signs = NONNEGATIVE
-    return signs if len(signs) < 2 else signs & of_poly(scope, scope.normal(term))
+    return signs if len(signs) < 2 or signs <= wanted else signs & of_poly(scope, scope.normal(term))

@@ -1,0 +1,6 @@
+"""Proposes derivations, and says in words what they do."""
+
+from proofcheck.provers.derivation.explanation import explain
+from proofcheck.provers.derivation.strategy import prove
+
+__all__ = ["explain", "prove"]

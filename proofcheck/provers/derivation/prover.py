@@ -1,0 +1,171 @@
+"""The search for a derivation: take a formula apart, then try each tactic on the relation that is left."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from proofcheck.core.terms import Term, make
+from proofcheck.kernel.derivation import domains, signs
+from proofcheck.kernel.derivation.formulas import FALSE, conjuncts, length, marks, negation, opened, relation
+from proofcheck.kernel.derivation.rules import Cases, Evident, Fix, Have, Step, Suppose, Use
+from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.grounds import Rejected
+from proofcheck.provers.derivation.steps import Fact, derived, ready
+
+DEPTH = 4  # tactics, one inside another
+SIDE_DEPTH = 2  # for a lemma's side conditions
+SHORT = 150  # operators in a hypothesis that normal forms may use; longer ones cost more than they give
+MAX_INSTANCES = 12  # of one quantified fact
+
+T = TypeVar("T")
+# A tactic gets `a <= b` or `a < b`, and passes a smaller depth to `Prover.prove` for its subgoals.
+Tactic = Callable[["Prover", Scope, Term, int], Step | None]
+
+
+class Prover:
+    def __init__(self, world: World, tactics: Sequence[Tactic], others: Sequence[Tactic]) -> None:
+        """`others` are the tactics for formulas that are no inequalities."""
+        self.world, self.tactics, self.others = world, tactics, others
+        self._tried: dict[tuple[Scope, Term], tuple[int, Step | None]] = {}
+
+    def prove(self, scope: Scope, formula: Term, depth: int = DEPTH) -> Step | None:
+        """Depth 0 asks only what is evident, or follows linearly from the hypotheses."""
+        tried, step = self._tried.get((scope, formula), (-1, None))
+        if step is None and tried < depth:
+            self._tried[scope, formula] = DEPTH, None  # a goal is no step towards itself
+            try:
+                step = self._prove(scope, formula, depth)
+            finally:
+                self._tried[scope, formula] = depth, step
+        return step
+
+    def evident(self, scope: Scope, formula: Term) -> Step | None:
+        return Evident(formula) if scope.holds(formula) else None
+
+    def attempt(self, share: float, search: Callable[[], T | None]) -> T | None:
+        """Run a search on at most this share of the work that is left."""
+        work = self.world.work
+        limit, work.limit = work.limit, work.spent + share * (work.limit - work.spent)
+        try:
+            return search()
+        except (Rejected, RecursionError):
+            return None
+        finally:
+            work.limit = limit
+            work.spend(1)
+
+    def _prove(self, scope: Scope, formula: Term, depth: int) -> Step | None:
+        if formula in scope.hypotheses or formula in scope.noted:
+            return Evident(formula)
+        match formula:
+            case Term("and", parts):
+                return self.all(scope, formula, parts, depth)
+            case Term("in", (value, Term("interval") as domain)):
+                return self.all(scope, formula, domains.limits(value, domain), depth)
+            case Term("not", (Term("le" | "lt" as op, (left, right)),)):
+                return self.all(scope, formula, [make("lt" if op == "le" else "le", right, left)], depth)
+            case Term("prod" | "implies") if step := self.recalled(scope, formula, depth):
+                return step
+            case Term("prod", (domain, body)):
+                variable = scope.fresh(domain, formula)
+                step = self.prove(scope.fixing(variable), opened(body, variable), depth)
+                return step and Fix(formula, variable, step)
+            case Term("implies", (premise, conclusion)):
+                return self.supposing(scope, premise, conclusion, lambda inner: self.prove(inner, conclusion, depth))
+        for tactic in self.tactics if formula.op in ("le", "lt") else self.others:
+            if step := tactic(self, scope, formula, depth):
+                return step
+        return None
+
+    def all(self, scope: Scope, claim: Term, parts: Iterable[Term], depth: int) -> Step | None:
+        """A claim that is evident once these formulas are known."""
+        steps = []
+        for part in parts:
+            if not (step := self.prove(scope, part, depth)):
+                return None
+            steps.append(step)
+        if all(isinstance(step, Evident) for step in steps) and claim.op in ("and", "in"):
+            return Evident(claim)
+        return Have(claim, tuple(steps), Evident(claim), quietly=claim.op != "not")
+
+    def supposing(
+        self, scope: Scope, premise: Term, conclusion: Term, prove: Callable[[Scope], Step | None]
+    ) -> Step | None:
+        """Prove an implication. Normal forms get only the parts of its premise that can tell them something."""
+        formula = make("implies", premise, conclusion)
+        if conclusion is FALSE and scope.holds(formula):
+            return Evident(formula)
+        parts = [part for part in conjuncts(premise) if length(part) <= SHORT or conclusion is FALSE]
+        telling = [part for part in parts if not scope.is_trivial(part)]
+        inner = scope.noting(premise).assuming(*telling)
+        step = prove(inner)
+        if not step and inner.is_absurd():
+            step = Have(conclusion, (Evident(FALSE),), Evident(conclusion), quietly=True)
+        if step and telling:
+            step = Have(conclusion, tuple(map(Evident, telling)), step)
+        return step and Suppose(formula, step, quietly=True)
+
+    def cases(self, scope: Scope, formula: Term, event: Term, depth: int, first: int | None = None) -> Step | None:
+        """Split on an event. `first` is a smaller depth for the case in which it holds."""
+        steps = []
+        for case, allowed in (event, depth if first is None else first), (negation(event), depth):
+            inner = scope.assuming(case)
+            if inner is not scope and inner.is_absurd():
+                steps.append(Have(formula, (Evident(FALSE),), Evident(formula), quietly=True))
+            elif step := self.prove(inner, formula, allowed):
+                steps.append(step)
+            else:
+                return None
+        return Cases(formula, event, *steps)
+
+    # Using what is known
+
+    def hypotheses(self, scope: Scope, goal: Term) -> list[Fact]:
+        """The relations that the hypotheses give for the values that a goal mentions."""
+        known = [h for h in (*scope.hypotheses, *scope.noted)]
+        return [fact for h in dict.fromkeys(known) for fact in self.relations(scope, ready(Evident(h)), goal)]
+
+    def relations(self, scope: Scope, fact: Fact, goal: Term) -> list[Fact]:
+        if fact.claim.op == "prod" and self.world.without_sets(marks(fact.claim)).isdisjoint(marks(goal)):
+            return []
+        found = (each for each in self.consequences(scope, fact, goal) if relation(each.claim))
+        return [each for each, _ in zip(found, range(MAX_INSTANCES), strict=False)]
+
+    def consequences(self, scope: Scope, fact: Fact, goal: Term) -> Iterator[Fact]:
+        """A fact, its conjuncts, its instances at the goal's values, and what it implies."""
+        yield fact
+        match fact.claim:
+            case Term("and", parts):
+                inner = [self._used(fact, part) for part in conjuncts(fact.claim)]
+            case Term("prod", (domain, body)):
+                values = [v for v in signs.members_at_hand(scope, domain, [goal]) if scope.is_member(v, domain)]
+                inner = [self._used(fact, opened(body, value), value) for value in values]
+            case Term("implies", (premise, conclusion)):
+                inner = [self._discharged(scope, fact, premise, conclusion)]
+            case Term("in", (value, Term("interval") as domain)):
+                parts = domains.limits(value, domain)
+                inner = [derived(p, fact, lambda step, p=p: Have(p, (step,), Evident(p))) for p in parts]  # type: ignore[misc]
+            case _:
+                return
+        for each in inner:
+            yield from self.consequences(scope, each, goal)
+
+    @staticmethod
+    def _used(fact: Fact, claim: Term, *values: Term) -> Fact:
+        return derived(claim, fact, lambda step: Use(claim, step, values))
+
+    def _discharged(self, scope: Scope, fact: Fact, premise: Term, conclusion: Term) -> Fact:
+        def build(step: Step) -> Step | None:
+            side = self.prove(scope, premise, SIDE_DEPTH)
+            return side and Use(conclusion, step, (side,))
+
+        return derived(conclusion, fact, build)
+
+    def recalled(self, scope: Scope, formula: Term, depth: int) -> Step | None:
+        """The very formula, as a consequence of a hypothesis that was noted."""
+        for hypothesis in scope.noted:
+            if marks(formula) - set(scope.variables) <= marks(hypothesis):
+                for fact in self.consequences(scope, ready(Evident(hypothesis)), formula):
+                    if fact.claim is formula and (step := fact.prove()):
+                        return step
+        return None

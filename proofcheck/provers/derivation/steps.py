@@ -1,0 +1,55 @@
+"""Putting steps together, and facts whose proofs are sought only if they turn out to be needed."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from proofcheck.core.terms import ONE, Term, make
+from proofcheck.kernel.derivation.formulas import over
+from proofcheck.kernel.derivation.rules import Arithmetic, Evident, Fix, Part, Step, Summed, Suppose, summed
+
+
+class Fact(NamedTuple):
+    """A formula that probably holds. `prove` gives the step that shows it, in the scope it was made for."""
+
+    claim: Term
+    prove: Callable[[], Step | None]
+
+
+def ready(step: Step) -> Fact:
+    return Fact(step.claim, lambda: step)
+
+
+def derived(claim: Term, fact: Fact, build: Callable[[Step], Step | None]) -> Fact:
+    return Fact(claim, lambda: (step := fact.prove()) and build(step))
+
+
+def at_most(left: Term, right: Term) -> Term:
+    return make("le", left, right)
+
+
+def follows(claim: Term, *weighted: tuple[Term, Step]) -> Step:
+    """An inequality whose gap is, but for something evidently not negative, this combination of gaps."""
+    parts = [Part(weight, ONE, (i,)) for i, (weight, _) in enumerate(weighted)]
+    return Arithmetic(claim, tuple(step for _, step in weighted), (*parts, Part(ONE, ONE, (len(parts),))))
+
+
+def general(variable: Term, guard: Term, step: Step) -> Step:
+    """For all values of the variable that meet the guard. The step was found with the guard assumed."""
+    if guard is not ONE:
+        step = Suppose(make("implies", guard, step.claim), step)
+    return Fix(over("prod", variable, step.claim), variable, step)
+
+
+def added_up(variable: Term, guard: Term, fact: Fact) -> Fact:
+    """The sum of a relation over a variable."""
+    claim = summed(general(variable, guard, Evident(fact.claim)).claim)
+    return derived(claim, fact, lambda step: Summed(claim, general(variable, guard, step)))
+
+
+def within(step: Step) -> Iterator[Step]:
+    """A step and all on which it rests."""
+    yield step
+    for field in step[1:]:
+        for part in field if type(field) is tuple else (field,):
+            if isinstance(part, Step):
+                yield from within(part)
