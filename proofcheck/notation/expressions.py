@@ -20,12 +20,14 @@ from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index
 from proofcheck.source import InputError, Span
 
 T = TypeVar("T")
+E = TypeVar("E", Name, Call)
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _ENDS_ARGUMENT = frozenset(",;)]")
 _VARIADIC = OPERATORS.keys() - ARITY.keys() - BINDERS
 _BARS = dict.fromkeys(OPERATORS, Bar.OPENS) | dict.fromkeys(CONDITIONAL, Bar.CONDITIONS) | {"KL": Bar.CLOSES}
 _SPACED = re.compile(r"[^\W\d][\w\s']*")
+_LAWS = frozenset({"law", "bernoulli", "uniform"})
 _EVENTS = RELATIONS | {"in", "and", "or", "not"}
 
 
@@ -164,7 +166,8 @@ class Expressions(Arithmetic):
         operator = OPERATORS.get(token)
         is_call = self.tokens[first + 1] in ("(", "[")
         if is_call and (operator := operator or self._operator_in_disguise()):
-            return self.operation(operator)
+            call = self.operation(operator)
+            return self.indexed(first, call) if operator in _LAWS else call
         if token in _CLOSERS:
             return self.bracket()
         if not is_name(token):
@@ -177,7 +180,7 @@ class Expressions(Arithmetic):
         if operator in LOGARITHMS or operator in ("exp", "sqrt"):
             self.at += 1
             return self.call(operator, first, self.bare_argument())
-        return self.indexed()
+        return self.indexed(first, self.name())
 
     def _operator_in_disguise(self) -> str | None:
         """`P(X = x)` and `D(P || Q)`, whose insides could not be indices."""
@@ -188,11 +191,11 @@ class Expressions(Arithmetic):
             return "KL" if inside.count("‖") + inside.count("||") == 1 else None
         return None
 
-    def indexed(self) -> Name | Index:
-        first, depth = self.at, self.depth
-        value: Name | Index = self.name()
+    def indexed(self, first: int, base: E) -> E | Index:
+        depth = self.depth
+        value: E | Index = base
         while self.peek() in ("(", "[") and self.touches():
-            if self.peek() == "(" and self.peek(-1) == ")":  # f(x)(1 - p) is a product
+            if value is not base and self.peek(-1) + self.peek() == ")(":  # f(x)(1 - p) is a product
                 break
             self.descend()
             opening, outer = self.open(Bar.OPENS)

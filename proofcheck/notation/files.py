@@ -14,11 +14,10 @@ from proofcheck.notation.cursor import END, MAX_NESTING
 from proofcheck.notation.expressions import Expressions
 from proofcheck.notation.layout import Line, logical_lines, tokenize
 from proofcheck.notation.premises import PREMISE_WORDS
+from proofcheck.notation.reading import read_source, whole
 from proofcheck.notation.tree import Assume, Claim, Expr, Premise
 from proofcheck.source import InputError, Source, Span
 
-# A long book is about 2 MB of LaTeX; notebooks are larger, for the pictures in them.
-MAX_FILE_BYTES = 50_000_000
 # Some 10,000 claims. Their trees take about 100 bytes a character.
 MAX_CLAIMS_CHARACTERS = 2_000_000
 
@@ -40,22 +39,6 @@ class Parsed:
     settings: Mapping[str, tuple[Premise, ...]]
 
 
-def read_source(path: Path | str) -> Source:
-    top = Span(Source(str(path), ""), 0, 0)
-    try:
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"this file is past the limit of {MAX_FILE_BYTES:,} bytes", top)
-        return _whole(str(path), data.decode("utf-8-sig")).source
-    except OSError as error:
-        raise InputError(f"this file cannot be read: {error.strerror}", top) from None
-    except UnicodeDecodeError as error:
-        before = _whole(str(path), error.object[: error.start].decode())
-        place = before._replace(start=before.end)
-        raise InputError("this file is not UTF-8: save it with that encoding", place) from None
-
-
 def parse_claims(source: Source) -> Parsed:
     """A bad claim costs only itself. Text with no header is one claim, named after its file."""
     file = _File(source, {})
@@ -64,33 +47,28 @@ def parse_claims(source: Source) -> Parsed:
 
 def parse_claim(text: str, assume: Iterable[str] = ()) -> Claim:
     """One claim, with or without a header. `assume` holds more assumptions, or declarations."""
-    whole = _whole("<claim>", text)
-    extra = [line for each in assume for line in logical_lines(_whole("<assumption>", each), PREMISE_WORDS)]
-    file = _File(whole.source, {}, extra)
+    span = whole("<claim>", text)
+    extra = [line for each in assume for line in logical_lines(whole("<assumption>", each), PREMISE_WORDS)]
+    file = _File(span.source, {}, extra)
     if file.errors:
         raise file.errors[0]
     if len(file.own) != 1:
-        place = file.own[1].span if file.own else whole
+        place = file.own[1].span if file.own else span
         raise InputError(f"expected one claim, found {len(file.own)}", place)
     return file.own[0]
 
 
 def parse_expression(text: str) -> Expr:
-    whole = _whole("<expression>", text)
-    line = tokenize(whole)
+    span = whole("<expression>", text)
+    line = tokenize(span)
     if not line.tokens:
-        raise InputError("expected an expression", whole)
+        raise InputError("expected an expression", span)
     parser = Expressions(line)
     expression = parser.expression()
     if parser.peek() == "->":
         expression = parser.markov_chain(0, expression)
     parser.expect(END, "an operator or the end of the line")
     return expression
-
-
-def _whole(name: str, text: str) -> Span:
-    source = Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))
-    return Span(source, 0, len(source.text))
 
 
 class _File:

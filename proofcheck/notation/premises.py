@@ -60,7 +60,7 @@ class Premises(Expressions):
         return Declare(cast(Any, word), targets, self._declared_domain(word))
 
     def _target(self) -> Name | Index:
-        target = self.indexed()
+        target = self.indexed(self.at, self.name())
         if isinstance(target, Index):
             _refuse_operator(target)
         return target

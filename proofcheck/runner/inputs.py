@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from proofcheck.config import find_config
+from proofcheck.config import Config, find_config
 from proofcheck.notation import parse_claims, read_source
 from proofcheck.runner.jobs import ClaimJob, Entry, Job, PassageJob
 from proofcheck.runner.keys import Keys
@@ -51,14 +51,19 @@ def read_entries(source: Source) -> list[Entry]:
 
 def find_files(path: Path) -> Iterator[Path]:
     """A file itself, whatever its name; or the claims and notes under a folder, in order."""
-    if not os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises on a name that is too long)
+    folders = list(find_folders(path))
+    if not folders:
         yield path
-        return
-    for folder, subfolders, names in os.walk(path):
+    for folder in folders:
+        files = [file for file in folder.glob("[!.]*") if file.suffix.lower() in SUFFIXES and file.is_file()]
+        config = find_config(folder) if files else Config()
+        yield from (file for file in sorted(files) if not config.excludes(file))
+
+
+def find_folders(path: Path) -> Iterator[Path]:
+    for folder, subfolders, _ in os.walk(path):
         subfolders[:] = sorted(name for name in subfolders if not _is_foreign(Path(folder, name)))
-        for file in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
-            if file.suffix.lower() in SUFFIXES and file.is_file() and not find_config(file).excludes(file):
-                yield file
+        yield Path(folder)
 
 
 def _is_foreign(folder: Path) -> bool:

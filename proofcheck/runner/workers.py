@@ -14,6 +14,7 @@ from proofcheck.source import InputError
 
 ALONE_SECONDS = 0.3  # a shorter run would spend more on starting workers than they save
 MAX_WORKERS = 8  # each may need some hundreds of megabytes
+KILLED = "not checked: a worker process was killed, perhaps for lack of memory"
 
 _assignment: tuple[Sequence[Job], Options, Cache | None]  # set in each worker, so that a task is an index
 
@@ -65,7 +66,7 @@ def _spread(
             try:
                 yield job, future.result()
             except BrokenExecutor:
-                yield job, InputError("not checked: a worker was killed, perhaps for its memory", job.span)
+                yield job, InputError(KILLED, job.span)
     finally:
         for worker in set(active_children()) - others:
             worker.kill()

@@ -1,0 +1,48 @@
+"""Bytes on disk to sources. Every input file of every kind is read here."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+from proofcheck.source import InputError, Source, Span
+
+# A long book is about 2 MB of LaTeX; notebooks are larger, for the pictures in them.
+MAX_FILE_BYTES = 50_000_000
+
+_reads: ContextVar[set[Path] | None] = ContextVar("reads", default=None)
+
+
+def read_source(path: Path | str) -> Source:
+    top = Span(Source(str(path), ""), 0, 0)
+    if (reads := _reads.get()) is not None:
+        reads.add(Path(os.path.realpath(path)))
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"this file is past the limit of {MAX_FILE_BYTES:,} bytes", top)
+        return whole(str(path), data.decode("utf-8-sig")).source
+    except OSError as error:
+        raise InputError(f"this file cannot be read: {error.strerror}", top) from None
+    except UnicodeDecodeError as error:
+        before = whole(str(path), error.object[: error.start].decode())
+        place = before._replace(start=before.end)
+        raise InputError("this file is not UTF-8: save it with that encoding", place) from None
+
+
+def whole(name: str, text: str) -> Span:
+    """All of a new source, whose lines may end in any of the three ways."""
+    source = Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))
+    return Span(source, 0, len(source.text))
+
+
+@contextmanager
+def noting_reads(paths: set[Path]) -> Iterator[None]:
+    """Adds each file that is read to `paths`: imports, macro files and configuration too."""
+    token = _reads.set(paths)
+    try:
+        yield
+    finally:
+        _reads.reset(token)
