@@ -1,0 +1,1 @@
+"""What the text around a formula says: which relations are claims, and what is known of their letters."""

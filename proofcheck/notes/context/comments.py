@@ -1,0 +1,117 @@
+"""What a `proofcheck:` comment, or a line of the configuration, tells us."""
+
+import re
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from proofcheck.core.inference import declared
+from proofcheck.notation import parse_claim, parse_claims, parse_expression, walk
+from proofcheck.notation.tree import Base, Expr, Name, Premise
+from proofcheck.notes.documents.macros import Expander
+from proofcheck.notes.documents.pieces import Directive
+from proofcheck.notes.documents.tokens import Text
+from proofcheck.notes.formulas.shapes import is_call, names
+from proofcheck.notes.formulas.statements import Chain, Item, Term, statements
+from proofcheck.source import InputError, Source
+
+_PREMISE = re.compile(r"(?:assume|set|integer|real|function|convex|concave|distribution|random|let|base)\b")
+_USING = re.compile(r"using\s+(\S+)(?:\s+from\s+([\"“].*[\"”]))?")
+_MEANS = re.compile(r"(.+?)\s+means\s+(.+)")
+# Only a `;` outside brackets parts two instructions.
+_BETWEEN_INSTRUCTIONS = re.compile(r"(?<!\\);(?![^(\[{]*[)\]}])")
+
+
+class Meaning(NamedTuple):
+    """`pattern` stands for `tree`. The `parameters` are the letters that may be anything."""
+
+    pattern: Expr
+    tree: Expr
+    parameters: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Help:
+    """The comments that are in force."""
+
+    setting: tuple[Premise, ...] = ()
+    premises: tuple[Premise, ...] = ()
+    meanings: tuple[Meaning, ...] = ()
+    base: Expr | None = None
+
+    @property
+    def declared(self) -> frozenset[str]:
+        return frozenset(declared(self.setting + self.premises))
+
+
+def instructions(directive: Directive) -> list[Directive]:
+    texts = (text.strip() for text in _BETWEEN_INSTRUCTIONS.split(directive.text))
+    return [directive._replace(text=text) for text in texts if text]
+
+
+def is_prose(directive: Directive) -> bool:
+    """Whether this is a hypothesis in words and LaTeX, such as `assume $X$ is uniform`."""
+    return bool(_PREMISE.match(directive.text)) and "$" in directive.text
+
+
+class Comments:
+    def __init__(self, expander: Expander) -> None:
+        self._expander = expander
+        self._settings: dict[str, tuple[Premise, ...]] = {}
+
+    def formula(self, latex: str) -> list[Item]:
+        return statements(self._expander.expand_all(Text.of(Source("", latex.strip("$ "))).tokens()))
+
+    def applied(self, help: Help, directive: Directive) -> Help:
+        """Raises InputError, at the comment."""
+        try:
+            return self._applied(help, directive.text, directive.span.source.name)
+        except InputError as error:
+            raise InputError(f"in `{directive.text}`: {error.message}", directive.span) from None
+
+    def _applied(self, help: Help, text: str, file: str) -> Help:
+        if text == "reset":
+            return Help(base=help.base)
+        if text.startswith("import"):
+            self._import(text, file)
+            return help
+        if using := _USING.fullmatch(text):
+            if using[2]:
+                self._import(f"import {using[2]}", file)
+            if using[1] not in self._settings:
+                near = "".join(
+                    f": did you mean `{n}`?" for n in get_close_matches(using[1], self._settings, 1)
+                )
+                raise InputError(f"no imported setting has this name{near}")
+            return replace(help, setting=self._settings[using[1]], premises=())
+        if _PREMISE.match(text):
+            premises = parse_claim("0 = 0", assume=[text]).premises
+            if isinstance(premises[0], Base):
+                return replace(help, base=premises[0].base)
+            again = set(declared(premises))
+            kept = [premise for premise in help.premises if not again.intersection(declared([premise]))]
+            return replace(help, premises=(*kept, *premises))
+        if means := _MEANS.fullmatch(text):
+            meaning = self._meaning(means[1], means[2], help)
+            kept_meanings = [each for each in help.meanings if each.pattern != meaning.pattern]
+            return replace(help, meanings=(meaning, *kept_meanings))
+        raise InputError("expected a declaration, `assume`, `using`, `import`, `means`, `ignore` or `reset`")
+
+    def _import(self, text: str, file: str) -> None:
+        if not re.fullmatch(r"import\s+[\"“][^\"”]+\.claims[\"”]", text):
+            raise InputError('expected a claims file in quotes, as in `import "settings.claims"`')
+        parsed = parse_claims(Source(file, text))
+        if parsed.errors:
+            error = parsed.errors[0]
+            raise InputError(error.message if error.span.source.name == file else str(error))
+        self._settings |= parsed.settings
+
+    def _meaning(self, latex: str, notation: str, help: Help) -> Meaning:
+        items = [item for item in self.formula(latex) if isinstance(item, Chain | Term)]
+        if len(items) != 1 or not isinstance(items[0], Term) or is_call(items[0].shape, "unread"):
+            raise InputError("expected one symbol or expression in LaTeX before `means`")
+        pattern, tree = items[0].shape, parse_expression(notation)
+        used = {node.name for node in walk(tree) if isinstance(node, Name)} - help.declared
+        return Meaning(
+            pattern, tree, tuple(name for name in dict.fromkeys(names(pattern)[1:]) if name in used)
+        )

@@ -1,0 +1,305 @@
+"""One sentence: what it asserts, what it assumes, and what it says that we cannot read."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from proofcheck.notation.tree import Call, Expr, Name
+from proofcheck.notes.context import vocabulary
+from proofcheck.notes.context.facts import (
+    Doubt,
+    Grade,
+    Role,
+    defined_by,
+    is_condition,
+    is_constant,
+    subjects_in,
+    symbols,
+)
+from proofcheck.notes.context.phrases import PHRASES, SUBJECTS, Phrase
+from proofcheck.notes.context.sentences import Sentence
+from proofcheck.notes.formulas.shapes import call, is_call, joined, parts
+from proofcheck.notes.formulas.statements import Chain
+
+
+class Mood(Enum):
+    STATING = auto()
+    LETTING = auto()  # holds from now on
+    SUPPOSING = auto()  # holds in this sentence
+    QUANTIFYING = auto()
+    EXPLAINING = auto()  # "where ...", "take ..."
+    CITING = auto()
+    ASIDE = auto()  # when an inequality is an equality
+
+
+_MOODS = {
+    Mood.ASIDE: r"(?:with |and )?equality(?: \w+){0,3}? (?:if and only if|iff|if|when|whenever|for|at)\b",
+    Mood.STATING: r"then|(?:we|you|one) (?:\w+ )?(?:have|has|get|gets|obtain|obtains|see|find|conclude|deduce)"
+    r"|it (?:\w+ )?(?:holds|follows)|holds|hence|thus|therefore|consequently|so(?! that)|implies|gives|yields"
+    r"|shows?|prove|says|states|becomes|reads|namely|;",
+    Mood.LETTING: r"let|suppose|assume|fix|define|denote|throughout",
+    Mood.SUPPOSING: r"if and only if|only if|iff|if|when|whenever|provided|assuming|supposing|given|as long as"
+    r"|such that|subject to|satisfying|under|in (?:the )?case|for which|letting|setting|defining",
+    Mood.QUANTIFYING: r"for (?:all|any|every|each)|for(?! instance| example)|any|every|arbitrary",
+    Mood.EXPLAINING: r"where|here|with|consider|take|taking|choose|choosing|pick|put|set(?= [$#])|so that"
+    r"|writing|substituting",
+    Mood.CITING: r"since|because|using|use[sd]?|as(?= [$#])|by|recall",
+}
+_MARKER = re.compile("|".join(rf"(?P<{mood.name}>(?:{words})(?= |$))" for mood, words in _MOODS.items()))
+_ANY_PHRASE = re.compile("|".join(f"(?P<p{k}>{phrase.pattern.pattern})" for k, phrase in enumerate(PHRASES)))
+_SUBJECTS = re.compile(SUBJECTS + r"(?! valued)\b")
+_COPULA = re.compile(r"(?:be|is|are|denotes?|forms?|represents?)\b")
+_EQUIVALENCE = re.compile(r"\b(?:iff|if and only if|implies|only if|equivalent(?:ly)?)\b")
+_NAMING = re.compile(r"\b(?:say|said|call|called)\b")
+_HYPOTHETICAL = (Mood.LETTING, Mood.SUPPOSING, Mood.QUANTIFYING)
+ANYTHING = Name("·")  # the subject of "for independent variables"
+_OF_ANYTHING = ("independent", "same law")
+_ROLES = {Mood.STATING: Role.CLAIM, Mood.CITING: Role.CITED, Mood.EXPLAINING: Role.GIVEN}
+
+
+class Assertion(NamedTuple):
+    chain: Chain
+    role: Role
+    lasting: bool  # whether it holds beyond its sentence
+    marked: bool  # whether the words before it announce a definition
+
+
+@dataclass
+class Understanding:
+    assertions: list[Assertion] = field(default_factory=list)
+    facts: list[tuple[Expr, bool]] = field(default_factory=list)  # each with whether it lasts
+    doubts: list[tuple[Doubt, bool]] = field(default_factory=list)
+    introduced: dict[str, bool] = field(default_factory=dict)  # letters given a fresh meaning
+    arbitrary: set[str] = field(default_factory=set)  # those that it says may be anything
+    sets_scene: bool = False  # whether it says "let" or "suppose"
+    residue: str = ""  # its words, less the phrases that were read
+
+
+def understand(sentence: Sentence) -> Understanding:
+    return _Reader(sentence).understanding
+
+
+class _Reader:
+    """Goes from left to right. Descriptions wait until it is clear which letters they are about."""
+
+    def __init__(self, sentence: Sentence) -> None:
+        self.understanding = Understanding()
+        self._sentence = sentence
+        self._text = " ".join(self._as_subject(word) for word in sentence.words)
+        self._conditional = bool(re.search(r"\b(?:if|iff|when|whenever|implies)\b", self._text))
+        self._mood, self._lasting = Mood.STATING, not self._conditional
+        self._leading = True  # nothing has been stated yet
+        self._after_comma = self._predicate = False
+        self._subjects: list[Expr] = []
+        self._defined = False  # the subjects come with their definition
+        self._waiting: list[tuple[Phrase, list[Expr]]] = []
+        self._unknown: list[str] = []
+        self._position = 0
+        while self._position < len(self._text):
+            self._position = self._step(self._position) + 1
+        self._settle()
+        self.understanding.residue = _ANY_PHRASE.sub("", self._text).replace("$", "#")
+        if not self._conditional and all(
+            each.role == Role.HYPOTHESIS for each in self.understanding.assertions
+        ):
+            self._make_lasting()
+
+    def _make_lasting(self) -> None:
+        """A sentence that claims nothing, such as "Given two independent variables.", is for those after it."""
+        found = self.understanding
+        if self._text.startswith(("given", "for")) and not re.search(r"\b(?:is|are)\b", self._text):
+            found.facts = [(fact, True) for fact, _ in found.facts]
+            found.assertions = [each._replace(lasting=True) for each in found.assertions]
+
+    def _as_subject(self, word: str) -> str:
+        """A condition or a definition can be described like a term: "let $X >= 0$ be random"."""
+        item = self._sentence.items[int(word[1:])] if word[0] == "#" else None
+        names = isinstance(item, Chain) and (
+            is_condition(item) or (len(item.links) == 1 and defined_by(item))
+        )
+        return f"${word[1:]}" if names else word
+
+    def _step(self, at: int) -> int:
+        text = self._text
+        found = _ANY_PHRASE.match(text, at)
+        if found and found.lastgroup and self._mood != Mood.ASIDE:
+            phrase = PHRASES[int(found.lastgroup[1:])]
+            groups = (phrase.pattern.match(text, at) or found).groups()
+            objects = [joined(",", self._named(group, whole=True)) for group in groups if group]
+            self._waiting.append((phrase, objects))
+            return found.end()
+        if match := _SUBJECTS.match(text, at):
+            self._introduce(match[0])
+            return match.end()
+        if (match := _MARKER.match(text, at)) and match.lastgroup:
+            self._change_mood(Mood[match.lastgroup], match[0])
+            return match.end()
+        end = text.find(" ", at) % (len(text) + 1)
+        word = text[at:end]
+        if word[0] == "#":
+            self._settle()
+            self._assert(int(word[1:]))
+        elif _COPULA.fullmatch(word):
+            self._settle()
+            self._predicate = True
+        elif word in (",", ":", "and", "."):
+            if self._predicate or any(phrase.noun for phrase, _ in self._waiting):
+                self._settle(keep_predicate=True)
+            self._after_comma |= word != "and" and not _MARKER.fullmatch(
+                text[:at].rstrip().rpartition(" ")[2]
+            )
+        elif word.isalpha() and word not in vocabulary.HARMLESS and len(word) > 1:
+            self._unknown.append(word)
+        return end
+
+    def _change_mood(self, mood: Mood, word: str) -> None:
+        if self._mood == Mood.ASIDE and word not in (";", "where", "here"):
+            return
+        if mood == Mood.QUANTIFYING and word in ("any", "every", "arbitrary") and self._predicate:
+            self.understanding.arbitrary |= symbols(joined(",", self._subjects or [Name("...")]))
+            return
+        if self._mood in _HYPOTHETICAL and word in (
+            "with",
+            "by",
+            "as",
+            "take",
+            "taking",
+            "denote",
+            "so that",
+        ):
+            return
+        if word in ("with", "take", "taking") and self._predicate:
+            return
+        self._settle()
+        inside_let = self._mood == Mood.LETTING and mood in (Mood.SUPPOSING, Mood.QUANTIFYING)
+        if word in ("iff", "if and only if") and "#" not in self._text[: self._position]:
+            mood = Mood.SUPPOSING if _NAMING.search(self._text) else Mood.STATING
+        if mood == Mood.QUANTIFYING and self._mood == Mood.SUPPOSING and not self._after_comma:
+            return
+        self._leading &= not (self._mood == Mood.STATING and self._subjects)
+        self._lasting = (
+            mood == Mood.LETTING or inside_let or (not self._conditional and mood not in _HYPOTHETICAL)
+        )
+        self._mood = Mood.LETTING if inside_let and word in ("such that", "satisfying") else mood
+        self._after_comma = False
+        self.understanding.sets_scene |= mood == Mood.LETTING
+
+    def _named(self, words: str, whole: bool = False) -> list[Expr]:
+        """What some formulas name. Any relation in them is asserted too."""
+        found: list[Expr] = []
+        for index in map(int, re.findall(r"\d+", words)):
+            item = self._sentence.items[index]
+            if isinstance(item, Chain):
+                self._assert(index)
+                definition = defined_by(item)
+                sides = [definition[0]] if definition else [s for s in item.sides if not is_constant(s)]
+                if item.links[0].relation == "->":
+                    found += item.sides[:0] or [call("()", call(",", *item.sides[:2]))]
+                else:
+                    found += parts(sides[len(sides) == 3], ",") if sides else ()
+            elif whole or is_call(item.shape, "+"):
+                found += parts(item.shape, ",")
+            else:
+                found += subjects_in(item.shape) or [item.shape]
+        return found or [Name("...")]
+
+    def _introduce(self, words: str) -> None:
+        before = self._text[: self._position].rstrip().rpartition(" ")[2]
+        if before in ("of", "and", ",", "from", "to", "between", "about", "on", "in"):
+            self._settle()
+        renames = self._predicate and before not in ("and", ",")
+        if renames:
+            self._settle()
+        items = [self._sentence.items[index] for index in map(int, re.findall(r"\d+", words))]
+        self._defined = all(isinstance(item, Chain) and defined_by(item) for item in items)
+        self._subjects = self._named(words)
+        self._predicate = False
+        if self._mood == Mood.QUANTIFYING:
+            names = self._names()
+            self.understanding.introduced |= dict.fromkeys(names, self._lasting)
+            self.understanding.arbitrary |= names
+        elif self._mood == Mood.LETTING and not self._defined:
+            self.understanding.introduced |= dict.fromkeys(self._bounded(items), True)
+        self._settle()
+        self._predicate = self._mood == Mood.LETTING
+
+    @staticmethod
+    def _bounded(items: list[Chain | object]) -> set[str]:
+        """The numbers that "let $0 < p < 1$" introduces."""
+        chains = [item for item in items if isinstance(item, Chain) and len(frozenset(item.sides)) > 1]
+        sides = [[side for side in chain.sides if not is_constant(side)] for chain in chains]
+        return {name for each in sides if len(each) == 1 for name in symbols(each[0]) if name[0].islower()}
+
+    def _names(self) -> frozenset[str]:
+        """The letters that the subjects are, leaving out those in their scripts and arguments."""
+        found: set[str] = set()
+        for subject in self._subjects:
+            for member in subjects_in(subject):
+                while isinstance(member, Call) and member.operator not in (",", "row"):
+                    member = member.args[0]
+                found |= symbols(member)
+        return frozenset(found)
+
+    def _settle(self, keep_predicate: bool = False) -> None:
+        """Give the waiting descriptions to the current subjects."""
+        understanding, names = self.understanding, self._names()
+        subject = joined(",", self._subjects) if self._subjects else None
+        hypothetical = self._mood in _HYPOTHETICAL
+        describing = self._predicate or (hypothetical and not self._after_comma) or self._mood == Mood.LETTING
+        for phrase, objects in self._waiting if subject and self._mood != Mood.ASIDE else ():
+            if describing or self._text.startswith("$", self._position) or objects:
+                understanding.facts += [(fact, self._lasting) for fact in phrase.rule(subject, *objects)]
+                if phrase.noun and hypothetical:
+                    understanding.introduced |= dict.fromkeys(names, self._lasting)
+        for phrase, objects in self._waiting if not subject and hypothetical else ():
+            facts = [] if phrase.noun or objects else phrase.rule(ANYTHING)
+            understanding.facts += [(fact, self._lasting) for fact in facts if is_call(fact, *_OF_ANYTHING)]
+            self._unknown += ["…" for fact in facts if not is_call(fact, *_OF_ANYTHING)]
+        if self._unknown and not self._defined and self._mood != Mood.ASIDE:
+            reason = f"the words “{' '.join(self._unknown[:4])}” are not read"
+            if names:
+                grade = Grade.SERIOUS if describing else Grade.SLIGHT
+                understanding.doubts.append((Doubt(grade, reason, names), self._lasting))
+            elif hypothetical and not subject:
+                grade = Grade.SLIGHT if self._mood == Mood.QUANTIFYING else Grade.SERIOUS
+                understanding.doubts.append((Doubt(grade, reason), self._lasting))
+        self._waiting, self._unknown = [], []
+        self._predicate &= keep_predicate
+
+    def _assert(self, index: int) -> None:
+        chain, text = self._sentence.items[index], self._text
+        if not isinstance(chain, Chain) or self._mood == Mood.ASIDE:
+            return
+        rest = text[self._position :]
+        role = _ROLES.get(self._mood, Role.HYPOTHESIS)
+        if role == Role.HYPOTHESIS and self._is_consequent(index, rest):
+            role = Role.CLAIM
+        elif (
+            role == Role.GIVEN and (self._after_comma or index in self._sentence.displayed) and self._leading
+        ):
+            role = Role.CITED
+        connective = _EQUIVALENCE.search(rest)
+        if role == Role.CLAIM and connective and "#" in rest[connective.end() :]:
+            role = Role.GIVEN
+        marked = self._mood != Mood.STATING and role != Role.CLAIM and self._mood != Mood.CITING
+        self.understanding.assertions.append(Assertion(chain, role, self._lasting, marked))
+        self._leading &= role == Role.HYPOTHESIS or is_condition(chain)
+
+    def _is_consequent(self, index: int, rest: str) -> bool:
+        """Whether a chain in a clause of hypotheses is what follows from them, as in "if A, B"."""
+        displayed, before = index in self._sentence.displayed, self._text[: self._position].split()[-1:]
+        if self._mood == Mood.LETTING or _NAMING.search(self._text):
+            return False
+        if re.search(r"\b(?:then|we have|we get|it holds)\b", rest.partition(";")[0]):
+            return False
+        earlier = self.understanding.assertions
+        if earlier and earlier[-1].role == Role.CLAIM and before in (["and"], [","]) and self._after_comma:
+            return True
+        if self._mood == Mood.QUANTIFYING:
+            return (
+                self._leading
+                and before != ["for"]
+                and (displayed or self._after_comma or "$" not in before[0])
+            )
+        return self._leading and (self._after_comma or (displayed and before[0][0] in "$#"))

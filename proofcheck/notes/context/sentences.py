@@ -1,0 +1,145 @@
+"""Pieces to sentences, in which each formula stands as one word."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from proofcheck.notation.tree import Number
+from proofcheck.notes.documents.pieces import Break, Close, Directive, Formula, Heading, Open, Piece, Prose
+from proofcheck.notes.formulas.statements import Chain, Term, statements
+
+_SPELLINGS = [
+    (re.compile(pattern, re.IGNORECASE), word)
+    for pattern, word in {
+        r"\bi\.\s?i\.\s?d\b\.?": "iid",
+        r"\bi\.\s?e\b\.?|\bthat is,": " namely ",
+        r"\be\.\s?g\b\.?": " for instance ",
+        r"\br\.\s?v\b\.?(?:'?s\b)?|\brvs?\b": "random variable",
+        r"\bp\.\s?m\.\s?f\b\.?": "pmf",
+        r"\bp\.\s?d\.\s?f\b\.?": "pdf",
+        r"\bs\.\s?t\.": "such that",
+        r"\ba\.\s?s\.": "almost surely",
+        r"\bw\.\s?(?:r\.\s?t|l\.\s?o\.\s?g|p)\b\.?|\b(?:cf|eqn?|eqs|thm|resp|fig|sec|def|prop|vs|etc)\.": "",
+        r"\bnon[- ]": "non",
+        r"n['’]t\b": " not",
+        r"['’]s\b": "",
+    }.items()
+]
+_WORD = re.compile(r"[^\W\d_]+|\d{1,9}(?:\.\d{1,9})?|[.,:;?!。，：；]")
+_STOPS = frozenset(".?!;。；")
+# A sentence that opens like this still speaks of the formula before it.
+_AFTERTHOUGHT = re.compile(
+    r"(?:where|here|provided|whenever|since|because)\b[^#]*$"
+    r"|.*\b(?:step|equality|inequality|line|equation|identity|this|which)\b[^#]*"
+    r"\b(?:because|since|follows|uses?|used|holds|due|requires|needs|assumes|true|false|wrong|fails)\b[^#]*$"
+    r"|(?:but|however|unfortunately|alas|no|false|wrong)\b[^#$]*$"
+)
+
+Structure = Open | Close | Heading | Break | Directive
+
+
+@dataclass
+class Sentence:
+    """Among the `words`, `$3` stands for `items[3]` if that is a term, and `#3` if it is a chain."""
+
+    words: list[str] = field(default_factory=list)
+    items: list[Chain | Term] = field(default_factory=list)
+    displayed: set[int] = field(default_factory=set)
+
+    def add(self, item: Chain | Term, display: bool = False) -> None:
+        if display:
+            self.displayed.add(len(self.items))
+        self.words.append(f"{'#' if isinstance(item, Chain) else '$'}{len(self.items)}")
+        self.items.append(item)
+
+    def extend(self, other: "Sentence") -> None:
+        self.words.append(";")
+        for word in other.words:
+            if word[0] in "#$":
+                self.add(other.items[int(word[1:])], int(word[1:]) in other.displayed)
+            else:
+                self.words.append(word)
+
+    @property
+    def ends_in_display(self) -> bool:
+        last = next((word for word in reversed(self.words) if word != ","), ",")
+        return last[0] in "#$" and int(last[1:]) in self.displayed
+
+
+def sentences(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:
+    held: list[Sentence | Structure] = []  # a sentence with a chain in it, and any break after it
+    for part in _cut(pieces):
+        if held and isinstance(held[0], Sentence):
+            if isinstance(part, Sentence) and _AFTERTHOUGHT.match(" ".join(part.words[:60])):
+                held[0].extend(part)
+                continue
+            if part == Break() and len(held) == 1:
+                held.append(part)
+                continue
+        yield from held
+        held = [part] if isinstance(part, Sentence) and any(word[0] == "#" for word in part.words) else []
+        if not held:
+            yield part
+    yield from held
+
+
+def _words(text: str) -> list[str]:
+    if "." in text or "'" in text or "’" in text or "non" in text.lower() or "rv" in text.lower():
+        for pattern, word in _SPELLINGS:
+            text = pattern.sub(word, text)
+    return _WORD.findall(text)
+
+
+def _cut(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:
+    """A display belongs to the sentence around it, even across blank lines."""
+    sentence, broken = Sentence(), False
+
+    def finish() -> Iterator[Sentence | Structure]:
+        nonlocal sentence, broken
+        if sentence.words:
+            yield sentence
+        if broken:
+            yield Break()
+        sentence, broken = Sentence(), False
+
+    def add(word: str) -> None:
+        if word[0].isdigit():
+            sentence.add(Term(Number(Fraction(word))))
+        elif sentence.words or word[0].isalpha():
+            sentence.words.append(word.lower())
+
+    for piece in pieces:
+        if isinstance(piece, Prose):
+            for word in _words(piece.text):
+                if (word[0].isupper() and sentence.ends_in_display) or (
+                    broken and not sentence.ends_in_display
+                ):
+                    yield from finish()
+                broken = False
+                add(word)
+                if word in _STOPS:
+                    yield from finish()
+        elif isinstance(piece, Formula):
+            if broken and not piece.display:
+                yield from finish()
+            broken = False
+            items = statements(piece.tokens)
+            for item in items:
+                if isinstance(item, str):
+                    for word in _words(item):
+                        add("," if word == "." else word)
+                else:
+                    sentence.add(item, piece.display)
+                    for link in item.links if isinstance(item, Chain) else ():
+                        sentence.words += [word.lower() for word in _words(link.reason) if word == "iid"]
+            if items and items[-1] == ". ":
+                yield from finish()
+        elif piece == Break():
+            broken = True
+        elif isinstance(piece, Directive):
+            yield piece
+        else:
+            yield from finish()
+            yield piece
+    yield from finish()

@@ -1,0 +1,316 @@
+"""Goes through a document once, and makes a passage of each chain that it asserts."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from proofcheck.notation.tree import Call, Expr, Name, Number
+from proofcheck.notes.context import vocabulary
+from proofcheck.notes.context.comments import Comments, Help, instructions, is_prose
+from proofcheck.notes.context.facts import (
+    Doubt,
+    Grade,
+    Role,
+    defined_by,
+    facts_of,
+    is_condition,
+    is_constant,
+    is_symbol,
+    symbols,
+)
+from proofcheck.notes.context.ignoring import Ignored
+from proofcheck.notes.context.memory import Memory, Scope
+from proofcheck.notes.context.prose import ANYTHING, Assertion, Understanding, understand
+from proofcheck.notes.context.sentences import Sentence, sentences
+from proofcheck.notes.documents.macros import Expander
+from proofcheck.notes.documents.markdown import MarkdownReader
+from proofcheck.notes.documents.pieces import Break, Close, Directive, Heading, Open, Piece
+from proofcheck.notes.documents.tokens import Text
+from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS
+from proofcheck.notes.formulas.shapes import ORDERS, TWO, applied, call, head, is_call, names, nodes, parts
+from proofcheck.notes.formulas.statements import Chain, Link, Term
+from proofcheck.notes.passage import Passage
+from proofcheck.source import InputError, Source
+
+_CHECKED = ORDERS | {":=", "=:", "!="}
+# A reason that names a hypothesis, and the kind of fact that would supply it.
+_REASONS = {
+    "independent": re.compile(r"independen|\bindep\b"),
+    "->": re.compile(r"markov(?! inequality)|processing"),
+}
+
+
+class Survey:
+    def __init__(self, pieces: list[Piece], expander: Expander) -> None:
+        self.passages: list[Passage] = []
+        self.errors: list[InputError] = []
+        self._expander = expander
+        self._comments = Comments(expander)
+        self._memory = Memory()
+        self._helps: list[tuple[Scope, Help]] = [(self._memory.document, Help())]
+        self._proof_help: Help | None = None  # that of the last theorem
+        self._ignored = Ignored(pieces, self._comments)
+        parts = list(sentences(self._ignored.pieces))
+        self._bases = [base for part in parts if isinstance(part, Sentence) for base in _bases(part)]
+        self._started = False
+        for part in parts:
+            self._read(part)
+
+    @property
+    def _help(self) -> Help:
+        while not self._helps[-1][0].open:
+            self._helps.pop()
+        return self._helps[-1][1]
+
+    def _read(self, part: Sentence | Open | Close | Heading | Break | Directive) -> None:
+        memory = self._memory
+        match part:
+            case Sentence():
+                self._sentence(part)
+                self._started |= bool(part.items)
+            case Break(item):
+                memory.next_paragraph(item)
+            case Open(kind, closed):
+                self._remember_help()
+                memory.open(kind, closed)
+                if kind == "proof" and self._proof_help:
+                    self._helps.append((memory.lasting, self._proof_help))
+                if kind == "example":
+                    memory.add(Doubt(Grade.SERIOUS, "it stands in an example or an exercise"), memory.lasting)
+            case Close():
+                self._remember_help()
+                memory.close()
+            case Heading(title):
+                memory.next_section()
+                self._started = True
+                self._weigh(" ".join(re.findall(r"[^\W\d_]+", title.lower())), memory.section, Grade.SLIGHT)
+            case Directive():
+                for instruction in instructions(part):
+                    self._directive(instruction)
+
+    def _remember_help(self) -> None:
+        if self._memory.lasting.kind == "theorem":
+            self._proof_help = self._help if self._helps[-1][0] is self._memory.lasting else None
+
+    def _directive(self, directive: Directive) -> None:
+        memory = self._memory
+        if is_prose(directive):
+            reader = MarkdownReader(Text.of(Source("", f"suppose {directive.text}")), self._expander)
+            for part in sentences(reader.pieces):
+                if isinstance(part, Sentence):
+                    self._sentence(part)
+            return
+        try:
+            help = self._comments.applied(self._help, directive)
+        except InputError as error:
+            self.errors.append(error)
+        else:
+            self._helps.append(
+                (memory.lasting if self._started or memory.environments else memory.document, help)
+            )
+
+    def _weigh(self, text: str, scope: Scope, grade: Grade) -> None:
+        """Note the words that show a passage to be about something particular."""
+        words = text.split()
+        if particular := next(filter(vocabulary.PARTICULAR.fullmatch, words), None):
+            self._memory.add(Doubt(grade, f"the text speaks of “{particular}”, which is not read"), scope)
+        if "discrete" not in words and (found := vocabulary.CONTINUOUS.search(text)):
+            reason = f"the text speaks of “{found[0]}”, and only finite variables are checked"
+            self._memory.add(
+                Doubt(Grade.OUT_OF_REACH if grade > Grade.SLIGHT else Grade.QUIET, reason), scope
+            )
+        if sum(word in vocabulary.FOREIGN or not word.isascii() for word in words) > len(words) / 6:
+            self._memory.add(Doubt(Grade.SERIOUS, "the text around it is not in English"), scope)
+
+    def _sentence(self, sentence: Sentence) -> None:
+        memory, text = self._memory, " ".join(sentence.words)
+        memory.next_sentence()
+        understanding = understand(sentence)
+        for base in _bases(sentence):
+            self._bases = [base, *self._bases]
+        self._weigh(text, memory.lasting if understanding.sets_scene else memory.paragraph, Grade.SERIOUS)
+        if found := vocabulary.UNASSERTED.search(understanding.residue):
+            memory.add(Doubt(Grade.QUIET, f"the text does not assert it (“{found[0]}”)"), memory.sentence)
+        elif found := vocabulary.QUALIFIED.search(understanding.residue):
+            memory.add(Doubt(Grade.QUIET, f"the text qualifies it (“{found[0]}”)"), memory.sentence)
+        if found and text.endswith(":"):  # so are the items of the list that follows
+            memory.add(Doubt(Grade.QUIET, f"the text does not assert it (“{found[0]}”)"), memory.lasting)
+        claims = self._learn(understanding, sentence)
+        general = bool(vocabulary.GENERAL.search(text))
+        for chain, role in claims:
+            self._passage(chain, role, text, general)
+            for link in chain.links if memory.lasting.kind != "theorem" or role != Role.CLAIM else ():
+                if role != Role.CLAIM or is_constant(link.left) or is_constant(link.right):
+                    self._hypothesis(Chain((link,), link.span), memory.paragraph, tentative=True)
+
+    def _learn(self, understanding: Understanding, sentence: Sentence) -> list[tuple[Chain, Role]]:
+        """Remember what a sentence assumes and defines. Returns the chains to check."""
+        memory = self._memory
+
+        def scope(lasting: bool) -> Scope:
+            return memory.lasting if lasting else memory.sentence
+
+        for name, lasting in understanding.introduced.items():
+            memory.introduce(name, scope(lasting), name in understanding.arbitrary)
+        for content, lasting in (*understanding.facts, *understanding.doubts):
+            memory.add(content, scope(lasting))
+        claims = []
+        for assertion in understanding.assertions:
+            chain, role, lasting, _ = assertion
+            links = list(chain.links)
+            if definition := self._definition(assertion, sentence):
+                wide = (
+                    lasting
+                    and not is_symbol(definition[0])
+                    and memory.lasting.kind in ("definition", "section")
+                )
+                generic = applied(definition[0]).name in FUNCTION_LETTERS | MASS_LETTERS
+                memory.add(
+                    call("defines", *definition), memory.document if wide and not generic else scope(lasting)
+                )
+                claims += _against_ours(definition, chain, sentence)
+                del links[0 if definition[0] in (links[0].left, links[0].right) else -1]
+                role = Role.GIVEN if role == Role.HYPOTHESIS else role
+            elif role == Role.HYPOTHESIS and not _defines_ours(assertion):
+                self._hypothesis(chain, scope(lasting))
+                continue
+            elif is_condition(chain) and not self._is_about_defined(chain):
+                self._hypothesis(chain, scope(lasting), tentative=role == Role.CLAIM and _is_order(chain))
+                continue
+            elif role == Role.HYPOTHESIS or _defines_ours(assertion):
+                role = Role.CLAIM
+            if any(link.relation in _CHECKED for link in links):
+                claims.append(
+                    (Chain(tuple(links), chain.span), Role.GIVEN if _gives_masses(links[0]) else role)
+                )
+        return claims
+
+    def _is_about_defined(self, chain: Chain) -> bool:
+        sides = [side for side in chain.sides if not is_constant(side)]
+        known = self._help.declared
+        return _is_order(chain) and all(self._memory.is_defined(s) or symbols(s) <= known for s in sides)
+
+    def _definition(self, assertion: Assertion, sentence: Sentence) -> tuple[Expr, Expr] | None:
+        """The head and body, if this defines something rather than says something of it."""
+        chain, memory = assertion.chain, self._memory
+        definition = defined_by(chain, either_way=assertion.role == Role.HYPOTHESIS)
+        if not definition:
+            return None
+        target, body = definition
+        if _is_helped(target, self._help):
+            return None
+        if assertion.marked or chain.links[0].relation != "=" or is_constant(body):
+            return definition
+        old = memory.current_definition(target)
+        if old is None:
+            return definition
+        generic = is_symbol(target) or applied(target).name in FUNCTION_LETTERS | MASS_LETTERS
+        related = bool(symbols(body) & symbols(old.body) - symbols(target))
+        displayed = any(sentence.items[index] is chain for index in sentence.displayed)
+        restated = not generic or (related and displayed) or (old.near and (related or displayed))
+        return None if restated else definition
+
+    def _hypothesis(self, chain: Chain, scope: Scope, tentative: bool = False) -> None:
+        for fact in facts_of(chain):
+            if not any(is_call(node, "unread") for node in nodes(fact)):
+                self._memory.add(fact, scope, tentative)
+            elif about := symbols(fact):
+                reason = f"`{' '.join(chain.span.text.split())[:60]}` is not read"
+                self._memory.add(Doubt(Grade.SLIGHT if tentative else Grade.SERIOUS, reason, about), scope)
+
+    def _passage(self, chain: Chain, role: Role, text: str, general: bool) -> None:
+        links = tuple(link for link in chain.links if not self._ignored.covers(link))
+        if not links:
+            return
+        about = frozenset[str]().union(*map(symbols, chain.sides))
+        recalled = self._memory.recall(about)
+        reasons = " ".join([text, *(link.reason.lower() for link in links)])
+        for kind, pattern in _REASONS.items():
+            supplied = any(is_call(fact, kind, "->", "copy of") for fact in recalled.facts + recalled.nearby)
+            if not supplied and (found := pattern.search(reasons)) and "equality" not in text.split():
+                recalled.doubts.append(Doubt(Grade.SLIGHT, f"no hypothesis was found for “{found[0]}…”"))
+                recalled.nearby += [call(kind, ANYTHING)] if kind == "independent" else []
+                general = False
+        variables = {name for name in about if name[0].isupper() and name not in MASS_LETTERS} or about
+        general |= bool(variables) and variables <= recalled.arbitrary
+        self.passages.append(
+            Passage(
+                links,
+                role,
+                tuple(recalled.facts),
+                () if general and "in general" in text else tuple(recalled.nearby),
+                () if general else tuple(recalled.earlier),
+                tuple(dict.fromkeys(recalled.doubts)),
+                tuple(sorted(recalled.introduced)),
+                general,
+                tuple(dict.fromkeys(self._bases)),
+                self._help,
+                chain.span,
+            )
+        )
+
+
+def _is_order(chain: Chain) -> bool:
+    return all(link.relation in ORDERS for link in chain.links)
+
+
+def _is_helped(target: Expr, help: Help) -> bool:
+    """Whether a comment has already said what this stands for."""
+    name = names(target)[0]
+    return name in help.declared or any(
+        names(each.pattern)[:1] == [name] and type(each.pattern) is type(target) for each in help.meanings
+    )
+
+
+def _defines_ours(assertion: Assertion) -> bool:
+    """Whether this is the definition of a quantity that we know, such as "let H(X) = -sum ..."."""
+    link = assertion.chain.links[0]
+    spelled_out = any(head(node).name in ("sum", "sup", "max") for node in nodes(link.right))
+    letters = set(names(link.left)[1:])
+    is_head = is_call(link.left, "apply") and not letters.isdisjoint(names(link.left)[1:])
+    is_ours = applied(link.left).name in ("H", "I", "D", "KL", "TV", "Var", "Cov", "d") and is_head
+    return is_ours and (link.relation == ":=" or (link.relation == "=" and spelled_out and assertion.lasting))
+
+
+def _gives_masses(link: Link) -> bool:
+    """Whether this is like `p(x) = 1/n`, which says what the masses are."""
+    letter = applied(link.left).name
+    tied = {letter, "P", "p", "Pr", "bbE", "E"} & set(names(link.right))
+    return link.relation in ("=", ":=") and letter in ("p", "P") and not tied
+
+
+def _against_ours(
+    definition: tuple[Expr, Expr], chain: Chain, sentence: Sentence
+) -> list[tuple[Chain, Role]]:
+    """The claim that a definition agrees with ours, if the text calls it by a name that we know."""
+    target, body = definition
+    text = " ".join(sentence.words)
+    named = [name for name, pattern in vocabulary.QUANTITIES.items() if pattern.search(text)]
+    if len(named) != 1 or not isinstance(target, Call) or target.operator != "apply":
+        return []
+    arguments = parts(target.args[1], ",", "||", ";")
+    if len(arguments) != (1 if named == ["hb"] else 2) or vocabulary.VARIANTS.search(text):
+        return []
+    ours = call("_", Name("h"), Name("b")) if named == ["hb"] else Name(named[0])
+    link = replace(chain.links[0], left=call("apply", ours, target.args[1], span=target.span), right=body)
+    return [(Chain((link,), chain.span), Role.CLAIM)]
+
+
+def _bases(sentence: Sentence) -> Iterable[Expr]:
+    """The bases of logarithms that a sentence states."""
+    text = " ".join(sentence.words)
+    for base, pattern in vocabulary.BASES.items():
+        if pattern.search(text):
+            yield TWO if base == "2" else Name("e")
+    terms = {f"${k}": item.shape for k, item in enumerate(sentence.items) if isinstance(item, Term)}
+    for word in re.findall(r"\bbase (?:(?:of \w+ \w+ |of \$\d+ )?is )?(\$\d+)", text):
+        if isinstance(terms[word], Number) or terms[word] == Name("e"):
+            yield terms[word]
+    shapes = [
+        *terms.values(),
+        *(side for item in sentence.items if isinstance(item, Chain) for side in item.sides),
+    ]
+    if Name("log") in shapes:
+        for name, sub, _ in map(head, shapes):
+            if name == "ln" or (name == "log" and isinstance(sub, Number)):
+                yield sub or Name("e")

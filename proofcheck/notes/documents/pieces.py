@@ -1,0 +1,94 @@
+"""What every kind of document is cut into."""
+
+import re
+from typing import Literal, NamedTuple
+
+from proofcheck.notes.documents.tokens import Token
+from proofcheck.source import Span
+
+Kind = Literal["theorem", "proof", "definition", "example", "other"]
+
+DISPLAYS = frozenset(
+    [
+        "align",
+        "alignat",
+        "aligned",
+        "darray",
+        "dgroup",
+        "displaymath",
+        "dmath",
+        "empheq",
+        "eqnarray",
+        "equation",
+        "flalign",
+        "gather",
+        "gathered",
+        "IEEEeqnarray",
+        "math",
+        "multline",
+        "split",
+        "xalignat",
+    ]
+)
+_KINDS: dict[Kind, re.Pattern[str]] = {
+    "proof": re.compile(r"proof|^pf$|^prf$|beweis|preuve|d[eé]monstra"),
+    "definition": re.compile(r"^def|definition|notation|convention|assumption"),
+    "example": re.compile(r"exa?mp|^exa?$|^exm|exer|^exr|^exo|problem|question|solution|^sol$|answer|quiz"),
+    "theorem": re.compile(
+        r"th[eé]or|^th?m|^lem|lemma|^prop|^prp|^cor|^fact|claim|^satz|observ|^obs$|^result"
+    ),
+}
+_DIRECTIVE = re.compile(r"\s*proofcheck\s*:\s*(.*?)\s*$", re.DOTALL)
+
+
+class Prose(NamedTuple):
+    text: str
+
+
+class Formula(NamedTuple):
+    tokens: list[Token]
+    display: bool
+    span: Span
+
+
+class Open(NamedTuple):
+    """The start of a theorem or its like. One that is not `closed` ends where the next part starts."""
+
+    kind: Kind
+    closed: bool = True
+
+
+class Close(NamedTuple):
+    pass
+
+
+class Heading(NamedTuple):
+    title: str
+
+
+class Break(NamedTuple):
+    """The end of a paragraph, or the start of an item of a list."""
+
+    item: bool = False
+
+
+class Directive(NamedTuple):
+    """What follows `proofcheck:` in a comment."""
+
+    text: str
+    span: Span
+
+
+Piece = Prose | Formula | Open | Close | Heading | Break | Directive
+
+
+def kind_of(name: str) -> Kind:
+    """What an environment of this name or title holds."""
+    return next((kind for kind, pattern in _KINDS.items() if pattern.search(name.lower())), "other")
+
+
+def directives(comment: str, span: Span) -> list[Directive]:
+    """One for each line of a comment that is addressed to us."""
+    match = _DIRECTIVE.match(comment)
+    lines = match[1].splitlines() if match else []
+    return [Directive(line.strip(), span) for line in lines if line.strip()]

@@ -1,0 +1,125 @@
+"""TeX's tokens, each with its place in the user's file."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from proofcheck.source import Source, Span
+
+PARAGRAPH = "\\par"
+_VERBATIM = "verbatim|Verbatim|lstlisting|minted|comment|filecontents|alltt"
+_TOKEN = re.compile(
+    rf"""(?P<verbatim>\\begin\{{(?P<name>(?:{_VERBATIM})\*?)\}}.*?(?:\\end\{{(?P=name)\}}|\Z)
+          |\\(?:verb|lstinline)\*?(?P<mark>[^\w\s{{\[])[^\n]{{0,500}}?(?P=mark)
+          |\\(?:url|href)\{{[^{{}}\n]*\}})
+      |\\[a-zA-Z@]+|\\.
+      |[a-zA-Z]+
+      |%[^\n]*(?:\n(?![^\S\n]*\n)[^\S\n]*)?
+      |(?P<paragraph>[^\S\n]*\n[^\S\n]*\n\s*)|(?P<space>\s+)
+      |\#+[1-9]|.""",
+    re.VERBOSE | re.DOTALL,
+)
+_STANDS_FOR = {"verbatim": " ", "paragraph": PARAGRAPH, "space": " "}
+
+
+class Token(NamedTuple):
+    """A command, a run of letters, a comment, a space or one other character."""
+
+    text: str
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.source, self.start, self.end)
+
+    def saying(self, text: str) -> "Token":
+        return Token(text, self.source, self.start, self.end)
+
+    def cut(self, length: int) -> tuple["Token", "Token"]:
+        """Its first characters, and the rest. What a macro made keeps the place of the macro."""
+        text, source, start, end = self
+        if end - start != len(text):
+            return self.saying(text[:length]), self.saying(text[length:])
+        middle = start + length
+        return Token(text[:length], source, start, middle), Token(text[length:], source, middle, end)
+
+
+class Text(NamedTuple):
+    """Characters, and where in the file each one starts. The two differ in a notebook's JSON."""
+
+    characters: str
+    source: Source
+    offsets: Sequence[int]
+
+    @classmethod
+    def of(cls, source: Source) -> "Text":
+        return cls(source.text, source, range(len(source.text) + 1))
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(self.source, self.offsets[start], self.offsets[end])
+
+    def tokens(self, start: int = 0, end: int | None = None) -> list[Token]:
+        source, offsets = self.source, self.offsets
+        return [
+            Token(_STANDS_FOR.get(m.lastgroup or "") or m[0], source, offsets[m.start()], offsets[m.end()])
+            for m in _TOKEN.finditer(self.characters, start, len(self.characters) if end is None else end)
+        ]
+
+
+def spelled(tokens: Iterable[Token]) -> str:
+    return "".join(token.text for token in tokens).strip()
+
+
+class Stream:
+    """Tokens still to be read, and the ways in which TeX takes arguments from them."""
+
+    def __init__(self, tokens: Sequence[Token] = ()) -> None:
+        self.pending = list(reversed(tokens))
+
+    def push(self, tokens: Sequence[Token]) -> None:
+        self.pending.extend(reversed(tokens))
+
+    def peek(self) -> str:
+        """The next text after any spaces and comments, which stay; empty at the end."""
+        for token in reversed(self.pending):
+            if token.text != " " and token.text[0] != "%":
+                return token.text
+        return ""
+
+    def next(self) -> Token | None:
+        while self.pending:
+            token = self.pending.pop()
+            if token.text != " " and token.text[0] != "%":
+                return token
+        return None
+
+    def take(self, text: str) -> bool:
+        return self.peek() == text and self.next() is not None
+
+    def until(self, closer: str, *, paragraphs: bool = False) -> list[Token]:
+        """All before the next `closer` outside braces. If it is missing, the rest of the paragraph."""
+        tokens: list[Token] = []
+        depth = 0
+        while self.pending and (paragraphs or self.pending[-1].text != PARAGRAPH):
+            token = self.pending.pop()
+            if token.text == closer and depth <= 0:
+                break
+            depth += (token.text == "{") - (token.text == "}")
+            tokens.append(token)
+        return tokens
+
+    def argument(self, *, paragraphs: bool = False) -> list[Token]:
+        """A group without its braces, or one character or command."""
+        if self.peek() in ("}", PARAGRAPH) or (token := self.next()) is None:
+            return []
+        if token.text == "{":
+            return self.until("}", paragraphs=paragraphs)
+        if len(token.text) > 1 and token.text.isalpha():
+            token, rest = token.cut(1)
+            self.pending.append(rest)
+        return [token]
+
+    def optional(self, opener: str = "[", closer: str = "]") -> list[Token] | None:
+        return self.until(closer) if self.take(opener) else None

@@ -1,0 +1,300 @@
+"""LaTeX's commands, and the many spellings of the field's operators."""
+
+from proofcheck.notation.spelling import GREEK
+
+
+def _table(spellings: dict[str, str]) -> dict[str, str]:
+    return {variant: meant for meant, variants in spellings.items() for variant in variants.split()}
+
+
+RELATIONS = _table(
+    {
+        "=": "= ＝",
+        ":=": r"\coloneqq \coloneq \triangleq \doteq \equiv \Coloneqq \defeq ≔ ≜ ≡",
+        "=:": r"\eqqcolon \eqcolon ≕",
+        "!=": r"\ne \neq ≠",
+        "<=": r"\le \leq \leqslant \leqq ≤ ⩽ ≦",
+        ">=": r"\ge \geq \geqslant \geqq ≥ ⩾ ≧",
+        "<": r"< \lt \lneq",
+        ">": r"> \gt \gneq",
+        "in": r"\in ∈",
+        "not in": r"\notin ∉",
+        "subset": r"\subset \subseteq \subsetneq ⊂ ⊆",
+        "~": r"\sim ∼",
+        "->": r"\to \rightarrow \longrightarrow \leftrightarrow \longleftrightarrow \xrightarrow \multimap "
+        r"\markov → ↔ ⟶",
+        "perp": r"\perp \bot \Perp \upmodels \independent \ci ⊥ ⫫ ⟂",
+        "roughly": r"\approx \simeq \asymp \propto \lesssim \gtrsim \ll \gg \cong \lessapprox \gtrapprox "
+        r"\prec \preceq \succ \succeq \supset \supseteq \mapsto \gets \leftarrow \nleq \ngeq \uparrow "
+        r"\downarrow \lessgtr \gtrless ≈ ∝",
+    }
+)
+OPERATIONS = _table(
+    {
+        "+": "+",
+        "-": "- − – ‐ ‑",
+        "*": r"* \cdot \times \ast \star \cdotp \bullet \centerdot · × ⋅ ∗",
+        "/": r"/ \div \slash ∕",
+        "cup": r"\cup \sqcup \uplus ∪",
+        "cap": r"\cap ∩",
+        "and": r"\wedge \land \& ∧",
+        "or": r"\vee \lor ∨",
+        "not": r"\neg \lnot ¬",
+        "minus": r"\setminus \backslash \smallsetminus",
+        "xor": r"\oplus ⊕",
+        "tensor": r"\otimes ⊗",
+        "|": r"| \vert \mid \rvert ∣",
+        "|(": r"\lvert",
+        "||": r"\| \Vert \lVert \rVert \parallel ‖ ∥",
+        "(": r"( \lparen",
+        ")": r") \rparen",
+        "[": r"[ \lbrack",
+        "]": r"] \rbrack",
+        "\\{": r"\{ \lbrace",
+        "\\}": r"\} \rbrace",
+        "floor(": r"\lfloor ⌊",
+        "floor)": r"\rfloor ⌋",
+        "ceil(": r"\lceil ⌈",
+        "ceil)": r"\rceil ⌉",
+        ":": r": \colon",
+        "'": r"' \prime ′ ’",
+        "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
+        "binom": r"\binom \dbinom \tbinom",
+        "sqrt": r"\sqrt √",
+        "over": r"\over",
+        "choose": r"\choose",
+        "gap": r"\quad \qquad \hfill \hspace",
+        "row": r"\\ \cr \newline",
+        **{sign: sign for sign in "{},;.!_^&"},
+    }
+)
+# Signs that stand for words of the sentence around them.
+WORDS = _table(
+    {
+        "implies": r"\implies \Rightarrow \Longrightarrow ⇒ ⟹",
+        "iff": r"\iff \Leftrightarrow \Longleftrightarrow \Leftarrow \Longleftarrow \impliedby ⇔ ⟺",
+        "for all": r"\forall ∀",
+        "there exists": r"\exists ∃",
+        "therefore": r"\therefore",
+        "since": r"\because",
+    }
+)
+NAMES = {
+    **{f"\\{name}": name for name in GREEK.values()},
+    **{f"\\var{name}": name for name in GREEK.values()},
+    **{
+        f"\\{name}": name
+        for name in ["log", "ln", "exp", "min", "max", "sup", "inf", "Pr", "sum", "prod", "ell"]
+    },
+    **_table(
+        {
+            "lg": r"\lg",
+            "sum": "∑",
+            "prod": "∏",
+            "arg": r"\arg",
+            "union": r"\bigcup",
+            "intersection": r"\bigcap",
+            "infinity": r"\infty ∞",
+            "empty": r"\emptyset \varnothing",
+            "...": r"\dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots … ⋯",
+            "bbE": "𝔼",
+            "Pr": "ℙ",
+            "bbR": "ℝ",
+            "bbN": "ℕ",
+            "complement": r"\complement",
+            "#": r"\#",
+        }
+    ),
+}
+# Letters that are one word even when typed bare, as in `KL(` or `trace(`.
+OPERATOR_WORDS = _table(
+    {
+        "KL": "KL DKL KLD Dkl kld",
+        "TV": "TV tv TVD",
+        "Var": "Var var VAR bbV",
+        "Cov": "Cov cov COV",
+        "Pr": "Pr Prob prob bbP",
+        "I": "MI",
+        "H": "bbH Ent",
+        "D": "bbD",
+        "trace": "trace tr Tr Trace",
+        "rank": "rank Rank rk",
+        "bernoulli": "Bernoulli Bern Ber bernoulli",
+        "uniform": "Uniform Unif unif uniform",
+        "support": "supp Supp support",
+        "log": "log Log",
+        "lg": "lg ld",
+        **{
+            word: word
+            for word in [
+                "ln",
+                "exp",
+                "min",
+                "max",
+                "sup",
+                "inf",
+                "argmin",
+                "argmax",
+                "arg",
+                "kl",
+                "CE",
+                "MSE",
+                "Bin",
+                "law",
+                "ind",
+            ]
+        },
+    }
+)
+OUT_OF_REACH = _table(
+    {
+        "an integral": r"\int \iint \oint ∫",
+        "a limit": r"\lim \limsup \liminf",
+        "a derivative": r"\partial \nabla",
+        "vectors or matrices": r"\top \intercal \det \langle \rangle \dagger",
+        "trigonometry": r"\sin \cos \tan \sinh \cosh \tanh \arctan",
+        "modular arithmetic": r"\mod \bmod \pmod",
+    }
+)
+IGNORED = frozenset(
+    [
+        r"\,",
+        r"\;",
+        r"\:",
+        r"\!",
+        r"\>",
+        r"\/",
+        r"\-",
+        r"~",
+        r"\displaystyle",
+        r"\textstyle",
+        r"\scriptstyle",
+        r"\scriptscriptstyle",
+        r"\limits",
+        r"\nolimits",
+        r"\nonumber",
+        r"\notag",
+        r"\allowbreak",
+        r"\nobreak",
+        r"\relax",
+        r"\xspace",
+        r"\thinspace",
+        r"\enspace",
+        r"\negthinspace",
+        r"\medspace",
+        r"\thickspace",
+        r"\qedhere",
+        r"\qed",
+        r"\square",
+        r"\blacksquare",
+        r"\Box",
+        r"\protect",
+        r"\small",
+        r"\footnotesize",
+        r"\scriptsize",
+        r"\tiny",
+        r"\large",
+        r"\Large",
+        r"\normalsize",
+        r"\strut",
+        r"\mathstrut",
+        r"\displaybreak",
+        r"\par",
+        r"\noindent",
+        r"\IEEEnonumber",
+        r"\IEEEyesnumber",
+        r"\delimsize",
+        r"\nonscript",
+        r"\MoveEqLeft",
+        r"\space",
+        r"\hline",
+        r"\checkmark",
+        r"\enskip",
+        r"\unskip",
+    ]
+    + ["\\ ", "\\\n", "\\\t", " ", "\u200b", "\ufeff"]
+)
+SIZES = frozenset(
+    [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
+    + [r"\left", r"\right", r"\middle", r"\mleft", r"\mright"]
+)
+# Commands whose argument is dropped, and those that only dress theirs.
+HIDDEN = frozenset(
+    [
+        r"\label",
+        r"\vphantom",
+        r"\hphantom",
+        r"\phantom",
+        r"\color",
+        r"\vspace",
+        r"\ref",
+        r"\eqref",
+        r"\cref",
+        r"\footnote",
+    ]
+)
+DRESSING = frozenset(
+    [
+        r"\mathop",
+        r"\mathbin",
+        r"\mathrel",
+        r"\mathopen",
+        r"\mathclose",
+        r"\mathord",
+        r"\mathinner",
+        r"\mathpunct",
+        r"\ensuremath",
+        r"\boxed",
+        r"\smash",
+        r"\mathclap",
+        r"\mathllap",
+        r"\mathrlap",
+        r"\lefteqn",
+        r"\cancel",
+        r"\bcancel",
+        r"\shoveleft",
+        r"\shoveright",
+        r"\Aboxed",
+    ]
+)
+TEXTS = frozenset(
+    [
+        r"\text",
+        r"\textrm",
+        r"\textit",
+        r"\textbf",
+        r"\textsf",
+        r"\texttt",
+        r"\textsc",
+        r"\textup",
+        r"\textnormal",
+        r"\mbox",
+        r"\hbox",
+        r"\emph",
+        r"\intertext",
+        r"\shortintertext",
+    ]
+)
+UPRIGHT = frozenset(
+    [r"\mathrm", r"\operatorname", r"\operatornamewithlimits", r"\mathit", r"\mathsf", r"\mathtt"]
+)
+# How a font or an accent changes a name.
+STYLES = _table(
+    {
+        "cal{}": r"\mathcal \mathscr \mathfrak",
+        "bb{}": r"\mathbb \mathbbm \mathds \Bbb",
+        "{}vec": r"\mathbf \bm \boldsymbol \pmb \vec \underline \overrightarrow",
+        "{}hat": r"\hat \widehat",
+        "{}bar": r"\bar \overline",
+        "{}tilde": r"\tilde \widetilde",
+        "{}check": r"\check",
+    }
+)
+SWITCHES = {
+    "\\rm": "\\mathrm",
+    "\\it": "\\mathrm",
+    "\\sf": "\\mathrm",
+    "\\bf": "\\mathbf",
+    "\\cal": "\\mathcal",
+}
+STYLED = _table({"bbE": "Evec", "Pr": "bbP Prvec", "H": "bbH Hvec", "Var": "bbV Varvec", "ind": "bb1 1vec"})

@@ -1,0 +1,166 @@
+"""Shapes are trees of the notation's nodes, with operators for what is seen rather than meant.
+
+scripts      `_` and `^` (base, script); a subscript is always inside a superscript
+brackets     `()` `[]` `[)` `(]` `{}` `abs` `norm` `floor` `ceil` (what is inside)
+`apply`      (head, what is inside the brackets after it): a function, an operator or a product
+`row`        factors side by side, among them the names `*` and `/`; `*` once their scopes are settled
+separators   `,` `;` `:` `||` `|`, tightest first
+`each`       (term, counter, first, last): the members of a list that dots stand for
+`unread`     (why, the names in it)
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from proofcheck.notation.tree import Call, Expr, Name, Number
+from proofcheck.source import NOWHERE, Span
+
+ORDERS = frozenset({"=", "<=", ">=", "<", ">"})
+BRACKETS = frozenset({"()", "[]", "{}"})
+BIG = frozenset({"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf", "union", "intersection"})
+PREFIXES = frozenset({"log", "ln", "lg", "exp", "bbE", "Var", "trace", "rank"})  # need no brackets
+DOTS, TIMES, SLASH = Name("..."), Name("*"), Name("/")
+
+
+class Unreadable(Exception):
+    """A formula that we cannot give a meaning. The message says why, as the end of a sentence."""
+
+
+class Head(NamedTuple):
+    """A name with its scripts."""
+
+    name: str
+    sub: Expr | None = None
+    sup: Expr | None = None
+
+
+def call(operator: str, *args: Expr, span: Span = NOWHERE) -> Call:
+    return Call(operator, args, span=span)
+
+
+def integer(value: int) -> Expr:
+    return Number(Fraction(value)) if value >= 0 else call("neg", Number(Fraction(-value)))
+
+
+ZERO, ONE, TWO = integer(0), integer(1), integer(2)
+
+
+def is_call(shape: Expr | None, *operators: str) -> bool:
+    return isinstance(shape, Call) and shape.operator in operators
+
+
+def parts(shape: Expr, *operators: str) -> tuple[Expr, ...]:
+    """The operands, if the shape is a call of one of these; else the shape alone."""
+    return shape.args if isinstance(shape, Call) and shape.operator in operators else (shape,)
+
+
+def joined(operator: str, items: "list[Expr] | tuple[Expr, ...]", span: Span = NOWHERE) -> Expr:
+    return items[0] if len(items) == 1 else Call(operator, tuple(items), span=span)
+
+
+def covering(shapes: list[Expr]) -> Span:
+    """From the start of the first to the end of the last."""
+    first, last = (shapes[0].span, shapes[-1].span) if shapes else (NOWHERE, NOWHERE)
+    return first._replace(end=max(first.end, last.end)) if first.source is last.source else first
+
+
+def bare(shape: Expr) -> Expr:
+    """The shape without brackets around it."""
+    while isinstance(shape, Call) and shape.operator in BRACKETS:
+        shape = shape.args[0]
+    return shape
+
+
+def head(shape: Expr) -> Head:
+    """The name is empty if the shape is not a name with scripts."""
+    sub = sup = None
+    if isinstance(shape, Call) and shape.operator == "^":
+        shape, sup = shape.args
+    if isinstance(shape, Call) and shape.operator == "_":
+        shape, sub = shape.args
+    return Head(shape.name, sub, sup) if isinstance(shape, Name) else Head("")
+
+
+def applied(shape: Expr) -> Head:
+    """The head of an `apply`."""
+    return head(shape.args[0]) if isinstance(shape, Call) and shape.operator == "apply" else Head("")
+
+
+def nodes(shape: Expr) -> Iterator[Expr]:
+    stack = [shape]
+    while stack:
+        shape = stack.pop()
+        yield shape
+        if isinstance(shape, Call):
+            stack += reversed(shape.args)
+
+
+def names(shape: Expr) -> list[str]:
+    return [node.name for node in nodes(shape) if isinstance(node, Name)]
+
+
+def mapped(shape: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """The shape with `change` made to each of its operands."""
+    if not isinstance(shape, Call):
+        return shape
+    return Call(shape.operator, tuple([change(arg) for arg in shape.args]), span=shape.span)
+
+
+def substituted(shape: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    return values.get(shape) or mapped(shape, lambda arg: substituted(arg, values))
+
+
+def counters(sub: Expr | None) -> list[str]:
+    """The names that the subscript of a sum or its like may bind, as in `x, y`, `i = 1` or `1 <= i < j`."""
+    match sub:
+        case Name(name):
+            return [name]
+        case Call("," | "and" | "()" | "*" | "row", items):
+            return list(dict.fromkeys(name for item in items for name in counters(item)))
+        case Call("=" | "in" | "not in" | "~" | ":" | "|" | ";" | "subset", (first, *_)):
+            return counters(first)
+        case Call("<" | "<=" | ">" | ">=" | "!=", (first, *rest)):
+            later = [name for name in counters(joined(",", rest or [ONE])) if name not in "nmdNMKT"]
+            return counters(first) + later
+    return []
+
+
+def free_names(shape: Expr) -> set[str]:
+    if isinstance(shape, Name):
+        return {shape.name}
+    if not isinstance(shape, Call):
+        return set()
+    found: set[str] = set()
+    for arg in reversed(shape.args):  # in a row, a sum binds in the factors after it
+        found |= free_names(arg)
+        if shape.operator == "row" and head(arg).name in BIG:
+            found -= set(
+                counters(head(arg).sub)[:1]
+                if is_call(head(arg).sub, "<", "<=", "!=")
+                else counters(head(arg).sub)
+            )
+    if shape.operator == "each":
+        return found.difference(names(shape.args[1]))
+    operator = applied(shape)
+    if operator.name in BIG or (operator.name in ("E", "bbE") and is_call(operator.sub, "~")):
+        return found.difference(
+            counters(operator.sub)[: 1 if is_call(operator.sub, "<", "<=", "!=") else None]
+        )
+    return found
+
+
+def spelling(shape: Expr) -> str:
+    """A script as part of a name: `e`, `max`, `1` or `t_minus_1`."""
+    match shape:
+        case Name(name):
+            return {"+": "plus", "-": "minus"}.get(name, name.replace("'", "prime"))
+        case Number(value):
+            return str(value).replace("/", "_over_")
+        case Call("row" | "*" | "()", items):
+            return "".join(map(spelling, items))
+        case Call("neg", (item,)):
+            return f"minus_{spelling(item)}"
+        case Call("+" | "," | "_", items):
+            return "_".join(map(spelling, items))
+    raise Unreadable("one of its subscripts is not understood")

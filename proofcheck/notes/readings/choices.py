@@ -1,0 +1,32 @@
+"""The points at which a formula can be read in more than one way."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Choices:
+    """One answer to each question, the first unless `picks` says otherwise."""
+
+    def __init__(self, picks: Mapping[str, int] | None = None) -> None:
+        self._picks = dict(picks or {})
+        self._asked: dict[str, int] = {}
+        self.strained: list[str] = []  # answers that a reader would not give unless told to
+
+    def pick(self, question: str, answers: Sequence[T]) -> T:
+        self._asked[question] = max(len(answers), self._asked.get(question, 0))
+        return answers[min(self._picks.get(question, 0), len(answers) - 1)]
+
+    def rather(self, question: str, *, strained: bool = False) -> bool:
+        """Whether to take the less usual of two readings, which `question` describes."""
+        picked = self.pick(question, (False, True))
+        if picked and strained and question not in self.strained:
+            self.strained.append(question)
+        return picked
+
+    def others(self) -> Iterator[dict[str, int]]:
+        """The picks that differ from these in one more of the questions that came up."""
+        for question, count in self._asked.items():
+            if question not in self._picks:
+                yield from ({**self._picks, question: answer} for answer in range(1, count))

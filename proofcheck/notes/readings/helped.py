@@ -1,0 +1,150 @@
+"""The names that comments declare, and the meanings that they give."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from proofcheck.core.inference import premise_targets, root
+from proofcheck.notation import replace, walk
+from proofcheck.notation.tree import Call, Declare, Define, Draw, Expr, Generator, Index, Loop, Name, Premise
+from proofcheck.notes.context.comments import Help
+from proofcheck.notes.formulas.linear import whole_number
+from proofcheck.notes.formulas.shapes import Unreadable, bare, is_call, nodes
+
+if TYPE_CHECKING:
+    from proofcheck.notes.readings.translator import Translator
+
+Line = Declare | Draw | Define
+
+
+def _lines(
+    premises: Sequence[Premise], over: tuple[Generator, ...] = ()
+) -> Iterator[tuple[Expr, Line, tuple[Generator, ...]]]:
+    for premise in premises:
+        if isinstance(premise, Loop):
+            yield from _lines(premise.body, (*over, premise.generator))
+        elif isinstance(premise, Declare | Draw | Define):
+            yield from ((target, premise, over + premise.over) for target in premise_targets(premise))
+
+
+class Helped:
+    def __init__(self, help: Help) -> None:
+        self._meanings = help.meanings
+        self.names: dict[str, Line] = {}
+        self._domains: dict[str, list[Expr | None]] = {}  # of each name's indices
+        for target, line, over in _lines(help.setting + help.premises):
+            name, ranges = root(target).name, {generator.name: generator.domain for generator in over}
+            indices = [
+                index
+                for node in reversed(list(walk(target)))
+                if isinstance(node, Index)
+                for index in node.indices
+            ]
+            self.names[name] = line
+            self._domains[name] = [
+                ranges.get(index.name) if isinstance(index, Name) else None for index in indices
+            ]
+            if isinstance(line, Declare) and line.domain and line.kind in ("distribution", "function"):
+                sets = (
+                    line.domain.args[0]
+                    if isinstance(line.domain, Call) and line.kind == "function"
+                    else line.domain
+                )
+                self._domains[name] += (
+                    sets.args if isinstance(sets, Call) and sets.operator == "tuple" else [sets]
+                )
+
+    @property
+    def families(self) -> set[str]:
+        return {name for name in self.names if self._domains[name] or self.kind(name) == "distribution"}
+
+    def declares(self, name: str) -> bool:
+        return name in self.names
+
+    def kind(self, name: str) -> str:
+        """`random`, `distribution`, `set`, `function` or `real`, as far as the declaration shows."""
+        line = self.names[name]
+        if isinstance(line, Draw):
+            return "random"
+        if isinstance(line, Define) and line.kind == "let":
+            if is_call(line.body, "law", "bernoulli", "uniform"):
+                return "distribution"
+            return "random" if self.is_random(line.body, {name}) else "real"
+        return {"integer": "real", "convex": "function", "concave": "function"}.get(line.kind, line.kind)
+
+    def is_random(self, tree: Expr, seen: frozenset[str] | set[str] = frozenset()) -> bool:
+        if isinstance(tree, Name):
+            line = self.names.get(tree.name)
+            if isinstance(line, Define):
+                return tree.name not in seen and self.is_random(line.body, {*seen, tree.name})
+            return line is not None and self.kind(tree.name) == "random"
+        if is_call(tree, "H", "I", "KL", "TV", "law", "support"):
+            return False
+        if isinstance(tree, Call) and tree.operator in ("E", "Var", "Cov", "Pr"):
+            return any(not isinstance(each, Call) or each.operator == "tuple" for each in tree.given)
+        inner = (tree.base, *tree.indices) if isinstance(tree, Index) else getattr(tree, "args", None)
+        return any(self.is_random(each, seen) for each in inner or [getattr(tree, "body", Name(""))])
+
+    def is_set(self, name: str) -> bool:
+        return self.declares(name) and self.kind(name) == "set"
+
+    def is_about(self, shape: Expr) -> bool:
+        """Whether a shape uses a meaning that a comment gave."""
+        return any(is_call(node, "meant") for node in nodes(shape))
+
+    def _key(self, t: "Translator", domain: Expr | None) -> str | None:
+        if domain is None or is_call(domain, "[]", "[)", "(]", "()"):
+            return None
+        key = domain.name if isinstance(domain, Name) else f"set {domain}#"
+        t.ledger.set(key).fixed = domain
+        return key
+
+    def index_key(self, t: "Translator", tree: Expr) -> str | None:
+        """The key of the set that a declared name's next index lies in."""
+        base, taken = (tree.base, len(tree.indices)) if isinstance(tree, Index) else (tree, 0)
+        if not isinstance(base, Name) or base.name not in self.names:
+            return None
+        return self._key(t, next(iter(self._domains[base.name][taken:]), None))
+
+    def set_of(self, t: "Translator", tree: Expr) -> str | None:
+        base = tree.base if isinstance(tree, Index) else tree
+        line = self.names.get(base.name) if isinstance(base, Name) else None
+        if line is None or not isinstance(base, Name) or self.kind(base.name) != "random":
+            return None
+        key = self._key(t, line.domain if isinstance(line, Declare) else None)
+        if key is None:
+            t.ledger.set(key := f"values {tree}#").fallback = Call("support", (tree,))
+        return key
+
+    def member(self, t: "Translator", name: str, indices: Sequence[Expr]) -> Expr:
+        tree: Expr = Name(name)
+        for index in indices:
+            key = self.index_key(t, tree)
+            member = t.element(index, key) if key else t.value(index)
+            tree = Index(Name(name), (*getattr(tree, "indices", ()), member))
+        return tree
+
+    def matrix(self, t: "Translator", shape: Expr) -> Expr:
+        shape = bare(shape)
+        if not (self.is_about(shape) or (isinstance(shape, Name) and self.declares(shape.name))):
+            raise Unreadable("it has vectors or matrices")
+        return t.value(shape)
+
+    def meant(self, t: "Translator", shape: Expr) -> Expr:
+        number, *arguments = shape.args if isinstance(shape, Call) else ()
+        _, tree, parameters = self._meanings[whole_number(number) or 0]
+        values = dict(zip(parameters, arguments, strict=True))
+        keys = {
+            index.name: self.index_key(t, Index(node.base, node.indices[:k]) if k else node.base)
+            for node in walk(tree)
+            if isinstance(node, Index)
+            for k, index in enumerate(node.indices)
+            if isinstance(index, Name)
+        }
+        for node in [node for node in walk(tree) if isinstance(node, Name) and node.name in values]:
+            key = keys.get(node.name)
+            tree = replace(
+                tree, node, t.element(values[node.name], key) if key else t.value(values[node.name])
+            )
+        for node in [node for node in walk(tree) if isinstance(node, Name) and node.name in t.letters.random]:
+            t.value(node)
+        return tree

@@ -1,0 +1,240 @@
+"""How far a sum, a logarithm or a slash reaches without brackets, and whether `a(b)` is a product."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from proofcheck.notation.tree import Call, Expr, Name, Number
+from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, is_built_in, quantity, stem
+from proofcheck.notes.formulas.shapes import (
+    BIG,
+    DOTS,
+    PREFIXES,
+    SLASH,
+    TIMES,
+    Unreadable,
+    applied,
+    call,
+    counters,
+    covering,
+    free_names,
+    head,
+    is_call,
+    joined,
+    mapped,
+    names,
+    nodes,
+    parts,
+)
+from proofcheck.notes.readings.choices import Choices
+
+_LOGARITHMS = ("log", "ln", "lg")
+
+
+def applied_letters(shapes: Iterable[Expr], functions: set[str], numbers: set[str]) -> set[Expr]:
+    """The heads that are applied to the brackets after them, rather than multiplied by them."""
+    every = [node for shape in shapes for node in nodes(shape)]
+    calls = [node for node in every if isinstance(node, Call) and node.operator == "apply"]
+    operands = {
+        arg for node in every if is_call(node, "+", "neg", "/") for arg in parts(node, "+", "neg", "/")
+    }
+    in_laws = {node for each in calls if quantity(each) in ("H", "KL", "TV") for node in nodes(each.args[1])}
+    found: set[Expr] = set()
+    products: set[Expr] = set()
+    for each in calls:
+        target, inside = each.args
+        name = head(target).name
+        is_arithmetic = is_call(inside, "+", "neg", "/") or isinstance(inside, Number)
+        if is_built_in(name) or quantity(each) or name in functions or name in ("H", "Pr"):
+            found.add(target)
+        elif name in numbers or target in nodes(inside) or (target in operands and target not in in_laws):
+            products.add(target)
+        elif stem(name) in MASS_LETTERS:
+            has_selector = any(letter[0].isupper() for letter in names(target)[1:])
+            is_product = (
+                is_call(inside, "+") and isinstance(parts(inside, "+")[0], Number) and not has_selector
+            )
+            (products if is_product else found).add(target)
+        elif stem(name) in FUNCTION_LETTERS or not (is_arithmetic or is_call(inside, "row", "^", "sqrt")):
+            found.add(target)
+    return found - products
+
+
+@dataclass
+class Scopes:
+    functions: set[Expr]
+    choices: Choices
+
+    def settled(self, shape: Expr) -> Expr:
+        """The shape with `*`, `/` and `apply` in the place of each `row`."""
+        if is_call(shape, "+"):
+            return joined(
+                "+", [self.settled(term) for term in self._widened(list(parts(shape, "+")))], shape.span
+            )
+        factors = [factor for each in parts(shape, "row") for factor in self._factors(each)]
+        return self._product(factors) if len(factors) > 1 else mapped(factors[0], self.settled)
+
+    def _factors(self, shape: Expr) -> list[Expr]:
+        """`a(b + c)^2` as `a` and `(b + c)^2`."""
+        match shape:
+            case Call("apply", (target, inside)) if target not in self.functions and head(target).name:
+                return [target, call("()", inside, span=inside.span)]
+            case Call("^" | "factorial", (Call("apply", (target, inside)) as base, *rest)):
+                *before, last = self._factors(base)
+                name = head(target).name
+                is_compound = is_call(inside, "+") and shape.operator == "^"
+                if is_compound and name in (*_LOGARITHMS, "E", "bbE") and self._takes_power(name, inside):
+                    return [replace(base, args=(target, replace(shape, args=(call("()", inside), *rest))))]
+                return [*before, replace(shape, args=(last, *rest))]
+        return [shape]
+
+    def _takes_power(self, name: str, inside: Expr) -> bool:
+        """Whether `E(X - m)^2` is the mean of a square. It is if what is inside has the look of a deviation."""
+        if name in _LOGARITHMS:
+            return self.choices.rather("a power is inside the logarithm before it")
+        is_deviation = any(applied(node).name in ("E", "bbE") or node == Name("mu") for node in nodes(inside))
+        return self.choices.rather("a power is inside the expectation before it") != is_deviation
+
+    def _is_operator(self, factors: list[Expr], position: int) -> bool:
+        name = head(factors[position]).name
+        following = factors[position + 1] if position + 1 < len(factors) else TIMES
+        if name == "E":  # as in `E X`, where it is not an event
+            return following not in (TIMES, SLASH) and bool(
+                head(factors[position]).sub or _is_capital(following)
+            )
+        return name in BIG or name in PREFIXES
+
+    def _product(self, factors: list[Expr]) -> Expr:
+        done: list[Expr] = []
+        span, position = covering(factors), 0
+        while position < len(factors):
+            factor = factors[position]
+            if factor == SLASH and done:
+                end = self._denominator(factors, position + 1)
+                below = self._product(factors[position + 1 : end])
+                above = joined("*", done, covering(done)) if DOTS not in done else done.pop()
+                done = [
+                    *(done if DOTS in done else ()),
+                    call("/", above, below, span=covering([above, below])),
+                ]
+            elif factor in (TIMES, SLASH):
+                end = position + 1
+            elif self._is_operator(factors, position):
+                end = self._reach(factors, position)
+                operand = self._product(factors[position + 1 : end])
+                whole = covering(factors[position:end])
+                done.append(call("apply", mapped(factor, self.settled), _unbracketed(operand), span=whole))
+            else:
+                end = self._extended(factors, position)
+                if end > position + 1 and isinstance(factor, Call):
+                    inside = [call("()", factor.args[1]), *factors[position + 1 : end]]
+                    factor = call("apply", factor.args[0], call("row", *inside), span=factor.span)
+                done.append(mapped(factor, self.settled))
+            position = end
+        if not done:
+            raise Unreadable("an operator in it has nothing to act on")
+        return joined("*", done, span)
+
+    def _run(self, factors: list[Expr], start: int, stops: tuple[Expr, ...]) -> int:
+        """Where the plain factors from `start` end. An operator at the start takes its own operand."""
+        if start < len(factors) and self._is_operator(factors, start):
+            return self._reach(factors, start)
+        for end in range(start + 1, len(factors)):
+            is_new = self._is_operator(factors, end) or applied(factors[end]).name in (
+                *_LOGARITHMS,
+                "bbE",
+                "E",
+            )
+            if factors[end] in stops or (is_new and factors[end - 1] != SLASH):
+                return end
+        return len(factors)
+
+    def _denominator(self, factors: list[Expr], start: int) -> int:
+        end = self._run(factors, start, (TIMES, SLASH, DOTS))
+        if end <= start + 1 or self._is_operator(factors, start):
+            return end
+        is_fraction = start > 1 and all(isinstance(factors[k], Number) for k in (start - 2, start))
+        return self.choices.pick(
+            "what a slash divides by", (start + 1, end) if is_fraction else (end, start + 1)
+        )
+
+    def _reach(self, factors: list[Expr], position: int) -> int:
+        name, sub, _ = head(factors[position])
+        start = position + 1
+        if name in BIG or is_call(sub, "~"):
+            bound = set(counters(sub))
+            using = [k for k in range(start, len(factors)) if bound & free_names(factors[k])]
+            if (
+                name != "sum"
+                and using
+                and factors[using[-1] + 1 :]
+                and not self._is_operator(factors, using[-1])
+            ):
+                stop = using[-1] + 1
+                return self.choices.pick(f"how far `{name}` reaches", (len(factors), stop))
+            return len(factors)
+        whole = self._run(factors, start, (TIMES, DOTS))
+        ends = [whole, self._run(factors, start, (TIMES, SLASH, DOTS))]
+        if name in _LOGARITHMS and start < len(factors) and not self._is_operator(factors, start):
+            closed = is_call(factors[start], "/", "()", "[]", "abs") or isinstance(factors[start], Number)
+            ends.insert(0 if closed and SLASH not in factors[start:whole] else 2, start + 1)
+            ends.append(self._run(factors, start, (DOTS,)))
+        return self.choices.pick(f"how far `{name}` reaches", list(dict.fromkeys(ends)))
+
+    def _extended(self, factors: list[Expr], position: int) -> int:
+        """`log(1 - p)/p` and `log(a)(b)` may have more inside the logarithm than their first brackets."""
+        following = factors[position + 1 : position + 2]
+        if (
+            applied(factors[position]).name in _LOGARITHMS
+            and following
+            and is_call(parts(factors[position], "apply")[1], "+")
+        ):
+            end = self._run(factors, position, (TIMES, DOTS))
+            if end > position + 1 and self.choices.rather("a logarithm reaches past its brackets"):
+                return end
+        return position + 1
+
+    def _widened(self, terms: list[Expr]) -> list[Expr]:
+        """A sum takes in the later terms that use its counter."""
+        for position in reversed(range(len(terms) - 1)):
+            negated = is_call(terms[position], "neg")
+            factors = list(parts(parts(terms[position], "neg")[0], "row"))
+            for at in reversed(range(len(factors) - 1)):
+                end = self._last_covered(factors[at], terms, position)
+                if end > position:
+                    later = terms[position + 1 : end + 1]
+                    if (
+                        negated
+                        and at == 0
+                        and self.choices.rather("a minus before a sum is its first term's")
+                    ):
+                        later = [parts(t, "neg")[0] if is_call(t, "neg") else call("neg", t) for t in later]
+                    first = joined("row", factors[at + 1 :], covering(factors[at + 1 :]))
+                    body = call("+", first, *later, span=covering([first, *later]))
+                    factors[at + 1 :] = [call("()", body, span=body.span)]
+                    row = call("row", *factors, span=covering(factors))
+                    terms[position : end + 1] = [call("neg", row, span=row.span) if negated else row]
+        return terms
+
+    def _last_covered(self, operator: Expr, terms: list[Expr], position: int) -> int:
+        name, sub, _ = head(operator)
+        if name not in BIG or position + 1 == len(terms):
+            return position
+        bound = set(counters(sub))
+        using = [k for k in range(position + 1, len(terms)) if bound & free_names(terms[k])]
+        if using:
+            stays = name != "sum" and self.choices.rather(f"`{name}` covers only its first term")
+            return position if stays else using[-1]
+        is_plain = name == "sum" and not any(each in BIG for each in names(terms[position + 1]))
+        is_closed = is_call(parts(parts(terms[position], "neg")[0], "row")[-1], "()", "[]", "^")
+        wide = (
+            is_plain and not is_closed and self.choices.rather("the sum covers the next term", strained=True)
+        )
+        return position + wide
+
+
+def _is_capital(shape: Expr) -> bool:
+    return is_call(shape, "abs") or head(shape).name[:1] in tuple("UVWXYZ")
+
+
+def _unbracketed(shape: Expr) -> Expr:
+    return parts(shape, "()", "[]", "{}")[0]

@@ -1,0 +1,205 @@
+"""Shorthands for sequences and for sums over values, rewritten in one way each."""
+
+from dataclasses import replace
+
+from proofcheck.notation.tree import Call, Expr, Name, Number
+from proofcheck.notes.formulas.linear import simplified, whole_number
+from proofcheck.notes.formulas.operators import (
+    COUNTERS,
+    MASS_LETTERS,
+    SIZES,
+    quantity,
+    stem,
+    value_of,
+    variable_of,
+)
+from proofcheck.notes.formulas.shapes import (
+    BIG,
+    ONE,
+    applied,
+    bare,
+    call,
+    counters,
+    head,
+    integer,
+    is_call,
+    joined,
+    mapped,
+    names,
+    nodes,
+    parts,
+    substituted,
+)
+from proofcheck.notes.readings.ellipses import written_out
+
+_SEPARATORS = ("|", "||", ";", ":", ",", "()", "*")
+_TAKE_LISTS = ("independent", "same law", "pairwise independent", "uncorrelated", "->", "function of", "is")
+_LENGTH = Name("n")
+
+
+def with_slices(shape: Expr) -> Expr:
+    """`X^n`, `X_1^n`, `X_{<i}` and their like as `each`, wherever a list of variables can stand."""
+    if not isinstance(shape, Call):
+        return shape
+    if shape.operator in _TAKE_LISTS:
+        return mapped(shape, _listed)
+    if shape.operator == "apply" and (
+        quantity(shape) in ("H", "I") or stem(applied(shape).name) in MASS_LETTERS
+    ):
+        return mapped(shape, lambda arg: _listed(arg) if arg is shape.args[1] else _in_script(arg))
+    if applied(shape).name in BIG:
+        return replace(shape, args=(_in_script(shape.args[0]), with_slices(shape.args[1])))
+    if shape.operator == "|":
+        return replace(shape, args=(with_slices(shape.args[0]), *map(_listed, shape.args[1:])))
+    return mapped(shape, with_slices)
+
+
+def _in_script(target: Expr) -> Expr:
+    name, sub, sup = head(target)
+    return call("_", Name(name), _listed(sub), span=target.span) if sub and not sup else target
+
+
+def _listed(shape: Expr) -> Expr:
+    if is_call(shape, *_SEPARATORS):
+        return mapped(shape, _listed)
+    if isinstance(shape, Call) and shape.operator in ("=", "in") and _slices(shape.args[0]):
+        return mapped(shape, _listed)
+    return call(",", *found, span=shape.span) if (found := _slices(shape)) else with_slices(shape)
+
+
+def _slices(shape: Expr) -> list[Expr]:
+    name, sub, sup = head(shape)
+    if not name:
+        return _indexed_list(shape)
+    before, after = (ONE, None), (None, _LENGTH)
+    match sub, sup:
+        case None, Name() | Call("+") if name != "e" and sup != Name("c") and not name.startswith("cal"):
+            ranges = [(ONE, sup)]
+        case ((Name() | Number() | Call("+")), (Name() | Call("+"))):
+            ranges = [(sub, sup)]
+        case Call(":", (low, high)), None:
+            ranges = [(low, high)]
+        case Call("[]", (Call(":", (low, high)),)), None:
+            ranges = [(low, high)]
+        case Call("[]" | "<=", (high,)), None:
+            ranges = [(ONE, high)]
+        case Call("<", (bound,)), None:
+            ranges = [(before[0], _moved(bound, -1))]
+        case Call(">", (bound,)), None:
+            ranges = [(_moved(bound, 1), after[1])]
+        case Call("neg" | "!=", (Name() as left_out,)), None:
+            ranges = [(ONE, _moved(left_out, -1)), (_moved(left_out, 1), _LENGTH)]
+        case _:
+            return []
+    counter = Name(next(each for each in ("i", "j", "k", "l", "i'") if each not in names(shape)))
+    member = call("_", Name(name, span=shape.span), counter, span=shape.span)
+    return [call("each", member, counter, low, high, span=shape.span) for low, high in ranges if low and high]
+
+
+def _indexed_list(shape: Expr) -> list[Expr]:
+    """`(X_i)_{i=1}^n`."""
+    match shape:
+        case Call("^", (Call("_", (Call("()" | "{}", (term,)), Call("=", (Name() as counter, low)))), high)):
+            return [call("each", term, counter, low, high)]
+        case Call("_", (Call("()" | "{}", (term,)), Call("in", (Name() as counter, Call("[]", (high,)))))):
+            return [] if is_call(high, ",") else [call("each", term, counter, ONE, high)]
+        case Call("_", (Call("()" | "{}", (term,)), Call("<=", (Name() as counter, high)))):
+            return [call("each", term, counter, ONE, high)]
+        case Call("_", (Call("()" | "{}", (term,)), Name() | Call(">=" | "in" | "and") as over)):
+            return (
+                []
+                if len(counters(over)) != 1
+                else [call("each", term, Name(counters(over)[0]), ONE, _LENGTH)]
+            )
+    return []
+
+
+def _moved(index: Expr, by: int) -> Expr:
+    return simplified(call("+", index, integer(by)))
+
+
+def lowered(shape: Expr, variable: Name) -> Expr:
+    """The shape where `variable` takes its value: `f(X)` is `f(x)`, and `H(Y | X)` is `H(Y | X = x)`."""
+    value = Name(value_of(variable.name))
+
+    def conditioned(inside: Expr) -> Expr:
+        first, *given = parts(inside, "|")
+        fixed = [
+            call("=", each, value) if each == variable else each
+            for part in given
+            for each in parts(part, ",")
+        ]
+        return call("|", first, joined(",", fixed)) if given else inside
+
+    match shape:
+        case Name() if shape == variable:
+            return replace(value, span=shape.span)
+        case Call("apply", (target, inside)) if quantity(shape) in ("H", "I", "E", "Var", "Cov"):
+            return replace(shape, args=(target, conditioned(inside)))
+        case Call("_", (Name(name) as letter, sub)) if stem(name) in MASS_LETTERS:
+            return replace(shape, args=(letter, conditioned(sub)))
+        case Call("=", (left, _)) if left == variable:
+            return shape
+    return mapped(shape, lambda arg: lowered(arg, variable))
+
+
+def over_values(shape: Expr, is_enumerated: set[str], sizes: list[Expr]) -> Expr:
+    """Sums over `X`, over its alphabet or over the `i` of `x_i`, as sums over `x`. Adds facts to `sizes`."""
+    name, sub, sup = applied(shape)
+    if name not in BIG or not sub or not isinstance(shape, Call):
+        return mapped(shape, lambda arg: over_values(arg, is_enumerated, sizes))
+    body = shape.args[1]
+    for counter in counters(sub):
+        letter = counter.removeprefix("cal")
+        listing = [n for n in nodes(body) if head(n).sub == Name(counter) and head(n).name in is_enumerated]
+        if letter[:1].isupper() and (name == "sum" or letter in tuple("XYZ")) and not is_call(sub, "subset"):
+            body, sub = lowered(body, Name(letter)), substituted(sub, {Name(counter): Name(value_of(letter))})
+        elif listing and len({head(node).name for node in listing}) == 1:
+            letter = head(listing[0]).name
+            value = Name(
+                letter + "'" * sum(each.rstrip("'") == letter for each in set(names(body)) - {letter})
+            )
+            value = Name(value.name + "'") if value in _unlisted(body, letter) else value
+            body = substituted(body, {call("_", Name(letter), Name(counter)): value, Name(counter): value})
+            sizes += [call("size", Name(variable_of(letter)), sup)] if isinstance(sup, Name) else []
+            sub, sup = substituted(parts(sub, "=")[0], {Name(counter): value}), None
+    target = call("_", Name(name), sub)
+    target = call("^", target, sup) if sup else target
+    return replace(shape, args=(target, over_values(body, is_enumerated, sizes)))
+
+
+def _unlisted(shape: Expr, letter: str) -> list[Expr]:
+    """The uses of a letter that have no subscript."""
+    if head(shape).sub:
+        return _unlisted(head(shape).sub or shape, letter)
+    inside = shape.args if isinstance(shape, Call) else ()
+    return [shape] if shape == Name(letter) else [found for arg in inside for found in _unlisted(arg, letter)]
+
+
+def lengths(shape: Expr) -> set[str]:
+    """The letters that say how long a shape's lists and sums are."""
+    ends = [end for node in nodes(shape) if is_call(node, "each") for end in parts(node, "each")[2:]]
+    ends += [end for node in nodes(shape) if head(node).name in BIG and (end := head(node).sup)]
+    bound = {name for node in nodes(shape) if head(node).name in BIG for name in counters(head(node).sub)}
+    return {name for end in ends for name in names(end) if name in SIZES | COUNTERS} - bound
+
+
+def unrolled(shape: Expr) -> Expr:
+    """Sums, products and lists whose ends are numbers, written out term by term."""
+    name, sub, sup = applied(shape)
+    if (
+        name in ("sum", "prod")
+        and isinstance(shape, Call)
+        and isinstance(sub, Call)
+        and sub.operator == "="
+        and sup
+    ):
+        counter, low = sub.args
+        if isinstance(counter, Name) and whole_number(low) is not None and whole_number(sup) is not None:
+            terms = call("each", call("()", shape.args[1]), counter, simplified(low), simplified(sup))
+            whole = written_out(call("+" if name == "sum" else "*", terms))
+            return call("()", mapped(whole, unrolled), span=shape.span)
+    shape = written_out(mapped(shape, unrolled))
+    if isinstance(shape, Call) and shape.operator == "in" and is_call(shape.args[1], "^"):
+        return bare(shape.args[0]) if is_call(bare(shape.args[0]), ",") else shape  # x^n in X^n
+    return shape
