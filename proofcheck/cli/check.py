@@ -1,6 +1,7 @@
 """`proofcheck check`."""
 
 import math
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from proofcheck.report import text
 from proofcheck.results import Report, Verdict
 from proofcheck.source import InputError
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 FORMATS = ("text", "json", "html", "sarif", "github", "lines")  # each is a module of `report`
 
 
@@ -38,6 +40,8 @@ FORMATS = ("text", "json", "html", "sarif", "github", "lines")  # each is a modu
     help="Time to spend on a step that is not settled sooner.",
 )
 @click.option("--no-cache", is_flag=True, help="Neither read nor store earlier results.")
+@click.option("--baseline", type=FILE, help="Let the failures that this file lists pass.")
+@click.option("--write-baseline", type=FILE, help="List today's failures in this file.")
 def check(
     paths: tuple[Path, ...],
     claim: str | None,
@@ -48,6 +52,8 @@ def check(
     seed: int,
     budget: float | None,
     no_cache: bool,
+    baseline: Path | None,
+    write_baseline: Path | None,
 ) -> None:
     """Check claims files, notes, folders of them, or one claim.
 
@@ -60,8 +66,11 @@ def check(
         raise click.UsageError("--assume goes with -c. In a file, write `assume` inside the claim.")
     options = Options(seed=seed, budget=budget)
     report = _check_files(paths, options, no_cache) if claim is None else _check_text(claim, assume, options)
+    if known := write_baseline or baseline:
+        report = _with_baseline(report, known, write=bool(write_baseline))
     if format_ != "text":
-        show(import_module(f"proofcheck.report.{format_}").render(report))
+        if rendered := import_module(f"proofcheck.report.{format_}").render(report):
+            show(rendered)
     elif claim is None:
         show(text.render(report, verbose, proof))
     else:
@@ -87,7 +96,19 @@ def _check_text(claim: str, assume: tuple[str, ...], options: Options) -> Report
 
 
 def _check_files(paths: tuple[Path, ...], options: Options, no_cache: bool) -> Report:
+    from proofcheck.cache import Cache
     from proofcheck.runner import check_paths
 
-    with progress_line() as progress:
-        return check_paths(paths, options, cache=None, progress=progress)
+    with progress_line() as progress, nullcontext() if no_cache else Cache() as cache:
+        return check_paths(paths, options, cache=cache, progress=progress, parallel=True)
+
+
+def _with_baseline(report: Report, path: Path, write: bool) -> Report:
+    from proofcheck.baseline import with_baseline, write_baseline
+
+    try:
+        if write:
+            write_baseline(path, report)
+    except InputError as error:
+        return Report(report.claims, (*report.errors, error))
+    return with_baseline(path, report)

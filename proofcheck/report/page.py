@@ -1,5 +1,6 @@
 """Self-contained HTML pages: the templates, their style, and typeset mathematics."""
 
+import re
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -22,8 +23,11 @@ def fill(template: str, **values: object) -> str:
     return environment().get_template(template).render(values)
 
 
-def mathml(latex: str) -> Markup:
+def mathml(latex: str, display: bool = False) -> Markup:
     """Only for LaTeX that we wrote: the converter passes the contents of `\\text` through as HTML."""
     from latex2mathml.converter import convert
 
-    return Markup(convert(latex))
+    # Browsers put no space between a factor and a function's name, as TeX does.
+    spaced = re.sub(r"(?<=\d) (?=\\(?:log|ln|exp|Pr)\b)", r"\\,", latex)
+    converted = convert(spaced, display="block" if display else "inline")
+    return Markup(converted.replace('display="block"', 'displaystyle="true"', 1))

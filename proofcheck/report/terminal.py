@@ -1,9 +1,11 @@
 """Layout for a terminal: colours, labelled rows, tables and quoted source lines."""
 
+import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from os.path import commonprefix
 
 from click import style
 
@@ -20,6 +22,8 @@ COLOURS = {
 }
 WIDTH = 100  # of the report, whatever the terminal's, so that the same input gives the same text
 LABEL_WIDTH = 12  # fits the longest label
+TEXT_WIDTH = WIDTH - LABEL_WIDTH - 2
+TIE = "\N{NO-BREAK SPACE}"
 QUOTED_LINES = 4  # of one span: enough to recognise it
 QUOTED_COLUMNS = 88  # of one line, since a paragraph of notes may be a single line
 CONTEXT_COLUMNS = 24  # kept before a span when its line is cut
@@ -32,7 +36,7 @@ def plain(text: str) -> str:
 
 
 def dim(text: str) -> str:
-    return style(plain(text), dim=True)
+    return text and style(plain(text), dim=True)
 
 
 def bold(text: str) -> str:
@@ -52,10 +56,35 @@ def columns(text: str) -> int:
 def row(label: str, *texts: str) -> list[str]:
     """A label, and beside it each text on a line of its own, wrapped at spaces."""
     wrapper = textwrap.TextWrapper(
-        WIDTH - LABEL_WIDTH - 2, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        TEXT_WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
     )
-    lines = [line for text in texts for line in wrapper.wrap(plain(text))]
-    return [f"  {dim(f'{label if n == 0 else str():{LABEL_WIDTH}}')}{line}" for n, line in enumerate(lines)]
+    return labelled(label, [line.replace(TIE, " ") for text in texts for line in wrapper.wrap(plain(text))])
+
+
+def labelled(label: str, lines: Iterable[str]) -> list[str]:
+    return [
+        f"  {dim(label.ljust(LABEL_WIDTH)) if n == 0 else ' ' * LABEL_WIDTH}{line}"
+        for n, line in enumerate(lines)
+    ]
+
+
+def listed(items: Iterable[str], separator: str = ", ") -> str:
+    """For `row`, which then wraps between the items, and within one only if it is too long for a line."""
+    return separator.join(item if len(item) > TEXT_WIDTH else item.replace(" ", TIE) for item in items)
+
+
+def changed(old: str, new: str, width: int) -> str:
+    """`new`, with the words that differ from `old` in bold. What is shared is cut short to fit."""
+    before, after = (re.findall(r"\w+|\W", text) for text in (old, new))
+    start = len(commonprefix([before, after]))
+    end = len(after) - len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    head, middle, tail = ("".join(words) for words in (after[:start], after[start:end], after[end:]))
+    room = max(width - len(middle), 2 * CONTEXT_COLUMNS)
+    if len(head) > (keep := max(room - len(tail), room // 2)):
+        head = "… " + head[-keep:].split(" ", 1)[-1]
+    if len(tail) > (keep := max(room - len(head), room // 2)):
+        tail = tail[:keep].rsplit(" ", 1)[0] + " …"
+    return plain(head) + style(plain(middle), bold=True, underline=True) + plain(tail)
 
 
 def table(header: Sequence[str], body: Iterable[Sequence[str]]) -> list[str]:

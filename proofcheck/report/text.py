@@ -6,8 +6,22 @@ from typing import Literal
 from click import style
 
 from proofcheck.report import wording
-from proofcheck.report.terminal import COLOURS, LABEL_WIDTH, badge, bold, dim, plain, quote, row, table
-from proofcheck.results import ClaimResult, Example, Proof, Report, StepResult, Verdict
+from proofcheck.report.terminal import (
+    COLOURS,
+    LABEL_WIDTH,
+    TEXT_WIDTH,
+    badge,
+    bold,
+    changed,
+    dim,
+    labelled,
+    listed,
+    plain,
+    quote,
+    row,
+    table,
+)
+from proofcheck.results import ClaimResult, Example, Proof, Repair, Report, StepResult, Verdict
 from proofcheck.source import NOWHERE, InputError, Span
 
 ProofStyle = Literal["text", "latex"]
@@ -17,12 +31,11 @@ NAME_WIDTH = 40  # a longer name pushes its own remark aside, not everyone's
 
 def render(report: Report, verbose: bool = False, proof: ProofStyle | None = None) -> str:
     """The text has ANSI colours, which `click.echo` drops where they cannot be shown."""
-    everything = verbose or proof is not None
     blocks = []
     for file, claims in groupby(report.claims, key=lambda claim: claim.file):
-        listed = [claim for claim in claims if verbose or not claim.in_notes]
-        if listed and not everything:
-            blocks.append("\n".join([bold(file), *_listing(listed)]))
+        named = [claim for claim in claims if not claim.in_notes]
+        if named and not (verbose or proof):
+            blocks.append("\n".join([bold(file), *_listing(named)]))
     for claim in report.claims:
         if verbose or (proof and claim.verdict != Verdict.SKIPPED):
             blocks.append(render_claim(claim, verbose, proof))
@@ -44,26 +57,22 @@ def render_step(
     claim: ClaimResult, step: StepResult, verbose: bool = False, proof: ProofStyle | None = None
 ) -> str:
     """A step's source, how it was read, and the evidence for its verdict."""
-    about = [claim.name, wording.place_in_chain(claim, step), wording.expectation(claim, step)]
-    heading = [badge(step.verdict), plain(", ".join(filter(None, about))), _location(step.span)]
-    lines = ["  ".join(filter(None, heading))]
-    if step.span != NOWHERE:
-        lines += quote(step.span, COLOURS[step.verdict])
+    lines = _heading(claim, step)
     lines += row("read as", step.reading)
     if verbose or (claim.in_notes and step.counterexample):
-        lines += row("given", "; ".join(claim.premises))
+        lines += row("given", listed(claim.premises, "; "))
     if step.counterexample:
-        lines += _example("false when", step.counterexample)
+        lines += render_example("false when", step.counterexample)
     elif step.proof:
         lines += _proof(step.proof, proof)
     elif step.verdict == Verdict.TESTED:
         lines += row("not proved", wording.headline(step)) + row("sizes", wording.sizes_tried(step))
         if step.tightest:
-            lines += _example("tightest", step.tightest)
+            lines += render_example("tightest", step.tightest)
     lines += row("because", step.reason) + row("true if", *step.true_if)
-    lines += row("try", *(f"{fix.reading}   ({fix.kind}; {fix.verdict})" for fix in step.repairs))
+    lines += labelled("try", (_repair(step, repair) for repair in step.repairs))
     if step.undefined:
-        lines += _example("undefined", step.undefined)
+        lines += render_example("undefined", step.undefined)
     lines += row("note", *step.notes)
     if step.counterexample and claim.conclusion:
         fate = wording.fate_of_conclusion(claim.conclusion)
@@ -75,6 +84,21 @@ def render_error(error: InputError) -> str:
     heading = [style("error:", fg="red", bold=True), _location(error.span, ":"), plain(error.message)]
     source = quote(error.span, "red") if error.span.source.text else []
     return "\n".join([" ".join(filter(None, heading)), *source])
+
+
+def _heading(claim: ClaimResult, step: StepResult) -> list[str]:
+    source, expectation = step.span.source, wording.expectation(claim, step)
+    in_file = not source.name.startswith("<")
+    if not in_file and len(claim.steps) == 1 and "\n" not in source.text.strip():
+        return ["  ".join(filter(None, [badge(step.verdict), plain(source.text.strip()), dim(expectation)]))]
+    about = [claim.name * (in_file and not claim.in_notes), wording.place_in_chain(claim, step), expectation]
+    heading = [badge(step.verdict), plain(", ".join(filter(None, about))), _location(step.span) * in_file]
+    return ["  ".join(filter(None, heading)), *quote(step.span, COLOURS[step.verdict])]
+
+
+def _repair(step: StepResult, repair: Repair) -> str:
+    remark = f"   ({repair.kind}; {repair.verdict})"
+    return changed(step.reading, repair.reading, TEXT_WIDTH - len(remark)) + dim(remark)
 
 
 def _location(span: Span, suffix: str = "") -> str:
@@ -112,8 +136,13 @@ def _remark(claim: ClaimResult) -> str:
     return ", ".join(filter(None, [place, wording.expectation(claim, step)]))
 
 
-def _example(label: str, example: Example) -> list[str]:
-    facts = [example.words, wording.assignments(example.sizes), wording.assignments(example.values)]
+def render_example(label: str, example: Example) -> list[str]:
+    left, right = wording.sides(example)
+    return render_model(label, example) + row("left side", left) + row("right side", right)
+
+
+def render_model(label: str, example: Example) -> list[str]:
+    facts = [example.words, listed(wording.assignments(example.sizes) + wording.assignments(example.values))]
     law = ["the joint law is"] if example.outcomes and not any(facts) else []
     lines = row(label, *facts, *law)
     if example.outcomes:
@@ -121,10 +150,7 @@ def _example(label: str, example: Example) -> list[str]:
         if (hidden := len(example.outcomes) - TABLE_ROWS) > 0:
             drawn.append(dim(f" and {wording.counted(hidden, 'more outcome')}"))
         lines += [" " * (2 + LABEL_WIDTH) + line for line in drawn]
-    left, right = wording.sides(example)
-    return (
-        lines + row("at", wording.assignments(example.at)) + row("left side", left) + row("right side", right)
-    )
+    return lines + row("at", listed(wording.assignments(example.at)))
 
 
 def _proof(proof: Proof, shown: ProofStyle | None) -> list[str]:

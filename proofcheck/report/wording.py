@@ -1,7 +1,9 @@
 """The sentences that every format uses for a result."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import groupby
 
 from proofcheck.results import ClaimResult, Example, Report, StepResult, Verdict
 
@@ -15,6 +17,9 @@ MARKS = {
 }
 FALSE = (Verdict.REFUTED, Verdict.CONDITIONAL)
 DIGITS = 4  # significant digits beside an exact value; more are added where the two sides would look alike
+LONG_VALUE = 70  # characters; of a longer exact number only the JSON has more than the decimals
+FEW_VALUES = 4
+LAST_INDEX = re.compile(r"(?<=[\[,])(-?\d+)\]$")
 FLOAT_DIGITS = 15  # all that a float holds
 
 
@@ -22,22 +27,45 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
-def assignments(values: Mapping[str, object]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())
+def assignments(values: Mapping[str, object]) -> list[str]:
+    """Among many values, a run of one family is written as one: `P[0..2] = (1/2, 0, 1/2)`."""
+    if len(values) <= FEW_VALUES:
+        return [f"{name} = {value}" for name, value in values.items()]
+    written = []
+    for stem, members in groupby(values, lambda name: LAST_INDEX.sub("", name)):
+        names = list(members)
+        indices = [int(match[1]) for name in names if (match := LAST_INDEX.search(name))]
+        if len(names) > 1 and indices == list(range(indices[0], indices[0] + len(names))):
+            run = ", ".join(str(values[name]) for name in names)
+            written.append(f"{stem}{indices[0]}..{indices[-1]}] = ({run})")
+        else:
+            written += [f"{name} = {values[name]}" for name in names]
+    return written
 
 
-def sides(example: Example) -> tuple[str, str]:
-    """Both sides' exact values, each with enough decimals to tell it from the other."""
+def decimal(exact: str, value: float | None, digits: int = DIGITS) -> str:
+    """What to put after an exact value, such as `≈ 0.6931`. A whole number or a plain fraction needs nothing."""
+    return "" if value is None or re.fullmatch(r"-?(\d{1,12}|\d/\d)", exact) else f"≈ {value:.{digits}g}"
+
+
+def decimals(example: Example) -> tuple[str, str]:
+    """For both sides, with enough digits to tell them apart."""
     left, right = example.lhs_float, example.rhs_float
     digits = DIGITS
     if left is not None and right is not None:
         differing = (n for n in range(DIGITS, FLOAT_DIGITS) if f"{left:.{n}g}" != f"{right:.{n}g}")
         digits = next(differing, DIGITS)
+    return decimal(example.lhs, left, digits), decimal(example.rhs, right, digits)
 
-    def shown(exact: str, value: float | None) -> str:
-        return exact if value is None or exact.lstrip("-").isdigit() else f"{exact} ≈ {value:.{digits}g}"
 
-    return shown(example.lhs, left), shown(example.rhs, right)
+def readable(exact: str, decimal: str) -> bool:
+    """Whether an exact value is worth showing beside its decimal."""
+    return len(exact) <= LONG_VALUE or not decimal
+
+
+def sides(example: Example) -> list[str]:
+    pairs = zip((example.lhs, example.rhs), decimals(example), strict=True)
+    return [f"{exact} {near}".strip() if readable(exact, near) else near for exact, near in pairs]
 
 
 def sizes_tried(step: StepResult) -> str:

@@ -192,7 +192,8 @@ def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
             yield "condition", COMMON if fits else LIKELY, replace(node, given=(*node.given, new))
     if node.operator == "H":
         yield from (
-            ("variable", LIKELY, replace(node, args=group)) for group in _regroupings(node.args, absent)
+            ("variable", rarity, replace(node, args=group))
+            for rarity, group in _regroupings(node.args, absent)
         )
         if len(node.args) == 2 and not node.given:
             yield "condition", LIKELY, replace(node, args=node.args[:1], given=node.args[1:])
@@ -200,14 +201,14 @@ def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
             yield "condition", LIKELY, replace(node, args=node.args + node.given, given=())
     if node.operator == "I":
         for position, argument in enumerate(node.args):
-            for group in _regroupings(_members(argument), absent):
+            for rarity, group in _regroupings(_members(argument), absent):
                 args = (*node.args[:position], _joined("tuple", group), *node.args[position + 1 :])
-                yield "variable", LIKELY, replace(node, args=args)
+                yield "variable", rarity, replace(node, args=args)
 
 
-def _regroupings(group: tuple[Expr, ...], absent: Sequence[Expr]) -> Iterator[tuple[Expr, ...]]:
-    yield from (_without(group, position) for position in range(len(group)) if len(group) > 1)
-    yield from ((*group, new) for new in absent)
+def _regroupings(group: tuple[Expr, ...], absent: Sequence[Expr]) -> Iterator[tuple[int, tuple[Expr, ...]]]:
+    yield from ((LIKELY, _without(group, position)) for position in range(len(group)) if len(group) > 1)
+    yield from ((RARE, (*group, new)) for new in absent)
 
 
 def _relations(site: Site, _: Vocabulary) -> Iterator[Change]:

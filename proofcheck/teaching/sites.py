@@ -45,7 +45,7 @@ def is_call(node: Expr | None, *operators: str) -> bool:
     return isinstance(node, Call) and node.operator in operators
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Site:
     node: Expr
     scope: Mapping[str, Expr]  # the bound names in reach, and their domains
@@ -55,6 +55,11 @@ class Site:
     @property
     def above(self) -> Expr | None:
         return self.parent and self.parent.node
+
+    @property
+    def ancestry(self) -> list["Site"]:
+        """From this site up to the whole formula."""
+        return [self, *(self.parent.ancestry if self.parent else ())]
 
     @property
     def is_quantity(self) -> bool:
@@ -71,13 +76,13 @@ class Site:
                 return operator in measured and not isinstance(self.node, Comprehension)
         return False
 
-    def put(self, new: Expr) -> Expr:
-        """The whole formula, with `new` in this place."""
-        if self.parent is None:
+    def put(self, new: Expr, up_to: "Site | None" = None) -> Expr:
+        """The whole formula, or its part at a site above, with `new` in this place."""
+        if self.parent is None or self is up_to:
             return new
         siblings = list(parts(self.parent.node))
         siblings[self.position] = new
-        return self.parent.put(flattened(with_parts(self.parent.node, siblings), self.position))
+        return self.parent.put(flattened(with_parts(self.parent.node, siblings), self.position), up_to)
 
     def walk(self) -> Iterator["Site"]:
         yield self
@@ -104,3 +109,30 @@ def bound_by(over: Sequence[Generator]) -> dict[str, Expr]:
 
 def names(node: Expr) -> set[str]:
     return {node.name} if isinstance(node, Name) else {name for part in parts(node) for name in names(part)}
+
+
+def difference(old: Expr, new: Expr) -> tuple[Site, Expr]:
+    """The smallest part of `old` that holds all that differs, and what `new` has in its place."""
+    site = Site(old, {})
+    while len(mine := parts(site.node)) == len(theirs := parts(new)) and with_parts(site.node, theirs) == new:
+        changed = [position for position, part in enumerate(mine) if part != theirs[position]]
+        if len(changed) != 1:
+            break
+        site, new = Site(mine[changed[0]], {}, site, changed[0]), theirs[changed[0]]
+    return site, new
+
+
+def substituted(node: Expr, old: Expr, new: Expr) -> Expr:
+    """With `new` wherever `old` stands."""
+    return new if node == old else with_parts(node, [substituted(part, old, new) for part in parts(node)])
+
+
+def stutters(formula: Expr) -> int:
+    """How often it says one thing twice, as in `I(X;X)`, `a - a` or `H(X) <= H(X)`."""
+    count = 0
+    for site in Site(formula, {}).walk():
+        if isinstance(site.node, Call) and not is_call(site.node, "*", "^", "..", "tuple"):
+            groups = (part.args if is_call(part, "tuple", "neg") else (part,) for part in parts(site.node))  # type: ignore[union-attr]
+            members = [member for group in groups for member in group]
+            count += len(members) - len(set(members))
+    return count

@@ -1,0 +1,148 @@
+"""`proofcheck quiz`."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from proofcheck.cli.output import progress_line, show
+from proofcheck.notation import parse_claims, read_source
+from proofcheck.notation.tree import Claim
+from proofcheck.options import Options
+from proofcheck.report import questions, text, typeset, wording
+from proofcheck.report.terminal import bold, dim
+from proofcheck.runner import check_paths
+from proofcheck.source import InputError
+from proofcheck.teaching.exercises import STARTER_SET, Exercise, exercises
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "-n", "--count", type=click.IntRange(min=1), default=10, metavar="N", help="At most N exercises."
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Which set to make.")
+@click.option(
+    "--export",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Write a sheet to this .tex or .html file, and its key beside it.",
+)
+def quiz(paths: tuple[Path, ...], count: int, seed: int, export: Path | None) -> None:
+    """Find the error in a derivation, or export a problem set.
+
+    Exercises come from the claims files, notes and folders that are named: a false derivation is set as
+    it stands, and a correct one gets a slip. With no file, they are classic fallacies.
+    """
+    options = Options(seed=seed)
+    if export and export.suffix not in (".tex", ".html"):
+        raise click.BadParameter("expected a name that ends in .tex or .html", param_hint="--export")
+    if export and {file.resolve() for file in _outputs(export)} & {path.resolve() for path in paths}:
+        raise click.BadParameter("this would overwrite the file to be read", param_hint="--export")
+    claims = [claim for path in paths or (STARTER_SET,) for claim in _claims(path, options)]
+    made = islice(_usable(claims, options), count)
+    if not (_export(made, min(count, len(claims)), seed, export) if export else _play(made, seed)):
+        _stop(InputError("no derivation here gives an exercise"))
+
+
+def _claims(path: Path, options: Options) -> list[Claim]:
+    """Claims are taken as written, with their reasons. Notes are taken as the checker read them."""
+    if path.suffix == ".claims":
+        try:
+            parsed = parse_claims(read_source(path))
+        except InputError as error:
+            _stop(error)
+        claims, errors = list(parsed.claims), parsed.errors
+    else:
+        with progress_line() as progress:
+            report = check_paths([path], options, progress=progress)
+        checked = [result for result in report.claims if result.verdict not in ("skipped", "conditional")]
+        claims = [claim for result in checked if (claim := typeset.as_read(result, *result.steps))]
+        errors = report.errors
+    if errors:
+        _stop(*errors)
+    return claims
+
+
+def _usable(claims: list[Claim], options: Options) -> Iterator[Exercise]:
+    for made in exercises(claims, options):
+        if isinstance(made, InputError):
+            click.echo(dim(str(made)), err=True)
+        else:
+            yield made
+
+
+def _stop(*errors: InputError) -> NoReturn:
+    show("\n\n".join(map(text.render_error, errors)))
+    raise SystemExit(2)
+
+
+def _outputs(sheet: Path) -> tuple[Path, Path]:
+    return sheet, sheet.with_stem(f"{sheet.stem}-key")
+
+
+def _export(made: Iterator[Exercise], total: int, seed: int, sheet: Path) -> bool:
+    """Whether there was anything to write."""
+    from proofcheck.report import problem_set
+
+    chosen = []
+    with progress_line() as progress:
+        for exercise in made:
+            chosen.append(exercise)
+            if progress:
+                progress(len(chosen), total, exercise.title)
+    if not chosen:
+        return False
+    files = _outputs(sheet)
+    for file, page in zip(files, problem_set.render(chosen, seed, sheet.suffix), strict=True):
+        try:
+            file.write_text(page, encoding="utf-8")
+        except OSError as error:
+            _stop(InputError(f"{file} cannot be written: {error.strerror}"))
+    show(f"Wrote {wording.counted(len(chosen), 'exercise')} to {files[0]}, and the key to {files[1]}.")
+    return True
+
+
+def _play(made: Iterator[Exercise], seed: int) -> bool:
+    """Whether there was anything to ask."""
+    marks: list[bool] = []
+    for number, exercise in enumerate(made, 1):
+        show(questions.render_question(exercise, number))
+        answer = _ask(exercise)
+        if answer is None:
+            break
+        marks.append(bool(answer & set(exercise.key or (0,))) and answer <= set(exercise.key or (0,)))
+        show(questions.render_answer(exercise, marks[-1]))
+    else:
+        if not marks:
+            return False
+    show(bold(f"\nYou found {sum(marks)} of {len(marks)}.") + f" For another set, add --seed {seed + 1}.")
+    return True
+
+
+def _ask(exercise: Exercise) -> set[int] | None:
+    """The steps that the student calls false, with 0 for none. Empty to give up, and None to quit."""
+    hints = questions.hints(exercise)
+    steps = len(exercise.claim.steps)
+    choices = "t(rue), f(alse)" if steps == 1 else f"1-{steps}"
+    while True:
+        try:
+            reply = click.prompt(
+                f"\n{exercise.question} [{choices}, h(int), s(how), q(uit)]", prompt_suffix=" "
+            )
+        except click.Abort:
+            return None
+        reply = reply.strip().lower()
+        numbers = {int(digits) for digits in re.findall(r"\d{1,6}", reply)}
+        if reply in ("q", "quit"):
+            return None
+        if reply in ("s", "show"):
+            return set()
+        if reply in ("h", "hint"):
+            show(next(hints, "  There are no more hints."))
+        elif steps == 1 and reply in ("t", "true", "f", "false"):
+            return {int(reply.startswith("f"))}
+        elif steps > 1 and numbers and numbers <= set(range(1, steps + 1)):
+            return numbers

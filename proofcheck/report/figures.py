@@ -1,0 +1,83 @@
+"""Pictures of a model, and of how tight a bound is."""
+
+import re
+from collections import defaultdict
+from fractions import Fraction
+from itertools import groupby
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from proofcheck.notation.tree import Claim
+from proofcheck.options import Options
+from proofcheck.report.plot import Series, plot
+from proofcheck.results import Example
+from proofcheck.teaching.samples import Samples
+
+MAX_DOTS = 400  # more only blacken the plot and swell the page
+MAX_STRIPS = 12
+OUTLIERS = 0.03  # the share of the largest values that is left out, lest they crush the rest into a corner
+MASS = re.compile(r"(?P<law>.+)\[(?P<outcome>[^\[\]]+)\]")  # as in `W[0][1]`
+
+
+class Cell(NamedTuple):
+    label: str
+    share: float
+    shade: int  # equal values have equal shades
+
+
+class Strip(NamedTuple):
+    """A variable or a distribution, drawn as the unit interval cut into its values."""
+
+    name: str
+    cells: list[Cell]
+
+
+def strips(example: Example) -> list[Strip]:
+    """The random variables share one interval, so that a column is an outcome. Distributions follow."""
+    laws: dict[str, list[tuple[str, Fraction | None]]] = defaultdict(list)
+    for *values, mass in example.outcomes:
+        for name, value in zip(example.variables, values, strict=True):
+            laws[name].append((value, _fraction(mass)))
+    for name, value in example.values.items():
+        if match := MASS.fullmatch(name):
+            laws[match["law"]].append((match["outcome"], _fraction(value)))
+    drawn = []
+    for name, law in laws.items():
+        masses = [mass for _, mass in law if mass is not None and mass >= 0]
+        if len(masses) == len(law) and sum(masses) == 1:
+            labels = sorted({label for label, _ in law})
+            runs = [
+                (label, sum(mass or 0 for _, mass in run))
+                for label, run in groupby(law, lambda cell: cell[0])
+            ]
+            drawn.append(
+                Strip(name, [Cell(label, float(mass), labels.index(label)) for label, mass in runs if mass])
+            )
+    return drawn[:MAX_STRIPS]
+
+
+def _fraction(text: str) -> Fraction | None:
+    return Fraction(text) if re.fullmatch(r"-?\d{1,99}(/\d{1,99})?", text) else None
+
+
+def tightness(claim: Claim) -> Markup | None:
+    """The sides of an inequality against each other, a dot for each sampled model."""
+    formula = claim.steps[0].formula
+    if formula.operator not in ("<=", ">=", "<", ">"):
+        return None
+    lhs, rhs = Samples(claim, Options()).sides(formula)
+    pairs = sorted(set(zip(lhs.round(6).tolist(), rhs.round(6).tolist(), strict=True)), key=_magnitude)
+    pairs = pairs[: len(pairs) - int(OUTLIERS * len(pairs))]
+    dots = [pair for pair in pairs[:: 1 + len(pairs) // MAX_DOTS] if _magnitude(pair) < float("inf")]
+    if len(dots) < 2:
+        return None
+    values = [value for dot in dots for value in dot]
+    diagonal = [(min(values),) * 2, (max(values),) * 2]
+    side = "above" if formula.operator[0] == "<" else "below"
+    series = [Series("a model", dots, joined=False), Series("both sides equal", diagonal)]
+    return plot(series, "left side", "right side", f"The step holds {side} the line, and is tight on it.")
+
+
+def _magnitude(pair: tuple[float, float]) -> float:
+    return max(map(abs, pair))

@@ -1,0 +1,80 @@
+"""The report as one page that needs no script, font or network."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from click import unstyle
+from markupsafe import Markup
+
+from proofcheck.notation import to_latex
+from proofcheck.notation.tree import Claim
+from proofcheck.report import figures, text, typeset, wording
+from proofcheck.report.page import fill, mathml
+from proofcheck.results import ClaimResult, Report, StepResult, Verdict
+from proofcheck.teaching.anatomy import Part, term_by_term
+
+
+class StepView(NamedTuple):
+    result: StepResult
+    line: typeset.Line | None  # None if it was not read, and is shown as it was written
+    parts: list[Part]  # of its sides, in the counterexample
+    plot: Markup | None
+
+
+class ClaimView(NamedTuple):
+    result: ClaimResult
+    premises: list[str]  # in LaTeX
+    steps: list[StepView]
+
+
+def render(report: Report) -> str:
+    files = list(dict.fromkeys(claim.file for claim in report.claims))
+    title = files[0] if len(files) == 1 and not files[0].startswith("<") else "proofcheck report"
+    return fill("report.html", title=title, **_contents(report), **HELPERS)
+
+
+def render_fragment(report: Report) -> str:
+    """To stand inside another page, such as a notebook."""
+    return fill("fragment.html", **_contents(report), **HELPERS)
+
+
+def view(result: ClaimResult, plots: bool = True) -> ClaimView:
+    steps = []
+    premises: list[str] = []
+    previous: Claim | None = None
+    for step in result.steps:
+        claim = typeset.as_read(result, step)
+        if claim is None:
+            steps.append(StepView(step, None, [], None))
+        else:
+            premises = [to_latex(premise) for premise in claim.premises]
+            line = typeset.lines(claim, after=previous)[0]
+            parts = term_by_term(claim, step.counterexample) if step.counterexample else []
+            plot = figures.tightness(claim) if plots and step.verdict != Verdict.SKIPPED else None
+            steps.append(StepView(step, line, parts, plot))
+        previous = claim
+    return ClaimView(result, premises, steps)
+
+
+def _contents(report: Report) -> dict[str, object]:
+    files = []
+    for name, group in groupby(report.claims, key=lambda claim: claim.file):
+        claims = list(group)
+        unread = [c for c in claims if c.in_notes and all(s.verdict == Verdict.SKIPPED for s in c.steps)]
+        shown = [view(claim) for claim in claims if not any(claim is other for other in unread)]
+        files.append({"name": name, "claims": shown, "unread": unread})
+    return {"report": report, "files": files}
+
+
+def _formula(written: str) -> Markup:
+    latex = typeset.latex_of(written)
+    return mathml(latex) if latex else Markup("<code>{}</code>").format(written)
+
+
+HELPERS = {
+    "wording": wording,
+    "math": mathml,
+    "formula": _formula,
+    "strips": figures.strips,
+    "error_text": lambda error: unstyle(text.render_error(error)),
+}

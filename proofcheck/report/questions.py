@@ -1,0 +1,74 @@
+"""An exercise in the terminal: its question, its hints and its answer."""
+
+from collections.abc import Iterator
+
+from click import style
+
+from proofcheck.notation import to_text
+from proofcheck.notation.tree import Claim
+from proofcheck.report import text, wording
+from proofcheck.report.terminal import bold, dim, plain, row
+from proofcheck.results import Verdict
+from proofcheck.teaching.exercises import Exercise
+
+ALIGNED_WIDTH = 28  # a longer first side gets a line of its own
+REASON_COLUMN = 64  # reasons line up no further right than this
+
+
+def render_question(exercise: Exercise, number: int) -> str:
+    claim = exercise.claim
+    premises = [line for premise in claim.premises for line in to_text(premise).splitlines()]
+    heading = f"\n{bold(f'{number}. {exercise.title}')}  {dim(exercise.difficulty)}"
+    return "\n".join([heading, *(f"     {dim(line)}" for line in premises), "", *_chain(claim)])
+
+
+def _chain(claim: Claim) -> list[str]:
+    if len(claim.steps) == 1:
+        lines = [f"     {plain(to_text(claim.steps[0].formula))}"]
+    else:
+        first = to_text(claim.steps[0].formula.args[0])
+        alone = len(first) > ALIGNED_WIDTH
+        lines = [f"     {plain(first)}"] if alone else []
+        lead = " " if alone else first
+        rows = [f"{step.formula.operator} {to_text(step.formula.args[-1])}" for step in claim.steps]
+        width = min(REASON_COLUMN - len(lead), max(map(len, rows)))
+        for number, (step, right) in enumerate(zip(claim.steps, rows, strict=True), 1):
+            left = lead if number == 1 else " " * len(lead)
+            shown = f"{right:{width}}   {dim(f'by {step.reason}')}" if step.reason else right
+            lines.append(f"{bold(f'({number})'.rjust(4))} {left} {shown}")
+    if claim.over:
+        lines.append(f"     for {plain(', '.join(map(to_text, claim.over)))}")
+    return lines
+
+
+def hints(exercise: Exercise) -> Iterator[str]:
+    """From general to particular. A single statement's hint must not tell whether it is true."""
+    if len(exercise.claim.steps) == 1:
+        advice = (
+            "Try the smallest cases: a constant, two equal variables, two independent ones, a lopsided coin."
+        )
+        yield "\n".join(row("hint", advice))
+        return
+    conclusion = exercise.result.conclusion
+    if exercise.kind:
+        yield "\n".join(row("hint", f"The kind of slip: {exercise.kind}."))
+    if conclusion and conclusion.verdict in (Verdict.PROVED, Verdict.TESTED):
+        yield "\n".join(row("hint", "The conclusion is true, so check each step by itself."))
+    if example := exercise.result.steps[exercise.key[0] - 1].counterexample:
+        yield "\n".join(row("hint", "Work out each line in this case.") + text.render_model("", example))
+    sound = [str(n) for n in range(1, len(exercise.claim.steps) + 1) if n not in exercise.key]
+    if cleared := sound[::2]:
+        yield "\n".join(row("hint", f"You can trust step{'s' * (len(cleared) > 1)} {', '.join(cleared)}."))
+
+
+def render_answer(exercise: Exercise, right: bool) -> str:
+    praise = style(f"{wording.MARKS[Verdict.PROVED]} Right. ", fg="green", bold=True) if right else ""
+    lines = [f"\n{praise}{bold(exercise.answer)}", *row("why", exercise.lesson)]
+    lines += row("should read", *(correct for _, correct in exercise.corrections))
+    for number in exercise.key:
+        step = exercise.result.steps[number - 1]
+        if step.counterexample:
+            lines += row(f"step {number}", step.reading) + text.render_example(
+                "false when", step.counterexample
+            )
+    return "\n".join(lines)
