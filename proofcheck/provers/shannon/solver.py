@@ -8,23 +8,25 @@ from proofcheck.kernel.shannon.facts import Fact
 from proofcheck.kernel.shannon.forms import Form, combined, union
 from proofcheck.kernel.shannon.problem import Problem
 from proofcheck.provers.shannon.columns import Columns, without_constants
-from proofcheck.provers.shannon.lattice import among, elementals, hidden
+from proofcheck.provers.shannon.cube import Cube
 from proofcheck.provers.shannon.masks import variables
+from proofcheck.provers.shannon.neighbours import among, cancelled, near
 from proofcheck.provers.shannon.program import Column, Program
+from proofcheck.provers.shannon.shortening import shortened
 from proofcheck.provers.shannon.uncrossing import uncross
 
-# Sizes of the lattice of sets over which all of Shannon's inequalities are offered.
-SMALL_LATTICE = 2**5  # at once: a millisecond
-QUICK_LATTICE = 2**7  # before the search has looked for a counterexample: some 20 ms
-MAX_LATTICE = 2**8
-MAX_SINGLE_FACTS = 8  # tried one at a time with greed alone
+# How many elemental inequalities are put in one linear program.
+FEW_ELEMENTALS = 400  # with no guessing first: a few milliseconds
+QUICK_ELEMENTALS = 1000  # before the search has looked for a counterexample: all those of 7 variables
+MAX_ELEMENTALS = 70_000  # all those of 12 variables
+MAX_GUESSED_SETS = 400  # whose pairs are gone through for informations
+MAX_SINGLE_FACTS = 8  # that are tried one at a time with greed alone
 STRICT_BONUS = 1e3  # makes a strict fact worth many lines of proof
 
 
 class Solver:
     def __init__(self, problem: Problem, target: Form, facts: Sequence[Fact], deep: bool) -> None:
-        self.problem, self.target, self.facts = problem, target, facts
-        self.limit = MAX_LATTICE if deep else QUICK_LATTICE
+        self.problem, self.target, self.facts, self.deep = problem, target, facts, deep
         self.varying = without_constants(target)
         self.beyond = False  # whether the target was found not to follow from Shannon's inequalities
 
@@ -37,6 +39,7 @@ class Solver:
             return None
         for chosen in columns.levels():
             offered = columns.within(chosen)
+            self.beyond = False
             for informations, complete in self._informations(offered):
                 program = Program(offered, informations)
                 found = program.solve(self.varying)
@@ -44,7 +47,7 @@ class Solver:
                 if found is not None and self.problem.sign == ">" and not self._suffices(found):
                     found = Program(columns.within(chosen, STRICT_BONUS), informations).solve(self.varying)
                 if found is not None and self._suffices(found):
-                    return found
+                    return shortened(found)
         return None
 
     def _greedy_sums(self) -> Iterator[Sum]:
@@ -57,23 +60,40 @@ class Solver:
                     yield (*found, (zero.scale, zero.part))
 
     def _informations(self, columns: Sequence[Column]) -> Iterator[tuple[list[Information], bool]]:
-        """Ever more inequalities, and whether they are all that there are."""
-        forms = [self.varying, *(column.form for column in columns)]
-        masks = {row for form in forms for row in form if isinstance(row, int)}
+        """Ever more inequalities, and whether they are all that a proof could use."""
+        signed = [*self.varying.items(), *((r, -w) for column in columns for r, w in column.form.items())]
+        plus = {row for row, weight in signed if isinstance(row, int) and weight > 0}
+        minus = {row for row, weight in signed if isinstance(row, int) and weight < 0}
         readers = [self.problem.reader, *(rounds.reader for rounds in self.problem.rounds)]
         worlds = [union(bits.values()) for reader in readers for bits in reader.bits.values()]
-        families = [{mask for mask in masks if mask & world} for world in worlds]
+        cubes = [Cube({mask for mask in plus | minus if mask & world}) for world in worlds]
+        if not self.problem.rounds:
+            for cube in cubes:
+                cube.sift(self.varying, [column.form for column in columns])
+            if any(cube.violated for cube in cubes):
+                return
 
-        def complete(limit: int) -> list[Information] | None:
-            lists = [elementals(family, limit) for family in families]
+        def elementals(limit: int) -> list[Information] | None:
+            lists = [cube.elementals(limit) for cube in cubes]
             return None if None in lists else [each for found in lists for each in found or ()]
 
-        mentioned = [each for family in families if len(family) < 300 for each in among(family)]
-        if (everything := complete(SMALL_LATTICE)) is None:
-            yield mentioned, False
-            everything = complete(self.limit)
+        everything = elementals(FEW_ELEMENTALS)
+        if everything is None:
+            if len(plus | minus) <= MAX_GUESSED_SETS:
+                guesses = (near(plus & cube.masks, minus & cube.masks, cube.allows) for cube in cubes)
+                yield [each for guess in guesses for each in guess], False
+            everything = elementals(QUICK_ELEMENTALS)
+        for _ in range(0 if everything is not None else 3 if self.deep else 1):
+            if len(plus | minus) <= MAX_GUESSED_SETS:
+                hidden = cancelled(plus, minus)
+                plus, minus = plus | hidden, minus | hidden
+            if len(plus | minus) <= MAX_GUESSED_SETS:
+                families = ([mask for mask in plus | minus if not mask & ~world] for world in worlds)
+                yield [each for cube, masks in zip(cubes, families) for each in among(masks, cube.allows)], False
+        if everything is None and self.deep:
+            everything = elementals(MAX_ELEMENTALS)
         if everything is not None:
-            yield list(dict.fromkeys([*mentioned, *everything])), True
+            yield everything, True
 
     def _suffices(self, parts: Sum) -> bool:
         """The sum matches the target but for constants, which are left to the kernel's own test."""

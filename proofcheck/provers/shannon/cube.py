@@ -1,0 +1,92 @@
+"""All subsets of a few variables, and which of Shannon's inequalities on them a proof could use.
+
+Let some variables share one fair bit while the rest are constant. If that meets every fact and leaves the
+target at zero, then every term of a proof is zero there too. That often rules out nearly all of them.
+A set of subsets is held as one integer, with a bit for each.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+from math import lcm
+
+from proofcheck.kernel.shannon import Information
+from proofcheck.kernel.shannon.forms import Form, union
+
+MAX_ATOMS = 16  # the tables have 2^16 entries
+MAX_EXACT = 2**50  # sums of integers below this are exact as floats
+
+
+class Cube:
+    """Variables that every set has together, or lacks together, count as one atom."""
+
+    def __init__(self, masks: set[int]) -> None:
+        self.masks = masks
+        self.atoms = [union(masks)] if any(masks) else []
+        for mask in masks:
+            self.atoms = [part for atom in self.atoms for part in (atom & mask, atom & ~mask) if part]
+        self.violated = False  # whether some fair bit meets every fact and makes the target negative
+        self._tight = 0
+        self._holding: list[int] = []  # for each atom, the subsets that hold it
+        self._meeting: dict[int, int] = {}
+        if len(self.atoms) <= MAX_ATOMS:
+            full = (1 << (1 << len(self.atoms))) - 1
+            self._holding = [full // ((1 << (1 << k)) + 1) << (1 << k) for k in range(len(self.atoms))]
+
+    def sift(self, target: Form, facts: Sequence[Form]) -> None:
+        """Try every fair bit."""
+        import numpy as np
+
+        if not self._holding:
+            return
+        positions = {mask: sum([1 << k for k, atom in enumerate(self.atoms) if atom & mask]) for mask in self.masks}
+        inside = np.zeros((1 + len(facts), 1 << len(self.atoms)))
+        for table, form in zip(inside, (target, *facts), strict=True):
+            scale = lcm(*(weight.denominator for weight in form.values()))
+            if scale * sum(map(abs, form.values())) > MAX_EXACT:
+                return
+            rows = [row for row in form if isinstance(row, int) and row in positions]
+            table[[positions[row] for row in rows]] = [int(form[row] * scale) for row in rows]
+        for k in range(len(self.atoms)):
+            halves = inside.reshape(-1, 2, 1 << k)
+            halves[:, 1] += halves[:, 0]
+        # Every set counts but those inside the complement.
+        values = inside[:, -1:] - inside[:, ::-1]
+        admitted = (values[1:] >= 0).all(0)
+        self.violated = bool((admitted & (values[0] < 0)).any())
+        tight = np.packbits(admitted & (values[0] == 0), bitorder="little")
+        self._tight = int.from_bytes(tight.tobytes(), "little")
+
+    def allows(self, a: int, b: int) -> bool:
+        """Whether a proof could use `between(a, b)`."""
+        meeting = self._meeting
+        for mask in (a, b, a & b):
+            if mask not in meeting:
+                holding = zip(self.atoms, self._holding, strict=False)
+                meeting[mask] = self._tight & union([subsets for atom, subsets in holding if atom & mask])
+        return (meeting[a] & meeting[b] if b & ~a else meeting[a]) == meeting[a & b]
+
+    def elementals(self, limit: int) -> list[Information] | None:
+        """Those that a proof could use, of the inequalities that imply all others; unless over `limit`."""
+        if len(self.atoms) > MAX_ATOMS:
+            return None
+        everything, count = union(self.atoms), 0
+        usable = {}  # for two atoms, the complements of the sets that they may be given
+        for i, j in combinations(range(len(self.atoms)), 2):
+            both = self._holding[i] & self._holding[j]
+            barred = self._tight & both
+            for k, holding in enumerate(self._holding):
+                barred |= (barred & ~holding) << (1 << k)
+            usable[self.atoms[i], self.atoms[j]] = both & ~barred
+            count += (both & ~barred).bit_count()
+            if count > limit:
+                return None
+        complements = [everything]
+        for atom in self.atoms:
+            complements += [mask ^ atom for mask in complements]
+        alone = (atom for atom in self.atoms if self.allows(everything, everything ^ atom))
+        found = [Information(atom, atom, everything ^ atom) for atom in alone]
+        for (a, b), subsets in usable.items():
+            digits, k = f"{subsets:b}"[::-1], -1
+            while (k := digits.find("1", k + 1)) >= 0:
+                found.append(Information(a, b, complements[k]))
+        return found

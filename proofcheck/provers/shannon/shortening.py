@@ -1,0 +1,36 @@
+"""Joins the small steps that a linear program finds into the larger ones that a person would write."""
+
+from proofcheck.kernel.shannon import Information, Sum
+from proofcheck.kernel.shannon.forms import Rational
+
+
+def shortened(parts: Sum) -> Sum:
+    """By the chain rule, I(a; b | c) + I(a; d | b, c) = I(a; b, d | c), for terms of equal weight."""
+    weights: dict[Information, Rational] = {}
+    for weight, part in parts:
+        if isinstance(part, Information):
+            weights[part] = weights.get(part, 0) + weight
+    while join := _joinable(weights):
+        first, second, joined = join
+        weight = weights.pop(first)
+        del weights[second]
+        weights[joined] = weights.get(joined, 0) + weight
+    others = (each for each in parts if not isinstance(each[1], Information))
+    return (*zip(weights.values(), weights, strict=True), *others)
+
+
+def _joinable(weights: dict[Information, Rational]) -> tuple[Information, Information, Information] | None:
+    sides = [(a, b, each) for each in weights for a, b in {each[:2], each[1::-1]}]
+    following = {(a, each.given, weights[each]): (b, each) for a, b, each in sides}
+    for a, b, first in sides:
+        given, weight = first.given, weights[first]
+        if found := following.get((a, given | b, weight)):
+            d, second = found
+            # With H(a | b, c) as its last term, the chain is all of H(a | c).
+            return first, second, Information(a, a if d == a else b | d, given)
+    # H(a | c) + H(d | a, c) = H(a, d | c).
+    entropies = {(each.given, weights[each]): each for each in weights if each.a == each.b}
+    for first in entropies.values():
+        if second := entropies.get((first.given | first.a, weights[first])):
+            return first, second, Information(first.a | second.a, first.a | second.a, first.given)
+    return None
