@@ -131,14 +131,18 @@ def factors(scope: "Scope", term: Term) -> Factored:
 def factored(scope: "Scope", poly: Poly) -> Factored:
     """Take out what all monomials share, and every denominator that is not zero."""
     if len(poly) < 2:
-        return next((Factored(coefficient, powers) for powers, coefficient in poly.items()), Factored(0, UNIT))
+        return next(
+            (Factored(coefficient, powers) for powers, coefficient in poly.items()), Factored(0, UNIT)
+        )
     monomials, common = [dict(monomial) for monomial in poly], []
     for atom in atoms(poly):
         powers = [monomial[atom] for monomial in monomials if atom in monomial]
         if len(powers) == len(poly) or (min(powers) < 0 and signs.of_atom(scope, atom) <= signs.NONZERO):
             common.append((atom, min(powers)))
     if common:
-        rest = combination((weight, scope.tidy(divided(monomial, common))) for monomial, weight in poly.items())
+        rest = combination(
+            (weight, scope.tidy(divided(monomial, common))) for monomial, weight in poly.items()
+        )
         return _product(Factored(1, frozenset(common)), factored(scope, rest))
     unit = poly[min(poly, key=grade)]
     return Factored(unit, frozenset({(as_term(scaled(quotient(1, unit), poly)), 1)}))
@@ -269,7 +273,11 @@ def _symbolic_power(scope: "Scope", base: Term, power: Term) -> Poly:
         return scope.expand(make("exp", mul(power, make("log", base))))
     exponent = scope.expand(power)
     lower = minus(exponent, constant(1))
-    if exponent.get(UNIT, 0) >= 1 and domains.is_whole(scope, lower) and signs.shows(scope, lower, signs.NONNEGATIVE):
+    if (
+        exponent.get(UNIT, 0) >= 1
+        and domains.is_whole(scope, lower)
+        and signs.shows(scope, lower, signs.NONNEGATIVE)
+    ):
         return scope.expand(mul(base, make("pow", base, as_term(lower))))
     return scope.atom(rebuilt(scope, make("pow", base, power)))
 
@@ -287,7 +295,11 @@ def _event(scope: "Scope", event: Term) -> Poly:
         case Term("nonzero" | "holds", (Term("prod", (domain, body)),)):
             variable = scope.fresh(scope.domain(domain), event)
             each = truth(scope, opened(body, variable))
-            return each if each == constant(1) else scope.atom(make("holds", over("prod", variable, as_term(each))))
+            return (
+                each
+                if each == constant(1)
+                else scope.atom(make("holds", over("prod", variable, as_term(each))))
+            )
         case Term("nonzero", (x,)):
             return _multiplied(scope, _support(factors(scope, x)))
         case Term("not", (formula,)):
@@ -312,7 +324,9 @@ def _equality(scope: "Scope", *sides: Term) -> Poly:
     gap = minus(*polys)
     left, right = sorted(map(as_term, polys), key=order)
     if left.op == right.op == "tuple" and len(left.args) == len(right.args):
-        return scope.times(*[scope.expand(make("eq", *pair)) for pair in zip(left.args, right.args, strict=True)])
+        return scope.times(
+            *[scope.expand(make("eq", *pair)) for pair in zip(left.args, right.args, strict=True)]
+        )
     if gap and {left.op, right.op} & {"tuple", "each"}:
         return scope.atom(make("eq", left, right))
     known = signs.of_poly(scope, gap)

@@ -87,7 +87,9 @@ def _averaged(scope: "Scope", body: Term, outcome: Term) -> Term | None:
         law = scope.world.families[draw.value.name].law
         if law and _is_at_hand(draw, body) and scope.home(draw):
             domain, masses = instantiate(law, *draw.args).args
-            others = [read for read in reads if read is not draw and not _ignores(scope, read, draw, ANCESTORS)]
+            others = [
+                read for read in reads if read is not draw and not _ignores(scope, read, draw, ANCESTORS)
+            ]
             if outcome not in marks(domain) and all(_is_sibling(scope, read, draw, body) for read in others):
                 average = bind("sum", domain, lambda x: mul(opened(masses, x), substitute(body, {draw: x})))  # noqa: B023
                 return _unless([_clash(read, draw) for read in others], body, average)
@@ -127,7 +129,9 @@ def _is_earlier(scope: "Scope", read: Term, draw: Term) -> bool:
             return own < other
         lead = scope.expand(sub(draw.args[theirs.rounds[loop]], read.args[ours.rounds[loop]]))
         known = signs.of_poly(scope, lead)
-        if known != signs.NULL and not (known <= signs.NONNEGATIVE and ours.indices[ours.rounds[loop]].op == "range"):
+        if known != signs.NULL and not (
+            known <= signs.NONNEGATIVE and ours.indices[ours.rounds[loop]].op == "range"
+        ):
             return False
         if known == signs.POSITIVE:
             return True
@@ -157,7 +161,9 @@ def _is_part(scope: "Scope", read: Term, leaves: frozenset[Term], outcome: Term)
     return read in leaves or any(_index_in(scope, leaf, read, outcome) for leaf in leaves)
 
 
-def _splits(scope: "Scope", members: Term, reads: list[Term], outcome: Term) -> Iterator[tuple[list[Term], list[Term]]]:
+def _splits(
+    scope: "Scope", members: Term, reads: list[Term], outcome: Term
+) -> Iterator[tuple[list[Term], list[Term]]]:
     """If all reads are parts of the members: those of one member, and the events in which others are it too."""
     if members.op == "tuple":
         groups = [_leaves(scope, member) for member in members.args]
@@ -167,8 +173,12 @@ def _splits(scope: "Scope", members: Term, reads: list[Term], outcome: Term) -> 
         return
     indices = [_index_in(scope, members, read, outcome) for read in reads]
     if indices and (first := indices[0]) and all(indices):
-        clashes = [make("eq", first, index) for index in dict.fromkeys(indices) if index and index is not first]
-        if all(clash.args[0].op == clash.args[1].op == "free" or not scope.expand(clash) for clash in clashes):
+        clashes = [
+            make("eq", first, index) for index in dict.fromkeys(indices) if index and index is not first
+        ]
+        if all(
+            clash.args[0].op == clash.args[1].op == "free" or not scope.expand(clash) for clash in clashes
+        ):
             yield [read for read, index in zip(reads, indices, strict=True) if index is first], clashes
 
 
@@ -190,7 +200,9 @@ def _resampled(body: Term, moves: dict[Term, bool], given: Term, outcome: Term) 
     """The mean of the body when some of its reads move to another outcome, at which `given` is the same."""
 
     def moved(other: Term) -> Term:
-        places = {read: substitute(read, {outcome: other if does else outcome}) for read, does in moves.items()}
+        places = {
+            read: substitute(read, {outcome: other if does else outcome}) for read, does in moves.items()
+        }
         return substitute(body, places)
 
     alike = bind("filter", OUTCOMES, lambda other: make("eq", substitute(given, {outcome: other}), given))

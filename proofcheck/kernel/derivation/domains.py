@@ -2,7 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from proofcheck.core.terms import BINDERS, INFINITY, ONE, REALS, TRUE, ZERO, Term, instantiate, interval, make, neg, sub
+from proofcheck.core.terms import (
+    BINDERS,
+    INFINITY,
+    ONE,
+    REALS,
+    TRUE,
+    ZERO,
+    Term,
+    instantiate,
+    interval,
+    make,
+    neg,
+    sub,
+)
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import (
     EVENTS,
@@ -125,7 +138,10 @@ def span(scope: "Scope", domain: Term) -> Poly | None:
 def is_whole(scope: "Scope", poly: Poly) -> bool:
     return all(
         coefficient.denominator == 1
-        and all(power == 0 or (power > 0 and power.denominator == 1 and _is_whole(scope, atom)) for atom, power in m)
+        and all(
+            power == 0 or (power > 0 and power.denominator == 1 and _is_whole(scope, atom))
+            for atom, power in m
+        )
         for m, coefficient in poly.items()
     )
 
@@ -140,7 +156,9 @@ def _is_whole(scope: "Scope", atom: Term) -> bool:
         return False
     if domain.op == "set":
         return all(member.value.denominator == 1 for member in domain.args)
-    return domain.op == "range" or (atom.op == "name" and scope.world.families[atom.value.name].kind == "integer")
+    return domain.op == "range" or (
+        atom.op == "name" and scope.world.families[atom.value.name].kind == "integer"
+    )
 
 
 def is_label(scope: "Scope", term: Term) -> bool:

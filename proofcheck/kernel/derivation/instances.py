@@ -32,8 +32,13 @@ def instance(world: World, theorem: Goal, bindings: Mapping[str, Term], given: G
             conditions.append(translation.assumption(statement, Need.SUFFICIENT))
         else:
             dependence = quantities.dependence(statement.lhs, (statement.rhs,), TRUE)
-            conditions.append(translation.assumption(Statement("=", dependence, ZERO, statement.over), Need.SUFFICIENT))
-        if statement in world.context.assumptions and _names(statement.lhs, statement.rhs, *statement.over) <= shared:
+            conditions.append(
+                translation.assumption(Statement("=", dependence, ZERO, statement.over), Need.SUFFICIENT)
+            )
+        if (
+            statement in world.context.assumptions
+            and _names(statement.lhs, statement.rhs, *statement.over) <= shared
+        ):
             world.cited_assumptions.add(world.context.assumptions.index(statement))
             conditions.pop()
     return implies(every(*conditions), translation.theorem(theorem.statement))
@@ -43,10 +48,16 @@ def _names(*terms: Term | None) -> set[str]:
     return {mark for term in terms if term for mark in marks(term) if isinstance(mark, str)}
 
 
-def shared_names(host: Context, guest: Context, bindings: Mapping[str, Term], is_conditioned: bool) -> set[str]:
+def shared_names(
+    host: Context, guest: Context, bindings: Mapping[str, Term], is_conditioned: bool
+) -> set[str]:
     """The names that mean in the guest just what they mean in the host, all that they mention included."""
-    random = {name for name, declaration in guest.declarations.items() if declaration.kind in ("random", "draw")}
-    shared = {name for name, declaration in guest.declarations.items() if host.declarations.get(name) == declaration}
+    random = {
+        name for name, declaration in guest.declarations.items() if declaration.kind in ("random", "draw")
+    }
+    shared = {
+        name for name, declaration in guest.declarations.items() if host.declarations.get(name) == declaration
+    }
     shared -= set(bindings) | (random if is_conditioned else set())
 
     def rests_on(declaration: Declaration) -> set[str]:
@@ -72,7 +83,9 @@ def _requirements(translation: Translation, declaration: Declaration) -> Iterato
         return make("lt", ZERO, size(members))
 
     for i, index in enumerate(indices):
-        yield translation.across(indices[:i], NOWHERE, partial(translation.defined, index, need=Need.SUFFICIENT), True)
+        yield translation.across(
+            indices[:i], NOWHERE, partial(translation.defined, index, need=Need.SUFFICIENT), True
+        )
     if declaration.kind == "set":
         yield translation.across(indices, NOWHERE, is_a_set, is_asked=True)
     if declaration.kind == "distribution":

@@ -20,7 +20,10 @@ class Lemma(NamedTuple):
 
 @cache
 def texts() -> dict[str, str]:
-    return {found[1]: found[0] for found in re.finditer(r"^claim (\S+).*\n(?:  .*\n)+", PATH.read_text("utf-8"), re.M)}
+    return {
+        found[1]: found[0]
+        for found in re.finditer(r"^claim (\S+).*\n(?:  .*\n)+", PATH.read_text("utf-8"), re.M)
+    }
 
 
 @cache

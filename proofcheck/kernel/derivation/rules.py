@@ -159,8 +159,31 @@ def inductive(formula: Term) -> tuple[Term, Term]:
     match formula:
         case Term("prod", (Term("range", (first, last)), body)):
             earlier = make("range", first, sub(last, ONE))
-            return opened(body, first), bind("prod", earlier, lambda k: make("implies", opened(body, k), opened(body, add(k, ONE))))
+            return opened(body, first), bind(
+                "prod", earlier, lambda k: make("implies", opened(body, k), opened(body, add(k, ONE)))
+            )
     raise Rejected(f"{formula} is not about all members of a range")
+
+
+def is_contradictory(scope: Scope, step: Arithmetic) -> bool:
+    """Whether the parts show the claim, if the facts are true."""
+    facts = [relation(formula) for formula in (*[fact.claim for fact in step.facts], negation(step.claim))]
+    products, is_positive = [], False
+    for weight, root, indices in step.parts:
+        chosen = [fact for i in indices if 0 <= i < len(facts) and (fact := facts[i]) and fact[1] != "!="]
+        kinds = {kind for _, kind in chosen}
+        if len(chosen) < len(indices) or not ("=" in kinds or scope.holds(make("le", ZERO, weight))):
+            return False
+        is_positive = is_positive or (kinds <= {">"} and scope.holds(nonzero(mul(weight, root))))
+        products.append((weight, root, root, *[gap for gap, _ in chosen]))
+    # Most parts cancel without the hypotheses, under which normal forms cost more.
+    for reader in scope.world.declared, scope:
+        total = plus(*[reader.times(*map(reader.normal, factors)) for factors in products])
+        if signs.shows(
+            reader, reader.normal(as_term(total)), signs.NONPOSITIVE if is_positive else signs.NEGATIVE
+        ):
+            return True
+    return False
 
 
 def _require(condition: object, message: str) -> None:
@@ -187,7 +210,10 @@ class _Checker:
                 shown = [self.shown(fact, scope) for fact in facts]
                 self.confirm(inner, claim, scope.noting(*shown) if quietly else scope.assuming(*shown))
             case Fix(_, Term("free", (domain,), int()) as variable, inner), Term("prod", (over, body)):
-                _require(domain is over and variable not in scope.variables, f"{variable} is not a new member of {over}")
+                _require(
+                    domain is over and variable not in scope.variables,
+                    f"{variable} is not a new member of {over}",
+                )
                 self.confirm(inner, opened(body, variable), scope.fixing(variable))
             case Suppose(_, inner, quietly), Term("implies", (premise, conclusion)):
                 self.confirm(inner, conclusion, scope.noting(premise) if quietly else scope.assuming(premise))
@@ -197,8 +223,11 @@ class _Checker:
                 self.confirm(no, claim, scope.assuming(negation(event)))
             case Use(), _:
                 self._use(step, scope)
-            case Arithmetic(), _:
-                self._arithmetic(step, scope)
+            case Arithmetic(_, facts, parts), _:
+                for fact in facts:
+                    self.shown(fact, scope)
+                _well_formed(mul(*[term for part in parts for term in part[:2]]), scope)
+                _require(is_contradictory(scope, step), f"the facts do not add up to {claim}")
             case Summed(_, inner), _:
                 _require(summed(self.shown(inner, scope)) is claim, "these are not the sums of those terms")
             case Induction(_, base, inner), _:
@@ -231,27 +260,6 @@ class _Checker:
         if step.claim is not formula and step.claim not in conjuncts(formula):
             raise Rejected(f"{step.claim} is not part of {formula}")
 
-    def _arithmetic(self, step: Arithmetic, scope: Scope) -> None:
-        formulas = [self.shown(fact, scope) for fact in step.facts]
-        facts = [relation(formula) for formula in (*formulas, negation(step.claim))]
-        terms, is_positive = [], False
-        for weight, root, indices in step.parts:
-            _well_formed(mul(weight, root), scope)
-            chosen = [fact for i in indices if 0 <= i < len(facts) and (fact := facts[i]) and fact[1] != "!="]
-            _require(len(chosen) == len(indices), "a part multiplies something that is no inequality")
-            kinds = {kind for _, kind in chosen}
-            if "=" not in kinds:
-                _require(scope.holds(make("le", ZERO, weight)), "a weight may be negative")
-                is_positive |= kinds <= {">"} and scope.holds(nonzero(mul(weight, root)))
-            terms.append((weight, root, root, *[gap for gap, _ in chosen]))
-        wanted = signs.NONPOSITIVE if is_positive else signs.NEGATIVE
-        # Most parts cancel without the hypotheses, under which normal forms cost more.
-        for reader in self.world.declared, scope:
-            total = plus(*[reader.times(*map(reader.normal, factors)) for factors in terms])
-            if signs.shows(reader, reader.normal(as_term(total)), wanted):
-                return
-        raise Rejected(f"the parts add up to {as_term(total)}, which may be positive")
-
     def _cited(self, step: Cited, scope: Scope) -> None:
         if isinstance(step.source, str):
             name, goal = step.source, library.lemma(step.source).goal
@@ -259,20 +267,29 @@ class _Checker:
             _require(0 <= step.source < len(self.known), "the cited theorem is not at hand")
             name, goal = self.known[step.source].name, self.known[step.source].goal
         for term in (*[term for _, term in step.bindings], *(step.given or ())):
-            _require(not term.random and scope.variables.issuperset(variables(term)), "a binding is out of scope")
+            _require(
+                not term.random and scope.variables.issuperset(variables(term)), "a binding is out of scope"
+            )
         if step.given:
             _require(self.world.bare.is_member(step.given[1], OUTCOMES), "what is given is at no outcome")
-        _require(instance(self.world, goal, dict(step.bindings), step.given) is step.claim, f"not an instance of {name}")
+        _require(
+            instance(self.world, goal, dict(step.bindings), step.given) is step.claim,
+            f"not an instance of {name}",
+        )
         self.lemmas.add(name)
 
     def _imported(self, statement: Statement, certificate: object) -> None:
         from proofcheck.kernel import calculus, shannon
 
-        _require(not any(term.open for term in (statement.lhs, statement.rhs, *statement.over)), "it is not closed")
+        _require(
+            not any(term.open for term in (statement.lhs, statement.rhs, *statement.over)), "it is not closed"
+        )
         if isinstance(certificate, calculus.Calculus):
             calculus.verify(statement, certificate)
         elif isinstance(certificate, shannon.Shannon):
-            self.assumptions.update(shannon.check(Goal(self.world.context, statement), certificate, ()).assumptions)
+            self.assumptions.update(
+                shannon.check(Goal(self.world.context, statement), certificate, ()).assumptions
+            )
         else:
             raise Rejected("an imported statement needs a certificate")
 

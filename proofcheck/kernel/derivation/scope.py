@@ -64,7 +64,7 @@ class Scope:
         self.readings: list[tuple[Term, Scope]] = [(part, self.parent) for part in telling]
         self.readings += parent.readings if parent else []
         self.equations = [(part, reader) for part, reader in self.readings if _has_equation(part)]
-        self._children: dict[tuple[Term, ...], Scope] = {}
+        self._children: dict[object, Scope] = {}
         self._expanded: dict[Term, Poly] = {}
         self._known: dict[tuple[Any, ...], Any] = {}
 
@@ -81,14 +81,18 @@ class Scope:
 
     def noting(self, *formulas: Term) -> "Scope":
         """With hypotheses that can be recalled, but change no normal form, so that no work is done twice."""
-        twin = copy(self)
-        twin.noted, twin._children = self.noted | dict.fromkeys(conjuncts(make("and", *formulas))), {}
-        return twin
+        return self._twin(*conjuncts(make("and", *formulas)))
 
     def fixing(self, variable: Term) -> "Scope":
-        twin = self.noting()
-        twin.variables, twin.youngest = self.variables | {variable}, max(self.youngest, variable.value)
-        return twin
+        return self._twin(new=variable)
+
+    def _twin(self, *noted: Term, new: Term | None = None) -> "Scope":
+        if (noted, new) not in self._children:
+            twin = self._children[noted, new] = copy(self)
+            twin.noted, twin._children = self.noted | dict.fromkeys(noted), {}
+            if new:
+                twin.variables, twin.youngest = self.variables | {new}, max(self.youngest, new.value)
+        return self._children[noted, new]
 
     def fresh(self, domain: Term, *terms: Term) -> Term:
         """A variable that no hypothesis mentions, nor any of these terms."""
@@ -170,7 +174,10 @@ class Scope:
                 return True
             case Term("in", (value, Term("interval") as domain)):
                 return all(map(self.holds, domains.limits(value, domain)))
-            case Term("eq", (left, right)) if self.noted.keys() >= {make("le", left, right), make("le", right, left)}:
+            case Term("eq", (left, right)) if self.noted.keys() >= {
+                make("le", left, right),
+                make("le", right, left),
+            }:
                 return True
             case Term("and", parts):
                 return all(map(self.holds, parts))
@@ -181,10 +188,16 @@ class Scope:
             case Term("implies", (premise, conclusion)):
                 inner = self.assuming(premise)
                 return inner.holds(conclusion) or inner.is_absurd() or self.is_trivial(formula)
+        if self.knows_laws and self.world.declared.holds(formula):
+            return True
         if not (found := relation(formula)):
             return self.is_trivial(formula) or (formula is FALSE and self.is_absurd())
         gap, wanted = found[0], signs.OF_RELATION[found[1]]
-        if signs.shows(self, self.normal(gap), wanted) if wanted == NULL else signs.of_term(self, gap, wanted) <= wanted:
+        if (
+            signs.shows(self, self.normal(gap), wanted)
+            if wanted == NULL
+            else signs.of_term(self, gap, wanted) <= wanted
+        ):
             return True
         # Rewriting by an equation may hide what was known of its left side.
         return any(map(_has_equation, self.own)) and self.parent.holds(formula)
@@ -238,7 +251,9 @@ def _normal(scope: Scope, term: Term) -> Poly:
     # Chances are seen to be positive, and cancel, more easily before any draw is averaged out.
     if scope.knows_laws:
         term = as_term(scope.world.declared.normal(term))
-    return combination((weight, scope.once(sums.oriented, part)) for part, weight in scope.expand(term).items())
+    return combination(
+        (weight, scope.once(sums.oriented, part)) for part, weight in scope.expand(term).items()
+    )
 
 
 def _is_long(formula: Term) -> bool:

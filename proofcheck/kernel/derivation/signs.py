@@ -126,7 +126,9 @@ def _narrowed(scope: "Scope", signs: Signs, allowed: Signs, fact: Literal) -> Si
 def of_atom(scope: "Scope", atom: Term, given: Given = NO_MORE) -> Signs:
     signs = scope.once(_of_atom, atom, NO_MORE, meanwhile=ANY)
     if given and len(signs) > 1:
-        signs &= scope.once(_of_atom, atom, scope.once(_consequences, given, meanwhile=given), meanwhile=signs)
+        signs &= scope.once(
+            _of_atom, atom, scope.once(_consequences, given, meanwhile=given), meanwhile=signs
+        )
     return signs
 
 
@@ -151,7 +153,9 @@ def _as_factor(scope: "Scope", atom: Term, fact: Literal, given: Given) -> Signs
     if len(fact.poly) != 1:
         return ANY
     [(monomial, coefficient)] = fact.poly.items()
-    rest = _termwise(scope, {frozenset(factor for factor in monomial if factor[0] is not atom): coefficient}, given)
+    rest = _termwise(
+        scope, {frozenset(factor for factor in monomial if factor[0] is not atom): coefficient}, given
+    )
     if 0 in fact.signs and 0 in rest:
         return ANY
     powered = _times(fact.signs, rest & NONZERO)
@@ -181,7 +185,9 @@ def _by_nature(scope: "Scope", atom: Term, given: Given) -> Signs:
             if 0 not in each and domains.is_inhabited(scope, domain):
                 return POSITIVE
             terms = (opened(body, value) for value in members_at_hand(scope, domain, (atom, *given)))
-            return POSITIVE if any(shows(scope, scope.expand(t), NONZERO, given) for t in terms) else each | NULL
+            return (
+                POSITIVE if any(shows(scope, scope.expand(t), NONZERO, given) for t in terms) else each | NULL
+            )
     return NONNEGATIVE if atom.op in EVENTS or atom.op == "rank" else ANY
 
 

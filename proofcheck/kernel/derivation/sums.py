@@ -70,7 +70,9 @@ def expand(scope: "Scope", term: Term) -> Poly:
             return scope.expand(join(*[opened(body, add(first, num(i))) for i in range(int(count) + 1)]))
         overshoots = last.op == "add" and 0 < scope.expand(last).get(UNIT, 0) <= WRITTEN_OUT
         if overshoots and signs.shows(scope, steps, signs.NONNEGATIVE):
-            return scope.expand(join(make(op, make("range", first, sub(last, ONE)), body), opened(body, last)))
+            return scope.expand(
+                join(make(op, make("range", first, sub(last, ONE)), body), opened(body, last))
+            )
     if op == "prod":
         return scope.atom(algebra.rebuilt(scope, term))
     index = scope.fresh(domain, term)
@@ -112,7 +114,9 @@ def _one_point(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
                     value = as_term(minus(single(index), scaled(quotient(1, slope), gap)))
                     if index not in marks(value):
                         there = _replaced(scope, monomial - {(atom, power)}, {index: value})
-                        return indices - {index}, scope.times(scope.expand(make("in", value, *index.args)), there)
+                        return indices - {index}, scope.times(
+                            scope.expand(make("in", value, *index.args)), there
+                        )
     return None
 
 
@@ -186,7 +190,9 @@ def _innermost(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
         parts = []
         for part, weight in scope.once(_apart, index, monomial).items():
             users = frozenset(factor for factor in part if index in marks(factor[0]))
-            parts.append((weight, scope.times({part - users: 1}, scope.once(_block, frozenset({index}), users))))
+            parts.append(
+                (weight, scope.times({part - users: 1}, scope.once(_block, frozenset({index}), users)))
+            )
         poly, rest = combination(parts), indices - {index}
         if not any(next(_inner_sums(scope, rest, part), None) for part in poly):
             return rest, poly
@@ -198,7 +204,10 @@ def _connected(indices: Variables, monomial: Monomial) -> list[tuple[Variables, 
     for factor in in_order(monomial):
         own = indices & marks(factor[0])
         linked = [part for part in parts if part[0] & own]
-        joined = own.union(*[part[0] for part in linked]), frozenset({factor}).union(*[part[1] for part in linked])
+        joined = (
+            own.union(*[part[0] for part in linked]),
+            frozenset({factor}).union(*[part[1] for part in linked]),
+        )
         parts = [part for part in parts if part not in linked] + [joined]
     return parts
 

@@ -139,7 +139,9 @@ class Translation:
             case Term("infinity"):
                 return ZERO
             case Term("name", args, symbol):
-                return self.named(symbol.name, (*[self._finite(arg, place) for arg in args], *place[: symbol.random]))
+                return self.named(
+                    symbol.name, (*[self._finite(arg, place) for arg in args], *place[: symbol.random])
+                )
             case Term("interval", ends, brackets):
                 return Term("interval", tuple([self._end(end, place) for end in ends]), brackets)
             case Term("expect", (body, given, event)):
@@ -156,12 +158,16 @@ class Translation:
                 vanishing, value = self.never(power, place, _DOWN), make("exp", self.value(power, place))
                 return value if vanishing is TRUE else make("if", vanishing, value, ZERO)
             case Term("if", (event, then, otherwise)):
-                return make("if", self._finite(event, place), *[self.value(arg, place) for arg in (then, otherwise)])
+                return make(
+                    "if", self._finite(event, place), *[self.value(arg, place) for arg in (then, otherwise)]
+                )
             case Term("sup" | "inf", _) if self._conditions_within(term, place, Need.NECESSARY) is not TRUE:
                 raise Rejected("no rule covers a supremum whose terms may be undefined")
         translate = self.value if term.op in _PASS_INFINITY else self._finite
         if term.op in BINDERS:
-            return bind(term.op, self.value(term.args[0], place), lambda x: translate(term.args[1], (*place, x)))
+            return bind(
+                term.op, self.value(term.args[0], place), lambda x: translate(term.args[1], (*place, x))
+            )
         return Term(term.op, tuple([translate(arg, place) for arg in term.args]), term.value)
 
     def _unfolded(self, term: Term, place: Place) -> tuple[Term, Place] | None:
@@ -249,7 +255,9 @@ class Translation:
             case Term("sum", (domain, body)):
                 return forall(self.value(domain, place), lambda x: self.never(body, (*place, x), sign))
             case Term("expect", (body, given, event)):
-                return forall(self._event(given, event, place), lambda w: self.never(body, (w, *place[1:]), sign))
+                return forall(
+                    self._event(given, event, place), lambda w: self.never(body, (w, *place[1:]), sign)
+                )
             case Term("if", (event, then, otherwise)):
                 taken = self.value(event, place)
                 branches = (taken, then), (negation(taken), otherwise)

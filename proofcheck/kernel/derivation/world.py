@@ -5,7 +5,20 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from proofcheck.core.goals import Context, Declaration, Statement
-from proofcheck.core.terms import NOTHING, ONE, ZERO, Term, abstract, add, bind, fresh, interval, make, mul, sub
+from proofcheck.core.terms import (
+    NOTHING,
+    ONE,
+    ZERO,
+    Term,
+    abstract,
+    add,
+    bind,
+    fresh,
+    interval,
+    make,
+    mul,
+    sub,
+)
 from proofcheck.kernel.derivation.formulas import OUTCOMES, conjuncts, forall, marks
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.total import NOWHERE, Need, Place, Translation
@@ -89,7 +102,9 @@ class World:
             self.assumptions[i] = self.translation.assumption(statement, Need.NECESSARY)
         elif not statement.over:
             outcome = fresh()
-            pair = abstract(self.translation.value(make("tuple", statement.lhs, statement.rhs), (outcome,)), outcome)
+            pair = abstract(
+                self.translation.value(make("tuple", statement.lhs, statement.rhs), (outcome,)), outcome
+            )
             self.assumptions[i] = make("each", OUTCOMES, pair)
             self.independences[self.assumptions[i]] = pair
 
@@ -122,6 +137,8 @@ def shape(translation: Translation, declaration: Declaration, need: Need) -> Ite
                 return make("le", *(sides if declaration.kind == "convex" else sides[::-1]))
 
             line = translation.value(where, place)
-            return forall(line, lambda x: forall(line, lambda y: forall(interval(ZERO, ONE), lambda t: chord(x, y, t))))
+            return forall(
+                line, lambda x: forall(line, lambda y: forall(interval(ZERO, ONE), lambda t: chord(x, y, t)))
+            )
 
         yield translation.across(declaration.indices, NOWHERE, bends, is_asked=need is Need.SUFFICIENT)

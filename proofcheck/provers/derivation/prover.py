@@ -1,8 +1,9 @@
 """The search for a derivation: take a formula apart, then try each tactic on the relation that is left."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
+from proofcheck.core.goals import Goal
 from proofcheck.core.terms import Term, make
 from proofcheck.kernel.derivation import domains, signs
 from proofcheck.kernel.derivation.formulas import FALSE, conjuncts, length, marks, negation, opened, relation
@@ -23,9 +24,12 @@ Tactic = Callable[["Prover", Scope, Term, int], Step | None]
 
 
 class Prover:
-    def __init__(self, world: World, tactics: Sequence[Tactic], others: Sequence[Tactic]) -> None:
-        """`others` are the tactics for formulas that are no inequalities."""
-        self.world, self.tactics, self.others = world, tactics, others
+    def __init__(
+        self, world: World, tactics: Sequence[Tactic], others: Sequence[Tactic], known: Sequence[Goal] = ()
+    ) -> None:
+        """`others` are the tactics for formulas that are no inequalities; `known` are theorems to cite."""
+        self.world, self.tactics, self.others, self.known = world, tactics, others, known
+        self._found: dict[object, object] = {}
         self._tried: dict[tuple[Scope, Term], tuple[int, Step | None]] = {}
 
     def prove(self, scope: Scope, formula: Term, depth: int = DEPTH) -> Step | None:
@@ -41,6 +45,12 @@ class Prover:
 
     def evident(self, scope: Scope, formula: Term) -> Step | None:
         return Evident(formula) if scope.holds(formula) else None
+
+    def once(self, search: Callable[["Prover", Scope, Term], T], scope: Scope, formula: Term) -> T:
+        key = search, scope, formula
+        if key not in self._found:
+            self._found[key] = search(self, scope, formula)
+        return cast("T", self._found[key])
 
     def attempt(self, share: float, search: Callable[[], T | None]) -> T | None:
         """Run a search on at most this share of the work that is left."""
@@ -71,7 +81,9 @@ class Prover:
                 step = self.prove(scope.fixing(variable), opened(body, variable), depth)
                 return step and Fix(formula, variable, step)
             case Term("implies", (premise, conclusion)):
-                return self.supposing(scope, premise, conclusion, lambda inner: self.prove(inner, conclusion, depth))
+                return self.supposing(
+                    scope, premise, conclusion, lambda inner: self.prove(inner, conclusion, depth)
+                )
         for tactic in self.tactics if formula.op in ("le", "lt") else self.others:
             if step := tactic(self, scope, formula, depth):
                 return step
@@ -105,7 +117,9 @@ class Prover:
             step = Have(conclusion, tuple(map(Evident, telling)), step)
         return step and Suppose(formula, step, quietly=True)
 
-    def cases(self, scope: Scope, formula: Term, event: Term, depth: int, first: int | None = None) -> Step | None:
+    def cases(
+        self, scope: Scope, formula: Term, event: Term, depth: int, first: int | None = None
+    ) -> Step | None:
         """Split on an event. `first` is a smaller depth for the case in which it holds."""
         steps = []
         for case, allowed in (event, depth if first is None else first), (negation(event), depth):
@@ -138,7 +152,9 @@ class Prover:
             case Term("and", parts):
                 inner = [self._used(fact, part) for part in conjuncts(fact.claim)]
             case Term("prod", (domain, body)):
-                values = [v for v in signs.members_at_hand(scope, domain, [goal]) if scope.is_member(v, domain)]
+                values = [
+                    v for v in signs.members_at_hand(scope, domain, [goal]) if scope.is_member(v, domain)
+                ]
                 inner = [self._used(fact, opened(body, value), value) for value in values]
             case Term("implies", (premise, conclusion)):
                 inner = [self._discharged(scope, fact, premise, conclusion)]
@@ -149,6 +165,17 @@ class Prover:
                 return
         for each in inner:
             yield from self.consequences(scope, each, goal)
+
+    def applied(self, scope: Scope, fact: Fact, values: Sequence[Term] = ()) -> Fact:
+        """The relation at the end of a fact, for these values of its variables."""
+        match fact.claim:
+            case Term("prod", (_, body)) if values:
+                return self.applied(scope, self._used(fact, opened(body, values[0]), values[0]), values[1:])
+            case Term("implies", (premise, conclusion)):
+                return self.applied(scope, self._discharged(scope, fact, premise, conclusion), values)
+            case Term("and", parts):
+                return self.applied(scope, self._used(fact, parts[-1]), values)
+        return fact
 
     @staticmethod
     def _used(fact: Fact, claim: Term, *values: Term) -> Fact:

@@ -1,11 +1,23 @@
 """Putting steps together, and facts whose proofs are sought only if they turn out to be needed."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from proofcheck.core.terms import ONE, Term, make
 from proofcheck.kernel.derivation.formulas import over
-from proofcheck.kernel.derivation.rules import Arithmetic, Evident, Fix, Part, Step, Summed, Suppose, summed
+from proofcheck.kernel.derivation.rules import (
+    Arithmetic,
+    Evident,
+    Fix,
+    Part,
+    Step,
+    Summed,
+    Suppose,
+    is_contradictory,
+    summed,
+)
+from proofcheck.kernel.derivation.scope import Scope
 
 
 class Fact(NamedTuple):
@@ -20,17 +32,24 @@ def ready(step: Step) -> Fact:
 
 
 def derived(claim: Term, fact: Fact, build: Callable[[Step], Step | None]) -> Fact:
-    return Fact(claim, lambda: (step := fact.prove()) and build(step))
+    return Fact(claim, cache(lambda: (step := fact.prove()) and build(step)))
 
 
 def at_most(left: Term, right: Term) -> Term:
     return make("le", left, right)
 
 
-def follows(claim: Term, *weighted: tuple[Term, Step]) -> Step:
+def follows(scope: Scope, claim: Term, *weighted: tuple[Term, Step]) -> Step | None:
     """An inequality whose gap is, but for something evidently not negative, this combination of gaps."""
+    if [(weight, step.claim) for weight, step in weighted] == [(ONE, claim)]:
+        return weighted[0][1]
     parts = [Part(weight, ONE, (i,)) for i, (weight, _) in enumerate(weighted)]
-    return Arithmetic(claim, tuple(step for _, step in weighted), (*parts, Part(ONE, ONE, (len(parts),))))
+    step = Arithmetic(claim, tuple(step for _, step in weighted), (*parts, Part(ONE, ONE, (len(parts),))))
+    return step if is_contradictory(scope, step) else None
+
+
+def scaled_up(scope: Scope, claim: Term, fact: Fact, weight: Term = ONE) -> Fact:
+    return derived(claim, fact, lambda step: follows(scope, claim, (weight, step)))
 
 
 def general(variable: Term, guard: Term, step: Step) -> Step:

@@ -1,0 +1,56 @@
+"""Subgoals that are linear in entropies go to the Shannon prover."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from proofcheck.core.goals import Goal, Statement, closed
+from proofcheck.core.terms import ONE, ZERO, Term, abstract, fresh, make, subterms
+from proofcheck.kernel.derivation.formulas import OUTCOMES, substitute, variables
+from proofcheck.kernel.derivation.rules import Imported, Step
+from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers import shannon
+from proofcheck.provers.derivation.prover import Prover
+from proofcheck.provers.derivation.reading import Reader
+from proofcheck.provers.derivation.shapes import is_information, units
+from proofcheck.provers.derivation.steps import Fact, at_most, follows, ready
+
+SHANNON_WORK = 150  # what one attempt costs, in steps of normalising
+MAX_COMPARED = 4  # information quantities in a goal, of which each pair is compared
+
+
+def by_shannon(prover: Prover, scope: Scope, goal: Term, depth: int = 0) -> Step | None:
+    if goal.op in ("le", "eq") and any(map(is_information, units(goal))):
+        if all(is_information(unit) or unit.op == "name" or unit.args[1:] == (ONE,) for unit in units(goal)):
+            return prover.once(_imported, scope, goal)
+    return None
+
+
+def information_facts(prover: Prover, scope: Scope, goal: Term) -> Iterator[Fact]:
+    """Which of a goal's information quantities are not negative, and which are at most which."""
+    quantities = list(dict.fromkeys(filter(is_information, units(goal))))
+    pairs = [*permutations(quantities, 2)] if len(quantities) <= MAX_COMPARED else []
+    for pair in [(ZERO, quantity) for quantity in quantities] + pairs:
+        if step := prover.once(_imported, scope, at_most(*pair)):
+            yield ready(step)
+
+
+def _imported(prover: Prover, scope: Scope, goal: Term) -> Step | None:
+    world, reader = prover.world, Reader(prover.world)
+    world.work.spend(SHANNON_WORK)
+    indices = [variable for variable in variables(goal) if variable.args[0] is not OUTCOMES]
+    labels = {index: fresh() for index in indices}
+    sides = [substitute(reader.core(side, None), labels) for side in goal.args]
+    pairs = [(labels[index], substitute(reader.core(index.args[0], None), labels)) for index in indices]
+    pairs += [(value, make("support", substitute(of, labels))) for value, of, _ in reader.observed.values()]
+    bound = [variable for variable, _ in pairs]
+    lhs, rhs = (abstract(side, *bound) for side in sides)
+    statement = Statement("<=" if goal.op == "le" else "=", lhs, rhs, closed(pairs))
+    if any(part.op in ("free", "mass", "outcomes") for part in subterms(lhs, rhs, *statement.over)):
+        return None
+    certificate = shannon.prove(Goal(world.context, statement))
+    if not certificate:
+        return None
+    step: Step = Imported(world.translation.theorem(statement), statement, certificate)
+    values = [*indices, *[outcome for _, _, outcome in reader.observed.values()]]
+    found = prover.applied(scope, ready(step), values).prove()
+    return found and follows(scope, goal, (ONE, found))

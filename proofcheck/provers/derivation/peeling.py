@@ -1,0 +1,74 @@
+"""Taking off what both sides of an inequality share: a factor, or a monotone function."""
+
+from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, make, num, subterms
+from proofcheck.kernel.derivation.formulas import OUTCOMES, chance, negation, nonzero
+from proofcheck.kernel.derivation.rules import Have, Step
+from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.derivation.bounds import monotone
+from proofcheck.provers.derivation.citations import lemma
+from proofcheck.provers.derivation.prover import SIDE_DEPTH, Prover
+from proofcheck.provers.derivation.shapes import TWO, factors, product, square
+from proofcheck.provers.derivation.steps import at_most, follows
+
+
+def common_factors(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    lower, upper = map(factors, goal.args)
+    shared = []
+    for part in lower[:]:
+        if part in upper and (part.op != "num" or part.value > 0):
+            shared.append(part)
+            lower.remove(part)
+            upper.remove(part)
+    if not (depth and shared):
+        return None
+    weight = product(shared)
+    sign = prover.prove(scope, at_most(ZERO, weight), min(depth - 1, SIDE_DEPTH))
+    step = sign and prover.prove(scope, make(goal.op, product(lower), product(upper)), depth)
+    step = sign and step and follows(scope.noting(sign.claim), goal, (weight, step))
+    return sign and step and Have(goal, (sign,), step, quietly=True)
+
+
+def common_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    lower, upper = goal.args
+    if not depth or goal.op != "le" or lower.op != upper.op or lower.args[1:] != upper.args[1:]:
+        return None
+    if lower.op not in ("log", "exp") and not (lower.op == "pow" and lower.args[1] in (HALF, TWO, MINUS_ONE)):
+        return None
+    inside = (upper, lower) if lower.args[-1] is MINUS_ONE else (lower, upper)
+    step = prover.attempt(
+        0.6, lambda: prover.prove(scope, at_most(inside[0].args[0], inside[1].args[0]), depth)
+    )
+    return step and monotone(prover, scope, goal, step)
+
+
+def squared(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Below a product with a square root in it: compare the squares."""
+    lower, upper = goal.args
+    if not depth or goal.op != "le" or not any(map(_is_root, factors(upper))):
+        return None
+    smaller, larger = (
+        product([x.args[0] if _is_root(x) else _squared(x) for x in factors(side)]) for side in goal.args
+    )
+    step = prover.attempt(0.6, lambda: prover.prove(scope, at_most(smaller, larger), depth - 1))
+    step = step and follows(scope, at_most(square(lower), square(upper)), (ONE, step))
+    last = step and lemma(prover, scope.noting(step.claim), "square-reflects", x=lower, y=upper).prove()
+    return step and last and Have(goal, (step,), last, quietly=True)
+
+
+def _is_root(term: Term) -> bool:
+    return term.op == "pow" and term.args[1] is HALF
+
+
+def _squared(term: Term) -> Term:
+    return num(term.value**2) if term.op == "num" else square(term.args[0] if term.op == "abs" else term)
+
+
+def null_events(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """If the goal is evident when an event that it conditions on has no chance, go on with the other case."""
+    for part in subterms(goal) if depth else ():
+        if part.op == "filter" and part.args[0] is OUTCOMES and not part.loose:
+            possible = nonzero(chance(part))
+            if possible not in scope.hypotheses and not scope.world.declared.holds(possible):
+                if not scope.holds(possible) and scope.assuming(negation(possible)).holds(goal):
+                    return prover.cases(scope, goal, negation(possible), depth, first=0)
+    return None

@@ -1,0 +1,138 @@
+"""A relation between sums, from the same between their terms."""
+
+from collections.abc import Iterator
+from itertools import islice
+from itertools import product as choices
+
+from proofcheck.core.terms import ONE, TRUE, Term, add, make, mul, num
+from proofcheck.kernel.derivation.formulas import OUTCOMES, marks, mass, size
+from proofcheck.kernel.derivation.polynomials import as_term, constant
+from proofcheck.kernel.derivation.rules import Step
+from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.derivation.prover import Prover
+from proofcheck.provers.derivation.shapes import Series, factors, product, series, summands
+from proofcheck.provers.derivation.steps import added_up, at_most, follows, ready
+
+MAX_READINGS = 3  # of one goal as a sum over one domain
+
+Side = list[list[Term]]  # summands, as their factors
+
+
+def termwise(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """First as the goal is written; then in normal form, where sums are exchanged and draws averaged out."""
+    if not depth or goal.op != "le":
+        return None
+    tried = set()
+    for sides in _forms(scope, goal):
+        for terms, pointwise in _readings(scope, goal, sides):
+            inner = scope.fixing(terms.variable).assuming(terms.guard)
+            key = frozenset(
+                scope.world.declared.normal(
+                    make("add", pointwise.args[0], mul(num(-1), pointwise.args[1]))
+                ).items()
+            )
+            if key in tried:
+                continue
+            tried.add(key)
+            step = prover.attempt(0.6, lambda: prover.prove(inner, pointwise, depth - 1))  # noqa: B023
+            weighted = at_most(*[product([terms.weight, side]) for side in pointwise.args])
+            if step := step and follows(inner, weighted, (terms.weight, step)):
+                total = added_up(terms.variable, terms.guard, ready(step)).prove()
+                if step := total and follows(scope, goal, (ONE, total)):
+                    return step
+    return None
+
+
+def _forms(scope: Scope, goal: Term) -> Iterator[tuple[Side, Side]]:
+    yield summands(goal.args[0]), summands(goal.args[1])
+    gap = scope.normal(add(goal.args[1], mul(num(-1), goal.args[0])))
+    lower, upper = ({m: abs(c) for m, c in gap.items() if (c > 0) == is_upper} for is_upper in (False, True))
+    yield summands(as_term(lower)), summands(as_term(upper))
+
+
+def _views(scope: Scope, term: Term, index: Term) -> Iterator[Series]:
+    """A term as a sum over the index. Sums that stand directly inside each other may be exchanged."""
+    if terms := series(scope, term, index):
+        parts = factors(terms.body)
+        if not terms.event and mass(index) in parts:
+            parts.remove(mass(index))
+            terms = terms._replace(weight=product([terms.weight, mass(index)]), body=product(parts))
+        yield terms
+    if outer := series(scope, term, scope.fresh(term.args[0], term, index) if term.op == "sum" else None):
+        for inner in _views(scope, outer.body, index) if outer.variable is not index else ():
+            if outer.variable not in marks(add(inner.measure, index)):
+                yield inner._replace(body=outer.of(inner.body))
+
+
+def _domains(scope: Scope, term: Term) -> Iterator[Term]:
+    if (terms := series(scope, term)) and terms.body is not ONE:
+        yield terms.domain
+        yield from (domain for domain in _domains(scope, terms.body) if terms.variable not in marks(domain))
+
+
+def _readings(scope: Scope, goal: Term, sides: tuple[Side, Side]) -> Iterator[tuple[Series, Term]]:
+    """Relations between terms whose weighted sum is the goal. A summand that is no sum is spread over the terms."""
+    items = [(is_upper, parts) for is_upper, side in enumerate(sides) for parts in side]
+    domains = dict.fromkeys(
+        domain for _, parts in items for part in parts for domain in _domains(scope, part)
+    )
+    for domain in domains:
+        index = scope.fresh(domain, goal, *[part for _, parts in items for part in parts])
+        options = [_options(scope, parts, index) for _, parts in items]
+        spreads = _spreads(scope, index, [terms for each in options for terms in each])
+        readings = (
+            (c, s)
+            for s in (spreads if not all(options) else [None])
+            for c in choices(*[o or [None] for o in options])
+        )
+        for chosen, spread in islice(readings, MAX_READINGS):
+            pieces = [
+                terms or spread._replace(body=product([spread.body, *parts]))  # type: ignore[union-attr]
+                for terms, (_, parts) in zip(chosen, items, strict=True)
+            ]
+            guard, weight = (_common([getattr(p, field) for p in pieces]) for field in ("guard", "weight"))
+            bodies = [
+                product([p.guard if guard is ONE else ONE, p.weight if weight is ONE else ONE, p.body])
+                for p in pieces
+            ]
+            halves = [
+                add(*[b for b, item in zip(bodies, items, strict=True) if item[0] == side]) for side in (0, 1)
+            ]
+            yield Series(index, guard, weight, ONE), at_most(*halves)
+
+
+def _common(terms: list[Term]) -> Term:
+    return terms[0] if len(set(terms)) == 1 else ONE
+
+
+def _options(scope: Scope, parts: list[Term], index: Term) -> list[Series]:
+    """The ways to read a product as one sum over the index. A set's size is the last resort."""
+    found = []
+    for i, part in sorted(enumerate(parts), key=lambda pair: pair[1].args[1:] == (ONE,)):
+        for terms in _views(scope, part, index):
+            found.append(terms._replace(body=product([*parts[:i], terms.body, *parts[i + 1 :]])))
+    return list(dict.fromkeys(found))
+
+
+def _spreads(scope: Scope, index: Term, sums: list[Series]) -> list[Series]:
+    """Ways to write 1 as a sum over the index."""
+    candidates = [terms._replace(body=ONE) for terms in sums if terms.weight is not ONE]
+    for terms in sums:
+        candidates += [
+            terms._replace(body=part) for part in factors(terms.body) if part.op in ("name", "mean")
+        ]
+    for name, family in scope.world.families.items():
+        if (
+            family.kind == "distribution"
+            and family.indices == index.args
+            and any(name in marks(t.body) for t in sums)
+        ):
+            candidates.append(Series(index, TRUE, ONE, scope.world.translation.named(name, (index,))))
+    [domain] = index.args
+    candidates.append(
+        Series(index, TRUE, mass(index), ONE)
+        if domain is OUTCOMES
+        else Series(index, TRUE, ONE, make("div", ONE, size(domain)))
+    )
+    plain = dict.fromkeys(terms._replace(event=None) for terms in candidates)
+    return [terms for terms in plain if scope.normal(terms.of(terms.body)) == constant(1)]
