@@ -1,8 +1,9 @@
 """Deciding one goal: provers and search take turns, cheapest first, and the kernel judges what they bring."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.core.goals import Goal
@@ -18,7 +19,9 @@ from proofcheck.source import LimitError
 if TYPE_CHECKING:
     from proofcheck.kernel.counterexample import Refutation
     from proofcheck.models.model import Model
-    from proofcheck.search import Findings
+    from proofcheck.search import Findings, Search
+
+CROSS_CHECK = 0.15  # of the usual search, for a step that is already proved
 
 
 class Hints(NamedTuple):
@@ -33,7 +36,7 @@ class Attempt(NamedTuple):
     explain: Callable[[Theorem], Proof]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Decision:
     theorem: Theorem | None = None
     explain: Callable[[Theorem], Proof] | None = None
@@ -58,58 +61,60 @@ def decide(
     goal: Goal, options: Options, name: str = "", hints: Callable[[], Hints] = Hints, share: float = 1.0
 ) -> Decision:
     """`hints` is called only if the goal outlasts the quick attempts. `share` scales the search alone."""
-    decision = Decision()
-
-    def accept(attempt: Attempt, model: "Model | None", hints: Hints) -> bool:
-        with suppress(Rejected, LimitError):
-            if attempt.certificate is not None:
-                decision.theorem = prove(goal, attempt.certificate, model, hints.known, name)
-                decision.explain = attempt.explain
-        return decision.theorem is not None
-
     linear = Attempt(shannon.prove(goal), shannon.explain)
-    if accept(linear, None, Hints()) and not options.cross_check:
-        return decision
+    decision = _proved(goal, [linear], None, (), name) or (None if linear.certificate else _by_one_bit(goal))
+    if decision is None:
+        search = _search(goal, options, share)
+        findings = search.glance()
+        if finished := not findings.admitted:
+            findings = search.finish()
+        if findings.admitted and not findings.refutation:
+            found = hints()
+            attempts = chain([linear], _attempts(goal, found, options))
+            decision = _proved(goal, attempts, findings.admitted, found.known, name)
+            if not decision and not finished:
+                findings = search.finish()
+        decision = replace(decision or Decision(refutation=findings.refutation), findings=findings)
+    if decision.theorem and options.cross_check:
+        findings = _search(goal, options, share * CROSS_CHECK).finish()
+        if findings.refutation:
+            raise Unsound(f"both proved and refuted: {goal.statement}")
+        decision = replace(decision, findings=findings)
+    return decision
 
+
+def _proved(
+    goal: Goal, attempts: Iterable[Attempt], model: "Model | None", known: Sequence[Theorem], name: str
+) -> Decision | None:
+    # A prover that meets a limit has merely failed: the search may still decide.
+    with suppress(LimitError):
+        for certificate, explain in attempts:
+            if certificate is not None:
+                with suppress(Rejected):
+                    return Decision(prove(goal, certificate, model, known, name), explain)
+    return None
+
+
+def _by_one_bit(goal: Goal) -> Decision | None:
     from proofcheck.kernel.counterexample import refute
 
-    proposal = None if linear.certificate else shannon.fair_bit(goal)
-    decision.refutation = proposal and refute(goal, proposal)
-    if decision.refutation:
-        return decision
+    model = shannon.fair_bit(goal)
+    refutation = model and refute(goal, model)
+    return Decision(refutation=refutation) if refutation else None
 
+
+def _search(goal: Goal, options: Options, share: float) -> "Search":
     from proofcheck.search import Search
 
-    search = Search(goal, replace(options, effort=options.effort * share))
-    findings = search.glance()
-    finished = not findings.admitted and not findings.refutation
-    if finished:
-        findings = search.finish()
-    model = None if findings.refutation else findings.admitted
-    if model and not decision.theorem and not accept(linear, model, Hints()):
-        found = hints()
-        for attempt in _attempts(goal, found, options):
-            if accept(attempt, model, found):
-                break
-    if not finished and not findings.refutation and (options.cross_check or not decision.theorem):
-        findings = search.finish()
-    if decision.theorem and findings.refutation:
-        raise Unsound(f"both proved and refuted: {goal.statement}")
-    decision.findings, decision.refutation = findings, findings.refutation
-    return decision
+    return Search(goal, replace(options, effort=options.effort * share))
 
 
 def _attempts(goal: Goal, hints: Hints, options: Options) -> Iterator[Attempt]:
     yield Attempt(shannon.prove(goal, deep=True), shannon.explain)
 
-    try:
-        from proofcheck.provers import derivation
+    from proofcheck.provers import derivation
 
-        derivation.prove
-    except (ImportError, AttributeError):  # TEMPORARY
-        pass
-    else:
-        yield Attempt(derivation.prove(goal, hints.known, hints.given, options.effort), derivation.explain)
+    yield Attempt(derivation.prove(goal, hints.known, hints.given, options.effort), derivation.explain)
 
     from proofcheck.provers.analysis import calculus
 

@@ -32,10 +32,12 @@ def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> St
         true_if = shannon.missing_assumptions(goal) if options.explain else ()
         return replace(result, counterexample=example(goal, decision.refutation.model), true_if=true_if)
     if findings and options.explain:
-        result = replace(result, undefined=findings.undefined and example(goal, findings.undefined))
+        result = replace(
+            result, undefined=findings.undefined and example(goal, findings.undefined, undefined=True)
+        )
         if result.verdict == Verdict.TESTED:
             tightest = findings.tightest and example(goal, findings.tightest)
-            result = replace(result, tightest=tightest, notes=_remarks(goal))
+            result = replace(result, tightest=tightest, notes=_remarks(goal, options))
     return result
 
 
@@ -71,5 +73,7 @@ def _reason_notes(reason: str, theorem: Theorem) -> tuple[str, ...]:
     return reason_notes(reason, theorem)
 
 
-def _remarks(goal: Goal) -> tuple[str, ...]:
-    return tuple(filter(None, [shannon.remark(goal)]))
+def _remarks(goal: Goal, options: Options) -> tuple[str, ...]:
+    from proofcheck.provers.tables import exact_note
+
+    return tuple(filter(None, [shannon.remark(goal), exact_note(goal, options.effort)]))

@@ -56,8 +56,7 @@ def test_python_runs(page, monkeypatch):
 
 
 @pytest.mark.parametrize("text", examples("console"))
-def test_commands_print_what_is_shown(text, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def test_commands_print_what_is_shown(text, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
     commands = re.findall(
         r"^\$ (?:uv run )?proofcheck (.*)\n((?:(?!\$ ).*\n)*)", text.replace("\\\n", " "), re.MULTILINE

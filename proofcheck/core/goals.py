@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Literal
 
-from proofcheck.core.terms import ONE, ZERO, Symbol, Term, abstract, bound, fresh, instantiate, make
+from proofcheck.core.terms import ONE, REALS, ZERO, Symbol, Term, abstract, bound, fresh, instantiate, make
 
 Relation = Literal["=", "!=", "<=", ">=", "<", ">", "independent"]
 
@@ -68,7 +68,7 @@ class Declaration:
         """What the declaration itself assumes of its members' values."""
         if self.kind == "distribution":
             yield from mass_function(self.member, self.indices, self.outcomes)
-        elif self.kind in ("integer", "value", "random") and self.domain:
+        elif self.kind in ("integer", "value", "random") and self.domain and self.domain is not REALS:
             yield Statement("=", make("in", self.member, self.domain), ONE, self.indices)
 
 

@@ -1,5 +1,6 @@
 """Declarations for the names that a claim uses without declaring."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -52,12 +53,12 @@ class _Uses:
     """Where each undeclared name is first used in each way."""
 
     def __init__(self) -> None:
-        self.found: dict[str, dict[Use, Name]] = {}
+        self.found: dict[str, dict[Use, Name]] = defaultdict(dict)
 
     def expr(self, expr: Expr, use: Use, known: frozenset[str]) -> None:
         if isinstance(expr, Name):
             if expr.name not in known:
-                self.found.setdefault(expr.name, {}).setdefault(use, expr)
+                self.found[expr.name].setdefault(use, expr)
             return
         inside: Use = "random" if use in ("random", "law", "either") else "real"
         if isinstance(expr, Call):

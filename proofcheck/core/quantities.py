@@ -74,6 +74,8 @@ def covariance(x: Term, y: Term, given: Variables, event: Term) -> Term:
 
 def information(groups: Sequence[Variables], given: Variables, event: Term) -> Term:
     """H(X | given) of one group, I(X; Y | given) of two, and so on by inclusion and exclusion."""
+    if len(groups) == 1 and not given:
+        return make("entropy", together(groups[0]), event)
     terms = []
     for count in range(1, len(groups) + 1):
         for chosen in combinations(groups, count):

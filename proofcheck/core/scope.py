@@ -1,7 +1,7 @@
 """Types an expression and unfolds it, given what the names in scope stand for."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 from proofcheck.core.quantities import CONSTANTS
@@ -79,7 +79,7 @@ class Scope:
         return scope, variables
 
     def having(self, bound: Mapping[str, Value]) -> "Scope":
-        return replace(self, bound={**self.bound, **bound})
+        return Scope(self.names, self.apply, self.base, {**self.bound, **bound})
 
     def binder(self, op: str, expr: Comprehension, body: "Callable[[Scope], Term]") -> Term:
         inner, variables = self.enter(expr.over)

@@ -78,6 +78,8 @@ def family(
     domains: list[tuple[Term, Domain]], member: Callable[[list[Term]], Value], outcomes: int = 0
 ) -> Value:
     """`member`, taking one index at a time. Each domain may use the variables paired with earlier ones."""
+    if not domains:
+        return member([])
     variables = [variable for variable, _ in domains]
 
     def after(indices: list[Term]) -> Value:

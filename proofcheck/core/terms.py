@@ -22,6 +22,7 @@ exactly zero cancels a void or an infinity, and that outcomes of probability zer
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -89,6 +90,7 @@ def make(op: str, *args: Term) -> Term:
     return Term(op, args)
 
 
+@lru_cache(maxsize=256)
 def num(value: int | Fraction) -> Term:
     return Term("num", (), Fraction(value))
 
@@ -171,6 +173,8 @@ def fresh() -> Term:
 
 def abstract(term: Term, *variables: Term) -> Term:
     """The body of binders over these `fresh` variables, outermost first."""
+    if not (term.open and variables):
+        return term
     indices = {variable: index for index, variable in enumerate(reversed(variables))}
 
     def rule(term: Term, depth: int) -> Term | None:
@@ -192,6 +196,8 @@ def instantiate(body: Term, *values: Term) -> Term:
     A random value is never put under an average, which would capture it: for `h[y] = H(X | Y = y)`,
     `h[Y]` is not `H(X | Y = Y)`. That takes an `at`.
     """
+    if not body.loose:
+        return body
     for position, value in enumerate(values):
         if value.random:
             variable = fresh()

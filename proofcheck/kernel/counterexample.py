@@ -1,5 +1,6 @@
 """Confirms that an exact model meets a goal's assumptions, and that it violates the goal."""
 
+from contextlib import suppress
 from dataclasses import InitVar, dataclass
 from typing import Any, NamedTuple
 
@@ -57,6 +58,7 @@ class Refutation:
     goal: Goal
     model: Model
     point: Point
+    inspection: Inspection
     seal: InitVar[object]
 
     def __post_init__(self, seal: object) -> None:
@@ -65,13 +67,19 @@ class Refutation:
 
 
 def refute(goal: Goal, model: Model) -> Refutation | None:
-    point = next((point for point in _points(goal, model) if point.violates(goal.statement.relation)), None)
-    return point and Refutation(goal, model, point, _SEAL)
+    with suppress(Rejected):
+        inspection = inspect(goal, model)
+        for point in inspection.points:
+            if point.violates(goal.statement.relation):
+                return Refutation(goal, model, point, inspection, _SEAL)
+    return None
 
 
 def admits(goal: Goal, model: Model) -> bool:
     """Whether a model meets the assumptions and defines both sides."""
-    return any(point.defined for point in _points(goal, model))
+    with suppress(Rejected):
+        return any(point.defined for point in inspect(goal, model).points)
+    return False
 
 
 def inspect(goal: Goal, model: Model) -> Inspection:
@@ -88,13 +96,6 @@ def inspect(goal: Goal, model: Model) -> Inspection:
         for cell in np.argwhere(live.data).tolist()
     ]
     return Inspection(evaluator, points)
-
-
-def _points(goal: Goal, model: Model) -> list[Point]:
-    try:
-        return inspect(goal, model).points
-    except Rejected:
-        return []
 
 
 def _known_order(a: extended.Scalar, b: extended.Scalar) -> bool | None:

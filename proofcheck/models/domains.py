@@ -31,7 +31,7 @@ class Domains:
         key = self.key(domain, env)
         if key not in self._elements:
             self._elements[key] = [(x, event) for x, event in self._candidates(domain, env) if event != 0]
-        self.algebra.spend(0, 1 + len(self._elements[key]) // 8)
+        self.algebra.spend(len(self._elements[key]))
         return self._elements[key]
 
     def fixed(self, domain: Term, env: Env) -> list[Any]:

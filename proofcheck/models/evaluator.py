@@ -16,7 +16,7 @@ from proofcheck.models.numbers import Numbers
 from proofcheck.models.tables import MAX_TABLE, MAX_WORK, Algebra, Scalar, Table, Value, axes_of, scalars
 
 MAX_REMEMBERED = 4 * MAX_TABLE  # entries kept for reuse; past this, they are computed again
-STEP_COST = 500  # of visiting one term, in the unit of `Algebra.work`
+STEP_COST = 1000  # of visiting one term, in the unit of `Algebra.work`
 _REMEMBERED = BINDERS | AVERAGES | {"name", "eq", "rank"}
 
 
@@ -90,23 +90,26 @@ class Evaluator:
             return [(value, mass) for value, mass in rows if self.numbers.positive(mass).any()]
 
     def cases(self, statement: Statement) -> list[Case]:
-        algebra, found = self.algebra, []
+        """An independence has a case for each equation that it comes to."""
+        found = []
         with quietly():
             for env, present in self.domains.bindings(statement.over):
-                lhs, rhs = (
-                    algebra.strict(self._value(t, env), present) for t in (statement.lhs, statement.rhs)
-                )
-                axes = axes_of(lhs, rhs, present)
-                live: Scalar = 1 if present == 1 else algebra.negate(algebra.certain(algebra.negate(present)))
-                if axes:
-                    live = algebra.both(
-                        [live, Table(axes, self.numbers.positive(self.chance.weights(axes).data))]
-                    )
-                tables = algebra.cast(lhs), algebra.cast(rhs), algebra.certain(live)
-                found.append(
-                    Case(env, *(algebra.unflat(axes, algebra.flat(table, axes)) for table in tables))
-                )
+                rhs = self._value(statement.rhs, env)
+                if statement.relation == "independent":
+                    pairs = self.chance.factorisations(self._members(statement.lhs, env), rhs)
+                else:
+                    pairs = [(self._value(statement.lhs, env), rhs)]
+                found += [self._case(env, *pair, present) for pair in pairs]
         return found
+
+    def _case(self, env: Env, lhs: Scalar, rhs: Scalar, present: Scalar) -> Case:
+        algebra, axes = self.algebra, axes_of(lhs, rhs, present)
+        # Where it is undefined whether this is a case, it is one with an undefined side.
+        live = algebra.negate(algebra.certain(algebra.negate(present)))
+        if axes:
+            live = algebra.both([live, Table(axes, self.numbers.positive(self.chance.weights(axes).data))])
+        tables = algebra.cast(algebra.strict(lhs, present)), algebra.cast(rhs), algebra.certain(live)
+        return Case(env, *(algebra.unflat(axes, algebra.flat(table, axes)) for table in tables))
 
     def sides(self, statement: Statement) -> Sides:
         rows = [
@@ -125,38 +128,26 @@ class Evaluator:
 
     def holds(self, statement: Statement) -> Array:
         """In which models a statement is defined and true."""
-        algebra = self.algebra
-        with quietly():
-            if statement.relation == "independent":
-                verdicts = []
-                for env, present in self.domains.bindings(statement.over):
-                    members = self._members(statement.lhs, env)
-                    verdict = self.chance.independent(members, self._value(statement.rhs, env))
-                    verdicts.append(algebra.choose(present, verdict, 1))
-                failure = algebra.negate(algebra.certain(algebra.both(verdicts)))
-                return np.asarray(~self.chance.possible(failure).data)
-            met = np.ones(1, dtype=bool)
-            for case in self.cases(statement):
-                failed = case.live.data & ~self.truth(statement.relation, case)[0]
-                met = met & ~failed.reshape(-1, failed.shape[-1]).any(0)
-            return met
+        met = np.ones(1, dtype=bool)
+        for case in self.cases(statement):
+            failed = case.live.data & ~self.truth(statement.relation, case)[0]
+            met = met & ~failed.reshape(-1, failed.shape[-1]).any(0)
+        return met
 
     def truth(self, relation: str, case: Case) -> tuple[Array, Array]:
         """Where a case's sides are defined and in the relation, and where they are defined and not."""
+        algebra, axes = self.algebra, case.live.axes
         with quietly():
             event = self.relate(relation, case.lhs, case.rhs)
-            true, false = (
-                self.algebra.certain(e).over(case.live.axes) for e in (event, self.algebra.negate(event))
-            )
-            return true, false
+            return algebra.certain(event).over(axes), algebra.certain(algebra.negate(event)).over(axes)
 
     def relate(self, relation: str, lhs: Scalar, rhs: Scalar) -> Scalar:
         """The event `lhs relation rhs`."""
         if relation[0] == ">":
             lhs, rhs = rhs, lhs
-        if relation in ("=", "!="):
+        if relation in ("=", "!=", "independent"):
             equal = self.algebra.equal(lhs, rhs)
-            return equal if relation == "=" else self.algebra.negate(equal)
+            return self.algebra.negate(equal) if relation == "!=" else equal
         return self.algebra.at_most(lhs, rhs) if "=" in relation else self.algebra.less(lhs, rhs)
 
     def _members(self, term: Term, env: Env) -> list[Value]:
@@ -303,9 +294,7 @@ class Evaluator:
         if not entries:
             return 0
         flaws = self.algebra.flaws(rows)
-        axes, stacked = self.algebra.stack(
-            [self.algebra.choose(self.algebra.undefined(x) or 0, 0, x) for x in entries]
-        )
+        axes, stacked = self.algebra.stack([self.algebra.patched(self.algebra.cast(x)) for x in entries])
         self.algebra.spend(stacked.size, 20 * len(rows))
-        matrices = self.numbers.cast(stacked).reshape(len(rows), -1, *stacked.shape[1:])
+        matrices = stacked.reshape(len(rows), -1, *stacked.shape[1:])
         return self.algebra.add([Table(axes, self.numbers.rank(matrices)), flaws])

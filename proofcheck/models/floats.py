@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
+from math import isfinite, isnan
 
 import numpy as np
 
@@ -25,7 +26,13 @@ def _is_error(a: Array) -> Array:
 
 
 def _has_nan(a: Array) -> bool:
-    return bool(np.isnan(a.max()))
+    # A dot product is numpy's quickest pass over an array.
+    return isnan(np.vdot(a, a))
+
+
+def _is_tame(a: Array) -> bool:
+    """Whether no entry is undefined, infinite or nearly so."""
+    return isfinite(np.vdot(a, a))
 
 
 def _spread(result: Array, *operands: Array) -> Array:
@@ -61,7 +68,7 @@ class Floats:
         return np.isnan(array) if _has_nan(array) else None
 
     def at_most(self, a: Array, b: Array) -> Array:
-        return a <= np.maximum(b * (1 + TIE), b * (1 - TIE))
+        return a <= (np.maximum(b * (1 + TIE), b * (1 - TIE)) if b.size > 1 or b.item() else b)
 
     def add(self, terms: Sequence[Array]) -> Array:
         result = reduce(np.add, terms)
@@ -79,11 +86,11 @@ class Floats:
 
     def div(self, a: Array, b: Array) -> Array:
         result = a / b
-        return result if np.isfinite(result).all() else np.where(b == 0, np.nan, _spread(result, a, b))
+        return result if _is_tame(result) else np.where(b == 0, np.nan, _spread(result, a, b))
 
     def pow(self, a: Array, b: Array) -> Array:
         result: Array = a ** b.item() if b.size == 1 and b.ndim <= a.ndim else a**b
-        if np.isfinite(result).all() and np.isfinite(b).all() and not _has_nan(a):
+        if _is_tame(result) and _is_tame(b) and not _has_nan(a):
             return result
         return _spread(np.where(((a == 0) & (b < 0)) | np.isinf(b), np.nan, result), a, b)
 
@@ -107,7 +114,7 @@ class Floats:
         return np.asarray(0.0 - np.einsum("ib,ib->b", masses, np.log(logs, out=logs)))
 
     def average(self, masses: Array, values: Array, axes: tuple[int, ...]) -> Array:
-        if not np.isfinite(values).all():
+        if not _is_tame(values):
             return np.asarray(np.where(masses > 0, masses * values, 0.0).sum(axes))
         if masses.ndim == 2 and axes == (0,) and values.shape == (len(masses), 1):
             return np.asarray(values[:, 0] @ masses)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from proofcheck.core.goals import Context, Declaration
-from proofcheck.models.domains import Domains, Env
+from proofcheck.models.domains import Domains, Elements, Env
 from proofcheck.models.model import Array, Block, Key, Model
-from proofcheck.models.tables import Scalar, Table, Value, axes_of, scalars
+from proofcheck.models.tables import Axes, Scalar, Table, Value, axes_of, scalars
 from proofcheck.source import LimitError
 
 MAX_MEMBERS = 100_000  # of one family
@@ -19,6 +19,7 @@ class Names:
         self.algebra, self.chance = domains.algebra, domains.chance
         self._values: dict[Key, Any] = {}
         self._blocks: dict[Key, Block] = {}
+        self._sources: dict[Key, Axes] = {}  # the axis of each variable's outcome, if it has several
         self._drawn: set[int] = set()  # the axes of draws
         self._lawless: list[Scalar] = []
 
@@ -55,18 +56,17 @@ class Names:
                 else self.member(key)
             )
         domain, index = declaration.indices[len(env)], indices[len(env)]
-        if not axes_of(index) and (
-            declaration.kind == "let" or not any(isinstance(p, Table) for p in scalars(index))
-        ):
-            branches = [(self.domains.contains(domain, env, index), index)]
-        else:
-            branches = [
-                (algebra.choose(algebra.equal(index, element), present, 0), element)
-                for element, present in self.domains.elements(domain, env)
-            ]
-        taken = [(event, element) for event, element in branches if event != 0]
-        values = [(event, self.value(name, indices, (element, *env))) for event, element in taken]
-        return values[0][1] if values and values[0][0] == 1 else algebra.select(values)
+        varies = any(isinstance(part, Table) for part in scalars(index))
+        if not varies or (declaration.kind == "let" and not axes_of(index)):
+            inside = self.domains.contains(domain, env, index)
+            member = self.value(name, indices, (index, *env)) if inside else algebra.error
+            return member if inside == 1 else algebra.select([(inside, member)])
+        elements = self.domains.elements(domain, env)
+        members = [self.value(name, indices, (element, *env)) for element, _ in elements]
+        if (positions := _positions(index, elements)) and tuple not in map(type, members):
+            return algebra.lookup(positions, members)  # type: ignore[arg-type]
+        events = [algebra.choose(algebra.equal(index, element), present, 0) for element, present in elements]
+        return algebra.select(list(zip(events, members, strict=True)))
 
     def member(self, key: Key) -> Value:
         if key not in self._values:
@@ -100,7 +100,7 @@ class Names:
         if key not in self._blocks:
             self._blocks = {each: block for block in self.model.blocks for each in block.values}
         block = self._blocks[key]
-        parents = [axis for parent in block.parents for axis in axes_of(self.member(parent))]
+        parents = [axis for parent in block.parents for axis in self._source(parent)]
         outcomes, batch = block.masses.shape[-2:]
         shape = [self.algebra.sizes[axis] for axis in parents]
         if [size for size in block.masses.shape[:-2] if size > 1] != shape:
@@ -109,8 +109,20 @@ class Names:
         axes = (
             (self.chance.network.extend(parents, self.algebra.numbers.cast(masses)),) if outcomes > 1 else ()
         )
+        # Constants need no axis, and copies share one table, and so whatever is worked out about it.
+        tables: dict[Any, Table] = {}
         for each, values in block.values.items():
-            self._values[each] = self.algebra.unflat(axes, values)
+            column = (
+                tuple(values[:, 0].tolist()) if values.shape[1] == 1 and values.dtype.kind == "i" else None
+            )
+            if column is None or column not in tables:
+                constant = column is not None and len(set(column)) == 1
+                tables[column] = Table((), values[0]) if constant else self.algebra.unflat(axes, values)
+            self._values[each], self._sources[each] = tables[column], axes
+
+    def _source(self, key: Key) -> Axes:
+        self.member(key)
+        return self._sources.get(key, ())
 
     def _draw(self, declaration: Any, env: Env) -> Value:
         algebra = self.algebra
@@ -128,6 +140,7 @@ class Names:
             return elements[0][0] if elements else algebra.error
         axis = self._extend(masses)
         self._drawn.add(axis)
+        self._sources[declaration.name, *env[::-1]] = (axis,)
         outcome = Table((axis,), np.arange(len(elements))[:, None])
         if all(isinstance(x, int) and x == i for i, (x, _) in enumerate(elements)):
             return outcome
@@ -148,3 +161,14 @@ class Names:
             return value
         axis = self._extend([self.algebra.equal(value, int(level)) for level in levels])
         return Table((axis,), np.asarray(levels)[:, None])
+
+
+def _positions(index: Value, elements: Elements) -> Table | None:
+    """Where an index stands among consecutive integers, if it is plainly always among them."""
+    if not (isinstance(index, Table) and index.integral and elements and type(elements[0][0]) is int):
+        return None
+    first = elements[0][0]
+    if elements != [(first + i, 1) for i in range(len(elements))]:
+        return None
+    positions = np.subtract(index.data, first, dtype=np.intp)
+    return Table(index.axes, positions) if positions.min() >= 0 and positions.max() < len(elements) else None

@@ -1,9 +1,10 @@
 """Values that vary over a batch and over some sources of randomness, and pointwise operations on them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 from math import prod
+from operator import add, mul
 from typing import Any, Literal
 
 import numpy as np
@@ -15,8 +16,8 @@ from proofcheck.source import LimitError
 MAX_TABLE = 1 << 23  # entries of one table: 64 MB of floats, so that a few at once stay well under 1 GB
 MAX_EXACT_TABLE = 1 << 18
 MAX_WORK = 2 * 10**9  # of one evaluation, in float entries: some seconds
-CALL_COST = 1500  # numpy's overhead on one operation, in the same unit
-MAX_STATIC_BITS = 1 << 16  # larger constants are left to the number type
+CALL_COST = 3000  # the overhead of one operation on tables, in the same unit
+MAX_STATIC_BITS = 256  # larger constants are left to the number type, which counts its work
 
 Axes = tuple[int, ...]
 
@@ -24,22 +25,19 @@ Axes = tuple[int, ...]
 class Table:
     """`data` has one dimension for each of the ascending `axes`, then the batch. Compared by identity."""
 
-    __slots__ = ("axes", "data")
+    __slots__ = ("axes", "data", "defined", "integral")
 
     def __init__(self, axes: Axes, data: Array) -> None:
         self.axes, self.data = axes, data
-
-    @property
-    def integral(self) -> bool:
-        """Integers and booleans are never undefined, and compare without a number type."""
-        return self.data.dtype.kind in "biu"
+        # Integers and booleans are never undefined, and compare without a number type.
+        self.integral = self.defined = data.dtype.kind in "biu"
 
     def over(self, axes: Axes) -> Array:
         """The data, shaped to broadcast over more axes."""
         if axes == self.axes:
             return self.data
-        sizes = dict(zip(self.axes, self.data.shape, strict=False))
-        return self.data.reshape(*[sizes.get(axis, 1) for axis in axes], self.data.shape[-1])
+        shape = [self.data.shape[self.axes.index(axis)] if axis in self.axes else 1 for axis in axes]
+        return self.data.reshape(*shape, -1)
 
 
 # What is the same in every model and outcome stays a Python number, and can be used as an index.
@@ -47,16 +45,22 @@ Scalar = int | Fraction | Table
 Value = Scalar | tuple[Any, ...]
 
 
-def scalars(value: Value) -> Iterator[Scalar]:
-    if isinstance(value, tuple):
-        for part in value:
-            yield from scalars(part)
-    else:
-        yield value
+def scalars(value: Value) -> list[Scalar]:
+    if not isinstance(value, tuple):
+        return [value]
+    found: list[Scalar] = []
+    for part in value:
+        found += scalars(part) if isinstance(part, tuple) else (part,)
+    return found
 
 
 def axes_of(*values: Value) -> Axes:
-    return tuple(sorted({axis for part in scalars(values) if isinstance(part, Table) for axis in part.axes}))
+    axes: Axes = ()
+    for value in values:
+        own = value.axes if isinstance(value, Table) else axes_of(*value) if isinstance(value, tuple) else ()
+        if own and own != axes:
+            axes = tuple(sorted({*axes, *own})) if axes else own
+    return axes
 
 
 class Algebra:
@@ -65,43 +69,47 @@ class Algebra:
     def __init__(self, numbers: Numbers, limit: float = MAX_WORK) -> None:
         self.numbers, self.limit = numbers, limit
         self.work = 0
+        self.entries = 0  # the part of the work that grows with the batch
         self.sizes: list[int] = []  # of each axis
+        self._largest = MAX_EXACT_TABLE if numbers.exact else MAX_TABLE
+        self._constants: dict[int | Fraction | Constant, Table] = {}
         self.error, self.void = self.constant("error"), self.constant("void")
 
     def spend(self, entries: int, operations: int = 1) -> None:
-        largest = MAX_EXACT_TABLE if self.numbers.exact else MAX_TABLE
-        if entries > largest:
-            raise LimitError(f"a table would have more than {largest:,} entries")
-        self.work += operations * (CALL_COST + entries * self.numbers.cost)
+        if entries > self._largest:
+            raise LimitError(f"a table would have more than {self._largest:,} entries")
+        entries *= operations * self.numbers.cost
+        self.entries += entries
+        self.work += CALL_COST + entries
         if self.work > self.limit:
             raise LimitError(f"one model would take more than {self.limit:,.0f} operations")
 
     def cells(self, axes: Axes) -> int:
-        return prod([self.sizes[axis] for axis in axes])
+        return prod([self.sizes[axis] for axis in axes]) if axes else 1
 
     def constant(self, value: int | Fraction | Constant) -> Table:
-        return Table((), self.numbers.constant(value))
+        if value not in self._constants:
+            self._constants[value] = Table((), self.numbers.constant(value))
+        return self._constants[value]
 
     def table(self, value: Scalar) -> Table:
+        """Integral if it can be."""
         if isinstance(value, Table):
             return value
-        if value.denominator == 1 and value.numerator.bit_length() < 32:
-            return Table((), np.array([int(value)]))
-        return self.constant(value)
+        return Table((), np.array([int(value)])) if _is_integral(value) else self.constant(value)
 
     def cast(self, value: Scalar) -> Table:
-        table = self.table(value)
-        return Table(table.axes, self.numbers.cast(table.data))
+        """In the number type."""
+        if not isinstance(value, Table):
+            return self.constant(value)
+        return Table(value.axes, self.numbers.cast(value.data)) if value.integral else value
 
     def align(self, values: Sequence[Scalar], *, cast: bool = True) -> tuple[Axes, list[Array]]:
         """Arrays that broadcast together. Without `cast`, they stay integral if they all are."""
-        tables = [self.table(value) for value in values]
-        axes = tables[0].axes
-        if any(table.axes != axes for table in tables):
-            axes = axes_of(*tables)
+        convert = self.cast if cast or not all(map(_is_integral, values)) else self.table
+        tables = [convert(value) for value in values]
+        axes = axes_of(*tables)
         self.spend(self.cells(axes) * max([table.data.shape[-1] for table in tables]), len(tables))
-        if cast or not all(table.integral for table in tables):
-            return axes, [self.numbers.cast(table.over(axes)) for table in tables]
         return axes, [table.over(axes) for table in tables]
 
     def flat(self, table: Table, axes: Axes) -> Array:
@@ -110,7 +118,9 @@ class Algebra:
         if table.axes == axes:
             return table.data.reshape(-1, batch)
         self.spend(self.cells(axes) * batch)
-        return np.broadcast_to(table.over(axes), (*[self.sizes[a] for a in axes], batch)).reshape(-1, batch)
+        data = np.empty((*[self.sizes[axis] for axis in axes], batch), table.data.dtype)
+        data[...] = table.over(axes)
+        return data.reshape(-1, batch)
 
     def unflat(self, axes: Axes, data: Array) -> Table:
         return Table(axes, data.reshape(*[self.sizes[axis] for axis in axes], data.shape[-1]))
@@ -118,26 +128,35 @@ class Algebra:
     def stack(self, values: Sequence[Scalar]) -> tuple[Axes, Array]:
         """The values along a new first dimension."""
         axes, arrays = self.align(values, cast=False)
-        self.spend(len(arrays) * self.cells(axes) * max(array.shape[-1] for array in arrays))
-        return axes, np.stack(np.broadcast_arrays(*arrays))
+        shape = (len(arrays), *[self.sizes[axis] for axis in axes], max([a.shape[-1] for a in arrays]))
+        self.spend(prod(shape))
+        stacked = np.empty(shape, np.result_type(*{array.dtype for array in arrays}))
+        for position, array in enumerate(arrays):
+            stacked[position] = array
+        return axes, stacked
 
     def apply(self, op: Literal["div", "pow", "log", "exp", "abs", "floor"], *args: Scalar) -> Scalar:
-        if not any(isinstance(arg, Table) for arg in args) and (known := _static(op, *args)) is not None:
+        if Table not in map(type, args) and (known := _static(op, *args)) is not None:
             return known
         axes, arrays = self.align(args)
         return Table(axes, getattr(self.numbers, op)(*arrays))
 
     def add(self, terms: Sequence[Scalar]) -> Scalar:
-        return self._fold(terms, sum, 0, self.numbers.add)
+        return self._fold(terms, add, 0, self.numbers.add)
 
     def mul(self, factors: Sequence[Scalar]) -> Scalar:
-        return self._fold(factors, prod, 1, self.numbers.mul)
+        return self._fold(factors, mul, 1, self.numbers.mul)
 
     def _fold(
         self, values: Sequence[Scalar], static: Callable[..., Any], unit: int, fold: Callable[..., Array]
     ) -> Scalar:
-        tables: list[Scalar] = [value for value in values if isinstance(value, Table)]
-        known: Scalar = static([value for value in values if not isinstance(value, Table)])
+        known: int | Fraction = unit
+        tables: list[Scalar] = []
+        for value in values:
+            if isinstance(value, Table) or _bits(known) > MAX_STATIC_BITS:
+                tables.append(value)
+            else:
+                known = static(known, value)
         if known != unit or not tables:
             tables.append(known)
         if len(tables) == 1:
@@ -146,33 +165,42 @@ class Algebra:
         return Table(axes, fold(arrays))
 
     def undefined(self, value: Scalar) -> Table | None:
-        if not isinstance(value, Table) or value.integral:
+        """Where a value is undefined, if it is anywhere."""
+        if not isinstance(value, Table) or value.defined:
             return None
         where = self.numbers.undefined(value.data)
+        value.defined = where is None
         return None if where is None else Table(value.axes, where)
+
+    def patched(self, table: Table) -> Table:
+        """With zero where it is undefined."""
+        where = self.undefined(table)
+        return Table(table.axes, np.where(where.data, self.constant(0).data, table.data)) if where else table
 
     def flaws(self, *values: Value) -> Scalar:
         """Zero where all these values are defined, and elsewhere as undefined as they are."""
-        flawed = [(where, part) for part in scalars(values) if (where := self.undefined(part))]
-        return self.add([self._where(where, part, 0) for where, part in flawed])
+        flawed = [self._where(where, part, 0) for part in scalars(values) if (where := self.undefined(part))]
+        return self.add(flawed) if flawed else 0
 
     def strict(self, result: Scalar, *operands: Value) -> Scalar:
         """`result`, but undefined where an operand is."""
-        return self.add([result, self.flaws(*operands)])
+        flaws = self.flaws(*operands)
+        return self.add([result, flaws]) if flaws else result
 
     def at_most(self, a: Scalar, b: Scalar) -> Scalar:
         return self.strict(self._compare(a, b, equal=False), a, b)
 
     def less(self, a: Scalar, b: Scalar) -> Scalar:
-        return self.negate(self.at_most(b, a))
+        return self.strict(self.negate(self._compare(b, a, equal=False)), a, b)
 
     def equal(self, a: Value, b: Value) -> Scalar:
-        left, right = list(scalars(a)), list(scalars(b))
+        if not isinstance(a, tuple) and not isinstance(b, tuple):
+            return self.strict(self._compare(a, b, equal=True), a, b)
+        left, right = scalars(a), scalars(b)
         if len(left) != len(right):
             return self.strict(0, a, b)
-        return self.strict(
-            self.both([self._compare(*p, equal=True) for p in zip(left, right, strict=True)]), a, b
-        )
+        events = [self._compare(x, y, equal=True) for x, y in zip(left, right, strict=True)]
+        return self.strict(self.both(events), a, b)
 
     def _compare(self, a: Scalar, b: Scalar, *, equal: bool) -> Scalar:
         if not isinstance(a, Table) and not isinstance(b, Table):
@@ -186,11 +214,11 @@ class Algebra:
     def negate(self, event: Scalar) -> Scalar:
         if not isinstance(event, Table):
             return int(not event)
-        return Table(event.axes, event.data == 0) if event.integral else self.equal(event, 0)
+        return Table(event.axes, np.logical_not(event.data)) if event.integral else self.equal(event, 0)
 
     def both(self, events: Sequence[Scalar]) -> Scalar:
         tables = [event for event in events if isinstance(event, Table)]
-        if any(not isinstance(event, Table) and not event for event in events):
+        if not all(events):
             return self.strict(0, *tables)
         if len(tables) < 2:
             return tables[0] if tables else 1
@@ -202,10 +230,11 @@ class Algebra:
 
     def certain(self, event: Scalar) -> Table:
         """Booleans: where an event is defined and happens."""
-        event = self.table(event)
-        if event.integral:
-            return Table(event.axes, event.data.astype(bool, copy=False))
-        return Table(event.axes, event.data == self.numbers.constant(1))
+        if not isinstance(event, Table):
+            return Table((), np.array([bool(event)]))
+        if event.data.dtype == bool:
+            return event
+        return Table(event.axes, event.data == (1 if event.integral else self.constant(1).data))
 
     def choose(self, event: Scalar, then: Scalar, otherwise: Scalar) -> Scalar:
         if not isinstance(event, Table):
@@ -216,12 +245,27 @@ class Algebra:
 
     def _where(self, where: Table, then: Scalar, otherwise: Scalar) -> Scalar:
         # A table that is no larger than it must be keeps the later ones small.
-        if where.data.all() or not where.data.any():
-            return then if where.data.flat[0] else otherwise
-        own, arrays = self.align((then, otherwise), cast=False)
-        axes = axes_of(where, Table(own, arrays[0]))
-        self.spend(self.cells(axes) * max(array.shape[-1] for array in (where.data, *arrays)))
-        return Table(axes, np.where(where.over(axes), *(Table(own, array).over(axes) for array in arrays)))
+        count = np.count_nonzero(where.data)
+        if count in (0, where.data.size):
+            return then if count else otherwise
+        convert = self.table if _is_integral(then) and _is_integral(otherwise) else self.cast
+        tables = where, convert(then), convert(otherwise)
+        axes = axes_of(*tables)
+        self.spend(self.cells(axes) * max([table.data.shape[-1] for table in tables]), 3)
+        return Table(axes, np.where(*[table.over(axes) for table in tables]))
+
+    def lookup(self, index: Table, branches: Sequence[Scalar]) -> Table:
+        """`branches[index]`, for an integral index whose values all have a branch."""
+        own, stacked = self.stack(branches)
+        axes = axes_of(index, *branches)
+        self.spend(self.cells(axes) * max(index.data.shape[-1], stacked.shape[-1]))
+        positions = index.over(axes).astype(np.intp, copy=False)
+        cells = [
+            np.arange(self.sizes[axis]).reshape(-1, *[1] * (len(axes) - axes.index(axis))) for axis in own
+        ]
+        if positions.shape[-1] == 1:
+            return Table(axes, stacked[positions[..., 0], *[cell[..., 0] for cell in cells]])
+        return Table(axes, stacked[positions, *cells, np.arange(stacked.shape[-1])])
 
     def select(self, branches: Sequence[tuple[Scalar, Value]]) -> Value:
         """The value of the first branch whose event happens; an error where none does."""
@@ -242,15 +286,21 @@ class Algebra:
         return result  # type: ignore[no-any-return]
 
 
+def _is_integral(value: Scalar) -> bool:
+    return value.integral if isinstance(value, Table) else value.denominator == 1 and _bits(value) < 32
+
+
+def _bits(value: int | Fraction) -> int:
+    return value.numerator.bit_length() + value.denominator.bit_length()
+
+
 def _static(op: str, a: Any, b: Any = None) -> int | Fraction | None:
     """The result on constants, where it is a rational of modest size."""
     if op in ("abs", "floor"):
-        return abs(a) if op == "abs" else a // 1  # type: ignore[no-any-return]
-    if op == "div" and b:
+        result = Fraction(abs(a) if op == "abs" else a // 1)
+    elif op == "div" and b:
         result = Fraction(a, b)
-    elif op == "pow" and b.denominator == 1 and (a or b >= 0):
-        if (a.numerator.bit_length() + a.denominator.bit_length()) * abs(b) > MAX_STATIC_BITS:
-            return None
+    elif op == "pow" and b.denominator == 1 and (a or b >= 0) and _bits(a) * abs(b) <= MAX_STATIC_BITS:
         result = Fraction(a) ** int(b)
     else:
         return None

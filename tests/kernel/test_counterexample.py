@@ -96,7 +96,7 @@ def test_a_sup_is_refuted_only_by_a_certified_bound(relation, refuted):
 def test_nothing_else_makes_a_refutation_or_a_theorem():
     claim = goal("0 = 0")
     with pytest.raises(TypeError):
-        Refutation(claim, Model(), None, object())
+        Refutation(claim, Model(), None, None, object())
     with pytest.raises(TypeError):
         Theorem(claim, None, Grounds(), None, (), "", object())
     with pytest.raises(Rejected):
