@@ -1,5 +1,6 @@
 """The search for a counterexample to one goal."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from proofcheck.core.goals import Goal
@@ -13,9 +14,11 @@ from proofcheck.search.exploring import Explorer
 from proofcheck.search.meter import DEFAULT_WORK
 from proofcheck.search.problem import Problem
 from proofcheck.search.referee import Candidate, Referee
+from proofcheck.search.shapes import Shape
 from proofcheck.search.shrinking import polished, shrunk
 from proofcheck.search.space import Space
 from proofcheck.search.trials import Trials
+from proofcheck.source import LimitError
 
 AUDIT = 0.08  # the share of each round that goes to exact checks
 SHRINKING, TIGHTENING = DEFAULT_WORK, DEFAULT_WORK / 10  # for a counterexample, and for any other model shown
@@ -41,7 +44,10 @@ class Search:
         self.trials = Trials(Problem(goal), options)
         self.meter = self.trials.meter
         self.referee = Referee(self.trials)
-        self.explorer = Explorer(self.trials, self.referee.observe)
+        streams = (
+            stream(self.trials.problem, self.trials.choices) for stream in (shapes.small, shapes.large)
+        )
+        self.explorer = Explorer(self.trials, self.referee.observe, *streams)
         self._refutation: Refutation | None = None
 
     def glance(self) -> Findings:
@@ -62,6 +68,14 @@ class Search:
                 self.referee.audit(max(mark, meter.work + AUDIT * work / 2))
             self.referee.audit(meter.work + AUDIT * min(meter.total, DEFAULT_WORK) * self._is_exhausted())
             return self._findings(finished=True)
+
+    def examine(self, shape: Shape, genes: Array) -> Findings:
+        """One model that was found elsewhere."""
+        with quietly(), suppress(LimitError), self.meter.allowing(SHRINKING):
+            if space := self.trials.space(shape):
+                self.referee.observe(space, genes[:, None], self.trials.run(space, genes[:, None]))
+        with quietly():
+            return self._findings(finished=False)
 
     def _glance(self) -> None:
         for shape in shapes.smallest(self.trials.problem):

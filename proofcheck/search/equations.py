@@ -16,33 +16,41 @@ from proofcheck.search.space import Space, exactly
 
 NEWTON_STEPS = 7  # convergence is quadratic, so a start that needs more is better dropped
 DIFFERENCE = 1e-7  # for the Jacobian, relative to each gene's scale
-SOLVED = 2e-16  # a step this small, in the same scale, changes nothing
+SOLVED = 1e-8  # after a step this small, in the same scale, the error is that of rounding
+STRAGGLERS = 0.15  # the share of a batch that is not worth another step
+STEP_COST = 3e5  # beside the evaluator's work
 MOST_UNKNOWNS = 96  # each costs a column of the batch
 PLAIN_HEIGHT = 24  # a gene harder to read than this came out of Newton's method
 REFINEMENTS, REFINED_BITS = 7, 110  # each exact step adds about 20 bits
 RECOGNISED_BITS = 80  # of a description: well short of the bits known, so that it is no accident
 
 
+def columns(space: Space) -> int:
+    """How many columns of a batch one model takes: solving equations needs one for each gene."""
+    return min(len(space.genome.smooth), MOST_UNKNOWNS) + 1 if space.equations else 1
+
+
 def solve(space: Space, genes: Array, meter: Meter, movable: Array | bool = True) -> Array:
     """Move each model the shortest way onto the equations, as far as that goes. Zeros stay zeros."""
     genome = space.genome
-    if not space.problem.equations or not len(genome.smooth):
+    if not space.equations or not len(genome.smooth):
         return genes
     genes, active = genes.copy(), np.arange(genes.shape[1])
-    movable = np.broadcast_to(movable, genes.shape)
+    movable, involved = np.broadcast_to(movable, genes.shape), np.ones(genome.size, dtype=bool)
     for _ in range(NEWTON_STEPS):
         scale = _scale(space, genes[:, active]) * movable[:, active]
-        unknowns = np.flatnonzero(scale.any(axis=1))[:MOST_UNKNOWNS]
+        unknowns = np.flatnonzero(scale.any(axis=1) & involved)[:MOST_UNKNOWNS]
         if not len(unknowns):
             break
         residual, inverse = _linearised(space, genes[:, active], unknowns, scale, meter)
+        involved[unknowns] = inverse.any(axis=(0, 2))
         step = np.einsum("bur,rb->ub", inverse, residual)
         # No gene goes further than to its bound.
-        step /= np.maximum(np.abs(step).max(axis=0), 1)
-        genes[unknowns[:, None], active] -= step * scale[unknowns]
+        length = np.abs(step).max(axis=0)
+        genes[unknowns[:, None], active] -= step * scale[unknowns] / np.maximum(length, 1)
         genome.tidy(genes)
-        active = active[np.abs(step).max(axis=0) > 1e6 * SOLVED]
-        if not len(active):
+        active = active[length > SOLVED]
+        if len(active) <= STRAGGLERS * genes.shape[1]:
             break
     return genes
 
@@ -51,7 +59,7 @@ def solutions(space: Space, genes: Array, meter: Meter) -> Iterator[list[Exact]]
     """Exact genes near these, which may meet the equations exactly."""
     exact = exactly(genes)
     unknowns = np.array([i for i in space.genome.smooth if height(genes[i]) > PLAIN_HEIGHT], dtype=int)
-    if not space.problem.equations or not len(unknowns):
+    if not space.equations or not len(unknowns):
         yield exact
         return
     scale = _scale(space, genes[:, None])
@@ -120,7 +128,7 @@ def _scale(space: Space, genes: Array) -> Array:
 
 def _residual(space: Space, evaluator: Evaluator) -> Array:
     rows = []
-    for equation in space.problem.equations:
+    for equation in space.equations:
         lhs, rhs, live = evaluator.sides(equation)
         numbers = evaluator.numbers
         rows.append(np.where(live, numbers.add([lhs, numbers.mul([rhs, numbers.constant(-1)])]), 0))
@@ -143,5 +151,6 @@ def _linearised(
     jacobian = np.nan_to_num(jacobian / lengths)
     # A little damping lets equations repeat each other, as those for the masses of two equal laws do.
     gram = jacobian.transpose(0, 2, 1) @ jacobian + 1e-11 * np.eye(count)
-    meter.work += evaluator.work + 2e5 + 20 * probes.size + batch * count**2 * (count + len(residual))
+    meter.evaluated(evaluator)
+    meter.charge(STEP_COST, 4 * probes.size + batch * count * (300 + count * (count + len(residual)) / 2))
     return residual[:, -1], np.linalg.solve(gram, jacobian.transpose(0, 2, 1)) / lengths.transpose(0, 2, 1)

@@ -32,14 +32,14 @@ def example(goal: Goal, model: Model, undefined: bool = False) -> Example:
     keys, law = _joint(goal, evaluator)
     names = tuple(map(_name, keys))
     return Example(
-        sizes={_name(key): size for key, size in model.sizes.items()},
+        sizes={_size_name(goal, key): size for key, size in model.sizes.items()},
         values=dict(_values(goal, evaluator)),
         variables=names,
         outcomes=tuple((*map(str, values), str(mass)) for values, mass in law.items()),
         lhs=str(point.lhs),
         rhs=str(point.rhs),
-        lhs_float=_float(point.lhs),
-        rhs_float=_float(point.rhs),
+        lhs_float=approximation(point.lhs),
+        rhs_float=approximation(point.rhs),
         at=dict(_place(goal, evaluator, point)),
         words=describe(names, law),
         model=storage.encode(model),
@@ -50,7 +50,12 @@ def _name(key: Key) -> str:
     return f"{key[0]}[{','.join(map(str, key[1:]))}]" if key[1:] else str(key[0])
 
 
-def _float(side: Any) -> float | None:
+def _size_name(goal: Goal, key: Key) -> str:
+    return f"|{_name(key)}|" if goal.context.declarations[key[0]].kind == "set" else _name(key)
+
+
+def approximation(side: Any) -> float | None:
+    """None if it is undefined or infinite, or too large for a float."""
     return number if isinstance(side, Exact) and isfinite(number := _approximately(side)) else None
 
 
@@ -63,7 +68,7 @@ def _approximately(number: Exact) -> float:
 
 def _nearness(point: Point) -> float:
     """Sides that are both zero are the least telling."""
-    lhs, rhs = _float(point.lhs), _float(point.rhs)
+    lhs, rhs = approximation(point.lhs), approximation(point.rhs)
     return -2 if lhs is None or rhs is None or lhs == rhs == 0 else -abs(lhs - rhs) / (abs(lhs) + abs(rhs))
 
 

@@ -24,7 +24,7 @@ from proofcheck.search.space import Space
 T = TypeVar("T")
 # Hypothesis draws about 30,000 booleans a second: the rest of a larger genome repeats what it drew.
 MOST_DRAWN = 24
-EXAMPLE_COST = 3e6  # of drawing one model, in the evaluator's unit of work
+EXAMPLE_COST = 1.5e6  # of drawing one model, in the evaluator's unit of work
 
 
 def _counts(least: int, most: int) -> st.SearchStrategy[int]:
@@ -70,15 +70,15 @@ def genes(draw: st.DrawFn, genome: Genome) -> Array:
 
 def generate(
     problem: Problem, space_of: Callable[[Shape], Space | None], count: int, seed: int
-) -> list[tuple[Shape, Array]]:
+) -> list[tuple[Space, Array]]:
     """Up to `count` shapes, each with the genes of one model."""
-    found: list[tuple[Shape, Array]] = []
+    found: list[tuple[Space, Array]] = []
 
     @st.composite
     def models(draw: st.DrawFn) -> None:
         shape = draw(shapes(problem))
         if (space := space_of(shape)) and space.genome.size:
-            found.append((shape, draw(genes(space.genome))))
+            found.append((space, draw(genes(space.genome))))
 
     _find(models(), lambda _: False, count, seed)
     return found

@@ -65,7 +65,7 @@ class Genome:
         kinds = np.array([table.kind for table in tables], dtype=str)[self.table]
         self.weight, self.label = kinds == "weight", kinds == "label"
         self.whole = self.label | (kinds == "integer")
-        self.smooth = np.flatnonzero(~self.whole)
+        self.smooth = np.flatnonzero(~self.whole & (self.low < self.high)[:, 0])
 
     def __iter__(self) -> Iterator[tuple[Table, slice]]:
         for table, start in zip(self.tables, self.starts.tolist(), strict=True):
@@ -88,6 +88,11 @@ class Genome:
 
     def over_tables(self, operation: np.ufunc, genes: Array) -> Array:
         return operation.reduceat(genes, self.starts)[self.table]
+
+    def richness(self, genes: Array) -> Array:
+        """How far each model is from degenerate: its rows that vary, and its possible outcomes."""
+        varied = (self.over_rows(np.maximum, genes) > self.over_rows(np.minimum, genes))[self.column == 0]
+        return varied[~self.weight[self.column == 0]].sum(axis=0) + (genes[self.weight] > 0).sum(axis=0) / 2
 
     def tidy(self, genes: Array) -> Array:
         """Bring the genes into range, in place. A law with no weight becomes uniform."""

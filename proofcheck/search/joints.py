@@ -160,9 +160,9 @@ class Joint:
             rng.shuffle(order)
         elif chance > 0.35 and assumed:
             order.sort(key=lambda number: nodes[number][1:2])
-        if rng.random() < 0.5:
+        if rng.random() < 0.5 or not self.shape.wiring:
             order.sort(key=lambda n: any(each.left == each.right and each.left >> n & 1 for each in assumed))
-        return wire([*order, *range(free, len(nodes))], settled, assumed, rng)
+        return wire([*order, *range(free, len(nodes))], settled, assumed, rng if self.shape.wiring else None)
 
     def _channels(self, keys: list[Key], lengths: tuple[int, ...], function: bool) -> Reader:
         """Each variable's law given its parents, as an array of shape (variables, *lengths, batch)."""

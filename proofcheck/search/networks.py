@@ -32,16 +32,17 @@ def members(mask: int) -> Iterator[int]:
 
 
 def wire(
-    order: Sequence[int], drawn: Mapping[int, int], assumed: Sequence[Independence], rng: Random
+    order: Sequence[int], drawn: Mapping[int, int], assumed: Sequence[Independence], rng: Random | None
 ) -> Network:
     """Start from independent variables, and add links that keep all the independences.
 
     Parents come before their children in `order`. `drawn` holds the parents that are already settled.
+    With no `rng`, a variable hangs on the latest ones that the assumptions allow, or else on the first.
     """
     separations = [each for each in assumed if each.left != each.right]
     parents = [drawn.get(variable, 0) for variable in range(len(order))]
     # With nothing assumed, sparse nets are the ones that no other form of model covers.
-    most = MOST_PARENTS if separations else rng.choice((1, 1, 2, MOST_PARENTS))
+    most = MOST_PARENTS if assumed or drawn else rng.choice((1, 2, MOST_PARENTS)) if rng else 1
     functions = earlier = 0
     for position, child in enumerate(order):
         sources = [each.given for each in assumed if each.left == each.right and each.left >> child & 1]
@@ -52,12 +53,12 @@ def wire(
         candidates = list(order[:position])
         if sources:
             functions |= 1 << child
-            source = rng.choice(sources)
+            source = rng.choice(sources) if rng else sources[0]
             candidates = [parent for parent in candidates if source >> parent & 1]
-        if separations and rng.random() < 0.7:
-            candidates.reverse()
-        elif separations or rng.random() < 0.3:
+        if rng and rng.random() < 0.3:
             rng.shuffle(candidates)
+        elif assumed or drawn or (rng and rng.random() < 0.5):
+            candidates.reverse()
         for parent in candidates[:MOST_CANDIDATES]:
             parents[child] |= 1 << parent
             if parents[child].bit_count() > most or not all(separated(parents, each) for each in separations):

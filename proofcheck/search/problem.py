@@ -33,6 +33,8 @@ class Problem:
         self.noise = NOISE * any(term.op in ("entropy", "log", "exp") for term in subterms(*terms))
         self.numeric = _numeric(goal)
         self.sized = self._sized(terms)
+        self.sets = [name for name in self.sized if self.declarations[name].kind == "set"]
+        self.drawn = any(each.kind == "draw" for each in self.declarations.values())
         self.least = dict.fromkeys(self.sized, 1)  # of each set's size
         self.defined: list[str] = []
         assumptions = [each for each in assumptions if not self._narrow(each)]
@@ -49,6 +51,11 @@ class Problem:
         self.on_sizes = [each for each in assumptions if all(map(self.is_fixed, terms_of(each)))]
         self.constraints = [each for each in assumptions if each not in self.on_sizes]
         self.equations = [each for each in self.constraints if self._solvable(each)]
+        # Whether an assumption may be an independence or a functional dependence.
+        self.wired = any(
+            each.relation == "independent" or (each.relation in ("=", "<=") and self._is_entropic(each))
+            for each in self.constraints
+        )
         # A claim that two numbers differ fails only where they meet.
         if goal.statement.relation == "!=" and self._solvable(
             meeting := replace(goal.statement, relation="=")
@@ -123,12 +130,18 @@ class Problem:
                 return [part for fact in declaration.facts() for part in _inequalities(fact)]
         return [assumption]
 
-    def _solvable(self, assumption: Statement) -> bool:
-        """Whether to solve it numerically. Entropies are equal by structure, never at a nearby fraction."""
+    def _is_entropic(self, assumption: Statement) -> bool:
         lets = [self.declarations[name] for name in self.needs(terms_of(assumption))]
         inside = subterms(assumption.lhs, assumption.rhs, *(each.body for each in lets if each.body))
-        smooth = assumption.lhs.op not in EVENTS and all(term.op != "entropy" for term in inside)
-        return assumption.relation == "=" and smooth
+        return any(term.op == "entropy" for term in inside)
+
+    def _solvable(self, assumption: Statement) -> bool:
+        """Whether to solve it numerically. Entropies are equal by structure, never at a nearby fraction."""
+        return (
+            assumption.relation == "="
+            and assumption.lhs.op not in EVENTS
+            and not self._is_entropic(assumption)
+        )
 
 
 def terms_of(owner: Statement | Declaration) -> tuple[Term, ...]:

@@ -20,7 +20,7 @@ from proofcheck.source import LimitError
 
 T = TypeVar("T")
 
-EXACT_COST = 3e6  # of one exact check, beside a multiple of the float work
+EXACT_COST = 1e6  # of one exact check, beside a multiple of the float work
 APPEALS = 0.25  # the share of the work that refused candidates may use up
 TAME_DOUBT = 1e-6  # with ordinary numbers, a larger gap that the kernel refuses was a jump, not rounding
 LEVELS = 6  # of wildness, each some decades further from 1
@@ -87,7 +87,7 @@ class Referee:
 
     def check(self, candidate: Candidate, judge: Callable[[Goal, Model], T]) -> T | None:
         """The kernel's word on the exact model that a candidate stands for."""
-        self.meter.work += EXACT_COST + candidate.space.exact_cost
+        self.meter.charge(EXACT_COST + candidate.space.exact_cost)
         with suppress(UnmetError, LimitError, Undecided):
             for genes in solutions(candidate.space, candidate.genes, self.meter):
                 return judge(self.goal, candidate.space.exact(genes))
@@ -97,7 +97,7 @@ class Referee:
         """Simple enough to check quickly; and with equations, to solve exactly."""
         space, genes, _ = candidate
         if not is_plain(genes):
-            generations = 8 if self.problem.equations else 2
+            generations = 8 if space.equations else 2
             with suppress(LimitError):
                 genes = simplify(space, genes, wanted, self.trials, generations)
         return candidate._replace(genes=genes)

@@ -24,7 +24,7 @@ def sample(goal: Goal, options: Options, count: int) -> Iterator[Evaluator]:
     """Up to `count` batches of different shapes, plain and generic. Each takes any statement of the context."""
     trials = Trials(Problem(goal), options)
     problem = trials.problem
-    stream = chain(shapes.smallest(problem)[::-1], shapes.growing(problem, trials.choices))
+    stream = chain(shapes.smallest(problem)[::-1], shapes.small(problem, trials.choices))
     for shape in dict.fromkeys(islice(stream, MOST_SHAPES)):
         if count <= 0:
             return

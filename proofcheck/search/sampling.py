@@ -12,35 +12,45 @@ from proofcheck.search.palettes import PLAIN, WIDTH, palette
 
 # The most digits by which nearly equal entries agree. Squared differences are lost to rounding past it.
 NEARNESS = 7
+REGULAR = 0.2
 # How often rows count upwards, by what they run over. Distinct values lose nothing, and ties come cheaply.
 RAMPS = {"": 0.1, "outcomes": 0.3, "values": 0.6}
 
 
 def structured(genome: Genome, rng: Generator, batch: int, plain: float) -> Array:
-    """Tables with ties, zeros and symmetry. A share `plain` of the batch holds only small fractions."""
+    """Tables with ties, zeros and symmetry. The first share `plain` of the batch holds only small fractions."""
     genes = np.empty((genome.size, batch))
     fancy = np.arange(batch) >= plain * batch
+    # Some models are regular throughout: uniform laws, diagonal tables, and values that count upwards.
+    regular = rng.random(batch) < REGULAR
     earlier: dict[Table, Array] = {}
     for table, rows in genome:
         part = _styled(table, genome.constants, rng, fancy)
-        chance = rng.random((6, batch))
+        near, depth, pattern, special, copy, ramp = rng.random((6, batch))
         # Zero makes a tie exact, and anything else leaves it nearly so.
-        slack = (fancy & (chance[0] < 0.5)) * 10.0 ** -np.ceil(NEARNESS * chance[1] ** 2)
-        if table.kind == "label":
-            slack[:] = 0
+        slack = (fancy & (near < 0.5) & (table.kind != "label")) * 10.0 ** -np.ceil(NEARNESS * depth**2)
         if table.size > 1:
             patterns = _patterns(table.shape)
-            choice = (chance[2] * 2 * len(patterns)).astype(int)
-            tied = np.take_along_axis(part, patterns[np.where(choice < len(patterns), choice, 0)].T, 0)
+            choice = (pattern * 2 * len(patterns)).astype(int)
+            choice = np.where(regular & (pattern < 0.7), 1, choice * (choice < len(patterns)))
+            tied = np.take_along_axis(part, patterns[choice].T, 0)
             part = tied + slack * (part - tied)
         if 1 < table.law < table.size:
-            part = np.where(chance[3] < 0.3, _deterministic(table, rng, batch) + slack * part, part)
-        if table.kind != "weight" and table.shape[-1] > 1:
-            part = np.where(chance[5] < RAMPS[table.along], _ramped(table, part, rng), part)
+            part = np.where(special < 0.3 * ~regular, _deterministic(table, rng, batch) + slack * part, part)
+        elif table.law:
+            part[:, (regular & (special < 0.7)) | (special < 0.15)] = 1
+            part[-1] = np.where(special < 0.15, slack, part[-1])
+        elif table.shape[-1] > 1:
+            single = table.along == "values" or table.size == table.shape[-1]
+            part = np.where(
+                (ramp < RAMPS[table.along]) | (regular & single & bool(table.along)),
+                _ramped(table, part, rng),
+                part,
+            )
         if table.kind == "real":
-            part = _zoomed(table, genome.constants, part, rng, fancy & (chance[3] < 0.3))
+            part = _zoomed(table, genome.constants, part, rng, fancy & (special < 0.3))
         if table in earlier:
-            part = np.where(chance[4] < 0.25, earlier[table] + slack * (part - earlier[table]), part)
+            part = np.where(copy < 0.25, earlier[table] + slack * (part - earlier[table]), part)
         genes[rows] = earlier[table] = part
     _add_codes(genome, genes[:, 1::3], rng)
     return genome.tidy(genes)
@@ -75,7 +85,10 @@ def _styled(table: Table, constants: tuple[float, ...], rng: Generator, fancy: A
 
 @lru_cache(maxsize=256)
 def _patterns(shape: tuple[int, ...]) -> Array:
-    """Ways to tie a table's entries together. In each row, the entry that each entry copies."""
+    """Ways to tie a table's entries together. In each row, the entry that each entry copies.
+
+    The first leaves them free, and the second sets the diagonal against the rest.
+    """
     axes = list(np.indices(shape).reshape(len(shape), -1))
     span, last = 2 * max(shape) ** 2, axes[-1]
     keys = [axes, [0 * last], [sum(axes) % shape[-1]], [*axes[:-1], last == 0]]
@@ -87,6 +100,9 @@ def _patterns(shape: tuple[int, ...]) -> Array:
         others = [axis for position, axis in enumerate(axes) if position not in (a, b)]
         symmetric = np.maximum(i, j) * max(shape) + np.minimum(i, j)
         keys += [[key, *others] for key in (i == j, i == j, (i - j) % shape[b], symmetric, i <= j)]
+    square = next(((a, b) for a, b in combinations(long, 2) if shape[a] == shape[b]), long[:2])
+    others = [axis for position, axis in enumerate(axes) if position not in square]
+    keys.insert(1, [axes[square[0]] == axes[square[1]], *others] if len(square) > 1 else [last == 0])
     patterns = []
     for key in keys:
         code = 0 * last

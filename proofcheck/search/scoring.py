@@ -69,8 +69,6 @@ def score(problem: Problem, evaluator: Evaluator, batch: int) -> Scores:
 
 def shortfall(assumption: Statement, evaluator: Evaluator) -> Array:
     """Zero in the models that meet an assumption, and larger the further they are from it."""
-    if assumption.relation == "independent":
-        return ~evaluator.holds(assumption)
     lhs, rhs, live = evaluator.sides(assumption)
     up, down = _parts(assumption.relation, lhs, rhs)
     excess = up - down - TIE * up
@@ -88,6 +86,6 @@ def _parts(relation: str, lhs: Array, rhs: Array) -> tuple[Array, Array]:
     if relation[0] == ">":
         lhs, rhs = rhs, lhs
     up, down = np.maximum(lhs, 0) - np.minimum(rhs, 0), np.maximum(rhs, 0) - np.minimum(lhs, 0)
-    if relation == "=":
+    if relation in ("=", "independent"):
         return np.maximum(up, down), np.minimum(up, down)
     return (np.minimum(up, down), np.maximum(up, down)) if relation == "!=" else (up, down)

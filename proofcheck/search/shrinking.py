@@ -36,7 +36,7 @@ def shrunk(candidate: Candidate, wanted: Wanted, trials: Trials) -> list[Candida
 
 def polished(candidate: Candidate, confirmed: Callable[[Candidate], bool]) -> Candidate:
     """Coarser fractions for the numbers that are still hard to read, with the kernel as the only judge."""
-    if is_plain(candidate.genes) or candidate.space.problem.equations:
+    if is_plain(candidate.genes) or candidate.space.equations:
         return candidate
     from proofcheck.search.generation import shrink
 

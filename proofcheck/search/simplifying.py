@@ -8,11 +8,11 @@ from numpy.random import Generator
 from proofcheck.models.model import Array
 from proofcheck.search.equations import PLAIN_HEIGHT, solve
 from proofcheck.search.genome import Genome
-from proofcheck.search.rationals import height
+from proofcheck.search.rationals import height, rational
 from proofcheck.search.sampling import structured
 from proofcheck.search.space import Space
 from proofcheck.search.trials import Trials
-from proofcheck.search.variation import scopes
+from proofcheck.search.variation import scopes, vary
 
 Wanted = Callable[[Space, Array], Array]  # which models of a batch have the property
 
@@ -40,14 +40,14 @@ def is_plain(genes: Array) -> bool:
 def simplify(space: Space, genes: Array, wanted: Wanted, trials: Trials, generations: int) -> Array:
     """The simplest wanted model that edits lead to from this one, which is wanted."""
     genome, rng, idle = space.genome, trials.rng, 0
-    batch = 96 if space.problem.equations else 192
+    batch = 96 if space.equations else 192
     if not genome.size:
         return genes
     least = cost(genome, genes[:, None])[0]
     plain = structured(genome, rng, 32, plain=1)
     for _ in range(generations):
         children, changed = _edits(genome, genes, plain, rng, batch)
-        if space.problem.equations:
+        if space.equations:
             # What is already hard to read absorbs the edit, with a few other genes to help.
             rough = _heights(genes[:, None]) > PLAIN_HEIGHT
             helpers = rng.random(children.shape) * genome.size < rng.integers(4, size=children.shape[1])
@@ -64,44 +64,69 @@ def simplify(space: Space, genes: Array, wanted: Wanted, trials: Trials, generat
 
 
 def _edits(genome: Genome, genes: Array, plain: Array, rng: Generator, batch: int) -> tuple[Array, Array]:
-    """Each rounding of the whole model, then parts of it replaced; and which genes were."""
-    roundings = _roundings(genome, genes[:, None])
+    """The whole model at each precision, then parts of it replaced; and which genes were."""
     parents = np.repeat(genes[:, None], batch, axis=1)
-    zero = np.clip(0, genome.low, genome.high)
-    siblings = genome.starts[genome.table, None] + rng.random((1, 8)) * genome.lengths[genome.table, None]
-    others = np.hstack([plain, np.repeat(zero, 16, axis=1), genes[siblings.astype(int)]])
-    pool = np.hstack([roundings, others, others])
+    fresh = plain[:, rng.integers(plain.shape[1], size=batch)]
+    # The nearest simple model may fail where one a little further off does not.
+    moved = np.where(rng.random(batch) < 0.4, vary(genome, parents, fresh, rng, rare=0), parents)
+    coarse = np.searchsorted(DENOMINATORS, _finest(genome, genes)) + 1
+    denominators = DENOMINATORS[rng.integers(min(coarse, len(DENOMINATORS)), size=batch)]
+    dither = rng.uniform(-1, 1, parents.shape) * (rng.random(batch) < 0.5)
+    siblings = genome.starts[genome.table, None] + rng.random(batch) * genome.lengths[genome.table, None]
+    options = [
+        *[_fractions(genome, moved, denominators, dither)] * 3,
+        _digits(genome, moved, rng.choice(DIGITS, batch)),
+        *[fresh] * 2,
+        np.broadcast_to(np.clip(0, genome.low, genome.high), parents.shape),
+        np.where(rng.random(batch) < 0.5, genes[siblings.astype(int)], _halved(genome, parents, rng)),
+    ]
     chosen, _ = scopes(genome, parents, rng)
-    children = np.where(chosen, pool[:, rng.integers(pool.shape[1], size=batch)], parents)
+    children = np.where(chosen, np.choose(rng.integers(len(options), size=batch), options), parents)
     # A second edit, of one gene, gets past the places where any single edit fails.
     again, models = rng.integers(genome.size, size=batch // 3), np.arange(batch // 3)
-    children[again, models] = pool[again, rng.integers(pool.shape[1], size=len(again))]
+    children[again, models] = fresh[again, models]
     chosen[again, models] = True
-    everything = np.ones(roundings.shape, dtype=bool)
-    return genome.tidy(np.hstack([roundings, children])), np.hstack([everything, chosen])
+    whole = np.hstack(
+        [_fractions(genome, genes[:, None], DENOMINATORS, 0), _digits(genome, genes[:, None], DIGITS)]
+    )
+    return genome.tidy(np.hstack([whole, children])), np.hstack([np.ones(whole.shape, dtype=bool), chosen])
 
 
-def _roundings(genome: Genome, genes: Array) -> Array:
-    """To each denominator, and to each number of digits. Weights come out whole where they can."""
+def _finest(genome: Genome, genes: Array) -> float:
+    """No larger denominator than this can make the model simpler."""
+    totals = genome.over_rows(np.add, genes)[genome.weight]
+    denominators = [rational(gene).denominator for gene in genes.tolist()]
+    return float(max(*denominators, 2) * totals.max(initial=1))
+
+
+def _fractions(genome: Genome, genes: Array, denominators: Array, dither: Array | float) -> Array:
+    """Rounded to a denominator for each model. Weights become whole numbers with that sum."""
     weight = genome.weight[:, None]
-    peak = genome.over_rows(np.maximum, genes)
-    masses = genes / np.where(weight, genome.over_rows(np.add, genes), 1)
-    counts = np.rint(masses * DENOMINATORS)
-    counts = np.where(weight & (genes > 0) & (DENOMINATORS > 8), np.maximum(counts, 1), counts)
-    # The heaviest outcome makes up the total.
-    heaviest = weight & (genes == peak)
-    spare = (DENOMINATORS - genome.over_rows(np.add, counts)) / genome.over_rows(np.add, heaviest * 1.0)
-    fractions = np.where(weight, counts + np.where(heaviest, np.floor(spare), 0), counts / DENOMINATORS)
+    shares = genes / np.where(weight, genome.over_rows(np.add, genes), 1)
+    counts = np.rint(shares * denominators + dither * (genes != 0))
+    counts = np.where(weight & (genes > 0) & (denominators > 8), np.maximum(counts, 1), counts)
+    # The heaviest outcomes make up the total.
+    heaviest = weight & (genes == genome.over_rows(np.maximum, genes))
+    spare = (denominators - genome.over_rows(np.add, counts)) / genome.over_rows(np.add, heaviest * 1.0)
+    rounded = np.where(weight, counts + np.where(heaviest, np.floor(spare), 0), counts / denominators)
+    return np.where(genome.label[:, None], genes, rounded)
 
-    scaled = genes / np.where(weight, peak, 1)
-    decade = np.floor(np.log10(np.abs(scaled) + (scaled == 0)))
-    unit = 10.0 ** (decade + 1 - np.maximum(DIGITS, 1))
-    digits = np.where(DIGITS == 0, np.sign(scaled), np.rint(scaled / unit)) * unit
+
+def _digits(genome: Genome, genes: Array, digits: Array) -> Array:
+    """Rounded to so many significant digits. Weights become multiples of the lightest."""
     lightest = genome.over_rows(np.minimum, np.where(genes > 0, genes, np.inf))
-    multiples = np.where(weight, np.rint(genes / lightest * [1, 2]), np.sign(genes) * [1, 0.5])
-    halved = np.where(genome.whole[:, None], np.floor(genes * [0.5, 0.9]), genes * [0.5, 0.1])
-    rounded = np.where(genome.label[:, None], genes, np.hstack([fractions, digits, multiples]))
-    return np.hstack([rounded, halved])
+    scaled = genes / np.where(genome.weight[:, None], lightest, 1)
+    unit = 10.0 ** (np.floor(np.log10(np.abs(scaled) + (scaled == 0))) + 1 - np.maximum(digits, 1))
+    rounded = np.where(digits == 0, np.sign(scaled), np.rint(scaled / unit)) * unit
+    return np.where(genome.label[:, None], genes, rounded)
+
+
+def _halved(genome: Genome, genes: Array, rng: Generator) -> Array:
+    """Nearer to 1 in scale; or for labels, swapped with the first."""
+    factor = rng.choice([2, 10, 1.1, 1e3], genes.shape[1])
+    nearer = np.where(np.abs(genes) < 1, genes * factor, genes / factor)
+    swapped = np.where(genes == 0, 1, genes - 1)
+    return np.where(genome.label[:, None], swapped, np.where(genome.weight[:, None], np.rint(nearer), nearer))
 
 
 def _heights(genes: Array) -> Array:

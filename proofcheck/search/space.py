@@ -54,6 +54,10 @@ class Space:
         for declaration in late:
             self._add(declaration)
         self.genome = Genome(self._plan.tables, problem.constants)
+        # What Newton's method is to solve. Structure meets most independences, but no grid does.
+        independences = [each for each in problem.constraints if each.relation == "independent"]
+        overlapping = shape.form == "grid" and len({id(each.origin) for each in independences}) > 1
+        self.equations = problem.equations + independences * bool(problem.equations or overlapping)
         self.work = frame.work
         self.exact_cost = 0.0  # a guess at the work of checking one model exactly, made from a batch's
 
@@ -90,8 +94,9 @@ class Space:
         """The least and greatest of each size, among some of a batch."""
         found = {}
         for key, size in self.fixed.sizes.items():
-            least, most = found.get(key[0], (size, size))
-            found[key[0]] = min(least, size), max(most, size)
+            name = f"|{key[0]}|" if key[0] in self.problem.sets else key[0]
+            least, most = found.get(name, (size, size))
+            found[name] = min(least, size), max(most, size)
         for name, rows in self._integers:
             values = genes[rows][:, among]
             found[name] = int(values.min()), int(values.max())

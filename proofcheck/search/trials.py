@@ -1,11 +1,13 @@
 """Evaluating batches of models, and counting what that costs."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from random import Random
 
 import numpy as np
 
 from proofcheck.models.evaluator import quietly
+from proofcheck.models.exact import EXACT
 from proofcheck.models.model import Array
 from proofcheck.options import Options
 from proofcheck.search.meter import Meter
@@ -16,13 +18,13 @@ from proofcheck.search.shapes import Shape
 from proofcheck.search.space import Space
 from proofcheck.source import LimitError
 
-# What the search itself costs, in the evaluator's unit: for a batch, a table of it, a gene of it, and a shape.
-BATCH_COST, TABLE_COST, GENE_COST, SHAPE_COST = 4e5, 1e5, 60, 3e5
+# What the search itself costs, in the evaluator's unit: for a shape, a batch, a table of it, and a gene of it.
+SHAPE_COST, BATCH_COST, TABLE_COST, GENE_COST = 2e5, 5e5, 7e4, 35
 
 
 class Trials:
-    def __init__(self, problem: Problem, options: Options) -> None:
-        self.problem = problem
+    def __init__(self, problem: Problem, options: Options, allowed: Callable[[Shape], bool] = bool) -> None:
+        self.problem, self.allowed = problem, allowed
         self.meter = Meter(options)
         self.choices = Random(options.seed)
         self.rng = np.random.default_rng(self.choices.getrandbits(64))
@@ -32,16 +34,16 @@ class Trials:
 
     def space(self, shape: Shape) -> Space | None:
         """None if no model of the shape meets the assumptions, or they cost too much."""
-        self.meter.work += SHAPE_COST / 10
-        if any(shape.covers(other) for other in self._too_large):
+        self.meter.charge(SHAPE_COST / 10)
+        if not self.allowed(shape) or any(shape.covers(other) for other in self._too_large):
             return None
         if shape not in self._spaces:
             self._spaces[shape] = None
-            self.meter.work += SHAPE_COST
+            self.meter.charge(SHAPE_COST)
             try:
                 with suppress(UnmetError):
                     self._spaces[shape] = space = Space(self.problem, shape)
-                    self.meter.work += space.work + 10 * GENE_COST * space.genome.size
+                    self.meter.charge(space.work + SHAPE_COST * space.genome.size / 200)
             except LimitError as error:
                 self.give_up(shape, error)
         return self._spaces[shape]
@@ -53,11 +55,13 @@ class Trials:
 
     def run(self, space: Space, genes: Array, limit: float | None = None) -> Scores:
         """Raises LimitError if the batch costs too much."""
-        self.meter.work += BATCH_COST + TABLE_COST * len(space.genome.tables) + GENE_COST * genes.size
         evaluator = space.evaluator(genes, limit=limit or self.meter.largest)
         try:
             with quietly():
                 return score(self.problem, evaluator, genes.shape[1])
         finally:
-            self.meter.work += min(evaluator.work, self.meter.largest)
-            space.exact_cost = space.exact_cost or evaluator.work * (2 + 100 / max(genes.shape[1], 32))
+            overhead, batch = self.meter.evaluated(evaluator), genes.shape[1]
+            self.meter.charge(
+                BATCH_COST + TABLE_COST * len(space.genome.tables), GENE_COST * (len(genes) + 4) * batch
+            )
+            space.exact_cost = 2 * (overhead + EXACT.cost * evaluator.algebra.entries / batch)

@@ -24,8 +24,8 @@ def scopes(genome: Genome, genes: Array, rng: Generator) -> tuple[Array, Array]:
     return chosen, tied
 
 
-def vary(genome: Genome, parents: Array, fresh: Array, rng: Generator) -> Array:
-    """One change to each of the parents. `fresh` holds as many new samples, to take genes from."""
+def vary(genome: Genome, parents: Array, fresh: Array, rng: Generator, rare: float = 0.08) -> Array:
+    """One change to each parent: for a share `rare`, a rare outcome. `fresh` holds as many new samples."""
     size, batch = parents.shape
     chosen, tied = scopes(genome, parents, rng)
     noise = rng.standard_normal((size, batch))
@@ -58,4 +58,21 @@ def vary(genome: Genome, parents: Array, fresh: Array, rng: Generator) -> Array:
         few = (chosen[genome.label].sum(axis=0) <= 2) | (move == 5)
         redrawn = np.where(move == 6, children[genome.label], fresh[genome.label])
         children[genome.label] = np.where(few, redrawn, parents[genome.label])
-    return genome.tidy(np.where(chosen, children, parents))
+    children = np.where(chosen, children, parents)
+    if genome.weight.any():
+        at = np.flatnonzero(rng.random(batch) < rare)
+        children[:, at] = _with_rare_outcome(genome, parents[:, at], fresh[:, at], rng)
+    return genome.tidy(children)
+
+
+def _with_rare_outcome(genome: Genome, parents: Array, fresh: Array, rng: Generator) -> Array:
+    """The lightest outcome of some law becomes a new and rare one. Many an equality turns the wrong way so."""
+    batch, weights = parents.shape[1], np.flatnonzero(genome.weight)
+    law = genome.row[:, None] == genome.row[rng.choice(weights, batch)]
+    lightest = np.where(law, parents * (1 + 1e-3 * rng.random(parents.shape)), np.inf).argmin(axis=0)
+    listed = np.array([table.along == "outcomes" for table in genome.tables])[genome.table]
+    outcome = (genome.column[:, None] == genome.column[lightest]) & listed[:, None] & listed[lightest]
+    children = np.where(outcome, fresh, parents)
+    heaviest = np.where(law, parents, 0).max(axis=0, initial=0)
+    children[lightest, np.arange(batch)] = heaviest * 10.0 ** -np.rint(2 + 12 * rng.random(batch) ** 3)
+    return children

@@ -1,0 +1,219 @@
+"""The best constant in an inequality: estimated in floats, size by size, and bounded on one side exactly.
+
+Each model fails for the constants beyond some threshold. Climbing with the constant held at the worst
+threshold known finds a worse one, which is Dinkelbach's method.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from fractions import Fraction
+from itertools import count, cycle
+from math import inf, isfinite, log, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from proofcheck.models.evaluator import quietly
+from proofcheck.models.model import Array
+from proofcheck.notation.tree import Claim
+from proofcheck.options import Options
+from proofcheck.results import Example
+from proofcheck.search import shapes
+from proofcheck.search.constants import Constant
+from proofcheck.search.engine import Search
+from proofcheck.search.examples import example
+from proofcheck.search.exploring import Explorer
+from proofcheck.search.problem import Problem
+from proofcheck.search.scoring import TIED, Scores
+from proofcheck.search.shapes import Form, Shape
+from proofcheck.search.space import Space
+from proofcheck.search.trials import Trials
+from proofcheck.source import LimitError
+
+SIZES = (1, 2, 3, 4, 5)
+ROUNDS = 3  # of Dinkelbach's method at each size
+EFFORT = 0.7  # of each round
+# Sides smaller than this count for less, which keeps rounding out of the first five digits of a ratio.
+FAINT = 1e-11
+CLOSE = 2e-3  # an estimate this near a simple fraction, relatively, is reported as it
+MOST_DENOMINATOR = 12
+_GRID = np.sort(np.r_[np.outer([1, -1], 10.0 ** np.arange(-30, 30.5, 0.5)).ravel(), 0])
+
+
+@dataclass(frozen=True)
+class Tightening:
+    constant: str
+    reading: str  # the step, with the constant in its place
+    least: bool  # whether the best constant is the least that works, rather than the greatest
+    estimate: str  # such as "2" or "(K - 1)/2"; empty if there is none
+    sized: tuple[str, ...]  # the sets or integers whose common size is K
+    by_size: dict[
+        int, float
+    ]  # the threshold of the worst model found; infinite if it fails whatever the constant
+    growing: bool  # whether the threshold kept moving towards an edge of the models
+    fails_at: str  # a value at which the kernel refuted the step
+    witness: Example | None
+
+
+class Worst(NamedTuple):
+    threshold: float
+    shape: Shape
+    genes: Array
+
+
+def tighten(claim: Claim, name: str | None, options: Options) -> Tightening:
+    """Raises InputError if the claim is no inequality with such a constant."""
+    constant = Constant(claim, name)
+    free = Trials(Problem(constant.goal()), options)
+    problem = free.problem
+    sized = problem.sets or problem.sized
+    sizes = SIZES if sized else SIZES[-1:]
+    each = replace(options, effort=options.effort * EFFORT * (1 if sized else 2))
+    each = replace(each, budget=options.budget and options.budget / len(sizes) / ROUNDS)
+    with quietly():
+        tightener = _Tightener(constant, free, each)
+        found = {size: worst for size in sizes if (worst := tightener.worst(size))}
+        least = tightener.sign > 0
+        start = min((problem.least[name] for name in problem.sets), default=tightener.first_integer())
+        by_size = {start + size - 1: worst.threshold for size, worst in found.items()}
+        worst = max(found.values(), key=lambda each: round(tightener.sign * each.threshold, 4), default=None)
+        fails_at, witness = tightener.certify(worst, options) if worst else ("", None)
+    names = tuple(f"|{name}|" if problem.sets else name for name in sized)
+    estimate = "" if tightener.growing else _estimate(by_size, least)
+    return Tightening(
+        constant.name, constant.reading, least, estimate, names, by_size, tightener.growing, fails_at, witness
+    )
+
+
+class _Tightener:
+    def __init__(self, constant: Constant, free: Trials, options: Options) -> None:
+        self.constant, self.free, self.options = constant, free, options
+        self.sign = 0  # 1 if a model fails below its threshold, and -1 if above
+        self.growing = False
+        self._seeds = count(options.seed * len(SIZES) * ROUNDS)
+
+    def first_integer(self) -> int:
+        problem = self.free.problem
+        space = self.free.space(shapes.smallest(problem)[0])
+        return min(space.fixed.sizes.values(), default=1) if space else 1
+
+    def worst(self, size: int) -> Worst | None:
+        worst = None
+        for _ in range(ROUNDS):
+            if worst and not isfinite(worst.threshold):
+                break
+            # A little to the safe side, since a case of equality shows no way up.
+            value = worst.threshold + self.sign * abs(worst.threshold) / 512 if worst else 1 + 1 / 97
+            found = [self._threshold(*model) for model in self._explore(size, value, worst)]
+            if len(found) == 2 and found[0] and found[1] and isfinite(found[0].threshold):
+                faint, clear = (self.sign * each.threshold for each in (found[0], found[1]))
+                self.growing = faint - clear > max(abs(clear), abs(faint)) / 10
+            worst = max(
+                filter(None, [worst, *found]), key=lambda each: self.sign * each.threshold, default=None
+            )
+        return worst
+
+    def _explore(self, size: int, value: float, start: Worst | None) -> list[tuple[Shape, Array]]:
+        """The model that comes off worst at this value of the constant, and the worst with sizeable sides."""
+        problem = Problem(self.constant.goal(Fraction(value)))
+        problem.noise = FAINT * bool(problem.noise)
+        options = replace(self.options, seed=next(self._seeds))
+        trials = Trials(problem, options, lambda shape: max(shape.sizes, default=0) <= size)
+        best: dict[float, tuple[float, Shape, Array]] = {}
+
+        def observe(space: Space, genes: Array, scores: Scores) -> Scores:
+            for noise in (problem.noise, sqrt(FAINT)):
+                ratio = scores.ratio(noise)
+                if ratio.max() > best.get(noise, (TIED,))[0]:
+                    best[noise] = ratio.max(), space.shape, genes[:, ratio.argmax()].copy()
+            return scores
+
+        explorer = Explorer(trials, observe, _of_size(problem, size, bool(start)), iter(()))
+        if start:
+            explorer.climb_from(start.shape, np.r_[value, start.genes[1:]], trials.meter.total / 2)
+        explorer.round(trials.meter.total - trials.meter.work)
+        return [model[1:] for model in best.values()]
+
+    def _threshold(self, shape: Shape, genes: Array) -> Worst | None:
+        """By narrowing a grid of constants down to where the model starts to fail."""
+        space, values = self.free.space(shape), _GRID
+        with suppress(LimitError):
+            while space:
+                batch = np.vstack([values, np.repeat(genes[1:, None], len(values), axis=1)])
+                scores = self.free.run(space, batch)
+                values, fails = values[scores.admitted], (scores.up > scores.down)[scores.admitted]
+                [changes] = np.nonzero(np.diff(fails))
+                if not len(changes):
+                    self.sign = self.sign or int(fails.any())
+                    return Worst(self.sign * inf, shape, genes) if fails.any() else None
+                low, high = values[changes[-1] : changes[-1] + 2]
+                self.sign = self.sign or (-1 if fails[-1] else 1)
+                if high - low <= 1e-9 * abs(high) or low == 0 or high == 0:
+                    return Worst(float(min(low, high, key=abs)), shape, genes)
+                values = np.linspace(low, high, 256)
+        return None
+
+    def certify(self, worst: Worst, options: Options) -> tuple[str, Example | None]:
+        """The kernel's refutation at the nearest short decimal past the threshold."""
+        rounding = ROUND_FLOOR if self.sign > 0 else ROUND_CEILING
+        threshold = min(max(worst.threshold, -1e6), 1e6) if not isfinite(worst.threshold) else worst.threshold
+        past = threshold - self.sign * (abs(threshold) * 1e-5 or 1e-6) * isfinite(worst.threshold)
+        for digits in (4, 2, 1):
+            value = Context(digits, rounding).create_decimal(past).normalize()
+            goal = self.constant.goal(Fraction(value))
+            search = Search(goal, replace(options, effort=0, budget=None))
+            if refutation := search.examine(worst.shape, np.r_[float(value), worst.genes[1:]]).refutation:
+                return f"{value:f}" if abs(value.adjusted()) < 7 else f"{value:e}", example(
+                    goal, refutation.model
+                )
+        return "", None
+
+
+def _of_size(problem: Problem, size: int, known: bool) -> Iterator[Shape]:
+    """Every set has this size. So has every integer, if there are no sets; else they stay small."""
+    plans: list[tuple[Form, int]] = [("network", 2), ("outcomes", size), ("grid", 2), ("outcomes", 2 * size)]
+    plans += [("network", 3), ("outcomes", 2), ("outcomes", 3)]
+    for turn, (form, outcomes) in enumerate(cycle(plans)):
+        steps = min(size, 1 + (turn + known) % 3) if problem.sets else size
+        sizes = tuple(size if name in problem.sets else steps for name in problem.sized)
+        yield shapes.fitted(problem, Shape(sizes, form, outcomes, turn // len(plans)))
+
+
+def _estimate(by_size: dict[int, float], least: bool) -> str:
+    """One number, if the largest sizes agree on it; else a simple function of K that fits them all."""
+    if not by_size or not all(map(isfinite, by_size.values())):
+        return ""
+    *_, last = values = list(by_size.values())
+    worst = max(values) if least else min(values)
+    if len(values) == 1 or worst != last or abs(last - values[-2]) <= CLOSE * abs(last):
+        return str(_fraction(worst)) if _fraction(worst) is not None else f"{worst:.4g}"
+    points = list(by_size.items())[-3:]
+    curves = {"K": float, "sqrt(K)": sqrt, "log(K)": log, "K^2": lambda k: k * k, "1/K": lambda k: 1 / k}
+    for text, curve in curves.items() if points[0][0] > 0 and len(points) == 3 else ():
+        (x, y), _, (u, v) = ((curve(size), value) for size, value in points)
+        slope = Fraction((v - y) / (u - x)).limit_denominator(MOST_DENOMINATOR)
+        shift = Fraction(v - slope * u).limit_denominator(MOST_DENOMINATOR)
+        if slope and all(
+            abs(slope * curve(k) + shift - value) <= 2 * CLOSE * abs(value) for k, value in points
+        ):
+            return _line(text, slope, shift)
+    return ""
+
+
+def _fraction(number: float) -> Fraction | None:
+    near = Fraction(number).limit_denominator(MOST_DENOMINATOR)
+    return near if abs(near - number) <= CLOSE * abs(number) / near.denominator else None
+
+
+def _line(variable: str, slope: Fraction, shift: Fraction) -> str:
+    """Over a common denominator: (K - 1)/2."""
+    below = int(np.lcm(slope.denominator, shift.denominator))
+    factor, constant = slope * below, shift * below
+    term = variable if abs(factor) == 1 else f"{abs(factor)} * {variable}"
+    if factor < 0:
+        text = f"{constant} - {term}" if constant else f"-{term}"
+    else:
+        text = f"{term} {'-' if constant < 0 else '+'} {abs(constant)}" if constant else term
+    return text if below == 1 else f"({text})/{below}" if constant else f"{text}/{below}"
