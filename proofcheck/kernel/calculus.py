@@ -113,7 +113,7 @@ def problem_of(goal: Goal) -> Problem:
         return abstract(rewrite(term, lambda part, _: variable if part is name else None), variable)
 
     alternatives = [Alternative(*map(function, sides), _SIGNS[statement.relation])]
-    alternatives += [end for end in _outside(unfolded(declaration.domain)) if not _names(end.rhs)]
+    alternatives += [end for end in _outside(unfolded(declaration.domain)) if not _names(end.lhs, end.rhs)]
     for position, assumption in enumerate(context.assumptions):
         sides = unfolded(assumption.lhs), unfolded(assumption.rhs)
         if assumption.relation in _SIGNS and not assumption.over and _names(*sides) == names:
@@ -127,6 +127,9 @@ def _names(*terms: Term) -> list[Term]:
 
 
 def _outside(domain: Term) -> Iterator[Alternative]:
+    if domain.op == "filter" and (condition := domain.args[1]).op in ("le", "lt"):
+        yield from _outside(domain.args[0])
+        yield Alternative(condition.args[0], condition.args[1], _SIGNS[">" if condition.op == "le" else ">="])
     if domain.op in ("interval", "range"):
         (low, high), brackets = domain.args, domain.value or "[]"
         if low is not neg(INFINITY):

@@ -15,7 +15,8 @@ LAWS = "set S; distribution P, Q on S; "
 IDENTITIES = [
     BANDIT + "E[L[A] - L[Astar]] = -trace(M)",
     "Var[X] = E[Var[X | Y]] + Var[E[X | Y]]",
-    "set S, T; random X in S; random Y in T; I(X;Y) = sum(Pr(X = x) * KL(law(Y | X = x) || law(Y)) for x in S)",
+    "set S, T; random X in S; random Y in T; "
+    "I(X;Y) = sum(Pr(X = x) * KL(law(Y | X = x) || law(Y)) for x in S)",
     LAWS + "TV(P, Q) = 1 - sum(min(P[x], Q[x]) for x in S)",
     LAWS + "sum((sqrt(P[x]) - sqrt(Q[x]))^2 for x in S) = 2 - 2 * sum(sqrt(P[x] * Q[x]) for x in S)",
     "integer n >= 3; real x, y; sum(binomial(n, k) * x^k * y^(n - k) for k in 0..n) = (x + y)^n",

@@ -1,6 +1,6 @@
 """Calculus certificates: cut the line until every piece is settled."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import groupby, pairwise
 from math import ceil, exp, floor, log
@@ -42,13 +42,14 @@ class _Stuck(Exception):
         self.near = near
 
 
-def prove(goal: Goal, effort: float = 1.0) -> Calculus | None:
+def prove(goal: Goal, effort: float = 1.0, spend: Callable[[int], None] | None = None) -> Calculus | None:
+    """`spend` is told of all work, for a caller that has a limit of its own."""
     try:
         problem = problem_of(goal)
         if problem.is_constant:
             reason = Reason(0, "point")
             return Calculus((), (reason,)) if settles(problem, reason, HALF, HALF) else None
-        return _Cutter(problem, WORK * effort).certificate()
+        return _Cutter(problem, WORK * effort, spend).certificate()
     except (Rejected, Undecided, LimitError, OverflowError, _Stuck):
         return None
 
@@ -77,8 +78,8 @@ def explain(theorem: Theorem) -> Proof:
 
 
 class _Cutter:
-    def __init__(self, problem: Problem, work: float) -> None:
-        self.problem, self.work = problem, work
+    def __init__(self, problem: Problem, work: float, spend: Callable[[int], None] | None) -> None:
+        self.problem, self.work, self.spend = problem, work, spend
         # Bounds are cheaper to check than the goal, and assumptions are used only where they are needed.
         alternatives = problem.alternatives
         self.order = sorted(
@@ -152,7 +153,10 @@ class _Cutter:
 
     def _first(self, reasons: Iterator[Reason], piece: Piece) -> Reason | None:
         for reason in reasons:
-            self.work -= 1 + reason.depth**2 * (reason.alternative == 0)
+            cost = 1 + reason.depth**2 * (reason.alternative == 0)
+            self.work -= cost
+            if self.spend:
+                self.spend(cost)
             if self.work < 0:
                 raise _Stuck
             if settles(self.problem, reason, *piece):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from proofcheck.provers.analysis.linear import nonnegative_solution
-from proofcheck.provers.analysis.products import Fact, Product, Sign, refute
+from proofcheck.provers.analysis.products import Fact, Product, Sign, Spend, refute
 
 Monomial = frozenset[tuple[Any, int]]  # atoms with their exponents
 Poly = Mapping[Monomial, Fraction]
@@ -20,6 +20,8 @@ UNIT: Poly = {CONSTANT: Fraction(1)}
 
 MAX_ATOMS = 24  # facts that would bring in more are left out of a nonlinear search
 MAX_FACTS = 48  # likewise; the products of pairs grow as its square
+MAX_DEGREE = 24  # past this or the next, polynomials are too long to be worth multiplying
+MAX_TERMS = 120
 
 
 class Part(NamedTuple):
@@ -30,9 +32,14 @@ class Part(NamedTuple):
     facts: tuple[int, ...]
 
 
-def contradiction(facts: Sequence[tuple[Poly, Sign]], effort: float = 1.0) -> list[Part] | None:
-    """A certificate, if one is found. An effort of 0 tries only linear combinations and evident squares."""
-    return _linear(facts) or (_nonlinear(facts, effort) if effort else None)
+def contradiction(
+    facts: Sequence[tuple[Poly, Sign]], effort: float = 1.0, spend: Spend = lambda _: None
+) -> list[Part] | None:
+    """A certificate, if one is found. An effort of 0 tries only linear combinations and evident squares.
+
+    `spend` is told of the work of the nonlinear search, in units of one product formed.
+    """
+    return _linear(facts) or (_nonlinear(facts, effort, spend) if effort else None)
 
 
 def _linear(facts: Sequence[tuple[Poly, Sign]]) -> list[Part] | None:
@@ -59,7 +66,7 @@ def _linear(facts: Sequence[tuple[Poly, Sign]]) -> list[Part] | None:
     ]
 
 
-def _nonlinear(facts: Sequence[tuple[Poly, Sign]], effort: float) -> list[Part] | None:
+def _nonlinear(facts: Sequence[tuple[Poly, Sign]], effort: float, spend: Spend) -> list[Part] | None:
     positions, atoms = _relevant([poly for poly, _ in facts])
     if not atoms:
         return None
@@ -75,7 +82,7 @@ def _nonlinear(facts: Sequence[tuple[Poly, Sign]], effort: float) -> list[Part] 
             for powers, c in poly.terms()
         }
 
-    products = _eliminating([Fact(dense(facts[i][0]), facts[i][1]) for i in positions], effort)
+    products = _eliminating([Fact(dense(facts[i][0]), facts[i][1]) for i in positions], effort, spend)
     if products is None:
         return None
     return [Part(sparse(p.weight), sparse(p.root), tuple(positions[i] for i in p.facts)) for p in products]
@@ -100,8 +107,10 @@ def _relevant(polys: list[Poly]) -> tuple[list[int], list[Hashable]]:
     return sorted(chosen), sorted(atoms, key=places.__getitem__) if len(atoms) <= MAX_ATOMS else []
 
 
-def _eliminating(facts: list[Fact], effort: float) -> list[Product] | None:
+def _eliminating(facts: list[Fact], effort: float, spend: Spend) -> list[Product] | None:
     """Solve equations for atoms, refute the facts that remain, and carry the certificate back."""
+    if any(poly.total_degree() > MAX_DEGREE or len(poly) > MAX_TERMS for poly, _ in facts):
+        return None
     solvable = [
         (not slope.is_constant(), len(poly), poly.total_degree(), position, atom)
         for position, (poly, sign) in enumerate(facts)
@@ -110,7 +119,8 @@ def _eliminating(facts: list[Fact], effort: float) -> list[Product] | None:
         if degree == 1 and ((slope := poly.derivative(atom)).is_constant() or _is_reciprocal(poly, atom))
     ]
     if not solvable:
-        return refute(facts, effort)
+        return refute(facts, effort, spend)
+    spend(3 * len(facts))
     *_, position, index = min(solvable)
     equation = facts[position].poly
     ring = equation.context()
@@ -142,7 +152,7 @@ def _eliminating(facts: list[Fact], effort: float) -> list[Product] | None:
         reduced.append(Fact(total, sign))
         powers.append(power)
 
-    products = _eliminating(reduced, effort)
+    products = _eliminating(reduced, effort, spend)
     if products is None:
         return None
     strict = next(p for p in products if p.root.is_constant() and all(facts[i].sign == ">" for i in p.facts))

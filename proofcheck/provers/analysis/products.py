@@ -1,6 +1,6 @@
 """The nonlinear search: ever more products of facts and squares, until some of them cancel."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations, combinations_with_replacement
 from math import prod
 from typing import Any, Literal, NamedTuple
@@ -10,10 +10,10 @@ from flint import fmpq, fmpq_mpoly
 from proofcheck.provers.analysis.linear import cancellable, nonnegative_solution
 
 Sign = Literal[">=", ">", "="]
+Spend = Callable[[int], None]
 Powers = tuple[int, ...]  # a monomial, as each atom's exponent
 
 COLUMNS = 600  # the products tried at an effort of 1, which takes some tens of milliseconds
-MAX_DEGREE = 24  # past this, polynomials are too long to be worth multiplying
 MAX_GRAM_SIZE = 40  # the monomials in all the squares of one semidefinite program
 MAX_GRAM_ROWS = 160  # and its equations
 
@@ -32,11 +32,9 @@ class Product(NamedTuple):
         return prod((facts[i].poly for i in self.facts), start=self.weight * self.root**2)
 
 
-def refute(facts: list[Fact], effort: float) -> list[Product] | None:
+def refute(facts: list[Fact], effort: float, spend: Spend) -> list[Product] | None:
     """A certificate against the facts, of which the last is the negated goal."""
-    if max(fact.poly.total_degree() for fact in facts) > MAX_DEGREE:
-        return None
-    cone = Cone(facts, int(COLUMNS * effort))
+    cone = Cone(facts, int(COLUMNS * effort), spend)
     tried = 0
     for _ in cone.grow():
         if len(cone.columns) > tried and (products := cone.solve()):
@@ -48,8 +46,8 @@ def refute(facts: list[Fact], effort: float) -> list[Product] | None:
 class Cone:
     """Polynomials that the facts keep from being negative, as the columns of a linear program."""
 
-    def __init__(self, facts: list[Fact], capacity: int) -> None:
-        self.facts, self.capacity = facts, capacity
+    def __init__(self, facts: list[Fact], capacity: int, spend: Spend) -> None:
+        self.facts, self.capacity, self.spend = facts, capacity, spend
         self.ring = facts[-1].poly.context()
         self.one = self.ring.constant(1)
         self.products: list[Product] = []
@@ -94,6 +92,7 @@ class Cone:
         yield from self._guess_squares()
 
     def solve(self) -> list[Product] | None:
+        self.spend(len(self.columns))
         weights = nonnegative_solution(self.columns, {None: fmpq(1)}) or {}
         return [self.products[j]._replace(weight=self.products[j].weight * w) for j, w in weights.items()]
 
@@ -102,6 +101,7 @@ class Cone:
             if len(self.columns) >= self.capacity + extra:
                 return
             value = product.value(self.facts)
+            self.spend(1 + len(value) // 4)
             signs = {self.facts[i].sign for i in product.facts}
             strict = signs <= {">"} and product.root.is_constant()
             if (key := (str(value), strict, "=" in signs)) in self.seen:
@@ -124,6 +124,7 @@ class Cone:
                 own = [
                     tuple(map(int, m)) for m in Product(self.one, self.one, used).value(self.facts).monoms()
                 ]
+                self.spend(len(own) * len(rows) // 20)
                 shifts = (tuple([a - b for a, b in zip(row, m, strict=True)]) for m in own for row in rows)
                 self._add(self._multiples((s for s in shifts if min(s) >= 0 and sum(s) <= room), used))
         self._add(self._multiples(list(self.rows), ()), extra=self.capacity)
@@ -195,6 +196,7 @@ class Cone:
             np.eye(len(rows))[:, [[place[_middle(odd, a, b)] for a in basis] for b in basis]]
             for odd, basis in bases.items()
         ]
+        self.spend(len(rows) * (4 + sum(map(len, bases.values())) // 3))
         guesses = guess_roots(table[:, ~free], table[:, free], blocks)
         for (odd, basis), roots in zip(bases.items(), guesses, strict=False):
             terms = (
@@ -218,7 +220,10 @@ class Cone:
         return bases
 
     def _is_evident(self, fact: Fact) -> bool:
-        return fact.sign == ">=" and all(c > 0 and self._is_signed(m) for m, c in fact.poly.terms())
+        """Whether it follows from the signs of the atoms."""
+        terms = list(fact.poly.terms())
+        is_strict = any(all(self._is_positive(atom) for atom, n in enumerate(m) if n) for m, _ in terms)
+        return fact.sign in (">=", ">" * is_strict) and all(c > 0 and self._is_signed(m) for m, c in terms)
 
     def _is_signed(self, powers: Powers) -> bool:
         return all(atom in self.signs for atom, n in enumerate(powers) if n % 2)

@@ -1,0 +1,88 @@
+"""An inequality as its gap, the greater side less the smaller, and what is left of it after some facts."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from proofcheck.core.terms import ONE, ZERO, Term, add, make, mul, neg, sub
+from proofcheck.kernel.derivation.polynomials import (
+    Monomial,
+    Poly,
+    Rational,
+    as_term,
+    grade,
+    plus,
+    quotient,
+    scaled,
+)
+from proofcheck.kernel.derivation.rules import Evident, Have, Step
+from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.derivation.steps import Fact, at_most, follows
+
+if TYPE_CHECKING:
+    from proofcheck.provers.derivation.prover import Prover
+
+T = TypeVar("T")
+Weighted = tuple[Term, Fact]
+
+
+def gap_of(scope: Scope, formula: Term) -> Poly:
+    return scope.normal(sub(formula.args[1], formula.args[0]))
+
+
+def reduced(prover: "Prover", scope: Scope, goal: Term, facts: Sequence[Weighted], depth: int) -> Step | None:
+    """Take multiples of these facts' gaps from the goal's, and prove the rest. The facts are proved last."""
+    conditions = [
+        prover.prove(scope, at_most(ZERO, weight), 0) for weight, fact in facts if fact.claim.op != "eq"
+    ]
+    if not all(conditions):
+        return None
+    gaps = [mul(weight, sub(*fact.claim.args)) for weight, fact in facts]
+    rest = scope.normal(add(goal.args[1], neg(goal.args[0]), *gaps))
+    is_strict = goal.op == "lt" and not any(weight is ONE and fact.claim.op == "lt" for weight, fact in facts)
+    if not (remainder := prover.prove(scope, relation_of(rest, "lt" if is_strict else "le"), depth)):
+        return None
+    steps = [(ONE, remainder)]
+    for weight, fact in facts:
+        if not (step := fact.prove()):
+            return None
+        steps.append((weight, step))
+    needed = tuple([step for step in conditions if step and not isinstance(step, Evident)])
+    last = follows(scope.noting(*[step.claim for step in needed]), goal, *steps)
+    return Have(goal, needed, last, quietly=True) if last and needed else last
+
+
+def relation_of(gap: Poly, op: str = "le") -> Term:
+    """With each monomial on the side where it is added."""
+    lesser = {part: -c for part, c in gap.items() if c < 0}
+    return make(op, as_term(lesser), as_term({part: c for part, c in gap.items() if c > 0}))
+
+
+def coefficients(poly: Poly, is_chosen: Callable[[Term], bool]) -> dict[Monomial, Poly]:
+    """For each product of the chosen atoms, the polynomial that it multiplies."""
+    found: dict[Monomial, Poly] = {}
+    for monomial in sorted(poly, key=grade):
+        chosen = frozenset(factor for factor in monomial if is_chosen(factor[0]))
+        found.setdefault(chosen, {})[monomial - chosen] = poly[monomial]
+    return found
+
+
+def proportional(table: dict[Monomial, Poly]) -> list[tuple[Poly, Poly]]:
+    """The sum of each monomial times its polynomial, as products of a sum of monomials and a polynomial."""
+    groups: dict[frozenset[tuple[Monomial, Rational]], Poly] = {}
+    for monomial, poly in table.items():
+        unit = poly[min(poly, key=grade)]
+        shape = frozenset(scaled(quotient(1, unit), poly).items())
+        groups[shape] = plus(groups.get(shape, {}), {monomial: unit})
+    return [(total, dict(sorted(shape, key=lambda item: grade(item[0])))) for shape, total in groups.items()]
+
+
+def direction(prover: "Prover", scope: Scope, poly: Poly) -> int:
+    """1 if the polynomial is plainly not negative, -1 if it is plainly not positive, and else 0."""
+    for sign in (1, -1) if not poly or max(poly.values()) > 0 else (-1, 1):
+        if prover.prove(scope, at_most(ZERO, as_term(scaled(sign, poly))), 0):
+            return sign
+    return 0
+
+
+def first(attempts: Iterable[T | None]) -> T | None:
+    return next(filter(None, attempts), None)

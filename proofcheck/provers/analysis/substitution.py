@@ -1,0 +1,165 @@
+"""Goals that a change of variable turns into an inequality in one real, which calculus decides."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice, permutations
+from typing import TYPE_CHECKING
+
+from proofcheck.core.goals import Statement
+from proofcheck.core.terms import (
+    INFINITY,
+    REALS,
+    ZERO,
+    Term,
+    div,
+    interval,
+    make,
+    neg,
+    num,
+    rewrite,
+    sub,
+    subterms,
+)
+from proofcheck.kernel.derivation import domains, signs
+from proofcheck.kernel.derivation.formulas import marks, nonzero, substitute
+from proofcheck.kernel.derivation.polynomials import UNIT, Poly, as_term, atoms, scaled
+from proofcheck.kernel.derivation.rules import Step
+from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.analysis.gaps import (
+    Weighted,
+    coefficients,
+    direction,
+    first,
+    gap_of,
+    proportional,
+    reduced,
+)
+from proofcheck.provers.analysis.lemmas import U, by_calculus
+from proofcheck.provers.analysis.tangents import as_logarithm, exponent, groupings
+from proofcheck.provers.derivation.steps import ready
+
+if TYPE_CHECKING:
+    from proofcheck.provers.derivation.prover import Prover
+
+MAX_UNKNOWNS = 5  # a change of variable seldom removes more than two
+MAX_CHANGES = 4
+LANDMARKS = tuple(map(Fraction, ("-1", "-1/2", "0", "1/2", "1", "2")))  # tried as bounds on the variable
+_FUNCTIONS = frozenset({"add", "mul", "div", "pow", "log", "exp", "abs", "nonzero", "num", "pi"})
+
+
+def one_variable(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+    gap = gap_of(scope, goal)
+    unknowns = _unknowns(as_term(gap))
+    if not unknowns:
+        fact = by_calculus(prover, scope, Statement("<" if goal.op == "lt" else "<=", ZERO, as_term(gap)))
+        return reduced(prover, scope, goal, [(num(1), fact)], 0) if gap.keys() - {UNIT} else None
+    if len(unknowns) > MAX_UNKNOWNS or (len(unknowns) > 1 and not _is_transcendental(gap)):
+        return None
+    if all(atom in unknowns and power == 1 for part in gap for atom, power in part):
+        return None
+    changes = dict.fromkeys(as_term(scope.normal(change)) for change in _changes(goal, gap, unknowns))
+    return first(_changed(prover, scope, goal, change, depth) for change in islice(changes, MAX_CHANGES))
+
+
+def _unknowns(term: Term) -> list[Term]:
+    """The terms of which this is an elementary function."""
+    if term.op not in _FUNCTIONS:
+        return [term]
+    return list(dict.fromkeys(unknown for arg in term.args for unknown in _unknowns(arg)))
+
+
+def _is_transcendental(poly: Poly) -> bool:
+    return any(atom.op in ("log", "exp") and marks(atom) for atom in atoms(poly))
+
+
+def _changes(goal: Term, gap: Poly, unknowns: list[Term]) -> Iterator[Term]:
+    """What the new variable might stand for."""
+    if len(unknowns) == 1:
+        yield from unknowns
+        return
+    for groups in islice(groupings(gap), 1):
+        yield from [as_logarithm(scaled(sign, logs))[1] for logs, _ in groups for sign in (1, -1)] * (
+            len(groups) == 1
+        )
+    yield from (exponent(part) for part in coefficients(gap, lambda atom: atom.op == "exp") if part)
+    yield from (div(*pair) for pair in permutations(unknowns, 2) if len(unknowns) == 2)
+    yield from (
+        part.args[0] for part in subterms(goal) if part.op == "log" and marks(part) and not part.loose
+    )
+
+
+def _changed(prover: "Prover", scope: Scope, goal: Term, value: Term, depth: int) -> Step | None:
+    """Write the gap as weights times functions of a new variable that stands for `value`."""
+    for unknown in _unknowns(value):
+        table = coefficients(scope.normal(value), lambda atom: unknown in _unknowns(atom))  # noqa: B023
+        if (slope := table.get(frozenset({(unknown, 1)}))) and len(table.keys() - {UNIT}) == 1:
+            break
+    else:
+        return None
+    domain = _enclosing(prover, scope, value)
+    variable = scope.fresh(domain, goal)
+    inner = scope if scope.holds(nonzero(as_term(slope))) else scope.assuming(nonzero(as_term(slope)))
+    solved = div(sub(variable, as_term(table.get(UNIT, {}))), as_term(slope))
+    gap = inner.normal(substitute(as_term(gap_of(scope, goal)), {unknown: solved}))
+    functions = coefficients(gap, lambda atom: variable in marks(atom) or not marks(atom))
+    if any(_unknowns(as_term({part: 1})) not in ([], [variable]) for part in functions):
+        return None
+    weights: dict[object, Poly] = {}
+    for part, weight in functions.items():
+        for monomial, c in weight.items():
+            weights.setdefault(monomial, {})[part] = c
+    facts: list[Weighted] = []
+    for weight, function in proportional(weights):  # type: ignore[arg-type]
+        if variable in marks(as_term(function)):
+            if not (sign := direction(prover, scope, weight)):
+                return None
+            body = substitute(_partial(inner, as_term(scaled(sign, function))), {variable: U})
+            over = REALS
+            for limit in domains.limits(U, domain):
+                over = make("filter", over, limit)
+            statement = Statement("<" if goal.op == "lt" else "<=", ZERO, body, (over,), ("u",))
+            if not (step := by_calculus(prover, scope, statement, value).prove()):
+                return None
+            facts.append((as_term(scaled(sign, weight)), ready(step)))
+    return reduced(prover, scope, goal, facts, 0) if facts else None
+
+
+def _partial(scope: Scope, term: Term) -> Term:
+    """In the total logic a logarithm ignores its argument's sign; in calculus it does not."""
+
+    def rule(part: Term, _: int) -> Term | None:
+        if part.op != "log":
+            return None
+        known, inside = signs.of_poly(scope, scope.normal(part.args[0])), _partial(scope, part.args[0])
+        if known <= signs.NONNEGATIVE:
+            return make("log", inside)
+        return make("log", neg(inside) if known <= signs.NONPOSITIVE else make("abs", inside))
+
+    return rewrite(term, rule)
+
+
+def _enclosing(prover: "Prover", scope: Scope, value: Term) -> Term:
+    """The narrowest interval that plainly holds the value, with ends that occur in what is known of it."""
+    known = [fact.claim for fact in prover.hypotheses(scope, value)]
+    known += [home for unknown in _unknowns(value) if (home := scope.home(unknown))]
+    numbers = {
+        *LANDMARKS,
+        *[sign * part.value for part in subterms(*known) if part.op == "num" for sign in (1, -1)],
+    }
+
+    def tightest(sign: int) -> tuple[Term, bool]:
+        bounds = [(num(n), op) for n in sorted(numbers, reverse=sign < 0) for op in ("le", "lt")]
+
+        def fails(bound: tuple[Term, str]) -> bool:
+            return not prover.prove(scope, make(bound[1], *(bound[0], value)[::sign]), 0)
+
+        count = bisect_left(bounds, True, key=fails)
+        return (
+            (bounds[count - 1][0], bounds[count - 1][1] == "le")
+            if count
+            else (INFINITY if sign < 0 else neg(INFINITY), False)
+        )
+
+    (low, has_low), (high, has_high) = tightest(1), tightest(-1)
+    return interval(low, high, "(["[has_low] + ")]"[has_high])
