@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import NoReturn
 
@@ -42,7 +41,7 @@ def quiz(paths: tuple[Path, ...], count: int, seed: int, export: Path | None) ->
     if export and {file.resolve() for file in _outputs(export)} & {path.resolve() for path in paths}:
         raise click.BadParameter("this would overwrite the file to be read", param_hint="--export")
     claims = [claim for path in paths or (STARTER_SET,) for claim in _claims(path, options)]
-    made = islice(_usable(claims, options), count)
+    made = _usable(exercises(claims, options, count))
     if not (_export(made, min(count, len(claims)), seed, export) if export else _play(made, seed)):
         _stop(InputError("no derivation here gives an exercise"))
 
@@ -66,8 +65,8 @@ def _claims(path: Path, options: Options) -> list[Claim]:
     return claims
 
 
-def _usable(claims: list[Claim], options: Options) -> Iterator[Exercise]:
-    for made in exercises(claims, options):
+def _usable(attempts: Iterator[Exercise | InputError]) -> Iterator[Exercise]:
+    for made in attempts:
         if isinstance(made, InputError):
             click.echo(dim(str(made)), err=True)
         else:

@@ -30,7 +30,10 @@ def _chain(claim: Claim) -> list[str]:
         alone = len(first) > ALIGNED_WIDTH
         lines = [f"     {plain(first)}"] if alone else []
         lead = " " if alone else first
-        rows = [f"{step.formula.operator} {to_text(step.formula.args[-1])}" for step in claim.steps]
+        sign_width = max(len(step.formula.operator) for step in claim.steps)
+        rows = [
+            f"{step.formula.operator:>{sign_width}} {to_text(step.formula.args[-1])}" for step in claim.steps
+        ]
         width = min(REASON_COLUMN - len(lead), max(map(len, rows)))
         for number, (step, right) in enumerate(zip(claim.steps, rows, strict=True), 1):
             left = lead if number == 1 else " " * len(lead)

@@ -4,8 +4,8 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import chain
-from os.path import commonprefix
+from itertools import chain, takewhile
+from operator import eq
 
 from click import style
 
@@ -55,8 +55,9 @@ def columns(text: str) -> int:
 
 def row(label: str, *texts: str) -> list[str]:
     """A label, and beside it each text on a line of its own, wrapped at spaces."""
+    hang = "  " if len(list(filter(None, texts))) > 1 else ""
     wrapper = textwrap.TextWrapper(
-        TEXT_WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        TEXT_WIDTH, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False
     )
     return labelled(label, [line.replace(TIE, " ") for text in texts for line in wrapper.wrap(plain(text))])
 
@@ -76,8 +77,8 @@ def listed(items: Iterable[str], separator: str = ", ") -> str:
 def changed(old: str, new: str, width: int) -> str:
     """`new`, with the words that differ from `old` in bold. What is shared is cut short to fit."""
     before, after = (re.findall(r"\w+|\W", text) for text in (old, new))
-    start = len(commonprefix([before, after]))
-    end = len(after) - len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    start = _shared(before, after)
+    end = len(after) - _shared(before[start:][::-1], after[start:][::-1])
     head, middle, tail = ("".join(words) for words in (after[:start], after[start:end], after[end:]))
     room = max(width - len(middle), 2 * CONTEXT_COLUMNS)
     if len(head) > (keep := max(room - len(tail), room // 2)):
@@ -85,6 +86,11 @@ def changed(old: str, new: str, width: int) -> str:
     if len(tail) > (keep := max(room - len(head), room // 2)):
         tail = tail[:keep].rsplit(" ", 1)[0] + " …"
     return plain(head) + style(plain(middle), bold=True, underline=True) + plain(tail)
+
+
+def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many items both start with."""
+    return len(list(takewhile(bool, map(eq, one, other))))
 
 
 def table(header: Sequence[str], body: Iterable[Sequence[str]]) -> list[str]:

@@ -44,7 +44,7 @@ def assignments(values: Mapping[str, object]) -> list[str]:
 
 
 def decimal(exact: str, value: float | None, digits: int = DIGITS) -> str:
-    """What to put after an exact value, such as `≈ 0.6931`. A whole number or a plain fraction needs nothing."""
+    """What follows an exact value, such as `≈ 0.6931`. A whole number or a plain fraction needs nothing."""
     return "" if value is None or re.fullmatch(r"-?(\d{1,12}|\d/\d)", exact) else f"≈ {value:.{digits}g}"
 
 

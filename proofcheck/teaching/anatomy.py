@@ -12,7 +12,7 @@ from proofcheck.models.reals import Undecided
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Call, Claim, Comprehension, Expr, Generator, Number
 from proofcheck.results import Example
-from proofcheck.search.examples import _float as approximation
+from proofcheck.search.examples import approximation
 from proofcheck.source import InputError, LimitError
 from proofcheck.teaching.sites import ARITHMETIC, FUNCTIONS, RELATIONS, is_call
 

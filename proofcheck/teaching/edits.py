@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
+from math import ceil, floor
 from typing import NamedTuple, cast
 
 from proofcheck.notation.tree import (
@@ -27,7 +28,8 @@ from proofcheck.teaching.sites import ARITHMETIC, FUNCTIONS, RELATIONS, Site, bo
 
 # How seldom a slip of just this form is made. Repairs try the common ones first.
 COMMON, LIKELY, RARE = 1, 2, 3
-ONE, TWO, HALF = Number(Fraction(1)), Number(Fraction(2)), Fraction(1, 2)
+FEW_NAMES = 4  # among more, any one mix-up is less likely
+ONE, TWO = Number(Fraction(1)), Number(Fraction(2))
 OPPOSITE = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "!=", "!=": "="}
 OTHER_STRICTNESS = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
 MISTAKEN_FOR = {
@@ -108,7 +110,8 @@ def _signs(site: Site, _: Vocabulary) -> Iterator[Change]:
             if len(node.args) == 2 and is_call(node.args[1], "neg"):
                 yield "sign", COMMON, Call("+", (_negated(node.args[1]), _negated(node.args[0])))
         elif node != Number(Fraction(0)) and not is_call(site.above, *FUNCTIONS[:4], "sqrt", "abs", "hb"):
-            yield "sign", COMMON if site.parent and not site.scope else LIKELY, _negated(node)
+            leads = is_call(site.above, "+", "exp") or len(site.ancestry) == 2
+            yield "sign", COMMON if leads else RARE, _negated(node)
 
 
 def _ratios(site: Site, _: Vocabulary) -> Iterator[Change]:
@@ -155,7 +158,7 @@ def _renamings(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
     elif name in vocabulary.sorts:
         for other, sort in vocabulary.sorts.items():
             if sort == vocabulary.sorts[name]:
-                yield "variable", COMMON if len(vocabulary.sorts) <= 4 else LIKELY, Name(other)
+                yield "variable", COMMON if len(vocabulary.sorts) <= FEW_NAMES else LIKELY, Name(other)
             elif {sort, vocabulary.sorts[name]} == {("let", 0), ("random", 0)}:
                 yield "variable", LIKELY, Name(other)
 
@@ -230,19 +233,17 @@ def _constants(site: Site, _: Vocabulary) -> Iterator[Change]:
         return
     if value := _value(node):
         kind = "exponent" if is_call(above, "^") and site.position == 1 else "constant"
-        for near, rarity in (
-            (1 / value, LIKELY),
-            (value * 2, LIKELY),
-            (value / 2, LIKELY),
-            (value * 4, RARE),
+        rounded = (Fraction(floor(value)), Fraction(ceil(value)))
+        for rarity, nearby in (
+            (LIKELY, (*rounded, 1 / value, value * 2, value / 2, value + 1, value - 1)),
+            (RARE, (value * 4, value / 4)),
         ):
-            if near != 1 or not is_call(above, "*", "/", "^"):
-                yield kind, rarity, _number(near)
-        yield from ((kind, RARE, _number(near)) for near in (value / 4, value + 1) if near != 1)
+            idle = (0, 1) if is_call(above, "*", "/", "^") else ()
+            yield from ((kind, rarity, _number(near)) for near in nearby if near >= 0 and near not in idle)
     elif isinstance(node, Call) and node.operator == "*" and _value(node.args[0]):
-        yield "constant", COMMON, _joined("*", node.args[1:])
+        yield "constant", LIKELY, _joined("*", node.args[1:])
     elif isinstance(node, Call) and node.operator == "/" and _value(node.args[1]):
-        yield "constant", COMMON, node.args[0]
+        yield "constant", LIKELY, node.args[0]
     elif (
         value is None
         and not is_call(node, "+", "neg")

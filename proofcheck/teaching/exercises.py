@@ -66,11 +66,15 @@ class Exercise:
         return [(n, to_text(self.original.steps[n - 1].formula)) for n in self.key if self.original]
 
 
-def exercises(claims: Sequence[Claim], options: Options) -> Iterator[Exercise | InputError]:
-    """In an order that the seed decides, an exercise from each claim, or else why it gives none."""
-    for claim in Random(options.seed).sample(claims, len(claims)):
+def exercises(claims: Sequence[Claim], options: Options, count: int) -> Iterator[Exercise | InputError]:
+    """Up to `count` exercises from claims that the seed picks, and why any claim that it tried gave none."""
+    picked = Random(options.seed).sample(range(len(claims)), len(claims))
+    for position in sorted(picked[:count]) + picked[count:]:
+        if count == 0:
+            return
         try:
-            yield exercise(claim, options)
+            yield exercise(claims[position], options)
+            count -= 1
         except InputError as error:
             yield error
 

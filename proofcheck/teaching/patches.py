@@ -7,9 +7,18 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from proofcheck.notation import parse_expression, to_latex, to_text
-from proofcheck.notation.tree import Call, Expr, Index, Name
+from proofcheck.notation.tree import Call, Comprehension, Expr, Index, Name
 from proofcheck.source import NOWHERE, InputError, Span
-from proofcheck.teaching.sites import ARITHMETIC, BINDERS, Site, difference, is_call, parts, with_parts
+from proofcheck.teaching.sites import (
+    ARITHMETIC,
+    BINDERS,
+    RELATIONS,
+    Site,
+    difference,
+    is_call,
+    parts,
+    with_parts,
+)
 
 SIGN = re.compile(r"\\(?:[lg]eq?(?:slant)?|[lg]t|neq?)(?![a-zA-Z])|[<>!=]=?|[≤≥≠⩽⩾]")
 PRIVATE_USE = 0xE000  # from here on, characters mean nothing, so each can stand in for a piece of text
@@ -46,30 +55,70 @@ def _in_notation(site: Site, part: Expr) -> Patch | None:
         edited = outer.source.text[outer.start : span.start] + text + outer.source.text[span.end : outer.end]
         with suppress(InputError):
             if span != NOWHERE and parse_expression(edited.replace("\n", " ")) == wanted:
-                return Patch(span.text, text, span)
+                return _narrowed(span, text)
     return None
+
+
+def _narrowed(span: Span, text: str) -> Patch:
+    """Where only an operator's name changes, only that is replaced."""
+    (old, _, old_rest), (new, _, new_rest) = span.text.partition("("), text.partition("(")
+    if (old + new).isalnum() and old_rest and "".join(old_rest.split()) == "".join(new_rest.split()):
+        return Patch(old, new, span._replace(end=span.start + len(old)))
+    return Patch(span.text, text, span)
 
 
 def _in_latex(site: Site, part: Expr) -> Patch | None:
+    """The smallest replacement of a piece that stands on its own in the source, whatever macros did."""
+    for place in site.ancestry:
+        new, old, above = site.put(part, up_to=place), place.node, place.above
+        changes_sign = is_call(above, "+") and is_call(new, "neg") != is_call(old, "neg")
+        if changes_sign or (is_call(above, "/") and is_call(new, "+", "neg", "*", "/")):
+            continue
+        if _stands_alone(place) and (text := _respelled(new, place, to_latex)):
+            is_base = is_call(above, "^") and place.position == 0
+            if is_call(new, *ARITHMETIC) if is_base else is_call(new, "+", "neg") and _binds_tightly(above):
+                text = rf"\left({text}\right)"
+            is_script = old.span.source.text[: old.span.start].endswith(("^", "_")) or is_call(above, "/")
+            return _spaced(old.span, f"{{{text}}}" if is_script and len(text) > 1 else text)
     return None
+
+
+def _binds_tightly(node: Expr | None) -> bool:
+    return is_call(node, "*", "neg", "log", "ln", "log2", "exp") or isinstance(node, Comprehension)
+
+
+def _stands_alone(site: Site) -> bool:
+    """Whether a node's text is all of it and nothing else."""
+    span = site.node.span
+    if span == NOWHERE or any(above.node.span == span for above in site.ancestry[1:]):
+        return False
+    if isinstance(site.node, Name):
+        return bool(re.fullmatch(r"(\w|\\[a-zA-Z]+)'*", span.text))
+    pairs = (("{", "}"), ("(", ")"), ("[", "]"), (r"\left", r"\right"))
+    balanced = all(span.text.count(opening) == span.text.count(closing) for opening, closing in pairs)
+    return balanced and not re.search(r"&|\\\\|%", span.text)
 
 
 def _respelled(new: Expr, place: Site, printer: Callable[[Expr], str]) -> str:
     """Printed, but with what it keeps of the old text spelled as its writer spelled it."""
-    kept = {id(site.node) for site in place.walk() if site.node.span != NOWHERE}
+    kept = {id(site.node) for site in place.walk() if _stands_alone(site)}
     spellings: dict[int, str] = {}
 
-    def masked(node: Expr) -> Expr:
-        if id(node) in kept and isinstance(node, Name | Index | Call) and not is_call(node, *UNSAFE):
+    def masked(node: Expr, above: Expr | None) -> Expr:
+        loose = is_call(node, *ARITHMETIC, *RELATIONS, "tuple", "..", "functions") or (
+            is_call(node, *BINDERS) and is_call(above, "^")
+        )
+        if id(node) in kept and isinstance(node, Index | Call) and not loose:
             code = PRIVATE_USE + len(spellings)
             spellings[code] = node.span.text
             return Name(chr(code))
-        return with_parts(node, [masked(each) for each in parts(node)])
+        return with_parts(node, [masked(each, node) for each in parts(node)])
 
-    return printer(masked(new)).translate(spellings)
-
-
-UNSAFE = (*ARITHMETIC, *BINDERS, "tuple", "..")
+    mask = masked(new, None)
+    # In notes, what a sum ranges over is often a set that only we have a name for.
+    if printer is to_latex and any(isinstance(site.node, Comprehension) for site in Site(mask, {}).walk()):
+        return ""
+    return printer(mask).translate(spellings)
 
 
 def _spaced(span: Span, text: str) -> Patch:

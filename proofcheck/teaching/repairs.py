@@ -17,7 +17,7 @@ import numpy as np
 from proofcheck.checker import check_step
 from proofcheck.kernel import storage
 from proofcheck.kernel.counterexample import refute
-from proofcheck.notation import to_text
+from proofcheck.notation import to_text, walk
 from proofcheck.notation.tree import Assume, Base, Call, Claim, Number, Premise
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, Repair, Verdict
@@ -29,6 +29,7 @@ from proofcheck.teaching.sites import Site, difference, is_call, stutters
 
 MAX_REPAIRS = 3  # offered for one step
 MAX_EDITS = 600  # screened for one step, singly and again in pairs: a few tenths of a second
+MAX_WORK = 1e8  # for all the screening of one step, in the evaluator's unit: a second or two
 MAX_CHECKS = 6  # of edits that passed the samples
 EFFORT = 0.2  # of the usual search, for each check; an offered repair states how far it was checked
 MARGIN = 1.25  # how much worse than the best a repair may be, and still be worth reading
@@ -36,8 +37,9 @@ DEFINED = 0.5  # the least share of the step's own models in which an edit of it
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 # Penalties, in the unit of an edit's rarity.
+MAX_PENALTY = 7.5  # past it, an edit gives another statement, not the one that was meant
 LEFT_SIDE = 0.25  # it was the starting point, and is less often the slip
-LONGER = 0.01  # for each character that it adds, which only breaks ties
+LONGER = 0.01  # for each node that it adds, which only breaks ties
 HYPOTHESIS = 0.75  # a writer is surer of what they assume
 GIVES_UP = 1.5  # an equality becomes an inequality, or an inequality holds only as an equality
 LOOSE = 1.0  # for a bound that is never met, and again times how far it stays from being met
@@ -53,13 +55,13 @@ class Candidate(NamedTuple):
 
 
 def with_repairs(claim: Claim, result: ClaimResult, options: Options) -> ClaimResult:
-    """The result, with repairs on each refuted step."""
-    if result.verdict != Verdict.REFUTED:
+    """The result, with repairs on each step that has a counterexample."""
+    if not any(step.counterexample for step in result.steps):
         return result
     samples = Samples(claim, options)
     steps = (
         replace(step, repairs=_Mender(samples, result, index, options).repairs())
-        if step.verdict == Verdict.REFUTED
+        if step.counterexample
         else step
         for index, step in enumerate(result.steps)
     )
@@ -73,29 +75,29 @@ class _Mender:
         self.formula = self.claim.steps[index].formula
         self.options = Options(options.seed, options.effort * EFFORT, explain=False)
         self.defined = samples.defined(self.formula)
+        self.last_work = samples.work + MAX_WORK
         self.deadline = perf_counter() + (options.budget or inf)
         examples = (step.counterexample for step in result.steps)
         self.witnesses = [storage.decode(example.model) for example in examples if example]
 
     def repairs(self) -> tuple[Repair, ...]:
         single = edits(self.claim, self.index)
-        candidates = [*self._screened(iter(single)), *self._premise_edits()]
-        if (
-            min((each.penalty for each in candidates if not each.premise), default=inf)
-            > 2 * COMMON + GIVES_UP / 2
+        candidates = list(self._screened(iter(single)))
+        if not any(
+            each.claim.steps[self.index].formula.operator == self.formula.operator for each in candidates
         ):
             candidates += self._screened(self._pairs(single))
         found: list[Repair] = []
-        best, checks = inf, 0
-        for candidate in self._distinct(candidates):
-            if len(found) == MAX_REPAIRS or checks == MAX_CHECKS or candidate.penalty > best + MARGIN:
+        bar, checks = MAX_PENALTY, 0
+        for candidate in self._distinct([*candidates, *self._premise_edits()]):
+            if len(found) == MAX_REPAIRS or checks == MAX_CHECKS or candidate.penalty > bar:
                 break
             if perf_counter() > self.deadline:
                 break
             checks += candidate.premise is None
             if repair := self._confirmed(candidate):
                 found.append(repair)
-                best = min(best, candidate.penalty)
+                bar = min(bar, candidate.penalty + MARGIN)
         return tuple(found)
 
     def _distinct(self, candidates: list[Candidate]) -> Iterator[Candidate]:
@@ -110,11 +112,14 @@ class _Mender:
                 yield candidate
 
     def _screened(self, proposed: Iterator[Edit]) -> Iterator[Candidate]:
-        for edit in takewhile(lambda _: perf_counter() < self.deadline, islice(proposed, MAX_EDITS)):
+        for edit in takewhile(lambda _: self._may_go_on(), islice(proposed, MAX_EDITS)):
             with suppress(InputError, LimitError):
                 if self._holds(edit.formula) and stutters(edit.formula) <= stutters(self.formula):
                     edited = applied(self.claim, self.index, edit.formula)
                     yield Candidate(edit.rarity + self._penalty(edited), edit.kind, edited)
+
+    def _may_go_on(self) -> bool:
+        return self.samples.work < self.last_work and perf_counter() < self.deadline
 
     def _holds(self, formula: Call) -> bool:
         """It is no repair to leave a side undefined wherever the step was false."""
@@ -146,21 +151,22 @@ class _Mender:
     def _penalty(self, edited: Claim) -> float:
         formula = edited.steps[self.index].formula
         penalty = LEFT_SIDE * (formula.args[0] != self.formula.args[0])
-        penalty += LONGER * (len(to_text(formula)) - len(to_text(self.formula)))
+        penalty += LONGER * (len(list(walk(formula))) - len(list(walk(self.formula))))
         if formula.operator[0] in "<>":
             lhs, rhs = self.samples.sides(formula)
             telling = np.isfinite(lhs) & np.isfinite(rhs) & ~(equal(lhs, 0) & equal(rhs, 0))
             gaps = abs(lhs[telling] - rhs[telling]) / (abs(lhs[telling]) + abs(rhs[telling]))
             penalty += LOOSE * (not equal(lhs, rhs).any())
             if gaps.size and Number(Fraction(0)) not in formula.args:
-                penalty += LOOSE * (gaps.min() + np.median(gaps) / 2)
+                # Sides that never share a sign are no bound on each other.
+                penalty += LOOSE * (gaps.min() + 2 * gaps.mean()) if gaps.min() < 1 else inf
             penalty += GIVES_UP * (self.formula.operator == "=" or equal(lhs, rhs).all())
         if formula.operator != self.formula.operator:
             directions = {step.formula.operator[0] for step in edited.steps}
             penalty += NEIGHBOUR * (directions >= {"<", ">"})
         for n, (before, after) in enumerate(zip(self.claim.steps, edited.steps, strict=True)):
             if n != self.index and before.formula != after.formula:
-                was_true = self.result.steps[n].verdict != Verdict.REFUTED
+                was_true = self.result.steps[n].counterexample is None
                 penalty += NEIGHBOUR * (was_true - self._holds(after.formula))
         return float(penalty)
 
@@ -199,7 +205,7 @@ class _Mender:
                 return None
         except InputError:
             return None
-        latex = self.result.in_notes
+        latex = self.result.in_notes or "\\" in self.formula.span.text
         match candidate.old, candidate.premise:
             case Assume(Call() as old), Assume(Call() as new):
                 reading, change = f"assume {to_text(new)}", patch(old, new, latex)

@@ -28,6 +28,11 @@ class Samples:
         self.meaning = elaborate(claim)
         self._batches = list(sample(self.meaning.steps[0], options, BATCHES))
 
+    @property
+    def work(self) -> int:
+        """So far, in the evaluator's unit."""
+        return sum(evaluator.work for evaluator in self._batches)
+
     def goal(self, formula: Call) -> Goal:
         return Goal(self.meaning.context, statement(self.meaning.scope, formula, self.claim.over, formula))
 
