@@ -70,6 +70,8 @@ class Facts:
         form, excess = self.reader.form, self.reader.excess
         if atom.op == "log" and atom.args[0].op != "num" and self.scope.ordered(ONE, atom.args[0]):
             yield Fact(form(atom), ">=", "range")
+        elif atom.op == "log" and (variable := _counted(atom.args[0])) and self.scope.values(variable):
+            yield Fact(form(sub(atom, make("entropy", variable, TRUE))), ">=", "size")
         elif atom.op == "sum" and self.scope.ordered(ONE, atom):
             yield Fact(excess(atom, ONE), ">=", "range")
         elif members := self._contenders(atom):
@@ -153,10 +155,6 @@ class Facts:
             )
             gap = self.reader.form(sub(log(size(values)), entropy))
             yield Fact(gap, "=", "uniform") if uniform else Fact(gap, ">=", "size")
-        if self.reader.atoms:
-            bound = log(size(make("support", self.variables.spellings.get(variable, variable))))
-            if bound in self.reader.atoms and values:
-                yield Fact(self.reader.form(sub(bound, entropy)), ">=", "size")
 
     def _law(self, variable: Term) -> Term | None:
         """The masses with which a draw is made."""
@@ -181,6 +179,14 @@ def _growing(table: dict[Term, int] | dict[Term, None]) -> Iterator[Term]:
 
 def _equivocation(variables: int, given: int) -> Form:
     return combined((1, {variables | given: 1}), (-1, {given: 1}))
+
+
+def _counted(term: Term) -> Term | None:
+    """X, of size(support(X))."""
+    match term:
+        case Term("sum", (Term("support", (variable,)), body)) if body is ONE:
+            return variable
+    return None
 
 
 def _summands(term: Term) -> list[Term]:

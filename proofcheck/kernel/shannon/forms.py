@@ -94,12 +94,12 @@ class Reader:
         self.table = table  # the variable of each bit; readers that share it have no bit in common
         self.bits: dict[Term, dict[Term, int]] = {}  # for each event, each variable's bit
         self.atoms: dict[Term, None] = {}
-        self._masks: dict[Term, dict[Term, int]] = {}
+        self.masks: dict[Term, dict[Term, int]] = {}  # and each term's variables
 
     def mask(self, term: Term, event: Term) -> int:
         if event not in self.bits:
-            self.bits[event], self._masks[event] = {}, {}
-        bits, masks, mask = self.bits[event], self._masks[event], 0
+            self.bits[event], self.masks[event] = {}, {}
+        bits, masks, mask = self.bits[event], self.masks[event], 0
         for member in term.args if term.op == "tuple" else (term,):
             if member not in masks:
                 masks[member] = 0

@@ -17,15 +17,12 @@ class Variables:
 
     def __init__(self, scope: Scope, cuts: Sequence[Term]) -> None:
         self.scope, self.cuts = scope, cuts
-        self.spellings: dict[Term, Term] = {}  # the `let` that a variable came from, for showing it
         self._known: dict[Term, tuple[Term, ...]] = {}
 
     def of(self, term: Term) -> tuple[Term, ...]:
         """Variables that together tell exactly as much as `term`."""
         if term not in self._known:
-            found = self._known[term] = tuple(self._split(self.scope.reduced(term)))
-            if len(found) == 1 and term.op == "name" and found[0].op != "name":
-                self.spellings.setdefault(found[0], term)
+            self._known[term] = tuple(self._split(self.scope.reduced(term)))
         return self._known[term]
 
     def are_names(self) -> bool:
@@ -90,12 +87,9 @@ class Variables:
 
     def _gathered(self, segment: Term, variable: Term, index: Term) -> Term:
         body = abstract(variable, index)
-        if not body.loose and self.scope.is_inhabited(segment):
-            return variable
-        block = make("each", segment, body)
-        if variable in self.spellings:
-            self.spellings.setdefault(block, make("each", segment, abstract(self.spellings[variable], index)))
-        return block
+        return (
+            variable if not body.loose and self.scope.is_inhabited(segment) else make("each", segment, body)
+        )
 
     def _respelled(self, term: Term, _: int) -> Term | None:
         """So that `X[i+1-1]` is `X[i]`."""

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from proofcheck.kernel.shannon import Information, Lemma, Part, Telescope, is_constant
-from proofcheck.kernel.shannon.facts import Fact
+from proofcheck.kernel.shannon.facts import Fact, Sign
 from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, dependence, union
 from proofcheck.kernel.shannon.problem import Problem
 from proofcheck.provers.shannon.masks import Dependence, recognised, subsets, variables
 from proofcheck.provers.shannon.program import Column
 
 MAX_CARRIED = 10  # terms that a telescoping sum may carry: each subset of them is a column
-CONSTANT_COST = 1e6  # of using up a constant, against one more line of proof
 
 
 class Columns:
@@ -54,17 +53,16 @@ class Columns:
         if wider != chosen:
             yield wider
 
-    def within(self, chosen: int, bonus: float = 0.0) -> list[Column]:
-        """`bonus` is taken off the cost of a strict fact."""
+    def within(self, chosen: int) -> list[Column]:
         columns = list(self.zeros(chosen))
         for number, fact in self.general.items():
             if not variables(fact.form) & ~chosen:
-                columns += self._signed(number, fact.form, fact.sign == "=", bonus * (fact.sign == ">"))
+                columns += self._signed(number, fact.form, fact.sign)
         for number, rounds in enumerate(self.problem.rounds):
             usable = [k for k, each in enumerate(rounds.carried) if not (each.now | each.next) & ~chosen]
             for carried in subsets(sum(1 << k for k in usable[:MAX_CARRIED])):
                 if form := rounds.telescope(carried):
-                    columns += self._signed(Telescope(number, carried), form, True, 0.0)
+                    columns += self._signed(Telescope(number, carried), form, "=")
         return columns
 
     def zeros(self, chosen: int) -> Iterator[Column]:
@@ -86,12 +84,12 @@ class Columns:
         masks = ((variables(form), form) for form in forms)
         return union(mask for mask, form in masks if mask & chosen or unknowns(form))
 
-    def _signed(self, part: Part, form: Form, both_ways: bool, bonus: float) -> Iterator[Column]:
+    def _signed(self, part: Part, form: Form, sign: Sign) -> Iterator[Column]:
         varying = without_constants(form)
         constant = sum(weight * self._value(row) for row, weight in form.items() if row not in varying)
-        yield Column(part, 1, varying, 1 + CONSTANT_COST * constant - bonus)
-        if both_ways:
-            yield Column(part, -1, combined((-1, varying)), 1 - CONSTANT_COST * constant)
+        yield Column(part, 1, varying, constant, sign == ">")
+        if sign == "=":
+            yield Column(part, -1, combined((-1, varying)), -constant)
 
     def _value(self, row: Row) -> float:
         from proofcheck.models.evaluator import Evaluator

@@ -38,7 +38,9 @@ class Cube:
 
         if not self._holding:
             return
-        positions = {mask: sum([1 << k for k, atom in enumerate(self.atoms) if atom & mask]) for mask in self.masks}
+        positions = {
+            mask: sum([1 << k for k, atom in enumerate(self.atoms) if atom & mask]) for mask in self.masks
+        }
         inside = np.zeros((1 + len(facts), 1 << len(self.atoms)))
         for table, form in zip(inside, (target, *facts), strict=True):
             scale = lcm(*(weight.denominator for weight in form.values()))

@@ -5,14 +5,13 @@ instances of its assumptions to use.
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from proofcheck.core.goals import Goal
-from proofcheck.core.terms import Term, abstract, instantiate, make, subterms
+from proofcheck.core.goals import Context, Goal
+from proofcheck.core.terms import Term, abstract, add, bound, instantiate, make, num, subterms
 from proofcheck.kernel.shannon.forms import ENTROPY, Reader, factors, mentions
 from proofcheck.kernel.shannon.problem import Frame, Problem, read
 
 MAX_INSTANCES = 200  # of one assumption
 MAX_ROUNDS = 3  # ranges in one goal, each of which is a linear program's worth of columns
-SHIFTS = (0, 1, -1)  # an assumption about round i + 1 may be written for i, and the other way round
 
 
 def frames(goal: Goal, deep: bool) -> Iterator[Frame]:
@@ -27,11 +26,18 @@ def frames(goal: Goal, deep: bool) -> Iterator[Frame]:
         yield plain
         return
     seen = set()
-    for shift in SHIFTS if deep else SHIFTS[:1]:
+    for shift in (0, *_shifts(goal.context)) if deep else (0,):
         for frame in _shifted(goal, plain, shift):
             if frame not in seen:
                 seen.add(frame)
                 yield frame
+
+
+def _shifts(context: Context) -> list[int]:
+    """An assumption about X[i + 1], written for i, may be meant for round i + 1."""
+    sides = (side for each in context.assumptions if each.over for side in (each.lhs, each.rhs))
+    indices = {index for term in subterms(*sides) if term.op == "name" for index in term.args}
+    return [shift for shift in (1, -1) if add(bound(0), num(shift)) in indices]
 
 
 def _base(reader: Reader) -> int:

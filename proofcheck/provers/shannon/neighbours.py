@@ -19,7 +19,9 @@ def near(plus: set[int], minus: set[int], allows: Callable[[int, int], bool]) ->
     pairs = [pair for pair in _three_cornered(plus, minus) if allows(*pair)]
     supplied = plus | {a | b for a, b in pairs} | {a & b for a, b in pairs}
     wanted = minus | {a for a, _ in pairs} | {b for _, b in pairs}
-    pairs = [(a, b) for a, b in pairs if a in supplied and b in supplied and a | b in wanted and a & b in wanted]
+    pairs = [
+        (a, b) for a, b in pairs if a in supplied and b in supplied and a | b in wanted and a & b in wanted
+    ]
     pairs += [(a, b) for a in plus for b in minus if a & b == b != a and allows(a, b)]
     return [between(a, b) for a, b in pairs]
 

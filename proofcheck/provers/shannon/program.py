@@ -1,6 +1,6 @@
 """The linear program: floating-point weights for some columns, then exact ones on the same support."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -9,40 +9,19 @@ from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, depen
 
 NEGLIGIBLE = 1e-9  # a weight below this, beside a target of size 1, is the solver's noise
 MAX_DENOMINATOR = 5040  # of a weight that is guessed from its float; others are solved for
+CONSTANT_COST = 1e6  # of using up a constant, against one more line of proof
+MAX_PIVOTS = 20_000
 MAX_REFINEMENTS = 3  # each finds weights some nine digits smaller than the last
 
 
 class Column(NamedTuple):
-    """`scale * part`, which is at least zero, and equals `form` but for constants."""
+    """`scale * part`, which is `form + constant` and at least zero."""
 
     part: Part
     scale: Rational
     form: Form
-    cost: float = 1.0
-
-
-def highs(costs: Any, lower: Any, rows: tuple[Any, Any], matrix: tuple[Any, Any, Any]) -> Any:
-    """A solver, loaded with a matrix given as each column's start, the rows of its entries, and these."""
-    import highspy
-    import numpy as np
-
-    solver = highspy.Highs()
-    solver.setOptionValue("output_flag", False)
-    solver.setOptionValue("presolve", "off")
-    solver.setOptionValue("simplex_iteration_limit", 3000)
-    solver.addRows(len(rows[0]), np.array(rows[0], float), np.array(rows[1], float), 0, [], [], [])
-    starts, indices, values = matrix
-    solver.addCols(
-        len(costs),
-        np.array(costs, float),
-        np.array(lower, float),
-        np.full(len(costs), np.inf),
-        len(indices),
-        np.array(starts, np.int32),
-        np.array(indices, np.int32),
-        np.array(values, float),
-    )
-    return solver
+    constant: float = 0.0
+    strict: bool = False
 
 
 class Program:
@@ -66,11 +45,14 @@ class Program:
         self._rows = {row: k for k, row in enumerate(dict.fromkeys([0, *entries]))}
         self._matrix = starts, list(map(self._rows.__getitem__, entries)), values
 
-    def solve(self, target: Form) -> Sum | None:
+    def solve(self, target: Form, bonus: float = 0.0) -> Sum | None:
+        """`bonus` is taken off the cost of each strict column."""
+        costs = [1 + CONSTANT_COST * each.constant - bonus * each.strict for each in self.columns]
+        costs += [1.0] * len(self.informations)
         weights: dict[int, Rational] = {}
         residual = target
         for _ in range(MAX_REFINEMENTS):
-            step = self._approximate(residual, free=weights)
+            step = self._approximate(residual, costs, free=weights)
             if step is None:
                 return None
             weights = {k: weights.get(k, 0) + step.get(k, 0) for k in weights | step}
@@ -81,32 +63,57 @@ class Program:
                 return tuple((weight * column.scale, column.part) for weight, column in columns)
         return None
 
+    def shortfall(self, target: Form) -> tuple[float, dict[Row, float]] | None:
+        """The least weight of the first column with which there is a way, and entropies that show it."""
+        solver = self._run(target, [1.0] + [0.0] * (len(self.columns) + len(self.informations) - 1), ())
+        if solver is None:
+            return None
+        duals = solver.getSolution().row_dual
+        return solver.getObjectiveValue(), {row: -duals[k] for row, k in self._rows.items()}
+
     def _column(self, k: int) -> Column:
         if k < len(self.columns):
             return self.columns[k]
         a, b, given = information = self.informations[k - len(self.columns)]
         return Column(information, 1, dependence((a, b), given))
 
-    def _approximate(self, target: Form, free: dict[int, Rational]) -> dict[int, Rational] | None:
+    def _approximate(
+        self, target: Form, costs: list[float], free: Collection[int]
+    ) -> dict[int, Rational] | None:
         if not target:
             return {}
-        if not target.keys() <= self._rows.keys():
-            self.infeasible = True
-            return None
         size = max(map(abs, target.values()))
-        wanted = [float(target.get(row, 0) / size) for row in self._rows]
-        costs = [column.cost for column in self.columns] + [1.0] * len(self.informations)
-        lower = [0.0] * len(costs)
-        for k in free:
-            costs[k], lower[k] = 0.0, -1 / NEGLIGIBLE
-        infinity = float("inf")
-        solver = highs(costs, lower, ([-infinity, *wanted[1:]], [infinity, *wanted[1:]]), self._matrix)
-        solver.run()
-        if (status := solver.getModelStatus().name) != "kOptimal":
-            self.infeasible = status == "kInfeasible" and not free
+        solver = self._run({row: weight / size for row, weight in target.items()}, costs, free)
+        if solver is None:
             return None
         found = enumerate(solver.getSolution().col_value)
         return {k: _rounded(x, size) for k, x in found if not -NEGLIGIBLE < x < NEGLIGIBLE}
+
+    def _run(self, target: Mapping[Row, Rational | float], costs: list[float], free: Collection[int]) -> Any:
+        """The solver, if it found an optimum. The `free` columns cost nothing, and may go below zero."""
+        import highspy
+        import numpy as np
+
+        if not target.keys() <= self._rows.keys():
+            self.infeasible = True
+            return None
+        low = np.array([target.get(row, 0) for row in self._rows], float)
+        high, prices, floors = low.copy(), np.array(costs, float), np.zeros(len(costs))
+        low[0], high[0] = -np.inf, np.inf
+        prices[list(free)], floors[list(free)] = 0, -1 / NEGLIGIBLE
+        starts, rows, values = self._matrix
+        solver = highspy.Highs()
+        solver.setOptionValue("output_flag", False)
+        solver.setOptionValue("presolve", "off")
+        solver.setOptionValue("simplex_iteration_limit", MAX_PIVOTS)
+        solver.addRows(len(low), low, high, 0, [], [], [])
+        solver.addCols(
+            len(costs), prices, floors, np.full(len(costs), np.inf), len(rows), starts, rows, values
+        )
+        solver.run()
+        status = solver.getModelStatus()
+        self.infeasible = status == highspy.HighsModelStatus.kInfeasible and not free
+        return solver if status == highspy.HighsModelStatus.kOptimal else None
 
     def _corrected(self, weights: dict[int, Rational], residual: Form) -> dict[int, Rational] | None:
         """Weights on the same columns that leave no residual."""

@@ -65,6 +65,15 @@ def _split(problem: Problem, frame: Frame, splits: tuple[int, ...], deep: bool) 
         found = solver.greedy()
         if found is None and not violating_bit(problem):
             found = solver.programmed()
+        if (
+            found is None
+            and deep
+            and solver.beyond
+            and problem.sign != "="
+            and not (splits or problem.rounds)
+        ):
+            if copied := solver.copied():
+                return Attempt(Shannon(frame, copied[:1], copies=copied[1]))
         if found is None:
             return Attempt(beyond=solver.beyond and problem.inhabited)
         sums.append(found)

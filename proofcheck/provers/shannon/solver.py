@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from proofcheck.kernel.shannon import Adder, Information, Sum, is_slack
+from proofcheck.kernel.shannon import Adder, Copy, Information, Sum, is_slack
 from proofcheck.kernel.shannon.facts import Fact
 from proofcheck.kernel.shannon.forms import Form, combined, union
 from proofcheck.kernel.shannon.problem import Problem
 from proofcheck.provers.shannon.columns import Columns, without_constants
+from proofcheck.provers.shannon.copying import CopySearch
 from proofcheck.provers.shannon.cube import Cube
 from proofcheck.provers.shannon.masks import variables
 from proofcheck.provers.shannon.neighbours import among, cancelled, near
@@ -29,6 +30,7 @@ class Solver:
         self.problem, self.target, self.facts, self.deep = problem, target, facts, deep
         self.varying = without_constants(target)
         self.beyond = False  # whether the target was found not to follow from Shannon's inequalities
+        self.widest: Sequence[Column] = ()  # the last columns that were offered
 
     def greedy(self) -> Sum | None:
         return next(filter(self._suffices, self._greedy_sums()), None)
@@ -39,16 +41,21 @@ class Solver:
             return None
         for chosen in columns.levels():
             offered = columns.within(chosen)
-            self.beyond = False
+            self.beyond, self.widest = False, offered
             for informations, complete in self._informations(offered):
                 program = Program(offered, informations)
                 found = program.solve(self.varying)
                 self.beyond = complete and program.infeasible
                 if found is not None and self.problem.sign == ">" and not self._suffices(found):
-                    found = Program(columns.within(chosen, STRICT_BONUS), informations).solve(self.varying)
+                    found = program.solve(self.varying, STRICT_BONUS)
                 if found is not None and self._suffices(found):
                     return shortened(found)
         return None
+
+    def copied(self) -> tuple[Sum, tuple[Copy, ...]] | None:
+        """For a target that `programmed` found to be beyond Shannon's inequalities."""
+        found = CopySearch(self.problem, self.varying, self.widest).run()
+        return (shortened(found[0]), found[1]) if found and self._suffices(*found) else None
 
     def _greedy_sums(self) -> Iterator[Sum]:
         if (found := uncross(self.varying)) is not None:
@@ -89,16 +96,19 @@ class Solver:
                 plus, minus = plus | hidden, minus | hidden
             if len(plus | minus) <= MAX_GUESSED_SETS:
                 families = ([mask for mask in plus | minus if not mask & ~world] for world in worlds)
-                yield [each for cube, masks in zip(cubes, families) for each in among(masks, cube.allows)], False
+                yield (
+                    [each for cube, masks in zip(cubes, families) for each in among(masks, cube.allows)],
+                    False,
+                )
         if everything is None and self.deep:
             everything = elementals(MAX_ELEMENTALS)
         if everything is not None:
             yield everything, True
 
-    def _suffices(self, parts: Sum) -> bool:
+    def _suffices(self, parts: Sum, copies: Sequence[Copy] = ()) -> bool:
         """The sum matches the target but for constants, which are left to the kernel's own test."""
         strict = self.problem.sign == ">"
         if not strict and len(self.varying) == len(self.target) and not self.facts:
             return True
-        form, sign = Adder(self.problem, self.facts, ()).total(parts)
+        form, sign = Adder(self.problem, self.facts, copies).total(parts)
         return is_slack(self.problem, combined((1, self.target), (-1, form)), strict and sign != ">")

@@ -1,0 +1,77 @@
+"""Searches for uses of the copy lemma, best first by how nearly they make a target follow."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import combinations, count
+
+from proofcheck.kernel.shannon import Adder, Alike, Apart, Copy, Information, Part, Sum
+from proofcheck.kernel.shannon.forms import Form, Row, combined, union
+from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.provers.shannon.cube import Cube
+from proofcheck.provers.shannon.program import Column, Program
+
+MAX_ATOMS = 8  # with the copies: a linear program then takes a tenth of a second
+MAX_WORK = 60_000  # columns in all the linear programs of one search: one or two seconds
+TOLERANCE = 1e-7  # of the solver's entropies, the greatest of which is 1
+
+Copies = tuple[Copy, ...]
+
+
+class CopySearch:
+    def __init__(self, problem: Problem, target: Form, columns: Sequence[Column]) -> None:
+        self.problem, self.target, self.columns = problem, target, columns
+        forms = [target, *(column.form for column in columns)]
+        self.atoms = Cube({row for form in forms for row in form if isinstance(row, int)}).atoms
+        self.work = 0
+
+    def run(self) -> tuple[Sum, Copies] | None:
+        order = count()
+        start = self._shortfall(()) if len(self.atoms) < MAX_ATOMS else None
+        pending = [(start[0], next(order), (), start[1])] if start else []
+        while pending:
+            shortfall, _, copies, entropies = heapq.heappop(pending)
+            for copy in self._promising(copies, entropies):
+                if self.work > MAX_WORK:
+                    return None
+                more = (*copies, copy)
+                if (found := self._shortfall(more)) and found[0] < shortfall - TOLERANCE:
+                    if found[0] < TOLERANCE and (parts := Program(*self._extended(more)).solve(self.target)):
+                        return parts, more
+                    heapq.heappush(pending, (found[0], next(order), more, found[1]))
+        return None
+
+    def _shortfall(self, copies: Copies) -> tuple[float, dict[Row, float]] | None:
+        """What multiple of the joint entropy must be added to the target for it to follow."""
+        columns, informations = self._extended(copies)
+        everything = union(self.atoms)
+        self.work += len(informations)
+        added = Column(Information(everything, everything, 0), -1, {everything: -1})
+        return Program([added, *columns], informations).shortfall(self.target)
+
+    def _promising(self, copies: Copies, entropies: dict[Row, float]) -> Iterator[Copy]:
+        """Copies that may rule out these entropies: over a set that determines no other variable."""
+        atoms = self._atoms(copies)
+        for originals in (1, 2)[: MAX_ATOMS - len(atoms)]:
+            for size in range(2, len(atoms) - 1):
+                for over in map(union, combinations(atoms, size)):
+                    others = [atom for atom in atoms if not atom & over]
+                    if all(entropies[over | atom] > entropies[over] + TOLERANCE for atom in others):
+                        yield from (Copy(union(chosen), over) for chosen in combinations(others, originals))
+
+    def _atoms(self, copies: Copies) -> list[int]:
+        atoms = list(self.atoms)
+        for copy, new, _ in Adder(self.problem, (), copies).copies:
+            originals = [atom for atom in atoms if atom & copy.originals]
+            atoms += [union(new[bit] for bit in new if bit & atom) for atom in originals]
+        return atoms
+
+    def _extended(self, copies: Copies) -> tuple[list[Column], list[Information]]:
+        adder, atoms = Adder(self.problem, (), copies), self._atoms(copies)
+        parts: list[Part] = []
+        for number, (copy, _, older) in enumerate(adder.copies):
+            inside = [atom for atom in atoms if atom & (copy.originals | copy.over)]
+            sets = (union(some) for size in range(len(inside)) for some in combinations(inside, size + 1))
+            parts += [Alike(number, mask) for mask in sets if mask & copy.originals]
+            parts.append(Apart(number, union(atoms) & older & ~copy.over))
+        signed = (Column(part, by, combined((by, adder.part(part)[0]))) for part in parts for by in (1, -1))
+        return [*self.columns, *signed], Cube(set(atoms)).elementals(MAX_WORK) or []

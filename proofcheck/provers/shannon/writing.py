@@ -1,0 +1,179 @@
+"""Masks and forms in the words of the claim, as text and as LaTeX."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from proofcheck.core.goals import Goal
+from proofcheck.core.terms import TRUE, Term, make, mul, num
+from proofcheck.kernel.shannon import Adder, Copy, Information
+from proofcheck.kernel.shannon.forms import Form, Rational, Reader, Row, combined, factors, union
+from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.notation import to_latex
+from proofcheck.notation.tree import Name
+from proofcheck.provers.shannon.masks import bits, recognised
+
+
+class Written(NamedTuple):
+    text: str
+    latex: str
+
+    def unsigned(self) -> "Written":
+        """Without a leading plus."""
+        return Written(*(each.removeprefix("+ ") for each in self))
+
+
+def _filled(text: str, latex: str, *parts: Written) -> Written:
+    return Written(text % tuple([part.text for part in parts]), latex % tuple([part.latex for part in parts]))
+
+
+def _joined(separator: str, parts: Sequence[Written]) -> Written:
+    return Written(
+        separator.join([part.text for part in parts]), separator.join([part.latex for part in parts])
+    )
+
+
+@lru_cache(maxsize=1024)
+def _name(name: str) -> Written:
+    return Written(name, to_latex(Name(name)))
+
+
+class _World(NamedTuple):
+    """The variables that one reader has under one event."""
+
+    everything: int
+    reader: Reader
+    event: Term
+    terms: list[tuple[Term, int]]  # each as it was written, with its mask, the largest first
+
+
+class Writer:
+    def __init__(self, goal: Goal, problem: Problem, copies: Sequence[Copy] = ()) -> None:
+        self.problem = problem
+        self.copies = Adder(problem, (), copies).copies
+        self.names = dict(zip(problem.reader.indices, goal.statement.labels, strict=False))
+        taken = {*goal.context.declarations, *self.names.values()}
+        letter = next((name for name in "ijkts" if name not in taken), "index")
+        self.names |= {rounds.reader.indices[-1]: letter for rounds in problem.rounds}
+        self._worlds = []
+        for reader in (problem.reader, *(rounds.reader for rounds in problem.rounds)):
+            for event, own in reader.bits.items():
+                terms = sorted(
+                    [*reader.masks[event].items(), *own.items()], key=lambda pair: -pair[1].bit_count()
+                )
+                self._worlds.append(_World(union(own.values()), reader, event, terms))
+
+    def variables(self, mask: int) -> list[Written]:
+        """The fewest of the claim's own terms that make up `mask`, then any copies."""
+        found = []
+        for term, own in self._world(mask).terms:
+            if own and not own & ~mask:
+                found.append((own & -own, term))
+                mask ^= own
+        written = [self.term(term) for _, term in sorted(found, key=lambda pair: pair[0])]
+        return written + [self._copied(bit) for bit in bits(mask)]
+
+    def term(self, term: Term) -> Written:
+        if term.op == "name" and not term.args:
+            return _name(term.value.name)
+        # Imported here: a claim about plain variables needs no more than their names.
+        from proofcheck.core.printing import latex, show
+
+        return Written(show(term, self.names), latex(term, self.names))
+
+    def information(self, weight: Rational, part: Information) -> Written:
+        return _weighted(weight, self._summed(self._quantity(part), part.a))
+
+    def form(self, form: Form) -> Written:
+        """With a leading sign."""
+        found = recognised(form)
+        if found and len(found.groups) == 2:
+            return self.information(found.weight, Information(found.groups[0], found.groups[1], found.given))
+        whole = self._combination(form)
+        if len(form) > 1:
+            whole = _filled("+ (%s)", "+ (%s)", whole.unsigned())
+        marks = (each for row in form for each in factors(row) if isinstance(each, int) or each.op == "tuple")
+        summed = self._summed(whole.unsigned(), next(marks, 0))
+        return whole if summed == whole.unsigned() else _weighted(1, summed)
+
+    def copy(self, number: int) -> Written:
+        copy, new, _ = self.copies[number]
+        parts = (self._group(mask) for mask in (union(new.values()), copy.originals, copy.over))
+        latex = r"\text{let } %s \text{ be a copy of } %s \text{ over } %s"
+        return _filled("let %s be a copy of %s over %s", latex, *parts)
+
+    def telescope(self, number: int, weights: Iterable[tuple[Rational, int]]) -> Written:
+        """The quantity whose changes from round to round were added up."""
+        carried = list(enumerate(self.problem.rounds[number].carried))
+        sets = ((w, union(each.now for k, each in carried if chosen >> k & 1)) for w, chosen in weights)
+        potential = self._combination(combined(*((weight, {mask: 1}) for weight, mask in sets)))
+        latex = r"\text{as the changes in } %s \text{ telescope}"
+        return _filled("as the changes in %s telescope", latex, potential.unsigned())
+
+    def _world(self, mask: int) -> _World:
+        return next((world for world in self._worlds if world.everything & mask), self._worlds[0])
+
+    def _group(self, mask: int) -> Written:
+        return _joined(", ", self.variables(mask))
+
+    def _copied(self, bit: int) -> Written:
+        """Primed, as often as it takes to be a new name."""
+        originals = {copy: original for _, new, _ in self.copies for original, copy in new.items()}
+
+        def root(bit: int) -> int:
+            return root(originals[bit]) if bit in originals else bit
+
+        name = self.term(self.problem.reader.table[root(bit).bit_length() - 1])
+        primes = "'" * (1 + sum(root(other) == root(bit) for other in originals if other < bit))
+        while name.text + primes in self.problem.reader.scope.context.declarations:
+            primes += "'"
+        return Written(name.text + primes, f"{{{name.latex}}}{primes}")
+
+    def _quantity(self, part: Information) -> Written:
+        a, b, given = part
+        conditions = self.variables(given) if given else []
+        if (event := self._world(a).event) is not TRUE:
+            # The printer shows an event as its indicator.
+            shown = self.term(make("entropy", make("tuple"), event))
+            conditions.append(
+                Written(shown.text.partition("| ")[2][:-1], shown.latex.partition(r"\mid ")[2][:-1])
+            )
+        inside = self._group(a) if a == b else _joined("; ", [self._group(a), self._group(b)])
+        if conditions:
+            inside = _filled("%s | %s", r"%s \mid %s", inside, _joined(", ", conditions))
+        return _filled("H(%s)", "H(%s)", inside) if a == b else _filled("I(%s)", "I(%s)", inside)
+
+    def _combination(self, form: Form) -> Written:
+        rows = sorted(form, key=lambda row: form[row] < 0)
+        return _joined(" ", [_weighted(form[row], self._row(row)) for row in rows])
+
+    def _row(self, row: Row) -> Written | None:
+        powers = factors(row).items()
+        atoms = [
+            x if k == 1 else make("pow", x, num(k))
+            for x, k in powers
+            if isinstance(x, Term) and x.op != "tuple"
+        ]
+        parts = [self.term(mul(*sorted(atoms, key=repr)))] if atoms else []
+        for mask, power in powers:
+            if isinstance(mask, int):
+                parts += [self._quantity(Information(mask, mask, 0))] * power
+        return _joined(" ", parts) if parts else None
+
+    def _summed(self, term: Written, mark: int | Term) -> Written:
+        """Over the rounds that a mask or a mark belongs to, if any."""
+        indices = self._world(mark).reader.indices if isinstance(mark, int) else mark.args
+        if not indices or indices[-1] in self.problem.reader.indices:
+            return term
+        index, domain = (self.term(x) for x in (indices[-1], self.problem.reader.scope.domains[indices[-1]]))
+        text = f"sum({term.text} for {index.text} in {domain.text})"
+        return Written(text, rf"\sum_{{{index.latex} \in {domain.latex}}} {term.latex}")
+
+
+def _weighted(weight: Rational, term: Written | None) -> Written:
+    sign, size = "-" if weight < 0 else "+", abs(weight)
+    if term and size == 1:
+        return Written(f"{sign} {term.text}", f"{sign} {term.latex}")
+    latex = str(size) if size.denominator == 1 else rf"\tfrac{{{size.numerator}}}{{{size.denominator}}}"
+    number = Written(f"{sign} {size}", f"{sign} {latex}")
+    return _filled("%s * %s", "%s %s", number, term) if term else number
