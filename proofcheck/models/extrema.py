@@ -33,15 +33,16 @@ def extremum(domains: Domains, least: bool, domain: Term, body: Term, env: Env) 
         values = [objective.at(corner) for corner in corners]
         if not algebra.flaws(tuple(values)):
             return objective.finish(objective.best(corners, values)[1])
-    steps = (Fraction(k, GRID) for k in range(1, GRID))
-    points = [*corners, *([u] * len(objective.arguments) for u in steps)]
+    grid = GRID if len(objective.arguments) == 1 else 2
+    points = [*corners, *([Fraction(k, grid)] * len(objective.arguments) for k in range(1, grid))]
     point, value = objective.best(points, [objective.attained(point) for point in points])
-    step = Fraction(1, GRID if len(point) == 1 else 2)
-    for _ in range(EXACT_HALVINGS if algebra.numbers.exact else HALVINGS):
-        step /= 2
-        for i in [*range(len(point))] * min(len(point), 3):
-            near = [[*point[:i], algebra.add([point[i], move]), *point[i + 1 :]] for move in (step, -step)]
-            point, value = objective.best([point, *near], [value, *map(objective.attained, near)])
+    halvings = range(1, 1 + (EXACT_HALVINGS if algebra.numbers.exact else HALVINGS))
+    steps = [Fraction(1, grid << k) for k in halvings]
+    # The finest step shows at once if there is nothing to gain, as at a corner.
+    if objective.climb(point, value, steps[-1])[1] is not value:
+        for step in steps:
+            for _ in range(min(len(point), 2)):
+                point, value = objective.climb(point, value, step)
     return objective.finish(objective.certified(value) if algebra.numbers.exact else value)
 
 
@@ -81,6 +82,7 @@ class _Objective:
         if len(self.arguments) > MAX_ARGUMENTS:
             raise LimitError(f"a sup or inf ranges over functions of more than {MAX_ARGUMENTS} points")
         self.low, self.high = (domains.value(end, env) for end in self.interval.args)
+        self.width = self.algebra.add([self.high, self.algebra.mul([-1, self.low])])
         self.infinity = self.algebra.constant("infinity")
         self.nothing = self.algebra.mul([-1, self.infinity])
         self.finite = [
@@ -91,20 +93,14 @@ class _Objective:
     def place(self, u: Scalar) -> Scalar:
         """From [0, 1] onto the interval, increasing. An infinite end is undefined."""
         algebra = self.algebra
-        rest = algebra.add([1, algebra.mul([-1, u])])
+        across = algebra.add([self.low, algebra.mul([u, self.width])])
         if self.is_bounded:
-            return algebra.add([algebra.mul([rest, self.low]), algebra.mul([u, self.high])])
+            return across
+        rest = algebra.add([1, algebra.mul([-1, u])])
         up, down = algebra.apply("div", u, rest), algebra.apply("div", algebra.mul([-1, rest]), u)
         starts, ends = self.finite
-        bounded_below = algebra.add(
-            [
-                self.low,
-                algebra.choose(
-                    ends, algebra.mul([u, algebra.add([self.high, algebra.mul([-1, self.low])])]), up
-                ),
-            ]
-        )
-        return algebra.choose(starts, bounded_below, algebra.add([down, algebra.choose(ends, self.high, up)]))
+        from_low = algebra.choose(ends, across, algebra.add([self.low, up]))
+        return algebra.choose(starts, from_low, algebra.add([down, algebra.choose(ends, self.high, up)]))
 
     def of(self, xs: Sequence[Scalar]) -> Scalar:
         variable = tuple(zip(self.arguments, xs, strict=True)) if self.is_function else xs[0]
@@ -131,6 +127,15 @@ class _Objective:
             better = self.algebra.less(value, challenger)
             point = [self.algebra.choose(better, u, v) for u, v in zip(other, point, strict=True)]
             value = self.algebra.choose(better, challenger, value)
+        return point, value
+
+    def climb(self, point: list[Scalar], value: Scalar, step: Fraction) -> tuple[list[Scalar], Scalar]:
+        """One step along each coordinate in turn, in the models where that gains."""
+        for i in range(len(point)):
+            near = [
+                [*point[:i], self.algebra.add([point[i], move]), *point[i + 1 :]] for move in (step, -step)
+            ]
+            point, value = self.best([point, *near], [value, *map(self.attained, near)])
         return point, value
 
     def finish(self, value: Scalar) -> Scalar:
