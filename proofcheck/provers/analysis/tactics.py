@@ -1,5 +1,6 @@
 """The tactics of real analysis, for the search for derivations. They come first on goals without sums."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import Term, subterms
@@ -9,6 +10,7 @@ from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import first, gap_of
 from proofcheck.provers.analysis.induction import induction
+from proofcheck.provers.analysis.multipliers import with_multipliers
 from proofcheck.provers.analysis.series import closed_forms
 from proofcheck.provers.analysis.splitting import by_cases
 from proofcheck.provers.analysis.substitution import one_variable
@@ -18,11 +20,13 @@ from proofcheck.provers.derivation.arithmetic import arithmetic
 if TYPE_CHECKING:
     from proofcheck.provers.derivation.prover import Prover, Tactic
 
+EARLY_SHARE = 0.5  # of the work that is left, for a tactic that comes before the library's lemmas
+
 
 def _polynomial(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
-    if any(atom.op == "log" and marks(atom) for atom in atoms(gap_of(scope, goal))):
-        return None
-    return arithmetic(scope, goal, prover.hypotheses(scope, goal), effort=1)
+    known = prover.hypotheses(scope, goal)
+    curved = [atom for atom in atoms(gap_of(scope, goal)) if atom.op in ("log", "exp") and marks(atom)]
+    return arithmetic(scope, goal, known, effort=0.2 if curved else 1)
 
 
 def _pointwise(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -42,13 +46,18 @@ def _early(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | Non
         return None
     if _is_pointwise(scope, goal):
         return _pointwise(prover, scope, goal, depth)
-    return closed_forms(prover, scope, goal, depth) if depth > 1 else None
+    tactics = closed_forms, induction, with_multipliers
+    return first(
+        prover.attempt(EARLY_SHARE, partial(tactic, prover, scope, goal, depth))
+        for tactic in tactics
+        if depth > 1
+    )
 
 
 def _late(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
-    if step := induction(prover, scope, goal, depth):
-        return step
-    return _pointwise(prover, scope, goal, depth) if depth and not _is_pointwise(scope, goal) else None
+    if _is_pointwise(scope, goal):
+        return induction(prover, scope, goal, depth)
+    return _pointwise(prover, scope, goal, depth) if depth else None
 
 
 EARLY: list["Tactic"] = [_early]

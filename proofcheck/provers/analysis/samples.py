@@ -1,0 +1,278 @@
+"""Small random models of the total logic, in floating point. No time is spent on a goal that one refutes."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from proofcheck.core.terms import INFINITY, Term, instantiate, make, neg, num
+from proofcheck.kernel.derivation.formulas import marks, variables
+from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.kernel.derivation.world import World
+
+BATCH = 256  # enough that some are left after a few case splits
+SIZE = 3  # of each set and of the sample space; integers take this many values and one more
+MAX_RANGE = 12
+OPERATIONS_PER_STEP = 6  # numpy calls that take as long as one step of normalising
+MAX_OPERATIONS = 3000  # for one formula
+TOLERANCE = 1e-9  # within which numbers are equal
+MARGIN = 1e-6  # by which a goal must fail, relative to its sides
+
+Values = Any  # a float, or an array with one for each model
+Env = tuple[Values, ...]  # the bound variables, innermost first
+
+
+class _Unknown(Exception):
+    """A term that these models give no value."""
+
+
+def refutes(scope: Scope, formula: Term) -> bool:
+    """Whether a relation fails in a model of all the hypotheses. False says nothing."""
+    if formula.op not in ("le", "lt", "eq"):
+        return False
+    samples = scope.world.bare.once(_samples)
+    with np.errstate(all="ignore"):
+        left, right = sides = [samples.of(side) for side in formula.args]
+        if any(side is None for side in sides):
+            return False
+        excess = np.abs(left - right) if formula.op == "eq" else left - right
+        failing = excess > MARGIN * (1 + np.abs(left) + np.abs(right))
+        members = [
+            make("in", variable, *variable.args) for variable in {*scope.variables, *variables(formula)}
+        ]
+        for hypothesis in (*scope.hypotheses, *scope.noted, *members):
+            if not np.any(failing):
+                return False
+            if (truth := samples.of(hypothesis)) is not None:
+                failing = failing & (np.abs(truth) > 0)
+            elif not scope.world.without_sets(marks(formula)).isdisjoint(marks(hypothesis)):
+                return False
+        return bool(np.any(failing & samples.admitted))
+
+
+def _samples(scope: Scope) -> "_Samples":
+    return _Samples(scope.world)
+
+
+class _Samples:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.admitted = np.ones(BATCH, dtype=bool)  # where no declared interval is empty
+        self._closed: dict[Term, Values] = {}
+        self._members: dict[tuple[object, ...], Values] = {}
+        self._operations = 0
+
+    def of(self, term: Term) -> Values | None:
+        if term not in self._closed:
+            self._operations = 0
+            try:
+                self._value(term, ())
+            except _Unknown:
+                self._closed[term] = None
+            self.world.work.spend(self._operations // OPERATIONS_PER_STEP)
+        return self._closed[term]
+
+    def _value(self, term: Term, env: Env) -> Values:
+        if term.op == "bound":
+            return env[term.value]
+        if term.loose:
+            return self._compute(term, env)
+        if term not in self._closed:
+            self._closed[term] = self._compute(term, ())
+        if self._closed[term] is None:
+            raise _Unknown
+        return self._closed[term]
+
+    def _compute(self, term: Term, env: Env) -> Values:
+        self._operations += 1
+        if self._operations > MAX_OPERATIONS:
+            raise _Unknown
+        match term:
+            case Term("num", _, value) if abs(value) < 1e300:
+                return np.float64(value)
+            case Term("free", (domain,), serial):
+                return self._member_of(domain, serial, domain)
+            case Term("name", args, symbol):
+                return self._indexed(symbol.name, (), [self._value(arg, env) for arg in args])
+            case Term("mass", (outcome,)):
+                masses = self._random("mass").random((SIZE, BATCH)) ** 2
+                return (masses / masses.sum(0))[
+                    np.asarray(self._value(outcome, env), int) % SIZE, np.arange(BATCH)
+                ]
+            case Term("in", (value, domain)):
+                return self._contains(domain, self._value(value, env), env) * 1.0
+            case Term("sum" | "prod" | "argmin" | "argmax" | "each" as op, (domain, body)):
+                return _bind(
+                    op, [(x, there, self._value(body, (x, *env))) for x, there in self._elements(domain, env)]
+                )
+            case Term("mean" | "uncertainty" as op, (Term("each", (event, body)),)):
+                outcomes = list(self._elements(event, env))
+                masses = np.array(
+                    [self._value(make("mass", num(int(w))), ()) * there for w, there in outcomes]
+                )
+                values = np.array([self._value(body, (w, *env)) + np.zeros(BATCH) for w, _ in outcomes])
+                masses = _divided(masses, masses.sum(0))
+                if op == "uncertainty":
+                    values = -_log((_equal(values[:, None], values) * masses).sum(1))
+                return (masses * values).sum(0)
+        if term.op not in _FUNCTIONS:
+            raise _Unknown
+        return _FUNCTIONS[term.op](*[self._value(arg, env) for arg in term.args]) * 1.0
+
+    def _elements(self, domain: Term, env: Env) -> Iterator[tuple[Values, Values]]:
+        """Each candidate member of a finite domain, and where it is one."""
+        match domain:
+            case Term("name" | "outcomes"):
+                yield from ((np.float64(i), True) for i in range(SIZE))
+            case Term("set", members):
+                yield from ((self._value(member, env), True) for member in members)
+            case Term("range", ends):
+                first, last = (self._value(end, env) for end in ends)
+                if not np.max(last) - np.min(first) < MAX_RANGE:
+                    raise _Unknown
+                for i in np.arange(np.min(first), np.max(last) + 1):
+                    yield i, (first <= i) & (i <= last)
+            case Term("filter", (wider, condition)):
+                for x, there in self._elements(wider, env):
+                    yield x, there & (self._value(condition, (x, *env)) != 0)
+            case Term("image", (Term("each", (event, body)),)):
+                earlier: list[tuple[Values, Values]] = []
+                for outcome, there in self._elements(event, env):
+                    x = self._value(body, (outcome, *env))
+                    earlier.append(
+                        (x, reduce(np.logical_and, [~(_equal(x, y) & had) for y, had in earlier], there))
+                    )
+                yield from earlier
+            case _:
+                raise _Unknown
+
+    def _contains(self, domain: Term, x: Values, env: Env) -> Values:
+        if domain.op != "interval":
+            return reduce(
+                np.logical_or, [_equal(x, y) & there for y, there in self._elements(domain, env)], False
+            )
+        (low, high), (left, right) = self._ends(domain, env), domain.value
+        return (x >= low if left == "[" else x > low) & (x <= high if right == "]" else x < high)
+
+    def _ends(self, interval: Term, env: Env) -> list[Values]:
+        infinite = {INFINITY: np.inf, neg(INFINITY): -np.inf}
+        return [infinite.get(end) or self._value(end, env) for end in interval.args]
+
+    def _indexed(self, name: str, settled: tuple[float, ...], indices: list[Values]) -> Values:
+        """A family's member, at indices that may differ from model to model."""
+        if not indices:
+            if (name, *settled) not in self._members:
+                self._members[name, *settled] = self._declared(name, settled)
+            return self._members[name, *settled]
+        index, *rest = indices
+        levels = np.unique(index) if np.ndim(index) else [index]
+        self._operations += 3 * len(levels)
+        if len(levels) > MAX_RANGE or not np.isfinite(levels).all():
+            raise _Unknown
+        members = [self._indexed(name, (*settled, float(level)), rest) for level in levels]
+        return sum(x * (index == level) for x, level in zip(members, levels, strict=True))
+
+    def _declared(self, name: str, indices: tuple[float, ...]) -> Values:
+        family = self.world.families.get(name)
+        if family is None or len(indices) != len(family.indices):
+            raise _Unknown
+        if family.kind == "distribution" and self.world.context.declarations[name].outcomes == 1:
+            outcomes = self._elements(family.indices[-1], indices[-2::-1])
+            total = sum(self._weight(name, *indices[:-1], float(np.max(x))) * there for x, there in outcomes)
+            return self._weight(name, *indices) / total
+        if family.kind not in ("integer", "value", "random") or not family.domain:
+            raise _Unknown
+        domain = instantiate(family.domain, *[num(Fraction(index)) for index in indices])
+        value = self._member_of(domain, name, indices, is_whole=family.kind == "integer")
+        self.admitted = self.admitted & self._contains(domain, value, ())
+        return value
+
+    def _weight(self, *key: object) -> Values:
+        return np.maximum(self._random(*key).random(BATCH) - 0.15, 0) ** 2
+
+    def _member_of(self, domain: Term, *key: object, is_whole: bool = False) -> Values:
+        """Often an end, zero or one, since that is where goals fail and where cases are split."""
+        self._operations += 30
+        random = self._random(*key)
+        if domain.op != "interval":
+            elements = self._elements(domain, ())
+            return _bind("argmax", [(x, there, random.random(BATCH)) for x, there in elements])
+        low, high = self._ends(domain, ())
+        anchor = np.where(np.isfinite(low), low, np.where(np.isfinite(high), high, 0))
+        way = np.where(np.isfinite(low), 1, np.where(np.isfinite(high), -1, random.choice([-1, 1], BATCH)))
+        if is_whole:
+            return np.minimum(
+                np.ceil(anchor) + way * (random.integers(0, SIZE + 1, BATCH) + (domain.value[0] == "(")), high
+            )
+        spread = anchor + way * np.exp(random.normal(0, 1.2, BATCH))
+        value = np.where(np.isfinite(high - low), low + (high - low) * random.beta(0.6, 0.6, BATCH), spread)
+        special = np.choose(random.integers(0, 16, BATCH), [low, low, high, 0, 1, value], mode="clip")
+        return np.where(np.isfinite(special) & self._contains(domain, special, ()), special, value)
+
+    def _random(self, *key: object) -> np.random.Generator:
+        self._operations += 10
+        return np.random.default_rng(crc32(repr(key).encode()))
+
+
+def _bind(op: str, entries: list[tuple[Values, Values, Values]]) -> Values:
+    """A binder, over each candidate, where it is a member, and the body's value at it."""
+    if op == "sum":
+        return sum((np.where(there, value, 0) for _, there, value in entries), np.float64(0))
+    if op == "prod":
+        return reduce(np.multiply, [np.where(there, value, 1) for _, there, value in entries], np.float64(1))
+    if op == "each":
+        return _tuple(*[np.where(there, value, 0) for _, there, value in entries])
+    best, top = np.float64(0), -np.inf
+    for x, there, value in entries:
+        score = value if op == "argmax" else -value
+        better = there & (score > top)
+        best, top = np.where(better, x, best), np.where(better, score, top)
+    return best
+
+
+def _tuple(*parts: Values) -> Values:
+    """Some real that no other tuple is likely to stand for."""
+    return sum((part * np.log(i + np.pi) for i, part in enumerate(parts)), np.float64(0))
+
+
+def _equal(a: Values, b: Values) -> Values:
+    return np.abs(a - b) <= TOLERANCE * (np.abs(a) + np.abs(b))
+
+
+def _divided(a: Values, b: Values) -> Values:
+    return np.where(b == 0, 0, a / b)
+
+
+def _log(x: Values) -> Values:
+    return np.where(x == 0, 0, np.log(np.abs(x)))
+
+
+def _power(x: Values, y: Values) -> Values:
+    return np.where((x == 0) & (y != 0), 0, np.where(y == np.floor(y), x, np.abs(x)) ** y)
+
+
+_FUNCTIONS: dict[str, Any] = {
+    "add": lambda *terms: sum(terms, np.float64(0)),
+    "mul": lambda *factors: reduce(np.multiply, factors, np.float64(1)),
+    "div": _divided,
+    "pow": _power,
+    "log": _log,
+    "exp": np.exp,
+    "abs": np.abs,
+    "floor": lambda x: np.floor(x + TOLERANCE),
+    "pi": lambda: np.float64(np.pi),
+    "tuple": _tuple,
+    "eq": _equal,
+    "le": lambda a, b: (a <= b) | _equal(a, b),
+    "lt": lambda a, b: (a < b) & ~_equal(a, b),
+    "nonzero": lambda x: x != 0,
+    "holds": lambda x: x != 0,
+    "not": lambda x: x == 0,
+    "and": lambda *events: reduce(np.logical_and, events, np.True_),
+    "or": lambda *events: reduce(np.logical_or, events, np.False_),
+    "implies": lambda a, b: (a == 0) | (b != 0),
+    "if": np.where,
+}
