@@ -110,7 +110,7 @@ def _search(goal: Goal, options: Options, share: float) -> "Search":
 
 
 def _attempts(goal: Goal, hints: Hints, options: Options) -> Iterator[Attempt]:
-    yield Attempt(shannon.prove(goal, deep=True), shannon.explain)
+    yield Attempt(shannon.prove(goal, deep=True, seconds=options.budget), shannon.explain)
 
     from proofcheck.provers import derivation
 

@@ -76,4 +76,4 @@ def _reason_notes(reason: str, theorem: Theorem) -> tuple[str, ...]:
 def _remarks(goal: Goal, options: Options) -> tuple[str, ...]:
     from proofcheck.provers.tables import exact_note
 
-    return tuple(filter(None, [shannon.remark(goal), exact_note(goal, options.effort)]))
+    return tuple(filter(None, [shannon.remark(goal, options.budget), exact_note(goal, options.effort)]))
