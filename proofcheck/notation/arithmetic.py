@@ -4,20 +4,16 @@ import unicodedata
 from abc import ABC, abstractmethod
 from enum import Enum, auto
 from fractions import Fraction
-from functools import lru_cache
-from itertools import islice
+from functools import cached_property, lru_cache
 
-from proofcheck.notation.cursor import END, Cursor
-from proofcheck.notation.spelling import KEYWORDS, OPERATORS, RELATIONS, SUPERSCRIPTS, is_name
+from proofcheck.notation.cursor import CLOSING, END, OPENING, Cursor
+from proofcheck.notation.spelling import KEYWORDS, OPERATORS, PROSE, RELATIONS, SUPERSCRIPTS, is_name
 from proofcheck.notation.tree import Expr, Number
 from proofcheck.source import InputError, LimitError
 
 # Exact arithmetic pays for every digit. Both limits are far past what a float can hold.
 MAX_DIGITS = 1_000
 MAX_EXPONENT = 1_000
-
-# A bar's partner is looked for among this many tokens, which keeps the cost of a line linear.
-_BAR_REACH = 200
 
 _RAISED = frozenset("⁻" + SUPERSCRIPTS)
 _POSTFIX = _RAISED | {"!", "^"}
@@ -43,8 +39,8 @@ class Arithmetic(Cursor, ABC):
         """A name, a call or a bracket."""
 
     @abstractmethod
-    def indicator(self, first: int) -> Expr:
-        """The braces of `1{X = x}`."""
+    def braced(self) -> Expr:
+        """What stands in the braces of `e^{-x}` or `1{X = x}`."""
 
     def sum(self) -> Expr:
         first = self.at
@@ -80,11 +76,27 @@ class Arithmetic(Cursor, ABC):
                 self.at += 1
                 factors = [self.call("/", first, above, self.divisor(above))]
             elif self.factor_follows():
+                if token not in OPERATORS or type(factors[-1]) is not Number:
+                    self.refuse_prose()
                 factors.append(self.factor())
             else:
                 break
         self.depth = depth
         return factors[0] if len(factors) == 1 else self.call("*", first, *factors)
+
+    def refuse_prose(self) -> None:
+        """Refuses what only looks like a product: `E X`, `0 where x`, `y  (chain rule)`."""
+        before, token = self.peek(-1), self.peek()
+        if (operator := before.partition("_")[0]) in OPERATORS and operator not in ("H", "I"):
+            raise self.error(f"expected a bracket after the operator `{operator}`, or a `*` after the name")
+        if token in PROSE:
+            raise self.error(
+                f"`{token}` is not read: write `if` before a hypothesis, and `by` before a reason"
+            )
+        if token in ("(", "[") and not self.touches():
+            inside = list(self.level(self.at + 1))
+            if len(inside) == 1 or (inside and all(len(word) > 1 and word.isalpha() for word in inside)):
+                raise self.error("this looks like a remark: write `by` or `#` before it, or `*` to multiply")
 
     def divisor(self, above: Expr) -> Expr:
         below = self.factor()
@@ -100,9 +112,24 @@ class Arithmetic(Cursor, ABC):
             return token not in KEYWORDS
         if token in ("|", "‖"):
             if self.bar is Bar.CONDITIONS and token == "|":
-                return sum(other == "|" for other in islice(self.level(self.at), _BAR_REACH)) % 2 == 0
+                return self.at + ahead in self._paired_bars
             return self.bar is not Bar.CLOSES
         return token in _OPENS_FACTOR
+
+    @cached_property
+    def _paired_bars(self) -> set[int]:
+        """Those that leave an odd number of bars in the rest of their bracket, and so can have a partner."""
+        paired, odd = set(), [False]
+        for index, token in reversed(list(enumerate(self.tokens))):
+            if token in CLOSING:
+                odd.append(False)
+            elif token in OPENING and len(odd) > 1:
+                odd.pop()
+            elif token == "|":
+                if odd[-1]:
+                    paired.add(index)
+                odd[-1] = not odd[-1]
+        return paired
 
     def factor(self) -> Expr:
         first = self.at
@@ -122,7 +149,7 @@ class Arithmetic(Cursor, ABC):
         if self.accept("!"):
             base = self.call("factorial", first, base)
         if self.accept("^"):
-            return self.call("^", first, base, self.factor())
+            return self.call("^", first, base, self.braced() if self.peek() == "{" else self.factor())
         if self.peek()[:1] in _RAISED:
             return self.call("^", first, base, self.superscript())
         return base
@@ -132,7 +159,7 @@ class Arithmetic(Cursor, ABC):
         token = self.tokens[first]
         if token == "1" and self.peek(1) == "{":
             self.at += 1
-            return self.indicator(first)
+            return self.call("ind", first, self.braced())
         if starts_number(token):
             return self.number(token)
         if token in _FENCES:

@@ -9,7 +9,7 @@ from proofcheck.notation.cursor import END, MAX_NESTING
 from proofcheck.notation.layout import Line, logical_lines
 from proofcheck.notation.premises import PREMISE_WORDS, Premises
 from proofcheck.notation.spelling import is_name
-from proofcheck.notation.tree import Claim, Generator, Loop, Premise, Step
+from proofcheck.notation.tree import Assume, Claim, Generator, Loop, Premise, Step
 from proofcheck.source import InputError, Span
 
 
@@ -38,7 +38,7 @@ class Body:
             elif word in PREMISE_WORDS or self.steps:
                 premises += read_premises(line)
             else:
-                self._chain(line, over)
+                premises += self._chain(line, over)
         return tuple(premises)
 
     def _check_late(self, line: Line, is_premise: bool) -> None:
@@ -63,15 +63,18 @@ class Body:
             body = (Loop(generator, body, span=span),)
         return body
 
-    def _chain(self, line: Line, outer: tuple[Generator, ...]) -> None:
+    def _chain(self, line: Line, outer: tuple[Generator, ...]) -> list[Assume]:
         word, following = [*line.tokens, END, END][:2]
         # Otherwise `asume x > 0` would be a claim about the product of `asume` and `x`.
         if len(word) > 2 and is_name(word) and is_name(following):
             for meant in get_close_matches(word.lower(), [*PREMISE_WORDS, "claim", "setting"], 1, 0.8):
                 raise Premises(line).error(f"`{word}` is not a keyword: did you mean `{meant}`?")
         self._takes_constraints = self._bare and not {"H", "I"}.isdisjoint(line.tokens)
-        self.steps, over = read_chain(line, self._citable)
+        self.steps, over, hypotheses = read_chain(line, self._citable)
         self.over = outer + over
+        if hypotheses and self.over:
+            raise InputError("expected this `if` directly after the `for`'s set", hypotheses[0].span)
+        return [Assume(hypothesis, span=hypothesis.span) for hypothesis in hypotheses]
 
 
 def read_premises(line: Line) -> list[Premise]:

@@ -4,37 +4,49 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from proofcheck.notation.cursor import END
 from proofcheck.notation.expressions import Expressions
 from proofcheck.notation.layout import Line, tokenize
 from proofcheck.notation.premises import Premises
 from proofcheck.notation.spelling import RELATIONS
-from proofcheck.notation.tree import Call, Claim, Expectation, Generator, Step
+from proofcheck.notation.tree import Call, Claim, Expectation, Expr, Generator, Step
 from proofcheck.source import InputError, Span
 
 CLAIM_NAME = r"\w(?:[\w.\-/+]*\w)?['*]*"
 EXPECTATIONS: dict[str, Expectation] = {"refuted": "refuted", "proved": "proved"}
 
+_PUNCTUATION = frozenset(",.;")  # of the sentence that a formula was copied from
 _EXPECTATION = re.compile(r"\bexpect\s+(\w+)$")
 _GIVEN = re.compile(r"\sgiven\s(?=\s*\S)")
 
 
-def read_chain(line: Line, citable: Mapping[str, Claim]) -> tuple[tuple[Step, ...], tuple[Generator, ...]]:
-    """The steps, and the `for` that they share."""
-    steps, over = _Chain(line).read()
+class Chain(NamedTuple):
+    steps: tuple[Step, ...]
+    over: tuple[Generator, ...]
+    hypotheses: tuple[Expr, ...]  # after an `if` that has no `for`
+
+
+def read_chain(line: Line, citable: Mapping[str, Claim]) -> Chain:
+    parser = _Chains(line)
+    steps = parser.steps()
+    hypotheses = parser.conditions() if parser.accept("if") else ()
+    parser.expect(END, "an operator, a relation or the end of the line")
     starts = [step.span.start for step in steps]
     for _, remark in line.remarks:
         index = bisect_left(starts, remark.start) - 1
         if index < 0:
             raise InputError("expected a relation before this: a remark ends the line of its step", remark)
         steps[index] = _remarked(steps[index], remark, citable)
-    return tuple(steps), over
+    return Chain(tuple(steps), parser.over, tuple(hypotheses))
 
 
-class _Chain(Premises):
-    def read(self) -> tuple[list[Step], tuple[Generator, ...]]:
-        if "⊥" in self.tokens:
+class _Chains(Premises):
+    over: tuple[Generator, ...] = ()
+
+    def steps(self) -> list[Step]:
+        if "⊥" in self.tokens and "if" not in self.tokens[: self.tokens.index("⊥")]:
             return self._statement(self.shorthand("⊥"))
         left, first = self.sum(), 0
         if self.peek() == "->":
@@ -44,25 +56,22 @@ class _Chain(Premises):
         if self.peek() not in RELATIONS:
             raise self.expected("a relation such as `=` or `<=`")
         steps: list[Step] = []
-        over: tuple[Generator, ...] = ()
         while self.peek() in RELATIONS:
             sign, relation = self.at, self.take()
             right = self.sum()
             steps.append(Step(self.call(relation, first, left, right), span=self.since(sign)))
             left, first = right, sign + 1
-            if self.peek() in (",", ".") and self.peek(1) in (*RELATIONS, "for", END):  # a sentence's own
+            if self.peek() in _PUNCTUATION and self.peek(1) in (*RELATIONS, "for", "if", END):
                 self.at += 1
-            if again := self.generators():
-                if over and again != over:
-                    raise InputError("expected one `for` for the whole chain", again[0].span)
-                over = again
-        self.expect(END, "an operator, a relation or the end of the line")
-        return steps, over
+            if over := self.generators():
+                if self.over not in ((), over):
+                    raise InputError("expected one `for` for the whole chain", over[0].span)
+                self.over = over
+        return steps
 
-    def _statement(self, formula: Call) -> tuple[list[Step], tuple[Generator, ...]]:
-        over = self.generators()
-        self.expect(END, "the end of the line")
-        return [Step(formula, span=formula.span)], over
+    def _statement(self, formula: Call) -> list[Step]:
+        self.over = self.generators()
+        return [Step(formula, span=formula.span)]
 
 
 def _remarked(step: Step, remark: Span, citable: Mapping[str, Claim]) -> Step:

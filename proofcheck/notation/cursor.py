@@ -14,7 +14,7 @@ END = ""  # the token after the last
 # Everything that reads a tree recurses over it, and must stay inside Python's 1,000 frames.
 MAX_NESTING = 60
 
-_OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")
+OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
 _LOOKAHEAD = 4
 
 # A long entropy claim is proved in less time than the usual constructors take to build its tree,
@@ -65,7 +65,7 @@ class Cursor:
         depth = 0
         for index in range(first, len(self.tokens)):
             token = self.tokens[index]
-            depth += (token in _OPENING) - (token in _CLOSING)
+            depth += (token in OPENING) - (token in CLOSING)
             if depth < 0:
                 return
             if depth == 0:

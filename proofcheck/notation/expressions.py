@@ -23,9 +23,10 @@ T = TypeVar("T")
 E = TypeVar("E", Name, Call)
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_ENDS_ARGUMENT = frozenset(",;)]")
+_ENDS_ARGUMENT = frozenset(",;)]}")
 _VARIADIC = OPERATORS.keys() - ARITY.keys() - BINDERS
-_BARS = dict.fromkeys(OPERATORS, Bar.OPENS) | dict.fromkeys(CONDITIONAL, Bar.CONDITIONS) | {"KL": Bar.CLOSES}
+_BARS = dict.fromkeys(OPERATORS, Bar.OPENS) | dict.fromkeys((*CONDITIONAL, "KL"), Bar.CLOSES)
+_BARS |= dict.fromkeys(("E", "Var", "Cov", "Pr"), Bar.CONDITIONS)
 _SPACED = re.compile(r"[^\W\d][\w\s']*")
 _LAWS = frozenset({"law", "bernoulli", "uniform"})
 _EVENTS = RELATIONS | {"in", "and", "or", "not"}
@@ -164,7 +165,7 @@ class Expressions(Arithmetic):
         first = self.at
         token = self.tokens[first]
         operator = OPERATORS.get(token)
-        is_call = self.tokens[first + 1] in ("(", "[")
+        is_call = self.tokens[first + 1] in _CLOSERS
         if is_call and (operator := operator or self._operator_in_disguise()):
             call = self.operation(operator)
             return self.indexed(first, call) if operator in _LAWS else call
@@ -174,9 +175,6 @@ class Expressions(Arithmetic):
             if token == "..":
                 raise self.error("write a run of terms as `X[1..n]` or `sum(x[i] for i in 1..n)`")
             raise self.expected("an expression")
-        if operator == "ind" and self.peek(1) == "{":
-            self.at += 1
-            return self.indicator(first)
         if operator in LOGARITHMS or operator in ("exp", "sqrt"):
             self.at += 1
             return self.call(operator, first, self.bare_argument())
@@ -194,7 +192,7 @@ class Expressions(Arithmetic):
     def indexed(self, first: int, base: E) -> E | Index:
         depth = self.depth
         value: E | Index = base
-        while self.peek() in ("(", "[") and self.touches():
+        while self.peek() in ("(", "[") and (self.touches() or (value is base and self._holds_indices())):
             if value is not base and self.peek(-1) + self.peek() == ")(":  # f(x)(1 - p) is a product
                 break
             self.descend()
@@ -204,6 +202,10 @@ class Expressions(Arithmetic):
             value = Index(value, tuple(indices), span=self.since(first))
         self.depth = depth
         return value
+
+    def _holds_indices(self) -> bool:
+        """A PDF spaces `f (x)` and `f (x, y)`, which nobody would write for a product."""
+        return self.peek(2) == "," or self.peek() + self.peek(2) in ("()", "[]")
 
     def open(self, bar: Bar) -> tuple[int, Bar]:
         outer, self.bar = self.bar, bar
@@ -230,11 +232,11 @@ class Expressions(Arithmetic):
         self.close(first, outer)
         return items[0] if lone else self.call("tuple", first, *items)
 
-    def indicator(self, first: int) -> Expr:
+    def braced(self) -> Expr:
         opening, outer = self.open(Bar.OPENS)
-        events = self.arguments()
+        inside = self.expression()
         self.close(opening, outer)
-        return self.call("ind", first, *events)
+        return inside
 
     def _set(self, first: int, outer: Bar) -> Expr:
         items = [self.side()]

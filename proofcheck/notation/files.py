@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 
 from proofcheck.notation.ambiguity import refuse_ambiguous_variables
@@ -20,6 +21,7 @@ from proofcheck.source import InputError, Source, Span
 
 # Some 10,000 claims. Their trees take about 100 bytes a character.
 MAX_CLAIMS_CHARACTERS = 2_000_000
+_SUGGESTED_FROM = 20  # settings; comparing a misspelt name with all would cost their square
 
 _SPACE = r"(?:[^\S\n]|[\u200b\ufeff])"
 _QUOTED = r'["“](?P<quoted>[^"”\n]*)["”]'
@@ -155,7 +157,8 @@ class _File:
             return self.settings[name]
         if self.headers.get(("setting", name), span) is not span:
             raise InputError(f"the setting `{name}` has an error", span)
-        hint = "".join(f": did you mean `{near}`?" for near in get_close_matches(name, self.settings, 1))
+        latest = list(islice(reversed(self.settings), _SUGGESTED_FROM))
+        hint = "".join(f": did you mean `{near}`?" for near in get_close_matches(name, latest, 1))
         raise InputError(f"no setting named `{name}` comes before this{hint}", span)
 
     def _import(self, span: Span) -> Span:

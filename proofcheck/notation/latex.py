@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from proofcheck.notation.spelling import BINDERS, GREEK, INTERVALS
-from proofcheck.notation.text import LEVELS, Level, decimal
+from proofcheck.notation.text import FUNCTION_NAMES, LEVELS, Level, decimal
 from proofcheck.notation.tree import (
     Assume,
     Base,
@@ -134,6 +134,8 @@ def _expression(node: Expr, level: Level = Level.CHAIN) -> str:
             text = _number(value)
         case Name(name):
             text = _name(name)
+        case Index(Name(name), indices) if name in FUNCTION_NAMES:
+            text = _name(name) + _fenced(_list(indices))
         case Index(base, indices):
             stem = _expression(base, Level.ATOM)
             stem = f"{{{stem}}}" if "_{" in stem else stem

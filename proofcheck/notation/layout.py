@@ -13,15 +13,14 @@ _TOKEN = re.compile(
     rf"""(
       [,()\[\];+] | [A-Za-z][A-Za-z0-9]*+(?=[ ,()])   # the commonest, first
     | _\|_
-    | [^\W\d{SUPERSCRIPTS}] (?:[^\W{SUPERSCRIPTS}]|[\u0300-\u036f])*+ ['′’″]*+ (?:[∗⋆](?=[(\[]))?
+    | [^\W\d½{SUPERSCRIPTS}] (?:[^\W{SUPERSCRIPTS}]|[\u0300-\u036f])*+ ['′’″]*+ (?:[∗⋆](?=[(\[]))?
     | (?:[0-9]+(?:\.(?!\.)[0-9]*)? | \.[0-9]+) (?:[eE][-+]?[0-9]+)?
-    | <-> | --> | [-−]> | [<>=!:]= | \*\* | \.\.\.? | ⊥⊥ | ⁻?[{SUPERSCRIPTS}]+
+    | <-> | --> | [-−]> | [<>=!:]= | \*\* | \.\.\.? | ⊥⊥ | && | ⁻?[{SUPERSCRIPTS}]+
     | \|\| (?=(?:[^|]*+\|\|)?{_SQUARED}_F\b)   # the two ends of ||M||_F; any other bar stands alone
     | [^\s\u200b\u2060-\u2064\ufeff]           # invisible characters count as spaces
     )""",
     re.VERBOSE,
 )
-_SPELLINGS = SIGNS | {"||": "‖", ":=": "="}
 _REMARK = re.compile(r"(?<![\w'])(?:by|expect)(?!\S)")
 
 _INFIX = RELATIONS | {"+", "-", "*", "/", "^", "->", "and", "or"}
@@ -54,7 +53,7 @@ def tokenize(span: Span) -> Line:
     pieces = _TOKEN.split(text)  # gaps and tokens, in turn
     offsets = list(accumulate(map(len, pieces), initial=span.start))
     tokens = pieces[1::2]
-    tokens = list(map(_SPELLINGS.get, tokens, tokens))
+    tokens = list(map(SIGNS.get, tokens, tokens))
     if not text.isascii():
         tokens = list(map(spell, tokens))
     return Line(span.source, len(pieces[0].expandtabs(TAB_WIDTH)), tokens, offsets[1:-1:2], offsets[2::2])

@@ -35,7 +35,7 @@ class Premises(Expressions):
             self.expect("function")
         found: list[Declare | Draw | Define | Assume]
         if word == "assume":
-            found = [Assume(condition) for condition in self._conditions()]
+            found = [Assume(condition) for condition in self.conditions()]
         else:
             found = [*self.listed(lambda: self._declaration(word))]
         over = self.generators()
@@ -85,7 +85,7 @@ class Premises(Expressions):
             return interval("(]" if relation == "<=" else "()", None, bound, self.since(first))
         return None
 
-    def _conditions(self) -> list[Expr]:
+    def conditions(self) -> list[Expr]:
         if not _SHORTHANDS.keys().isdisjoint(self.tokens):
             words = list(takewhile(lambda token: token != "for", self.level(self.at)))
             if _VERBS.isdisjoint(words) and (signs := [word for word in words if word in _SHORTHANDS]):

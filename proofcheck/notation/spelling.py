@@ -9,6 +9,11 @@ BINDERS = frozenset({"sum", "prod", "min", "max", "argmin", "argmax", "sup", "in
 CONDITIONAL = frozenset({"H", "I", "Pr", "E", "Var", "Cov", "law", "independent"})  # take a bar
 LOGARITHMS = frozenset({"log", "ln", "log2", "log10"})
 
+# Read as factors, these would turn a remark in words into a product.
+PROSE = frozenset(
+    {"where", "when", "whenever", "with", "since", "because", "given", "provided", "implies", "iff", "then"}
+)
+
 # How many arguments each operator takes, where the number is fixed.
 ARITY = {
     **dict.fromkeys(("E", "Var", "hb", "bernoulli", "uniform", "size", "trace", "rank", "frobenius"), 1),
@@ -25,7 +30,7 @@ OPERATORS = {
 }
 
 _SIGNS = {
-    "=": "== ＝",
+    "=": "== :=",
     "!=": "≠",
     "<=": "≤ ⩽ ≦",
     ">=": "≥ ⩾ ≧",
@@ -36,21 +41,23 @@ _SIGNS = {
     "->": "→ ⟶ ↔ <-> --> −>",
     "~": "∼",
     "|": "∣",
-    "‖": "∥",
+    "‖": "∥ ||",
     "⊥": "⫫ ⟂ ⊥⊥ _|_",
     "..": "... …",
     "in": "∈",
     "inf": "∞",
-    "and": "∧",
+    "and": "∧ & &&",
     "or": "∨",
     "not": "¬",
     "sum": "∑",
     "prod": "∏",
     "Pr": "ℙ",
     "ind": "𝟙",
+    "0.5": "½",
     "ℝ": "ℝ",
 }
 SIGNS = {variant: sign for sign, variants in _SIGNS.items() for variant in variants.split()}
+SIGNS |= {wide: unicodedata.normalize("NFKC", wide) for wide in "（）［］，；：｜＋－＊／＝＜＞"}
 
 _SMALL_GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "

@@ -49,6 +49,7 @@ LEVELS = {
     **{"*": Level.PRODUCT, "/": Level.PRODUCT, "^": Level.POWER},
 }
 
+FUNCTION_NAMES = frozenset({"f", "g", "phi", "psi"})  # printed as `f(x)`, which is the same as `f[x]`
 _PLAIN_ZEROS = 6  # 0.000001 is written out, and 1e-7 is not
 
 
@@ -168,6 +169,8 @@ def _expression(node: Expr, level: Level = Level.CHAIN) -> str:
             return _call(node)
         case Number(value):
             return decimal(value) or f"({value})"
+        case Index(Name(name), indices) if name in FUNCTION_NAMES:
+            return f"{name}({_list(indices)})"
         case Index(base, indices):
             return f"{_expression(base, Level.ATOM)}[{_list(indices)}]"
         case Comprehension(body, over):

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from proofcheck.config import SUFFIXES as NOTES_SUFFIXES
 from proofcheck.config import Config, find_config
 from proofcheck.notation import parse_claims, read_source
 from proofcheck.runner.jobs import ClaimJob, Entry, Job, PassageJob
 from proofcheck.runner.keys import Keys
 from proofcheck.source import InputError, Source
 
-NOTES_SUFFIXES = (".tex", ".md", ".qmd", ".ipynb")
 SUFFIXES = (".claims", *NOTES_SUFFIXES)
 
 
@@ -39,8 +39,12 @@ def read_file(path: Path) -> list[Entry]:
         return [error]
 
 
+def is_notes(source: Source) -> bool:
+    return Path(source.name).suffix.lower() in NOTES_SUFFIXES
+
+
 def read_entries(source: Source) -> list[Entry]:
-    if Path(source.name).suffix.lower() in NOTES_SUFFIXES:
+    if is_notes(source):
         from proofcheck import notes
 
         passages, errors = notes.read(source)

@@ -42,7 +42,8 @@ class CachedChecker:
         return result and replace(result, span=claim.steps[-1].span)
 
     def finish(self, claim: Claim, result: ClaimResult, options: Options) -> ClaimResult:
-        if result.verdict != Verdict.REFUTED or not options.explain or self._postpones():
+        is_false = result.verdict in (Verdict.REFUTED, Verdict.CONDITIONAL)
+        if not is_false or not options.explain or self._postpones():
             return result
         from proofcheck.teaching.repairs import with_repairs
 

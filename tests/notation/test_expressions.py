@@ -28,7 +28,8 @@ def number(value):
         ("a^b^c", call("^", a, call("^", b, c))),
         ("a^-b * c", call("*", call("^", a, call("neg", b)), c)),
         ("a(b)", Index(a, (b,))),
-        ("a (b)", call("*", a, b)),
+        ("a (b + c)", call("*", a, call("+", b, c))),
+        ("a (b, c)", Index(a, (b, c))),
         ("a[b][c]", Index(Index(a, (b,)), (c,))),
         ("a[1..b-1]", Index(a, (call("..", number(1), call("+", b, call("neg", number(1)))),))),
         ("0.1", number("1/10")),
@@ -75,10 +76,14 @@ def test_trees(text, tree):
         ("D(P||F) + KL(P ‖ F) + D_KL(P, F) + D(P, F)", "KL(P || F) + KL(P || F) + KL(P || F) + D[P, F]"),
         ("KL(law(Y|X=x)||Q)", "KL(law(Y | X = x) || Q)"),
         ("1{X ∈ {0, 1}} + 𝟙{X ∉ S}", "ind(X in {0, 1}) + ind(not X in S)"),
+        ("law(X|Y=y)[x] law(X)(x)", "law(X | Y = y)[x] * law(X)[x]"),
+        ("max{a, b} e^{-x} Pr{X > 1 & Y > 1}", "max(a, b) * e^(-x) * Pr(X > 1 and Y > 1)"),
+        ("½Ｈ（Ｘ｜Ｙ）", "0.5 * H(X | Y)"),
+        ("sqrt(H S T) f (x)", "sqrt(H * S * T) * f(x)"),
         ("⌊x⌋ ⌈y⌉", "floor(x) * ceil(y)"),
-        ("[a + b] * f(x)(1 - p)", "(a + b) * f[x] * (1 - p)"),
+        ("[a + b] * f(x)(1 - p)", "(a + b) * f(x) * (1 - p)"),
         ("∑(x for i ∈ [n] for j in {1, …, m})", "sum(x for i in 1..n, j in 1..m)"),
-        ("sup(f(x) for f: S × T → (0, 1))", "sup(f[x] for f: S * T -> (0, 1))"),
+        ("sup(f(x) for f: S × T → (0, 1))", "sup(f(x) for f: S * T -> (0, 1))"),
         ("H(X[i] for i in S, Y | Z)", "H((X[i] for i in S), Y | Z)"),
         ("a\u00a0+\u2009b\u200b", "a + b"),
     ],
@@ -97,6 +102,12 @@ def test_spellings(written, plain):
         ("a/2b", 4, "above or below"),
         ("log 2 x", 7, "inside or outside"),
         ("H(X Y)", 3, "`X,Y` for a pair"),
+        ("H(X|Y|Z)", 8, "to close"),
+        ("E X", 3, "a bracket after the operator `E`"),
+        ("sum_x P[x]", 7, "a bracket after the operator `sum`"),
+        ("x >= 0 where x > 0", 8, "`where` is not read"),
+        ("H(X) >= 0  (chain rule)", 12, "looks like a remark"),
+        ("a = H(X)  (3.2)", 11, "looks like a remark"),
         ("I(X, Y)", 7, "`;`"),
         ("KL(P | Q)", 8, "`||`"),
         ("log(a, b)", 1, "one argument"),
@@ -142,7 +153,7 @@ def test_spans_cover_what_was_written():
 
 def test_replace_changes_one_occurrence():
     tree = parse_expression("x + f(x)")
-    assert to_text(replace(tree, tree.args[1].indices[0], Name("y"))) == "x + f[y]"
+    assert to_text(replace(tree, tree.args[1].indices[0], Name("y"))) == "x + f(y)"
 
 
 @pytest.mark.parametrize(

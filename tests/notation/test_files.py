@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from proofcheck.notation import files, parse_claim, parse_claims, read_source, to_text
+from proofcheck.notation import parse_claim, parse_claims, read_source, reading, to_text
 from proofcheck.source import InputError, Source
 
 CASES = sorted((Path(__file__).parents[1] / "cases/claims").glob("*.claims"))
@@ -45,7 +45,7 @@ def test_unreadable_files_name_the_cause(tmp_path, monkeypatch):
         read_source(tmp_path / "a")
     with pytest.raises(InputError, match="b:1:1: this file cannot be read: No such file"):
         read_source(tmp_path / "b")
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 5)
+    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 5)
     with pytest.raises(InputError, match="limit of 5 bytes"):
         read_source(tmp_path / "a")
     assert "limit of 2,000,000 characters" in parse("x" * 2_000_001).errors[0].message
@@ -81,6 +81,10 @@ def test_premises(line, read):
 
 def test_itip_constraints_follow_the_claim():
     assert premises("I(X;Y) >= I(X;Z)\nX/Y/Z\nH(Y) == 1") == ["assume X -> Y -> Z", "assume H(Y) = 1"]
+
+
+def test_a_hypothesis_may_follow_the_chain():
+    assert premises("x^2 >= x, if x >= 1, y > 0") == ["assume x >= 1", "assume y > 0"]
 
 
 def test_extra_declarations_come_first_and_assumptions_last():

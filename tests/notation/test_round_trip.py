@@ -39,7 +39,7 @@ def random_tree(rng, depth):
     if kind == 1:
         return Name(rng.choice(NAMES))
     if kind == 2:
-        return Index(rng.choice([Name("f"), Index(Name("W"), trees(1))]), trees(rng.randint(1, 2)))
+        return Index(rng.choice([Name("f"), Name("p"), Index(Name("W"), trees(1))]), trees(rng.randint(1, 2)))
     if kind == 3:
         family = Comprehension(*trees(1), tuple(generator() for _ in range(rng.randint(1, 2))))
         return rng.choice([family, Call(rng.choice(sorted(BINDERS)), (family,))])
