@@ -272,6 +272,8 @@ def _symbolic_power(scope: "Scope", base: Term, power: Term) -> Poly:
     if signs.of_poly(scope, scope.expand(base)) <= signs.POSITIVE:
         return scope.expand(make("exp", mul(power, make("log", base))))
     exponent = scope.expand(power)
+    if not scope.expand(base) and signs.shows(scope, exponent, signs.NONZERO):
+        return {}
     lower = minus(exponent, constant(1))
     if (
         exponent.get(UNIT, 0) >= 1

@@ -59,6 +59,13 @@ class Suppose(NamedTuple):
     quietly: bool = False
 
 
+class Lawful(NamedTuple):
+    """The claim holds when normal forms use the laws of the draws, and the assumed independences."""
+
+    claim: Term
+    step: "Step"
+
+
 class Cases(NamedTuple):
     """The claim holds if the event does, and if it does not."""
 
@@ -124,7 +131,9 @@ class Imported(NamedTuple):
     certificate: object
 
 
-Step = Evident | Have | Fix | Suppose | Cases | Use | Arithmetic | Summed | Induction | Cited | Imported
+Step = (
+    Evident | Have | Fix | Suppose | Lawful | Cases | Use | Arithmetic | Summed | Induction | Cited | Imported
+)
 
 
 class Derivation(NamedTuple):
@@ -176,14 +185,10 @@ def is_contradictory(scope: Scope, step: Arithmetic) -> bool:
             return False
         is_positive = is_positive or (kinds <= {">"} and scope.holds(nonzero(mul(weight, root))))
         products.append((weight, root, root, *[gap for gap, _ in chosen]))
-    # Most parts cancel without the hypotheses, under which normal forms cost more.
-    for reader in scope.world.declared, scope:
-        total = plus(*[reader.times(*map(reader.normal, factors)) for factors in products])
-        if signs.shows(
-            reader, reader.normal(as_term(total)), signs.NONPOSITIVE if is_positive else signs.NEGATIVE
-        ):
-            return True
-    return False
+    total = plus(*[scope.times(*map(scope.normal, factors)) for factors in products])
+    return signs.shows(
+        scope, scope.normal(as_term(total)), signs.NONPOSITIVE if is_positive else signs.NEGATIVE
+    )
 
 
 def _require(condition: object, message: str) -> None:
@@ -217,6 +222,8 @@ class _Checker:
                 self.confirm(inner, opened(body, variable), scope.fixing(variable))
             case Suppose(_, inner, quietly), Term("implies", (premise, conclusion)):
                 self.confirm(inner, conclusion, scope.noting(premise) if quietly else scope.assuming(premise))
+            case Lawful(_, inner), _:
+                self.confirm(inner, claim, scope.lawful())
             case Cases(_, event, yes, no), _:
                 _well_formed(event, scope)
                 self.confirm(yes, claim, scope.assuming(event))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from functools import reduce
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from proofcheck.core.terms import Term, make, subterms
@@ -16,6 +17,7 @@ from proofcheck.kernel.derivation.formulas import (
     marks,
     negation,
     opened,
+    order,
     relation,
     variable,
 )
@@ -85,6 +87,11 @@ class Scope:
 
     def fixing(self, variable: Term) -> "Scope":
         return self._twin(new=variable)
+
+    def lawful(self) -> "Scope":
+        """The same, but normal forms also average out draws and split independent variables."""
+        scope = self.world.lawful.assuming(*self.hypotheses).noting(*self.noted)
+        return reduce(Scope.fixing, sorted(self.variables, key=order), scope)
 
     def _twin(self, *noted: Term, new: Term | None = None) -> "Scope":
         if (noted, new) not in self._children:
@@ -188,8 +195,6 @@ class Scope:
             case Term("implies", (premise, conclusion)):
                 inner = self.assuming(premise)
                 return inner.holds(conclusion) or inner.is_absurd() or self.is_trivial(formula)
-        if self.knows_laws and self.world.declared.holds(formula):
-            return True
         if not (found := relation(formula)):
             return self.is_trivial(formula) or (formula is FALSE and self.is_absurd())
         gap, wanted = found[0], signs.OF_RELATION[found[1]]

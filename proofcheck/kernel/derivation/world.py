@@ -76,10 +76,12 @@ class World:
         self.bare = Scope(self)
         self.declared = self.bare.assuming(*facts)
         draws = [name for name, family in self.families.items() if family.law]
-        lawful = Scope(self, self.declared)
-        lawful.about = self.without_sets(frozenset(draws).union(*map(marks, self.independences)))
-        lawful.knows_laws = bool(lawful.about)
-        self.scope = lawful.assuming(*[f for f in self.assumptions.values() if f not in self.independences])
+        self.scope = self.declared.assuming(
+            *[f for f in self.assumptions.values() if f not in self.independences]
+        )
+        self.lawful = Scope(self, self.declared)
+        self.lawful.about = self.without_sets(frozenset(draws).union(*map(marks, self.independences)))
+        self.lawful.knows_laws = True
 
     def _family(self, declaration: Declaration) -> Family:
         value, outcome = self.translation.value, fresh()

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from proofcheck.core.goals import Goal, Statement, closed
-from proofcheck.core.terms import ONE, ZERO, Term, abstract, fresh, make, subterms
-from proofcheck.kernel.derivation.formulas import OUTCOMES, substitute, variables
+from proofcheck.core.terms import ONE, ZERO, Term, abstract, fresh, make
+from proofcheck.kernel.derivation.formulas import OUTCOMES, marks, substitute, variables
 from proofcheck.kernel.derivation.rules import Imported, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers import shannon
@@ -45,7 +45,7 @@ def _imported(prover: Prover, scope: Scope, goal: Term) -> Step | None:
     bound = [variable for variable, _ in pairs]
     lhs, rhs = (abstract(side, *bound) for side in sides)
     statement = Statement("<=" if goal.op == "le" else "=", lhs, rhs, closed(pairs))
-    if any(part.op in ("free", "mass", "outcomes") for part in subterms(lhs, rhs, *statement.over)):
+    if not marks(make("tuple", lhs, rhs, *statement.over)) <= world.context.declarations.keys():
         return None
     certificate = shannon.prove(Goal(world.context, statement))
     if not certificate:
@@ -53,4 +53,8 @@ def _imported(prover: Prover, scope: Scope, goal: Term) -> Step | None:
     step: Step = Imported(world.translation.theorem(statement), statement, certificate)
     values = [*indices, *[outcome for _, _, outcome in reader.observed.values()]]
     found = prover.applied(scope, ready(step), values).prove()
-    return found and follows(scope, goal, (ONE, found))
+    return (
+        found
+        if found and found.claim is goal
+        else found and goal.op == "le" and follows(scope, goal, (ONE, found)) or None
+    )

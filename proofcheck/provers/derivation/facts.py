@@ -49,6 +49,15 @@ def sighted(prover: Prover, scope: Scope, goal: Term) -> Iterator[Step]:
         yield from matched(prover, scope, name, library.lemma(name).goal, goal)
 
 
+def sighted_equality(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """That a supremum is finite, by the lemma that gives its value."""
+    for step in sighted(prover, scope, goal) if goal.op == "bounded" else ():
+        for fact in prover.consequences(scope, ready(step), goal):
+            if fact.claim is goal and (found := fact.prove()):
+                return found
+    return None
+
+
 def first_facts(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
     site = Site(prover, scope, goal, goal)
     parts = list(dict.fromkeys(units(goal)))

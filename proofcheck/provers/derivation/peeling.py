@@ -1,13 +1,15 @@
 """Taking off what both sides of an inequality share: a factor, or a monotone function."""
 
+from itertools import zip_longest
+
 from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, make, num, subterms
 from proofcheck.kernel.derivation.formulas import OUTCOMES, chance, negation, nonzero
-from proofcheck.kernel.derivation.rules import Have, Step
+from proofcheck.kernel.derivation.rules import Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.bounds import monotone
 from proofcheck.provers.derivation.citations import lemma
 from proofcheck.provers.derivation.prover import SIDE_DEPTH, Prover
-from proofcheck.provers.derivation.shapes import TWO, factors, product, square
+from proofcheck.provers.derivation.shapes import ARITHMETIC, TWO, factors, product, square
 from proofcheck.provers.derivation.steps import at_most, follows
 
 
@@ -39,6 +41,18 @@ def common_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Ste
         0.6, lambda: prover.prove(scope, at_most(inside[0].args[0], inside[1].args[0]), depth)
     )
     return step and monotone(prover, scope, goal, step)
+
+
+def same_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """An equation whose sides differ in one place only, from the equation at that place."""
+    inner = goal
+    while inner.op == "eq" and inner.args[0].op == inner.args[1].op and inner.args[0].op in ARITHMETIC:
+        pairs = [pair for pair in zip_longest(*[side.args for side in inner.args]) if pair[0] is not pair[1]]
+        if len(pairs) != 1 or None in pairs[0]:
+            break
+        inner = make("eq", *pairs[0])
+    step = prover.attempt(0.5, lambda: prover.prove(scope, inner, depth)) if inner is not goal else None
+    return Have(goal, (step,), Evident(goal)) if step and scope.assuming(inner).holds(goal) else None
 
 
 def squared(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:

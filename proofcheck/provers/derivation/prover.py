@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar, cast
 
 from proofcheck.core.goals import Goal
-from proofcheck.core.terms import Term, make
+from proofcheck.core.terms import TRUE, Term, make
 from proofcheck.kernel.derivation import domains, signs
 from proofcheck.kernel.derivation.formulas import FALSE, conjuncts, length, marks, negation, opened, relation
 from proofcheck.kernel.derivation.rules import Cases, Evident, Fix, Have, Step, Suppose, Use
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
+from proofcheck.provers.analysis.samples import refutes
 from proofcheck.provers.derivation.steps import Fact, derived, ready
 
 DEPTH = 4  # tactics, one inside another
@@ -29,6 +30,7 @@ class Prover:
     ) -> None:
         """`others` are the tactics for formulas that are no inequalities; `known` are theorems to cite."""
         self.world, self.tactics, self.others, self.known = world, tactics, others, known
+        self._recalling: set[Term] = set()
         self._found: dict[object, object] = {}
         self._tried: dict[tuple[Scope, Term], tuple[int, Step | None]] = {}
 
@@ -74,7 +76,7 @@ class Prover:
                 return self.all(scope, formula, domains.limits(value, domain), depth)
             case Term("not", (Term("le" | "lt" as op, (left, right)),)):
                 return self.all(scope, formula, [make("lt" if op == "le" else "le", right, left)], depth)
-            case Term("prod" | "implies") if step := self.recalled(scope, formula, depth):
+            case Term("prod" | "implies") if step := self._granted(scope, formula, depth):
                 return step
             case Term("prod", (domain, body)):
                 variable = scope.fresh(domain, formula)
@@ -84,6 +86,8 @@ class Prover:
                 return self.supposing(
                     scope, premise, conclusion, lambda inner: self.prove(inner, conclusion, depth)
                 )
+        if depth and refutes(scope, formula):
+            return None
         for tactic in self.tactics if formula.op in ("le", "lt") else self.others:
             if step := tactic(self, scope, formula, depth):
                 return step
@@ -188,11 +192,27 @@ class Prover:
 
         return derived(conclusion, fact, build)
 
+    def _granted(self, scope: Scope, formula: Term, depth: int) -> Step | None:
+        """That a quantity is finite is often plain, or is part of what a theorem says."""
+        if not _denies(formula):
+            return None
+        return (
+            Evident(formula)
+            if self.world.declared.is_trivial(formula)
+            else self.recalled(scope, formula, depth)
+        )
+
     def recalled(self, scope: Scope, formula: Term, depth: int) -> Step | None:
         """The very formula, as a consequence of a hypothesis that was noted."""
-        for hypothesis in scope.noted:
-            if marks(formula) - set(scope.variables) <= marks(hypothesis):
-                for fact in self.consequences(scope, ready(Evident(hypothesis)), formula):
-                    if fact.claim is formula and (step := fact.prove()):
-                        return step
-        return None
+        if formula in self._recalling:
+            return None
+        self._recalling.add(formula)
+        try:
+            facts = (fact for h in scope.noted for fact in self.consequences(scope, ready(Evident(h)), TRUE))
+            return next(filter(None, (fact.prove() for fact in facts if fact.claim is formula)), None)
+        finally:
+            self._recalling.remove(formula)
+
+
+def _denies(formula: Term) -> bool:
+    return formula is FALSE or (formula.op in ("prod", "implies") and _denies(formula.args[1]))

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 
-from proofcheck.core.terms import BINDERS, Symbol, Term, bind, conjunction, fresh, make
+from proofcheck.core.terms import BINDERS, NOTHING, TRUE, Symbol, Term, bind, conjunction, fresh, make
 from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
     conjuncts,
     length,
     marks,
+    mass,
     nonzero,
     opened,
     substitute,
@@ -15,8 +16,10 @@ from proofcheck.kernel.derivation.formulas import (
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.provers.derivation.matching import Bindings, match
+from proofcheck.provers.derivation.shapes import factors, product
 
 SHORTEST_FOLDED = 5  # operators in a definition; a shorter one would be seen where it was never meant
+_SPACE = Term("name", (), Symbol("Ω"))
 
 
 class Reader:
@@ -51,6 +54,17 @@ class Reader:
                 if op == "mean":
                     return make("expect", value, given, condition)
                 return make("entropy", value, condition) if op == "uncertainty" else make("support", value)
+            case Term("sum", (domain, body)) if domain is OUTCOMES:
+                inner = fresh()
+                parts = factors(opened(body, inner))
+                if mass(inner) in parts:
+                    parts.remove(mass(inner))
+                    return make("expect", self.core(product(parts), inner), NOTHING, TRUE)
+                return bind("sum", _SPACE, lambda x: self.core(opened(body, x), outcome))
+            case Term("mass", (at,)):
+                return Term("name", (at,), Symbol("Pr"))
+            case Term("outcomes"):
+                return _SPACE
             case Term("nonzero", (x,)):
                 return nonzero(self.core(x, outcome))
             case Term(op, (domain, body)) if op in BINDERS:

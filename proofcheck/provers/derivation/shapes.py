@@ -3,7 +3,21 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, add, bound, make, mul, num, sub
+from proofcheck.core.terms import (
+    BINDERS,
+    HALF,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Term,
+    add,
+    bound,
+    make,
+    mul,
+    num,
+    sub,
+    subterms,
+)
 from proofcheck.kernel.derivation import domains
 from proofcheck.kernel.derivation.formulas import (
     EVENTS,
@@ -128,6 +142,16 @@ def units(term: Term) -> Iterator[Term]:
             yield from units(arg)
     else:
         yield term
+
+
+def has_binder(term: Term) -> bool:
+    return any(part.op in BINDERS for part in subterms(term))
+
+
+def is_linear(goal: Term) -> bool:
+    """Whether the sides of a relation are combinations of units, with numbers as coefficients."""
+    products = [[x for x in parts if x.op != "num"] for side in goal.args for parts in summands(side)]
+    return all(len(parts) < 2 and all([*units(x)] == [x] for x in parts) for parts in products)
 
 
 def is_conditioned(scope: Scope, term: Term) -> bool:

@@ -1,28 +1,38 @@
 """Which tactics are tried, in which order, and for how long."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from proofcheck.core.goals import Goal
 from proofcheck.core.terms import Term
-from proofcheck.kernel.derivation.formulas import conjuncts, length
-from proofcheck.kernel.derivation.rules import Derivation, Evident, Have, Step
+from proofcheck.kernel.derivation.formulas import conjuncts, length, marks
+from proofcheck.kernel.derivation.rules import Derivation, Evident, Have, Lawful, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import Theorem
+from proofcheck.provers.analysis.tactics import EARLY, LATE
 from proofcheck.provers.derivation import facts
 from proofcheck.provers.derivation.arithmetic import arithmetic
 from proofcheck.provers.derivation.citations import premises
 from proofcheck.provers.derivation.entropies import by_shannon, information_facts
-from proofcheck.provers.derivation.generalising import generalised, is_quantity
-from proofcheck.provers.derivation.peeling import common_factors, common_function, null_events, squared
-from proofcheck.provers.derivation.prover import SHORT, Prover, Tactic
-from proofcheck.provers.derivation.shapes import units
+from proofcheck.provers.derivation.facts import sighted_equality
+from proofcheck.provers.derivation.generalising import generalised
+from proofcheck.provers.derivation.peeling import (
+    common_factors,
+    common_function,
+    null_events,
+    same_function,
+    squared,
+)
+from proofcheck.provers.derivation.prover import DEPTH, SHORT, Prover, Tactic
+from proofcheck.provers.derivation.shapes import has_binder, is_linear
 from proofcheck.provers.derivation.steps import Fact, at_most, within
-from proofcheck.provers.derivation.termwise import termwise
+from proofcheck.provers.derivation.termwise import absurd, termwise
 
 WORK = 10_000  # steps of normalising for one goal, which take about a third of a second
 WORK_PER_OPERATOR = 20  # more for a long goal, whose search for counterexamples is slower too
+LONG = 300  # operators in a goal, past which only its shape is used and not its normal form's atoms
 CITING = 6  # times as much where the author has said what the goal follows from
 
 
@@ -47,19 +57,6 @@ def prove(
     return Derivation(Have(formula, used, step, quietly=True) if used else step)
 
 
-def _is_long(scope: Scope, goal: Term) -> bool:
-    """Whether averaging out the draws is better put off."""
-    return scope.knows_laws and length(goal) > SHORT
-
-
-def _plainly_evident(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    return prover.evident(prover.world.declared if _is_long(scope, goal) else scope, goal)
-
-
-def _evident(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    return prover.evident(scope, goal)
-
-
 def _known(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
     return [*prover.hypotheses(scope, goal), *facts.cited_facts(prover, scope, goal)]
 
@@ -73,40 +70,21 @@ def _more_lemmas(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
     return [*found, *facts.further_facts(prover, scope, goal, found)]
 
 
+def _evident(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    return prover.evident(scope, goal)
+
+
 def _from_hypotheses(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    return arithmetic(
-        prover.world.declared if _is_long(scope, goal) else scope, goal, prover.once(_known, scope, goal)
-    )
+    return arithmetic(scope, goal, prover.once(_known, scope, goal))
 
 
 def _from_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    if not depth or not any(map(is_quantity, units(goal))) and "arg" not in repr(goal):
+    return arithmetic(scope, goal, prover.once(_lemmas, scope, goal)) if depth and has_binder(goal) else None
+
+
+def _from_more_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    if not (depth and has_binder(goal)):
         return None
-    return arithmetic(
-        prover.world.declared if _is_long(scope, goal) else scope, goal, prover.once(_lemmas, scope, goal)
-    )
-
-
-def _deeply(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    if not _is_long(scope, goal):
-        return None
-    return prover.evident(scope, goal) or arithmetic(
-        scope, goal, prover.once(_lemmas if depth else _known, scope, goal)
-    )
-
-
-def _as_numbers(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    if not depth or not _is_long(scope, goal):
-        return None
-    known = [*information_facts(prover, scope, goal), *prover.once(_known, scope, goal)]
-    return prover.attempt(0.4, lambda: generalised(prover, scope, goal, known, depth - 1))
-
-
-def _nonlinear(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    if not depth:
-        return None
-    if not any(map(is_quantity, units(goal))):
-        return arithmetic(scope, goal, prover.once(_lemmas, scope, goal), 1.0)
     found = prover.once(_more_lemmas, scope, goal)
     return (
         arithmetic(scope, goal, found)
@@ -115,24 +93,75 @@ def _nonlinear(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | N
     )
 
 
+def _as_numbers(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    if not depth or length(goal) <= SHORT or is_linear(goal):
+        return None
+    known = [*information_facts(prover, scope, goal), *prover.once(_known, scope, goal)]
+    return prover.attempt(0.4, lambda: generalised(prover, scope, goal, known, depth - 1))
+
+
 def _both_ways(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     if goal.op != "eq":
         return None
     return prover.all(scope, goal, [at_most(*goal.args), at_most(*goal.args[::-1])], depth)
 
 
+def _with_laws(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    if scope.knows_laws or prover.world.lawful.about.isdisjoint(marks(goal)):
+        return None
+    step = prover.prove(scope.lawful(), goal, depth)
+    return step and Lawful(goal, step)
+
+
+def _laws_first(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Draws are soon averaged out of a short goal. In a long one, that is left until all else has failed."""
+    if length(goal) > SHORT or scope.knows_laws or not depth:
+        return None
+    return prover.attempt(0.7, lambda: _with_laws(prover, scope, goal, depth))
+
+
+def _laws_last(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    return _with_laws(prover, scope, goal, depth) if depth == DEPTH or length(goal) <= SHORT else None
+
+
+def _laws_alone(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """With no more than what is known, which settles most equations and most citations."""
+    is_likely = goal.op != "le" or (prover.known and depth == DEPTH)
+    return prover.attempt(0.7, lambda: _with_laws(prover, scope, goal, 0)) if is_likely else None
+
+
+def _analysis(tactics: list[Tactic]) -> list[Tactic]:
+    def short(tactic: Tactic, prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+        return tactic(prover, scope, goal, depth) if length(goal) <= LONG else None
+
+    return [partial(short, tactic) for tactic in tactics]
+
+
 TACTICS: list[Tactic] = [
-    _plainly_evident,
     by_shannon,
+    _evident,
     _from_hypotheses,
     common_factors,
     common_function,
+    _laws_first,
     _as_numbers,
+    _laws_alone,
+    *_analysis(EARLY),
     squared,
     null_events,
     _from_lemmas,
     termwise,
-    _deeply,
-    _nonlinear,
+    _from_more_lemmas,
+    *_analysis(LATE),
+    _laws_last,
 ]
-OTHERS: list[Tactic] = [_plainly_evident, Prover.recalled, by_shannon, _both_ways, _evident]
+OTHERS: list[Tactic] = [
+    _evident,
+    Prover.recalled,
+    by_shannon,
+    same_function,
+    _laws_alone,
+    sighted_equality,
+    _both_ways,
+    absurd,
+]

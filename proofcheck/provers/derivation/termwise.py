@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 from itertools import product as choices
 
-from proofcheck.core.terms import ONE, TRUE, Term, add, make, mul, num
-from proofcheck.kernel.derivation.formulas import OUTCOMES, marks, mass, size
+from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, bound, make, mul, num, subterms
+from proofcheck.kernel.derivation.formulas import FALSE, OUTCOMES, marks, mass, opened, size
 from proofcheck.kernel.derivation.polynomials import as_term, constant
-from proofcheck.kernel.derivation.rules import Step
+from proofcheck.kernel.derivation.rules import Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.kernel.derivation.signs import members_at_hand
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.shapes import Series, factors, product, series, summands
 from proofcheck.provers.derivation.steps import added_up, at_most, follows, ready
@@ -41,6 +42,34 @@ def termwise(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | Non
                 if step := total and follows(scope, goal, (ONE, total)):
                     return step
     return None
+
+
+def absurd(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """A contradiction, because a positive sum has no positive term: each would break a "never" hypothesis."""
+    if goal is not FALSE or not depth:
+        return None
+    context = make("tuple", *scope.own)
+    for source in (h for h in (*scope.hypotheses, *scope.noted) if h.op == "prod"):
+        for total in _totals(scope, context):
+            inner = scope.assuming(source)
+            terms = series(inner, total)
+            if terms and terms.domain in subterms(source):
+                vanishing = at_most(terms.body, ZERO)
+                deeper = inner.fixing(terms.variable)
+                step = prover.cases(deeper, vanishing, vanishing, 0)
+                step = step and added_up(terms.variable, TRUE, ready(step)).prove()
+                if step := step and follows(inner, FALSE, (ONE, step)):
+                    return Have(goal, (Evident(source),), step)
+    return None
+
+
+def _totals(scope: Scope, context: Term) -> Iterator[Term]:
+    """The total masses of the distributions that are indexed by what the context mentions."""
+    for name, family in scope.world.families.items():
+        if family.kind == "distribution" and len(family.indices) == 2:
+            for value in members_at_hand(scope, family.indices[0], [context]):
+                mass = scope.world.translation.named(name, (value, bound(0)))
+                yield make("sum", opened(family.indices[1], value), mass)
 
 
 def _forms(scope: Scope, goal: Term) -> Iterator[tuple[Side, Side]]:
