@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Weighted = tuple[Term, Fact]
+_ELEMENTARY = frozenset({"add", "mul", "div", "pow", "log", "exp", "abs", "nonzero", "le", "eq", "num", "pi"})
 
 
 def gap_of(scope: Scope, formula: Term) -> Poly:
@@ -76,12 +77,19 @@ def proportional(table: dict[Monomial, Poly]) -> list[tuple[Poly, Poly]]:
     return [(total, dict(sorted(shape, key=lambda item: grade(item[0])))) for shape, total in groups.items()]
 
 
-def direction(prover: "Prover", scope: Scope, poly: Poly) -> int:
-    """1 if the polynomial is plainly not negative, -1 if it is plainly not positive, and else 0."""
+def direction(prover: "Prover", scope: Scope, poly: Poly, *, strictly: bool = False) -> int:
+    """1 if the polynomial is plainly at least zero, -1 if it is plainly at most zero, and else 0."""
     for sign in (1, -1) if not poly or max(poly.values()) > 0 else (-1, 1):
-        if prover.prove(scope, at_most(ZERO, as_term(scaled(sign, poly))), 0):
+        if prover.prove(scope, make("lt" if strictly else "le", ZERO, as_term(scaled(sign, poly))), 0):
             return sign
     return 0
+
+
+def unknowns(term: Term) -> list[Term]:
+    """The terms of which this is an elementary function."""
+    if term.op not in _ELEMENTARY:
+        return [term]
+    return list(dict.fromkeys(unknown for arg in term.args for unknown in unknowns(arg)))
 
 
 def first(attempts: Iterable[T | None]) -> T | None:

@@ -7,11 +7,19 @@ from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import HALF, ONE, ZERO, Term, add, div, mul, num, sub, subterms
 from proofcheck.kernel.derivation.formulas import OUTCOMES, mass, opened, over, size
-from proofcheck.kernel.derivation.polynomials import UNIT, as_atom, as_term, atoms, constant
+from proofcheck.kernel.derivation.polynomials import (
+    UNIT,
+    as_atom,
+    as_term,
+    atoms,
+    constant,
+    divided,
+    in_order,
+)
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import coefficients, first, gap_of, relation_of
-from proofcheck.provers.analysis.samples import refutes
+from proofcheck.provers.analysis.samples import is_judged, refutes
 from proofcheck.provers.derivation.steps import added_up, at_most, follows, ready
 
 if TYPE_CHECKING:
@@ -25,24 +33,31 @@ MULTIPLIERS = (1, 2, Fraction(1, 2))
 def with_multipliers(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
     gap = gap_of(scope, goal)
     domains = {atom.args[0]: None for atom in atoms(gap) if atom.op == "sum" and atom.args[1] is not ONE}
-    if goal.op != "le" or len(domains) != 1 or scope.knows_laws:
+    if goal.op != "le" or len(domains) != 1 or not is_judged(scope, goal):
         return None
     index = scope.fresh(*domains, goal)
     inner = scope.fixing(index)
     table = coefficients(gap, lambda atom: atom.op == "sum" and atom.args[1] is not ONE)
-    terms, rest = [], [as_term(table.pop(UNIT, {}))]
+    terms, rest = [], table.pop(UNIT, {})
     for part, weight in table.items():
-        whole = mul(as_term(weight), as_term({part: 1}))
-        if total := as_atom(part):
-            terms.append(mul(as_term(weight), opened(total.args[1], index)))
-        else:
-            rest.append(whole)
+        total = next((atom for atom, power in in_order(part) if power >= 1), None)
+        if total is None:
+            return None
+        terms.append(
+            mul(as_term(weight), as_term({divided(part, [(total, 1)]): 1}), opened(total.args[1], index))
+        )
+    # Elsewhere, a sum can only help as what its terms are divided by under a logarithm.
+    others = [atom for poly in (rest, *table.values()) for atom in atoms(poly) if atom.op != "log"]
+    if not any(map(as_atom, table)) or any(
+        part.op == "sum" and part.args[1] is not ONE for part in subterms(*others)
+    ):
+        return None
     units = list(islice(_units(scope, as_term(gap), index), MAX_UNITS))
-    pointwise = (add(*terms, spread) for spread in _spreads(as_term(scope.normal(add(*rest))), units))
+    pointwise = (add(*terms, spread) for spread in _spreads(as_term(rest), units))
     plausible = (term for term in pointwise if not refutes(inner, at_most(ZERO, term)))
 
     def attempt(term: Term) -> Step | None:
-        step = prover.attempt(0.7, lambda: prover.prove(inner, relation_of(inner.normal(term)), depth - 1))
+        step = prover.prove(inner, relation_of(inner.normal(term)), depth - 1)
         step = step and follows(inner, at_most(ZERO, term), (ONE, step))
         total = step and added_up(index, ONE, ready(step)).prove()
         return total and follows(scope, goal, (ONE, total))

@@ -61,7 +61,7 @@ class Cone:
                 atom = poly.degrees().index(1)
                 if sign == ">" or atom not in self.signs:
                     self.signs[atom] = i
-            elif not poly.is_constant():
+            elif poly != 0 or sign == ">":
                 self.general.append(i)
         self.general = [i for i in reversed(self.general) if not self._is_evident(facts[i])]
 
@@ -69,7 +69,9 @@ class Cone:
         """Add columns, the likeliest first, pausing wherever it is worth solving."""
         facts, goal = self.facts, len(self.facts) - 1
         singles = [(i,) for i in self.general]
-        self._add(Product(self.one, self.one, used) for used in [(), *((i,) for i in range(len(facts)))])
+        self._add(
+            Product(self.one, self.one, used) for used in [(), *((i,) for i in sorted({*self.general, goal}))]
+        )
         degree = max(map(sum, self.rows))
         self._complete(singles, degree)
         yield

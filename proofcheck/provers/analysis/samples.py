@@ -8,8 +8,9 @@ from zlib import crc32
 
 import numpy as np
 
-from proofcheck.core.terms import INFINITY, Term, instantiate, make, neg, num
-from proofcheck.kernel.derivation.formulas import marks, variables
+from proofcheck.core.terms import INFINITY, ONE, Term, add, bound, instantiate, make, neg, num
+from proofcheck.kernel.derivation.formulas import length, marks, variables
+from proofcheck.kernel.derivation.polynomials import as_term
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 
@@ -18,7 +19,10 @@ SIZE = 3  # of each set and of the sample space; integers take this many values 
 MAX_RANGE = 12
 OPERATIONS_PER_STEP = 6  # numpy calls that take as long as one step of normalising
 MAX_OPERATIONS = 3000  # for one formula
+MAX_NORMALISED = 80  # operators in a term that is brought to normal form only to be evaluated
 TOLERANCE = 1e-9  # within which numbers are equal
+ROUNDING = 1e-14
+MAX_TERM = 1e5
 MARGIN = 1e-6  # by which a goal must fail, relative to its sides
 
 Values = Any  # a float, or an array with one for each model
@@ -35,7 +39,7 @@ def refutes(scope: Scope, formula: Term) -> bool:
         return False
     samples = scope.world.bare.once(_samples)
     with np.errstate(all="ignore"):
-        left, right = sides = [samples.of(side) for side in formula.args]
+        left, right = sides = [_value(scope, side) for side in formula.args]
         if any(side is None for side in sides):
             return False
         excess = np.abs(left - right) if formula.op == "eq" else left - right
@@ -46,11 +50,28 @@ def refutes(scope: Scope, formula: Term) -> bool:
         for hypothesis in (*scope.hypotheses, *scope.noted, *members):
             if not np.any(failing):
                 return False
-            if (truth := samples.of(hypothesis)) is not None:
+            # What is only noted and cannot be evaluated is most often a theorem, which every model meets.
+            is_noted = hypothesis not in scope.hypotheses
+            truth = samples.of(hypothesis) if is_noted else _value(scope.world.scope, make("and", hypothesis))
+            if truth is not None:
                 failing = failing & (np.abs(truth) > 0)
-            elif not scope.world.without_sets(marks(formula)).isdisjoint(marks(hypothesis)):
+            elif not is_noted and not scope.world.without_sets(marks(formula)).isdisjoint(marks(hypothesis)):
                 return False
         return bool(np.any(failing & samples.admitted))
+
+
+def is_judged(scope: Scope, relation: Term) -> bool:
+    """Whether the samples can tell a relation from its opposite, so that they may guide a search."""
+    return refutes(scope, make("le", add(relation.args[1], ONE), relation.args[0]))
+
+
+def _value(scope: Scope, term: Term) -> Values | None:
+    """The sample space is too small to hold fresh draws, but a normal form may have averaged them out."""
+    samples = scope.world.bare.once(_samples)
+    value = samples.of(term)
+    if value is None and scope.knows_laws and length(term) <= MAX_NORMALISED:
+        return samples.of(as_term(scope.normal(term)))
+    return value
 
 
 def _samples(scope: Scope) -> "_Samples":
@@ -64,13 +85,14 @@ class _Samples:
         self._closed: dict[Term, Values] = {}
         self._members: dict[tuple[object, ...], Values] = {}
         self._operations = 0
+        self._definitions = dict(filter(None, map(_definition, world.assumptions.values())))
 
     def of(self, term: Term) -> Values | None:
         if term not in self._closed:
             self._operations = 0
             try:
                 self._value(term, ())
-            except _Unknown:
+            except (_Unknown, RecursionError):
                 self._closed[term] = None
             self.world.work.spend(self._operations // OPERATIONS_PER_STEP)
         return self._closed[term]
@@ -179,6 +201,11 @@ class _Samples:
         family = self.world.families.get(name)
         if family is None or len(indices) != len(family.indices):
             raise _Unknown
+        if name in self._definitions:
+            value = self._value(self._definitions[name], tuple(map(np.float64, indices[::-1])))
+            if family.domain and not family.domain.loose:
+                self.admitted = self.admitted & self._contains(family.domain, value, ())
+            return value
         if family.kind == "distribution" and self.world.context.declarations[name].outcomes == 1:
             outcomes = self._elements(family.indices[-1], indices[-2::-1])
             total = sum(self._weight(name, *indices[:-1], float(np.max(x))) * there for x, there in outcomes)
@@ -191,7 +218,8 @@ class _Samples:
         return value
 
     def _weight(self, *key: object) -> Values:
-        return np.maximum(self._random(*key).random(BATCH) - 0.15, 0) ** 2
+        weight = self._random(*key).random(BATCH)
+        return (weight > 0.15) * weight**3
 
     def _member_of(self, domain: Term, *key: object, is_whole: bool = False) -> Values:
         """Often an end, zero or one, since that is where goals fail and where cases are split."""
@@ -208,7 +236,9 @@ class _Samples:
                 np.ceil(anchor) + way * (random.integers(0, SIZE + 1, BATCH) + (domain.value[0] == "(")), high
             )
         spread = anchor + way * np.exp(random.normal(0, 1.2, BATCH))
-        value = np.where(np.isfinite(high - low), low + (high - low) * random.beta(0.6, 0.6, BATCH), spread)
+        value = np.where(
+            np.isfinite(high - low), low + (high - low) * (0.01 + 0.98 * random.beta(0.6, 0.6, BATCH)), spread
+        )
         special = np.choose(random.integers(0, 16, BATCH), [low, low, high, 0, 1, value], mode="clip")
         return np.where(np.isfinite(special) & self._contains(domain, special, ()), special, value)
 
@@ -217,10 +247,22 @@ class _Samples:
         return np.random.default_rng(crc32(repr(key).encode()))
 
 
+def _definition(assumption: Term, depth: int = 0) -> tuple[str, Term] | None:
+    """A name and its value, from an equation for all its members, which no sample would meet by chance."""
+    match assumption:
+        case Term("prod", (_, body)):
+            return _definition(body, depth + 1)
+        case Term("and", (*_, last)):
+            return _definition(last, depth)
+        case Term("eq", (Term("name", indices, symbol), value)) if symbol.name not in marks(value):
+            return (symbol.name, value) if indices == tuple(map(bound, reversed(range(depth)))) else None
+    return None
+
+
 def _bind(op: str, entries: list[tuple[Values, Values, Values]]) -> Values:
     """A binder, over each candidate, where it is a member, and the body's value at it."""
     if op == "sum":
-        return sum((np.where(there, value, 0) for _, there, value in entries), np.float64(0))
+        return _sum(*[np.where(there, value, 0) for _, there, value in entries])
     if op == "prod":
         return reduce(np.multiply, [np.where(there, value, 1) for _, there, value in entries], np.float64(1))
     if op == "each":
@@ -231,6 +273,12 @@ def _bind(op: str, entries: list[tuple[Values, Values, Values]]) -> Values:
         better = there & (score > top)
         best, top = np.where(better, x, best), np.where(better, score, top)
     return best
+
+
+def _sum(*terms: Values) -> Values:
+    """Zero where the terms cancel, and no number where they are so large that rounding could mislead."""
+    total, size = sum(terms, np.float64(0)), sum(map(np.abs, terms), np.float64(0))
+    return np.where(size > MAX_TERM, np.nan, total * (np.abs(total) > ROUNDING * size))
 
 
 def _tuple(*parts: Values) -> Values:
@@ -255,7 +303,7 @@ def _power(x: Values, y: Values) -> Values:
 
 
 _FUNCTIONS: dict[str, Any] = {
-    "add": lambda *terms: sum(terms, np.float64(0)),
+    "add": _sum,
     "mul": lambda *factors: reduce(np.multiply, factors, np.float64(1)),
     "div": _divided,
     "pow": _power,

@@ -34,6 +34,7 @@ from proofcheck.provers.analysis.gaps import (
     gap_of,
     proportional,
     reduced,
+    unknowns,
 )
 from proofcheck.provers.analysis.lemmas import U, by_calculus
 from proofcheck.provers.analysis.tangents import as_logarithm, exponent, groupings
@@ -45,45 +46,37 @@ if TYPE_CHECKING:
 MAX_UNKNOWNS = 5  # a change of variable seldom removes more than two
 MAX_CHANGES = 4
 LANDMARKS = tuple(map(Fraction, ("-1", "-1/2", "0", "1/2", "1", "2")))  # tried as bounds on the variable
-_FUNCTIONS = frozenset({"add", "mul", "div", "pow", "log", "exp", "abs", "nonzero", "num", "pi"})
 
 
 def one_variable(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
     gap = gap_of(scope, goal)
-    unknowns = _unknowns(as_term(gap))
-    if not unknowns:
+    reals = unknowns(as_term(gap))
+    if not reals:
         fact = by_calculus(prover, scope, Statement("<" if goal.op == "lt" else "<=", ZERO, as_term(gap)))
         return reduced(prover, scope, goal, [(num(1), fact)], 0) if gap.keys() - {UNIT} else None
-    if len(unknowns) > MAX_UNKNOWNS or (len(unknowns) > 1 and not _is_transcendental(gap)):
+    if len(reals) > MAX_UNKNOWNS or (len(reals) > 1 and not _is_transcendental(gap)):
         return None
-    if all(atom in unknowns and power == 1 for part in gap for atom, power in part):
+    if all(atom in reals and power == 1 for part in gap for atom, power in part):
         return None
-    changes = dict.fromkeys(as_term(scope.normal(change)) for change in _changes(goal, gap, unknowns))
+    changes = dict.fromkeys(as_term(scope.normal(change)) for change in _changes(goal, gap, reals))
     return first(_changed(prover, scope, goal, change, depth) for change in islice(changes, MAX_CHANGES))
-
-
-def _unknowns(term: Term) -> list[Term]:
-    """The terms of which this is an elementary function."""
-    if term.op not in _FUNCTIONS:
-        return [term]
-    return list(dict.fromkeys(unknown for arg in term.args for unknown in _unknowns(arg)))
 
 
 def _is_transcendental(poly: Poly) -> bool:
     return any(atom.op in ("log", "exp") and marks(atom) for atom in atoms(poly))
 
 
-def _changes(goal: Term, gap: Poly, unknowns: list[Term]) -> Iterator[Term]:
+def _changes(goal: Term, gap: Poly, reals: list[Term]) -> Iterator[Term]:
     """What the new variable might stand for."""
-    if len(unknowns) == 1:
-        yield from unknowns
+    if len(reals) == 1:
+        yield from reals
         return
     for groups in islice(groupings(gap), 1):
         yield from [as_logarithm(scaled(sign, logs))[1] for logs, _ in groups for sign in (1, -1)] * (
             len(groups) == 1
         )
     yield from (exponent(part) for part in coefficients(gap, lambda atom: atom.op == "exp") if part)
-    yield from (div(*pair) for pair in permutations(unknowns, 2) if len(unknowns) == 2)
+    yield from (div(*pair) for pair in permutations(reals, 2) if len(reals) == 2)
     yield from (
         part.args[0] for part in subterms(goal) if part.op == "log" and marks(part) and not part.loose
     )
@@ -91,8 +84,8 @@ def _changes(goal: Term, gap: Poly, unknowns: list[Term]) -> Iterator[Term]:
 
 def _changed(prover: "Prover", scope: Scope, goal: Term, value: Term, depth: int) -> Step | None:
     """Write the gap as weights times functions of a new variable that stands for `value`."""
-    for unknown in _unknowns(value):
-        table = coefficients(scope.normal(value), lambda atom: unknown in _unknowns(atom))  # noqa: B023
+    for unknown in unknowns(value):
+        table = coefficients(scope.normal(value), lambda atom: unknown in unknowns(atom))  # noqa: B023
         if (slope := table.get(frozenset({(unknown, 1)}))) and len(table.keys() - {UNIT}) == 1:
             break
     else:
@@ -103,7 +96,7 @@ def _changed(prover: "Prover", scope: Scope, goal: Term, value: Term, depth: int
     solved = div(sub(variable, as_term(table.get(UNIT, {}))), as_term(slope))
     gap = inner.normal(substitute(as_term(gap_of(scope, goal)), {unknown: solved}))
     functions = coefficients(gap, lambda atom: variable in marks(atom) or not marks(atom))
-    if any(_unknowns(as_term({part: 1})) not in ([], [variable]) for part in functions):
+    if any(unknowns(as_term({part: 1})) not in ([], [variable]) for part in functions):
         return None
     weights: dict[object, Poly] = {}
     for part, weight in functions.items():
@@ -142,7 +135,7 @@ def _partial(scope: Scope, term: Term) -> Term:
 def _enclosing(prover: "Prover", scope: Scope, value: Term) -> Term:
     """The narrowest interval that plainly holds the value, with ends that occur in what is known of it."""
     known = [fact.claim for fact in prover.hypotheses(scope, value)]
-    known += [home for unknown in _unknowns(value) if (home := scope.home(unknown))]
+    known += [home for unknown in unknowns(value) if (home := scope.home(unknown))]
     numbers = {
         *LANDMARKS,
         *[sign * part.value for part in subterms(*known) if part.op == "num" for sign in (1, -1)],

@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import Term, subterms
 from proofcheck.kernel.derivation.formulas import marks
-from proofcheck.kernel.derivation.polynomials import atoms
+from proofcheck.kernel.derivation.polynomials import as_term, atoms
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.provers.analysis.gaps import first, gap_of
+from proofcheck.provers.analysis.distances import binary_pinsker, by_overlap
+from proofcheck.provers.analysis.gaps import first, gap_of, unknowns
 from proofcheck.provers.analysis.induction import induction
+from proofcheck.provers.analysis.inverses import invert
 from proofcheck.provers.analysis.multipliers import with_multipliers
+from proofcheck.provers.analysis.schwarz import by_schwarz
 from proofcheck.provers.analysis.series import closed_forms
 from proofcheck.provers.analysis.splitting import by_cases
 from proofcheck.provers.analysis.substitution import one_variable
@@ -20,23 +23,32 @@ from proofcheck.provers.derivation.arithmetic import arithmetic
 if TYPE_CHECKING:
     from proofcheck.provers.derivation.prover import Prover, Tactic
 
-EARLY_SHARE = 0.5  # of the work that is left, for a tactic that comes before the library's lemmas
+EARLY_SHARE = 0.75  # of the work that is left, for a tactic on sums that comes before the library's lemmas
+LIGHT_EFFORT = 0.2  # for products of facts, without the search for sums of squares
 
 
-def _polynomial(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def _algebraic(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Unless the goal has a logarithm or an exponential of which nothing is assumed."""
     known = prover.hypotheses(scope, goal)
-    curved = [atom for atom in atoms(gap_of(scope, goal)) if atom.op in ("log", "exp") and marks(atom)]
-    return arithmetic(scope, goal, known, effort=0.2 if curved else 1)
+    related = {
+        atom for fact in known if fact.claim.op in ("le", "lt") for atom in atoms(gap_of(scope, fact.claim))
+    }
+    curved = {atom for atom in atoms(gap_of(scope, goal)) if atom.op in ("log", "exp") and marks(atom)}
+    return arithmetic(scope, goal, known, effort=1) if curved <= related else None
+
+
+def _lightly(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+    return arithmetic(scope, goal, prover.hypotheses(scope, goal), LIGHT_EFFORT)
 
 
 def _pointwise(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
-    tactics = by_cases, _polynomial, log_tangents, one_variable, exp_tangents
+    tactics = by_cases, _algebraic, log_tangents, exp_tangents, invert, binary_pinsker, one_variable, _lightly
     return first(tactic(prover, scope, goal, depth) for tactic in tactics)
 
 
 def _is_pointwise(scope: Scope, goal: Term) -> bool:
     """Whether any sums in the goal are only constants beside the terms at some fixed index."""
-    found = atoms(gap_of(scope, goal))
+    found = unknowns(as_term(gap_of(scope, goal)))
     sums = [atom for atom in found if any(part.op in ("sum", "prod") for part in subterms(atom))]
     return not sums or any(atom not in sums and not scope.variables.isdisjoint(marks(atom)) for atom in found)
 
@@ -46,18 +58,14 @@ def _early(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | Non
         return None
     if _is_pointwise(scope, goal):
         return _pointwise(prover, scope, goal, depth)
-    tactics = closed_forms, induction, with_multipliers
-    return first(
-        prover.attempt(EARLY_SHARE, partial(tactic, prover, scope, goal, depth))
-        for tactic in tactics
-        if depth > 1
-    )
+    tactics = (closed_forms, induction, by_overlap, with_multipliers, by_schwarz) if depth > 1 else ()
+    return first(prover.attempt(EARLY_SHARE, partial(each, prover, scope, goal, depth)) for each in tactics)
 
 
 def _late(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
-    if _is_pointwise(scope, goal):
-        return induction(prover, scope, goal, depth)
-    return _pointwise(prover, scope, goal, depth) if depth else None
+    if not depth:
+        return None
+    return (induction if _is_pointwise(scope, goal) else _pointwise)(prover, scope, goal, depth)
 
 
 EARLY: list["Tactic"] = [_early]
