@@ -111,7 +111,7 @@ class Adder:
         self.problem, self.facts = problem, facts
         self.used: set[int] = set()
         self.copies: list[tuple[Copy, dict[int, int], int]] = []  # with each new bit, and all older bits
-        count = len(problem.reader.table)
+        count = problem.size
         for copy in copies:
             older = (1 << count) - 1
             _inside(copy.originals | copy.over, older)

@@ -5,13 +5,13 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from proofcheck.core.goals import Statement
-from proofcheck.core.quantities import log, size
+from proofcheck.core.quantities import log, size, surprisal
 from proofcheck.core.terms import ONE, TRUE, ZERO, Term, instantiate, make, neg, sub
 from proofcheck.kernel.shannon.forms import Form, Reader, Unreadable, combined, dependence, union
 from proofcheck.kernel.shannon.scope import is_single
 
 Sign = Literal["=", ">=", ">"]
-Reason = Literal["assumption", "function", "draw", "size", "uniform", "range", "extreme", "case", "sum"]
+Reason = Literal["assumption", "function", "draw", "size", "law", "range", "extreme", "case", "sum"]
 
 
 class Fact(NamedTuple):
@@ -53,17 +53,19 @@ class Facts:
 
     def complete(self) -> list[Fact]:
         for event, bits in list(self.reader.bits.items()):
-            laws = {}
+            parents = {}
             for variable in _growing(bits):
+                law = self._law(variable)
                 self.found += self._functions(variable, event)
                 with suppress(Unreadable):
-                    self.found += self._sizes(variable, event)
-                if law := self._law(variable):
-                    laws[variable] = self._mask(self.variables.sources([law], bits), event)
-            for draw, given in laws.items():
-                if self.variables.precedes(event, draw):
-                    before = sum(bit for other, bit in bits.items() if self.variables.precedes(other, draw))
-                    self.found.append(Fact(dependence([bits[draw], before], given), "=", "draw"))
+                    self.found += self._sizes(variable, law, event)
+                if law and self.variables.precedes(event, variable):
+                    parents[variable] = self._gathered([law], event)
+            for draw, given in parents.items():
+                known = [draw, *(other for other, bit in bits.items() if bit & given)]
+                new = sum(bit for other, bit in bits.items() if self._settles(known, other))
+                old = sum(bit for other, bit in bits.items() if self.variables.precedes(other, draw))
+                self.found.append(Fact(dependence([new & ~old, old], given), "=", "draw"))
         return [fact for fact in self.found if fact.form or fact.sign == ">"]
 
     def _of_atom(self, atom: Term) -> Iterator[Fact]:
@@ -102,7 +104,7 @@ class Facts:
         elif relation == "independent":
             groups = self._groups(lhs)
             # Independence survives an event that one group and the condition settle between them.
-            if event is TRUE or any(self._settles(make("tuple", group, rhs), event) for group in groups):
+            if event is TRUE or any(self._settles([group, rhs], event) for group in groups):
                 masks = [self.reader.mask(group, event) for group in groups]
                 yield Fact(dependence(masks, self.reader.mask(rhs, event)), "=", "assumption", number)
 
@@ -118,9 +120,10 @@ class Facts:
             groups += self._groups(group) if is_single(segment) and body.op == "each" else [group]
         return groups
 
-    def _settles(self, term: Term, event: Term) -> bool:
-        known = set(self.variables.of(term))
-        return known.issuperset(self.variables.sources([event], known))
+    def _settles(self, terms: Sequence[Term], term: Term) -> bool:
+        """Whether `term` is a function of `terms`."""
+        known = set(self.variables.of(make("tuple", *terms)))
+        return known.issuperset(self.variables.sources([term], known))
 
     def _equal(self, equality: Term, event: Term, number: int | None) -> Iterator[Fact]:
         left, right = (self.reader.mask(side, event) for side in equality.args)
@@ -137,24 +140,21 @@ class Facts:
                 others = union([bit, *summands[:k], *summands[k + 1 :]])
                 yield Fact(_equivocation(summand, others), "=", "function")
         if parts := self.variables.parts(variable):
-            yield Fact(
-                _equivocation(bit, self._mask(self.variables.sources(parts, bits), event)), "=", "function"
-            )
+            yield Fact(_equivocation(bit, self._gathered(parts, event)), "=", "function")
         if variable.op == "each":
             for index in self.reader.indices:
                 if self.scope.within(index, variable.args[0]):
                     member = self.variables.of(instantiate(variable.args[1], index))
                     yield Fact(_equivocation(union(bits.get(x, 0) for x in member), bit), "=", "function")
 
-    def _sizes(self, variable: Term, event: Term) -> Iterator[Fact]:
-        entropy = make("entropy", variable, event)
+    def _sizes(self, variable: Term, law: Term | None, event: Term) -> Iterator[Fact]:
         values = self.scope.values(variable)
         if values and values.op != "interval" and not values.random:
-            uniform = (
-                event is TRUE and (law := self._law(variable)) and not law.random and not law.args[1].loose
-            )
-            gap = self.reader.form(sub(log(size(values)), entropy))
-            yield Fact(gap, "=", "uniform") if uniform else Fact(gap, ">=", "size")
+            entropy = make("entropy", variable, event)
+            yield Fact(self.reader.form(sub(log(size(values)), entropy)), ">=", "size")
+            if law and not law.random and event is TRUE:
+                known = make("sum", law.args[0], surprisal(law.args[1]))
+                yield Fact(self.reader.form(sub(known, entropy)), "=", "law")
 
     def _law(self, variable: Term) -> Term | None:
         """The masses with which a draw is made."""
@@ -165,8 +165,9 @@ class Facts:
             return None
         return instantiate(make("each", declaration.domain, declaration.body), *variable.args)
 
-    def _mask(self, variables: Sequence[Term], event: Term) -> int:
-        return self.reader.mask(make("tuple", *variables), event)
+    def _gathered(self, terms: Sequence[Term], event: Term) -> int:
+        """Variables of which the terms are functions: where possible, ones that were already met."""
+        return self.reader.mask(make("tuple", *self.variables.sources(terms, self.reader.bits[event])), event)
 
 
 def _growing(table: dict[Term, int] | dict[Term, None]) -> Iterator[Term]:

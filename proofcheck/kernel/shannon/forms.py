@@ -15,6 +15,7 @@ from proofcheck.core.terms import ONE, Term, abstract, add, instantiate, make, m
 from proofcheck.kernel.shannon.scope import is_single
 from proofcheck.kernel.shannon.variables import Variables
 
+MAX_BITS = 4_000  # of a power that is multiplied out
 MAX_PRODUCT = 2_000  # terms; a longer product is left as an atom
 
 Rational = int | Fraction
@@ -124,6 +125,9 @@ class Reader:
         form = self.form(sub(greater, less))
         if all(isinstance(row, int) for row in form):
             return form
+        for atom in list(self.atoms):
+            if atom.op == "div" and atom.args[0] is ONE and self.scope.ordered(ONE, atom.args[1]):
+                form = self._cleared(form, atom)
         rows = [factors(row) for row in form if any(map(self._is_entropic, factors(row)))]
         atoms = {atom for row in rows for atom in row if self.is_positive(atom)}
         scale = [(atom, -min(row.get(atom, 0) for row in rows)) for atom in atoms]
@@ -147,6 +151,14 @@ class Reader:
         if atom.op == "log":
             return bool(atom.args[0].op == "num" and atom.args[0].value > 1)
         return self.scope.ordered(ONE, atom)
+
+    def _cleared(self, form: dict[Row, Rational], inverse: Term) -> dict[Row, Rational]:
+        """Times a denominator such as `n - 1`, if it has that one."""
+        divided = {
+            times(row, [(inverse, -1)]): weight for row, weight in form.items() if inverse in factors(row)
+        }
+        others = {row: weight for row, weight in form.items() if inverse not in factors(row)}
+        return combined((1, divided), (1, _times(others, self.form(inverse.args[1])))) if divided else form
 
     def _is_entropic(self, factor: int | Term) -> bool:
         return isinstance(factor, int) or mentions(self.scope.context, ENTROPY, factor)
@@ -175,6 +187,17 @@ class Reader:
                 return self._product(term, map(self.form, args))
             case Term("div", (top, bottom)):
                 return self._product(term, (self.form(top), self._inverse(bottom)))
+            case Term("pow", (base, Term("num", _, power))) if power.denominator == 1:
+                coefficient, powers = self._positive(base) or (Fraction(0), {})
+                if (
+                    0
+                    < abs(power) * (coefficient.numerator * coefficient.denominator).bit_length()
+                    <= MAX_BITS
+                ):
+                    return {
+                        times(UNIT, [(x, k * int(power)) for x, k in powers.items()]): coefficient
+                        ** int(power)
+                    }
             case Term("log", (argument,)):
                 return self._logarithm(argument)
             case Term("sum", (domain, body)):
@@ -193,8 +216,7 @@ class Reader:
         for form in forms:
             if len(product) * len(form) > MAX_PRODUCT:
                 return self._atom(term)
-            shifts = [(weight, factors(row).items()) for row, weight in product.items()]
-            product = combined(*((w, {times(row, by): c for row, c in form.items()}) for w, by in shifts))
+            product = _times(product, form)
         return product
 
     def _positive(self, term: Term) -> tuple[Fraction, dict[int | Term, int]] | None:
@@ -248,6 +270,11 @@ class Reader:
         if segment.op == "range" and self.scope.ordered(segment.args[0], segment.args[1], -1):
             return self.form(add(sub(segment.args[1], segment.args[0]), ONE))
         return self._atom(size(segment))
+
+
+def _times(left: Form, right: Form) -> Form:
+    shifts = [(weight, factors(row).items()) for row, weight in left.items()]
+    return combined(*((weight, {times(row, by): c for row, c in right.items()}) for weight, by in shifts))
 
 
 def _rational(number: Term) -> Rational:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from proofcheck.core.goals import Context, Goal, Statement
 from proofcheck.core.quantities import size
-from proofcheck.core.terms import REALS, TRUE, Term, abstract, add, instantiate, make, mul, num
+from proofcheck.core.terms import ONE, REALS, TRUE, Term, abstract, add, instantiate, make, mul, num
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.shannon.facts import Fact, Facts, Sign, compared
 from proofcheck.kernel.shannon.forms import Form, Reader, Row, combined, factors, times, union
@@ -26,6 +26,7 @@ class Frame(NamedTuple):
     instances: tuple[tuple[int, tuple[Term, ...]], ...] = ()  # an assumption's number, and its indices
     rounds: "tuple[tuple[Term, Frame], ...]" = ()  # a domain, and how to read one round of it
     base: int = 0  # of the claim's logarithms, if not e
+    factor: Term = ONE  # a positive integer by which both sides are multiplied
 
 
 class Carried(NamedTuple):
@@ -54,6 +55,7 @@ class Problem(NamedTuple):
     facts: tuple[Fact, ...]
     alternatives: tuple[tuple[Fact, ...], ...]  # in each, one fact is true
     reader: Reader
+    size: int  # how many variables there are
     rounds: tuple[Rounds, ...]
     inhabited: bool  # whether constant variables evidently meet every assumption and define both sides
 
@@ -67,7 +69,7 @@ def read(goal: Goal, frame: Frame) -> Problem:
     for domain in goal.statement.over:
         indices.append(scope.enter(instantiate(domain, *indices)))
     reader = _reader(scope, indices, frame, [])
-    target, sign = compared(reader, _instance(goal.statement, indices))
+    target, sign = compared(reader, _scaled(reader, _instance(goal.statement, indices), frame.factor))
     reader.mask(make("tuple"), TRUE)
     outer = Facts(reader, _assumptions(reader, frame))
     rows = [*target, *(row for fact in outer.found for row in fact.form)]
@@ -78,7 +80,10 @@ def read(goal: Goal, frame: Frame) -> Problem:
         inner += facts
     facts = [*outer.complete(), *inner]
     inhabited = not indices and not rounds and _constants_will_do(reader, frame, facts)
-    return Problem(target, sign, tuple(facts), tuple(outer.alternatives), reader, tuple(rounds), inhabited)
+    alternatives = tuple(outer.alternatives)
+    return Problem(
+        target, sign, tuple(facts), alternatives, reader, len(reader.table), tuple(rounds), inhabited
+    )
 
 
 def _reader(scope: Scope, indices: Sequence[Term], frame: Frame, table: list[Term]) -> Reader:
@@ -99,6 +104,15 @@ def _instance(statement: Statement, indices: Sequence[Term]) -> Statement:
         return statement
     lhs, rhs = (instantiate(side, *indices) for side in (statement.lhs, statement.rhs))
     return replace(statement, lhs=lhs, rhs=rhs, over=())
+
+
+def _scaled(reader: Reader, statement: Statement, written: Term) -> Statement:
+    if written is ONE:
+        return statement
+    factor = _index(reader, written)
+    if not reader.scope.ordered(ONE, factor):
+        raise Rejected(f"{written} is not evidently positive")
+    return replace(statement, lhs=mul(factor, statement.lhs), rhs=mul(factor, statement.rhs))
 
 
 def _assumptions(reader: Reader, frame: Frame) -> list[tuple[int, Statement]]:
@@ -147,7 +161,12 @@ def _rounds(outer: Reader, domain: Term, frame: Frame, rows: Sequence[Row]) -> t
         for row in dict.fromkeys(rows)
         for whole, part in _as_sums(outer, row, domain, index)
     ]
-    inner.mask(make("tuple", *outer.bits[TRUE]), TRUE)
+    # An induction along a sequence of draws needs this round's, even where no sum names it.
+    members = [term for term in outer.bits[TRUE] if term.op == "name" and len(term.args) == 1]
+    drawn = [
+        term.value for term in members if outer.scope.context.declarations[term.value.name].kind == "draw"
+    ]
+    inner.mask(make("tuple", *outer.bits[TRUE], *(Term("name", (index,), name) for name in drawn)), TRUE)
     facts = Facts(inner, _assumptions(inner, frame)).complete()
     # There may be no rounds, so no total is strictly positive.
     totals = [fact._replace(form=total(fact.form), sign="=" if fact.sign == "=" else ">=") for fact in facts]
@@ -192,7 +211,7 @@ def _constants_will_do(reader: Reader, frame: Frame, facts: Sequence[Fact]) -> b
         _has_constant_model(context, scope)
         and reader.bits.keys() == {TRUE}
         and reader.variables.are_names()
-        and all(scope.ordered(num(1), atom) for atom in atoms)
+        and all(scope.ordered(ONE, atom) for atom in atoms)
         and {number for number, _ in frame.instances} == set(range(len(context.assumptions)))
         and all(_holds_at_zero(number, each, facts) for number, each in enumerate(context.assumptions))
     )

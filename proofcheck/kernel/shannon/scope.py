@@ -7,7 +7,21 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from proofcheck.core.goals import Context
-from proofcheck.core.terms import ONE, REALS, TRUE, ZERO, Term, add, fresh, instantiate, make, mul, num, sub
+from proofcheck.core.terms import (
+    ONE,
+    REALS,
+    TRUE,
+    ZERO,
+    Term,
+    add,
+    fresh,
+    instantiate,
+    make,
+    mul,
+    num,
+    rewrite,
+    sub,
+)
 from proofcheck.source import LimitError
 
 MAX_MEMBERS = 128  # a longer range of known length is kept whole, like one of unknown length
@@ -65,6 +79,10 @@ class Scope:
         parts = [x if linear[x] == 1 else mul(num(linear[x]), x) for x in unknowns]
         constant = linear.get(ONE, 0) + shift
         return add(*parts, num(constant)) if constant else add(*parts)
+
+    def respelled(self, term: Term) -> Term:
+        """So that `X[i+1-1]` is `X[i]`."""
+        return rewrite(term, lambda part, _: None if part.random or part.loose else self.integer(part))
 
     def ordered(self, low: Term, high: Term, gap: int = 0) -> bool:
         """Whether both are integers, and `low + gap <= high`."""

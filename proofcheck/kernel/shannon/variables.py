@@ -6,7 +6,7 @@ that is defined, and every term is a function of its parts.
 
 from collections.abc import Container, Iterable, Sequence
 
-from proofcheck.core.terms import BINDERS, Term, abstract, bind, instantiate, make, rewrite
+from proofcheck.core.terms import BINDERS, Term, abstract, bind, instantiate, make
 from proofcheck.kernel.shannon.scope import Scope, is_single
 
 _OVER_FINITE_SETS = frozenset({"sum", "prod", "argmin", "argmax"})
@@ -83,17 +83,13 @@ class Variables:
                 for variable in self.of(instantiate(term.args[1], index)):
                     yield variable if is_single(segment) else self._gathered(segment, variable, index)
         else:
-            yield rewrite(term, self._respelled) if term.args else term
+            yield self.scope.respelled(term) if term.args else term
 
     def _gathered(self, segment: Term, variable: Term, index: Term) -> Term:
         body = abstract(variable, index)
         return (
             variable if not body.loose and self.scope.is_inhabited(segment) else make("each", segment, body)
         )
-
-    def _respelled(self, term: Term, _: int) -> Term | None:
-        """So that `X[i+1-1]` is `X[i]`."""
-        return None if term.random or term.loose else self.scope.integer(term)
 
     def _family(self, name: Term, indices: tuple[Term, ...]) -> Term:
         """All the members that a name with random indices may pick, after these first `indices`."""

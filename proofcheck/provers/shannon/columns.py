@@ -33,25 +33,22 @@ class Columns:
             k: f for k, f in self.general.items() if all(counts[row] > 1 for row in unknowns(f.form))
         }
 
-    def levels(self) -> Iterator[int]:
+    def levels(self) -> list[int]:
         """Ever larger sets of variables: the target's, their neighbours, then all that bear on them."""
-        chosen = variables(self.target) | union(variables(f.form) for f in self.facts if f.reason == "sum")
-        for rounds in self.problem.rounds:
-            ends = ((each.first | each.last, each.now | each.next) for each in rounds.carried)
-            chosen |= union(inside for outside, inside in ends if outside and not outside & ~chosen)
-        yield chosen
-        conditions = (each.given for each in self.vanishing.values() if len(_narrowed(each, chosen)) > 1)
-        wider = (
-            chosen | union(conditions) | self._linked(chosen, [fact.form for fact in self.general.values()])
-        )
-        if wider != chosen:
-            yield wider
+        named = variables(self.target) | union(variables(f.form) for f in self.facts if f.reason == "sum")
+        carried = [each for rounds in self.problem.rounds for each in rounds.carried]
+        carried = [
+            each for each in carried if each.first | each.last and not (each.first | each.last) & ~named
+        ]
+        # Most inductions look only at the past, and what is carried then vanishes at first, or is fixed.
+        past = named | union(each.now | each.next for each in carried if each.first in (0, each.last))
+        whole = past | union(each.now | each.next for each in carried)
+        levels = [past, self._widened(past), whole, self._widened(whole)]
         forms = [self.facts[number].form for number in (*self.general, *self.vanishing)]
-        chosen = wider
-        while (widest := wider | self._linked(wider, forms)) != wider:
-            wider = widest
-        if wider != chosen:
-            yield wider
+        widest = levels[-1]
+        while linked := self._linked(widest, forms) & ~widest:
+            widest |= linked
+        return sorted({*levels, widest}, key=int.bit_count)
 
     def within(self, chosen: int) -> list[Column]:
         columns = list(self.zeros(chosen))
@@ -79,17 +76,26 @@ class Columns:
                 else:
                     yield Column(Lemma(((scale, number), *_lost(whole, chosen))), 1, form)
 
+    def _widened(self, chosen: int) -> int:
+        conditions = (each.given for each in self.vanishing.values() if len(_narrowed(each, chosen)) > 1)
+        return (
+            chosen | union(conditions) | self._linked(chosen, [fact.form for fact in self.general.values()])
+        )
+
     def _linked(self, chosen: int, forms: Sequence[Form]) -> int:
         """The variables of the forms that have one of these, or any unknown."""
         masks = ((variables(form), form) for form in forms)
         return union(mask for mask, form in masks if mask & chosen or unknowns(form))
 
     def _signed(self, part: Part, form: Form, sign: Sign) -> Iterator[Column]:
+        # The solver works in floats, and drops entries that are far from 1.
+        scale = _inverse(max(map(abs, (without_constants(form) or form).values()), default=1))
+        form = combined((scale, form))
         varying = without_constants(form)
         constant = sum(weight * self._value(row) for row, weight in form.items() if row not in varying)
-        yield Column(part, 1, varying, constant, sign == ">")
+        yield Column(part, scale, varying, constant, sign == ">")
         if sign == "=":
-            yield Column(part, -1, combined((-1, varying)), -constant)
+            yield Column(part, -scale, combined((-1, varying)), -constant)
 
     def _value(self, row: Row) -> float:
         from proofcheck.models.evaluator import Evaluator

@@ -20,6 +20,7 @@ from proofcheck.kernel.shannon.problem import Problem
 from proofcheck.provers.shannon.columns import Columns, without_constants
 from proofcheck.provers.shannon.cube import Cube
 from proofcheck.provers.shannon.masks import bits, subsets, variables
+from proofcheck.provers.shannon.offers import Effort
 from proofcheck.provers.shannon.program import Column
 from proofcheck.provers.shannon.solver import Solver
 from proofcheck.provers.shannon.writing import Writer
@@ -48,7 +49,7 @@ def weakest_conditions(goal: Goal, problem: Problem, count: int) -> tuple[str, .
     target = without_constants(problem.target)
     if offered.hopeless or not target or variables(target) & ~union(problem.reader.bits[TRUE].values()):
         return ()
-    for chosen in reversed(list(offered.levels())):
+    for chosen in reversed(offered.levels()):
         columns = offered.within(chosen)
         forms = [target, *(column.form for column in columns)]
         atoms = Cube({row for form in forms for row in form if isinstance(row, int)}).atoms
@@ -132,7 +133,7 @@ class _Search:
         )
         assumed = tuple(Fact(form, "=", "assumption") for form in forms)
         solvers = (
-            Solver(self.problem, target, assumed + facts, deep=False)
+            Solver(self.problem, target, assumed + facts, Effort())
             for target, facts in cases(self.problem, ())
         )
         return all(solver.greedy() is not None or solver.programmed() is not None for solver in solvers)

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from itertools import combinations, count
+from time import monotonic
 
 from proofcheck.kernel.shannon import Adder, Alike, Apart, Copy, Information, Part, Sum
 from proofcheck.kernel.shannon.forms import Form, Row, combined, union
@@ -18,8 +19,8 @@ Copies = tuple[Copy, ...]
 
 
 class CopySearch:
-    def __init__(self, problem: Problem, target: Form, columns: Sequence[Column]) -> None:
-        self.problem, self.target, self.columns = problem, target, columns
+    def __init__(self, problem: Problem, target: Form, columns: Sequence[Column], deadline: float) -> None:
+        self.problem, self.target, self.columns, self.deadline = problem, target, columns, deadline
         forms = [target, *(column.form for column in columns)]
         self.atoms = Cube({row for form in forms for row in form if isinstance(row, int)}).atoms
         self.work = 0
@@ -31,7 +32,7 @@ class CopySearch:
         while pending:
             shortfall, _, copies, entropies = heapq.heappop(pending)
             for copy in self._promising(copies, entropies):
-                if self.work > MAX_WORK:
+                if self.work > MAX_WORK or monotonic() > self.deadline:
                     return None
                 more = (*copies, copy)
                 if (found := self._shortfall(more)) and found[0] < shortfall - TOLERANCE:

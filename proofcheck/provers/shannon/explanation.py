@@ -33,7 +33,7 @@ _REASONS = {
     "function": "one is a function of the others",
     "draw": "the draw is fresh",
     "size": "entropy is at most the log of the number of values",
-    "uniform": "the draw is uniform",
+    "law": "it is drawn from that law",
     "range": "it is declared so",
     "extreme": "of the min, max or abs",
     "case": "this is the case at hand",

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from proofcheck.core.goals import Context, Goal
-from proofcheck.core.terms import Term, abstract, add, bound, instantiate, make, num, subterms
-from proofcheck.kernel.shannon.forms import ENTROPY, Reader, factors, mentions
+from proofcheck.core.terms import Term, abstract, add, bound, instantiate, make, num, sub, subterms
+from proofcheck.kernel.shannon.forms import ENTROPY, Reader, mentions
 from proofcheck.kernel.shannon.problem import Frame, Problem, read
+from proofcheck.provers.shannon.columns import unknowns
+from proofcheck.provers.shannon.masks import variables
 
 MAX_INSTANCES = 200  # of one assumption
 MAX_ROUNDS = 3  # ranges in one goal, each of which is a linear program's worth of columns
@@ -64,10 +66,15 @@ def _shifted(goal: Goal, plain: Frame, shift: int) -> Iterator[Frame]:
     problem = read(goal, frame)
     reader = problem.reader
     domains = _summed(problem) or _spanned(problem, assumed)
-    if domains:
-        yield frame._replace(
-            rounds=tuple(_round(goal, frame, reader, d, shift) for d in domains[:MAX_ROUNDS])
-        )
+    rounds = tuple(_round(goal, frame, reader, domain, shift) for domain in domains[:MAX_ROUNDS])
+    if rounds:
+        yield frame._replace(rounds=rounds)
+    # A converse ends with rates per letter, though its assumptions speak of whole blocks.
+    if rounds and domains[0].op == "range" and not variables(problem.target):
+        first, last = domains[0].args
+        length = reader.scope.integer(sub(last, first), 1)
+        if length and reader.scope.ordered(first, last):
+            yield frame._replace(rounds=rounds, factor=abstract(length, *reader.indices))
 
 
 def _round(goal: Goal, frame: Frame, outer: Reader, domain: Term, shift: int) -> tuple[Term, Frame]:
@@ -94,16 +101,16 @@ def _summed(problem: Problem) -> list[Term]:
 
 
 def _spanned(problem: Problem, assumed: Sequence[Term]) -> list[Term]:
-    """With no sum, an induction may still go through what is assumed, or through a slice beside its length."""
-    reader = problem.reader
-    counted = any(
-        isinstance(a, Term) and reader.scope.linear(a) for row in problem.target for a in factors(row)
-    )
-    blocks = [term.args[0] for term in reader.table if term.op == "each" and counted]
-    ranges = (
-        part for each in assumed or blocks for part in reader.scope.segments(each, reader.variables.cuts)
-    )
-    return [domain for domain in dict.fromkeys(ranges) if _has_rounds(reader, domain)]
+    """With no such sum, an induction may go along what is assumed, a slice, or a sequence of draws."""
+    reader, declarations = problem.reader, problem.reader.scope.context.declarations
+    spans = list(assumed)
+    if not spans and unknowns(problem.target):
+        spans = [term.args[0] for term in reader.table if term.op == "each" and term.args[0].op == "range"]
+    if not spans:
+        named = (declarations[term.value.name] for term in subterms(*reader.table) if term.op == "name")
+        spans = [each.indices[0] for each in named if each.kind == "draw" and len(each.indices) == 1]
+    parts = (part for span in spans for part in reader.scope.segments(span, reader.variables.cuts))
+    return [domain for domain in dict.fromkeys(parts) if domain.op == "range" and _has_rounds(reader, domain)]
 
 
 def _has_rounds(reader: Reader, domain: Term) -> bool:
@@ -157,15 +164,14 @@ def _instances(
 
 def _recut(reader: Reader, frame: Frame, more: Iterable[Term] = ()) -> Frame:
     """With cuts at the ends of each slice that was met, and around each index that was singled out."""
-    cuts, ranges = list(more), False
+    cuts = list(more)
     for term in subterms(*reader.table, *(atom for atom in reader.atoms if atom.op == "sum")):
         if term.op == "range":
-            ranges = True
             cuts += _ends(reader, term)
         elif (term.op == "name" and term.random) or term.op in ("eq", "le", "lt"):
             cuts += [cut for index in term.args for cut in _around(reader, index)]
     known = (abstract(cut, *reader.indices) for cut in cuts if _is_closed(reader, cut))
-    return frame._replace(cuts=tuple(dict.fromkeys([*frame.cuts, *known]))) if ranges or more else frame
+    return frame._replace(cuts=tuple(dict.fromkeys([*frame.cuts, *known])))
 
 
 def _ends(reader: Reader, span: Term) -> list[Term]:

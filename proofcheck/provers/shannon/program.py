@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
+from math import inf
+from time import monotonic
 from typing import Any, NamedTuple
 
 from proofcheck.kernel.shannon import Information, Part, Sum
@@ -10,7 +12,7 @@ from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, depen
 NEGLIGIBLE = 1e-9  # a weight below this, beside a target of size 1, is the solver's noise
 MAX_DENOMINATOR = 5040  # of a weight that is guessed from its float; others are solved for
 CONSTANT_COST = 1e6  # of using up a constant, against one more line of proof
-MAX_PIVOTS = 20_000
+MAX_SIMPLEX_ROWS = 450  # past these, an interior point method is several times faster
 MAX_REFINEMENTS = 3  # each finds weights some nine digits smaller than the last
 
 
@@ -27,8 +29,10 @@ class Column(NamedTuple):
 class Program:
     """The cheapest way to write a form as a sum of some columns and informations."""
 
-    def __init__(self, columns: Sequence[Column], informations: Sequence[Information]) -> None:
-        self.columns, self.informations = columns, informations
+    def __init__(
+        self, columns: Sequence[Column], informations: Sequence[Information], deadline: float = inf
+    ) -> None:
+        self.columns, self.informations, self.deadline = columns, informations, deadline
         self.infeasible = False  # whether the solver found that there is no way
         starts: list[int] = []
         entries: list[Row] = []
@@ -105,7 +109,8 @@ class Program:
         solver = highspy.Highs()
         solver.setOptionValue("output_flag", False)
         solver.setOptionValue("presolve", "off")
-        solver.setOptionValue("simplex_iteration_limit", MAX_PIVOTS)
+        solver.setOptionValue("time_limit", max(0.0, self.deadline - monotonic()))
+        solver.setOptionValue("solver", "ipm" if len(low) > MAX_SIMPLEX_ROWS else "simplex")
         solver.addRows(len(low), low, high, 0, [], [], [])
         solver.addCols(
             len(costs), prices, floors, np.full(len(costs), np.inf), len(rows), starts, rows, values

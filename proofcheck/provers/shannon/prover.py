@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from math import prod
+from math import inf, prod
+from time import monotonic
 from typing import NamedTuple
 
 from proofcheck.core.goals import Goal
@@ -11,6 +12,7 @@ from proofcheck.kernel.shannon.forms import ENTROPY, Unreadable, mentions
 from proofcheck.kernel.shannon.problem import Frame, Problem, read
 from proofcheck.provers.shannon.fair_bits import violating_bit
 from proofcheck.provers.shannon.framing import frames
+from proofcheck.provers.shannon.offers import Effort
 from proofcheck.provers.shannon.solver import Solver
 from proofcheck.source import LimitError
 
@@ -22,14 +24,14 @@ class Attempt(NamedTuple):
     beyond: bool = False  # whether the goal was found not to follow from Shannon's inequalities
 
 
-def prove(goal: Goal, deep: bool = False) -> Shannon | None:
+def prove(goal: Goal, deep: bool = False, seconds: float | None = None) -> Shannon | None:
     """In milliseconds; or, if `deep`, for every goal of Shannon type within the limits, and some others."""
-    return _attempt(goal, deep).certificate
+    return _attempt(goal, deep, seconds).certificate
 
 
-def remark(goal: Goal) -> str:
-    """What can be said of a goal that was not proved."""
-    if _attempt(goal, False).beyond or _attempt(goal, True).beyond:
+def remark(goal: Goal, seconds: float | None = None) -> str:
+    """What can be said of a goal that `prove`, given these seconds, did not prove."""
+    if _attempt(goal, False, None).beyond or _attempt(goal, True, seconds).beyond:
         return "it is not of Shannon type: Shannon's inequalities alone do not imply it"
     return ""
 
@@ -40,41 +42,31 @@ def concerns_entropy(goal: Goal) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _attempt(goal: Goal, deep: bool) -> Attempt:
-    attempt = Attempt()
+def _attempt(goal: Goal, deep: bool, seconds: float | None) -> Attempt:
+    attempt, effort = Attempt(), Effort(deep, inf if seconds is None else monotonic() + seconds)
     if concerns_entropy(goal):
-        with suppress(Unreadable, LimitError):
+        with suppress(Unreadable, LimitError, OverflowError):
             for frame in frames(goal, deep):
-                attempt = _within(read(goal, frame), frame, deep)
+                problem = read(goal, frame)
+                attempt = _by_cases(problem, frame, (), effort)
+                if not attempt.certificate and 1 < prod(map(len, problem.alternatives)) <= MAX_CASES:
+                    attempt = _by_cases(problem, frame, tuple(range(len(problem.alternatives))), effort)
                 if attempt.certificate:
                     break
     return attempt
 
 
-def _within(problem: Problem, frame: Frame, deep: bool) -> Attempt:
-    attempt = _split(problem, frame, (), deep)
-    if not attempt.certificate and 1 < prod(map(len, problem.alternatives)) <= MAX_CASES:
-        return _split(problem, frame, tuple(range(len(problem.alternatives))), deep)
-    return attempt
-
-
-def _split(problem: Problem, frame: Frame, splits: tuple[int, ...], deep: bool) -> Attempt:
-    sums = []
-    for target, facts in cases(problem, splits):
-        solver = Solver(problem, target, facts, deep)
+def _by_cases(problem: Problem, frame: Frame, splits: tuple[int, ...], effort: Effort) -> Attempt:
+    sums, every = [], cases(problem, splits)
+    for target, facts in every:
+        solver = Solver(problem, target, facts, effort)
         found = solver.greedy()
         if found is None and not violating_bit(problem):
             found = solver.programmed()
-        if (
-            found is None
-            and deep
-            and solver.beyond
-            and problem.sign != "="
-            and not (splits or problem.rounds)
-        ):
-            if copied := solver.copied():
-                return Attempt(Shannon(frame, copied[:1], copies=copied[1]))
         if found is None:
+            may_copy = effort.deep and solver.beyond and len(every) == 1 and not problem.rounds
+            if may_copy and (copied := solver.copied()):
+                return Attempt(Shannon(frame, copied[:1], copies=copied[1]))
             return Attempt(beyond=solver.beyond and problem.inhabited)
         sums.append(found)
     return Attempt(Shannon(frame, tuple(sums), splits))

@@ -1,10 +1,11 @@
 """Joins the small steps that a linear program finds into the larger ones that a person would write."""
 
-from proofcheck.kernel.shannon import Information, Sum
-from proofcheck.kernel.shannon.forms import Rational
+from proofcheck.kernel.shannon import Adder, Information, Lemma, Part, Sum
+from proofcheck.kernel.shannon.forms import Form, Rational, combined
+from proofcheck.provers.shannon.masks import recognised
 
 
-def shortened(parts: Sum) -> Sum:
+def shortened(parts: Sum, adder: Adder) -> Sum:
     """By the chain rule, I(a; b | c) + I(a; d | b, c) = I(a; b, d | c), for terms of equal weight."""
     weights: dict[Information, Rational] = {}
     for weight, part in parts:
@@ -15,8 +16,27 @@ def shortened(parts: Sum) -> Sum:
         weight = weights.pop(first)
         del weights[second]
         weights[joined] = weights.get(joined, 0) + weight
-    others = (each for each in parts if not isinstance(each[1], Information))
+    others = [
+        _narrowed(weight, part, weights, adder) for weight, part in parts if not isinstance(part, Information)
+    ]
     return (*zip(weights.values(), weights, strict=True), *others)
+
+
+def _narrowed(
+    weight: Rational, part: Part, informations: dict[Information, Rational], adder: Adder
+) -> tuple[Rational, Part]:
+    """Where only a part of a vanishing information is needed, take the rest out of `informations`."""
+    form = combined((weight, adder.part(part)[0]))
+    for information, amount in informations.items() if _is_negative_information(form) else ():
+        if _is_negative_information(combined((1, form), (amount, adder.part(information)[0]))):
+            del informations[information]
+            return _narrowed(1, Lemma(((weight, part), (amount, information))), informations, adder)
+    return weight, part
+
+
+def _is_negative_information(form: Form) -> bool:
+    found = recognised(form)
+    return bool(found and found.weight < 0 and len(found.groups) == 2)
 
 
 def _joinable(weights: dict[Information, Rational]) -> tuple[Information, Information, Information] | None:

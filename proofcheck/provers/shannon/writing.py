@@ -68,10 +68,11 @@ class Writer:
         found = []
         for term, own in self._world(mask).terms:
             if own and not own & ~mask:
-                found.append((own & -own, term))
+                written = self.term(term)
+                family = written.text.partition("[")[0]
+                found.append((len(family), family, own & -own, written))
                 mask ^= own
-        written = [self.term(term) for _, term in sorted(found, key=lambda pair: pair[0])]
-        return written + [self._copied(bit) for bit in bits(mask)]
+        return [each[-1] for each in sorted(found)] + [self._copied(bit) for bit in bits(mask)]
 
     def term(self, term: Term) -> Written:
         if term.op == "name" and not term.args:
@@ -79,6 +80,7 @@ class Writer:
         # Imported here: a claim about plain variables needs no more than their names.
         from proofcheck.core.printing import latex, show
 
+        term = self.problem.reader.scope.respelled(term)
         return Written(show(term, self.names), latex(term, self.names))
 
     def information(self, weight: Rational, part: Information) -> Written:
