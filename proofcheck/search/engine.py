@@ -8,12 +8,14 @@ from proofcheck.kernel.counterexample import Refutation, admits, inspect, refute
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.models.evaluator import quietly
 from proofcheck.models.model import Array, Model
+from proofcheck.models.reals import Undecided
 from proofcheck.options import Options
 from proofcheck.search import shapes
 from proofcheck.search.exploring import Explorer
 from proofcheck.search.meter import DEFAULT_WORK
 from proofcheck.search.problem import Problem
-from proofcheck.search.referee import Candidate, Referee
+from proofcheck.search.records import SIZEABLE, Candidate
+from proofcheck.search.referee import Referee
 from proofcheck.search.shapes import Shape
 from proofcheck.search.shrinking import polished, shrunk
 from proofcheck.search.space import Space
@@ -21,7 +23,8 @@ from proofcheck.search.trials import Trials
 from proofcheck.source import LimitError
 
 AUDIT = 0.08  # the share of each round that goes to exact checks
-SHRINKING, TIGHTENING = DEFAULT_WORK, DEFAULT_WORK / 10  # for a counterexample, and for any other model shown
+GLANCING = DEFAULT_WORK / 6  # a glance opens no further shape after this much work
+SHRINKING, TIDYING = DEFAULT_WORK, DEFAULT_WORK / 12  # for a counterexample, and for the closest case
 SLACK = 0.05  # how much further from failing the closest case may be, for the sake of simple numbers
 
 
@@ -40,15 +43,16 @@ class Findings:
 
 class Search:
     def __init__(self, goal: Goal, options: Options) -> None:
-        self.goal, self.options = goal, options
-        self.trials = Trials(Problem(goal), options)
+        self.options = options
+        self.problem = Problem(goal)
+        self.trials = Trials(self.problem, options)
         self.meter = self.trials.meter
         self.referee = Referee(self.trials)
-        streams = (
-            stream(self.trials.problem, self.trials.choices) for stream in (shapes.small, shapes.large)
-        )
+        streams = (stream(self.problem, self.trials.choices) for stream in (shapes.small, shapes.large))
         self.explorer = Explorer(self.trials, self.referee.observe, *streams)
+        self._glanced = False
         self._refutation: Refutation | None = None
+        self._limit = ""  # that the kernel ran into
 
     def glance(self) -> Findings:
         """Some milliseconds on the smallest structured models, which show most errors."""
@@ -57,92 +61,110 @@ class Search:
             return self._findings(finished=False)
 
     def finish(self) -> Findings:
+        """The whole effort, in rounds that each survey, climb and audit."""
         meter = self.meter
         with quietly():
             self._glance()
-            while meter.running and not self._is_exhausted():
-                work = DEFAULT_WORK if meter.deadline else min(DEFAULT_WORK, meter.total - meter.work)
-                work = min(work, meter.total)
-                mark = meter.work + work
-                self.explorer.round((1 - AUDIT) * work)
-                self.referee.audit(max(mark, meter.work + AUDIT * work / 2))
-            self.referee.audit(meter.work + AUDIT * min(meter.total, DEFAULT_WORK) * self._is_exhausted())
+            while meter.running:
+                work = min(DEFAULT_WORK, meter.total if meter.deadline else meter.total - meter.work)
+                if not self.problem.is_closed:
+                    self.explorer.round((1 - AUDIT) * work)
+                self.referee.audit(AUDIT * work)
+                if self.problem.is_closed or (not meter.deadline and work < DEFAULT_WORK):
+                    break
+            if self.referee.admitted is None:
+                self._ask_kernel()
             return self._findings(finished=True)
 
     def examine(self, shape: Shape, genes: Array) -> Findings:
         """One model that was found elsewhere."""
-        with quietly(), suppress(LimitError), self.meter.allowing(SHRINKING):
-            if space := self.trials.space(shape):
-                self.referee.observe(space, genes[:, None], self.trials.run(space, genes[:, None]))
         with quietly():
+            if space := self.trials.space(shape):
+                with suppress(LimitError):
+                    self.referee.observe(space, genes[:, None], self.trials.run(space, genes[:, None]))
             return self._findings(finished=False)
 
     def _glance(self) -> None:
-        for shape in shapes.smallest(self.trials.problem):
-            if self.meter.within(self.meter.largest):
+        if self._glanced:
+            return
+        self._glanced = True
+        for shape in shapes.smallest(self.problem):
+            if self.meter.within(GLANCING) or not self.explorer.leads:
                 self.explorer.glance(shape)
+        if self.problem.equations:
+            self.referee.audit(1, hairs_only=True)
 
-    def _is_exhausted(self) -> bool:
-        """Whether the goal has only one model."""
-        free = (each.kind not in ("let", "draw") for each in self.trials.problem.declarations.values())
-        return not any(free)
+    def _ask_kernel(self) -> None:
+        """Floats take overflow for an undefined side, so the simplest such model gets an exact hearing."""
+
+        def judge(goal: Goal, model: Model) -> Model | None:
+            try:
+                return model if any(point.defined for point in inspect(goal, model).points) else None
+            except Rejected as error:
+                self._limit = str(error) if isinstance(error.__cause__, LimitError | Undecided) else ""
+                return None
+
+        if (candidate := self.referee.records.undefined) and (model := self.referee.check(candidate, judge)):
+            self.referee.admitted = model
+            self.referee.records.models += 1
+            self._refutation = refute(self.problem.goal, model)
 
     def _findings(self, finished: bool) -> Findings:
-        referee, explain = self.referee, self.options.explain
-        if referee.refutation and referee.witness:
-            if self._refutation is None:
-                self._refutation = (explain and self._smallest(referee.witness)) or referee.refutation
-            return Findings(self._refutation, self._refutation.model, referee.models, dict(referee.sizes))
+        referee, records, explain = self.referee, self.referee.records, self.options.explain
+        if referee.witness and self._refutation is None:
+            self._refutation = (explain and self._smallest(referee.witness)) or referee.refutation
+        if self._refutation:
+            return Findings(self._refutation, self._refutation.model, records.models, dict(records.sizes))
         undefined = self._undefined() if explain or not referee.admitted else None
         if referee.admitted is None:
             return Findings(undefined=undefined, reason=self._reason(undefined))
         tightest = self._tightest() if explain and finished else None
-        return Findings(None, referee.admitted, referee.models, dict(referee.sizes), tightest, undefined)
+        return Findings(None, referee.admitted, records.models, dict(records.sizes), tightest, undefined)
 
     def _smallest(self, witness: Candidate) -> Refutation | None:
         referee = self.referee
         with self.meter.allowing(SHRINKING):
             for candidate in [*reversed(shrunk(witness, referee.as_clear_as(witness), self.trials)), witness]:
-                if refutation := referee.check(candidate, refute):
+                unchanged = candidate.space is witness.space and (candidate.genes == witness.genes).all()
+                if refutation := referee.refutation if unchanged else referee.check(candidate, refute):
                     better = polished(candidate, lambda each: referee.check(each, refute) is not None)
                     return (better is not candidate and referee.check(better, refute)) or refutation
         return None
 
     def _tightest(self) -> Model | None:
         """A case of equality with sides other than zero, or else the greatest ratio of the sides."""
-        tie, closest, trials = self.referee.tie, self.referee.closest, self.trials
+        tie, closest = self.referee.records.tie, self.referee.records.closest
         if closest is None:
             return None
-        exact = tie is not None and (tie.fitness > 1e-9 or closest.fitness < -100)
-        start = tie if tie and exact else closest
+        start = tie if tie and (tie.merit > SIZEABLE or closest.merit < -100) else closest
 
         def wanted(space: Space, genes: Array) -> Array:
-            scores = trials.run(space, genes)
-            if exact:
-                return scores.admitted & (scores.tied >= min(start.fitness, 1e-9))  # type: ignore[no-any-return]
-            ratio = scores.ratio(1e6 * trials.problem.noise)
-            return (ratio >= start.fitness * (1 + SLACK) - SLACK / 50) & (ratio < 0)  # type: ignore[no-any-return]
+            scores = self.trials.run(space, genes)
+            if start is tie:
+                return scores.admitted & (scores.tied >= min(start.merit, SIZEABLE))  # type: ignore[no-any-return]
+            ratio = scores.ratio(SIZEABLE)
+            return (ratio >= start.merit * (1 + SLACK) - SLACK / 50) & (ratio < 0)  # type: ignore[no-any-return]
 
-        with self.meter.allowing(TIGHTENING):
-            for candidate in shrunk(start, wanted, trials)[::-1][:2]:
+        with self.meter.allowing(TIDYING):
+            for candidate in shrunk(start, wanted, self.trials)[::-1][:2]:
                 if model := self.referee.check(candidate, lambda goal, model: admits(goal, model) and model):
                     return model
-        return None
+        return self.referee.admitted
 
     def _undefined(self) -> Model | None:
-        def leaves_undefined(goal: Goal, model: Model) -> Model | None:
-            try:
+        def judge(goal: Goal, model: Model) -> Model | None:
+            with suppress(Rejected):
                 return None if all(point.defined for point in inspect(goal, model).points) else model
-            except Rejected:
-                return None
+            return None
 
-        return self.referee.undefined and self.referee.check(self.referee.undefined, leaves_undefined)
+        candidate = self.referee.records.undefined
+        return self.referee.check(candidate, judge) if candidate else None
 
     def _reason(self, undefined: Model | None) -> str:
-        if self.referee.models:
+        if self.referee.records.models:
             return "no model could be shown to meet the assumptions exactly, with both sides defined"
         if undefined:
             return "a side is undefined in every model tried that meets the assumptions"
-        if self.trials.limit and not self.explorer.leads:
-            return self.trials.limit
+        if limit := self._limit or (not self.explorer.leads and self.trials.limit):
+            return limit
         return "no model that was tried meets the assumptions: they may contradict each other"

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from proofcheck.core.goals import Goal
 from proofcheck.kernel import storage
-from proofcheck.kernel.counterexample import Point, inspect
+from proofcheck.kernel.counterexample import Inspection, Point, inspect
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.model import Array, Key, Model
 from proofcheck.models.reals import Exact
@@ -22,9 +22,11 @@ MOST_ROWS = 4096  # of a joint law; a larger one stays in the stored model only
 MOST_ROWS_WITH_DRAWS = 16  # draws follow from the rest, so they are shown only in a table this small
 
 
-def example(goal: Goal, model: Model, undefined: bool = False) -> Example:
+def example(
+    goal: Goal, model: Model, undefined: bool = False, inspection: Inspection | None = None
+) -> Example:
     """The sides are taken where the goal fails or comes closest to it, or else where one is `undefined`."""
-    evaluator, points = inspect(goal, model)
+    evaluator, points = inspection or inspect(goal, model)
     relation = goal.statement.relation
     point = max(
         points, key=lambda each: (each.defined != undefined, each.violates(relation), _nearness(each))

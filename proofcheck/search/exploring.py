@@ -1,8 +1,7 @@
 """Where the effort goes: a survey of many shapes, then climbs from the most promising models."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
@@ -10,41 +9,26 @@ import numpy as np
 from proofcheck.models.model import Array
 from proofcheck.models.tables import MAX_WORK
 from proofcheck.search import shapes
-from proofcheck.search.climbing import Climb
-from proofcheck.search.equations import columns, solve
+from proofcheck.search.climbing import NEAR_TIE, Climb
+from proofcheck.search.doubt import wildness
+from proofcheck.search.leads import KEPT, Lead, Observer
 from proofcheck.search.meter import DEFAULT_WORK
 from proofcheck.search.resizing import resized
 from proofcheck.search.sampling import smooth, structured
-from proofcheck.search.scoring import TIED, UNDEFINED, Scores
+from proofcheck.search.scoring import TIED, Scores
 from proofcheck.search.shapes import Shape
 from proofcheck.search.space import Space
 from proofcheck.search.trials import Trials
 from proofcheck.search.variation import vary
 from proofcheck.source import LimitError
 
-# Sees every batch. It may correct the scores, and ends the search by stopping the meter.
-Observer = Callable[[Space, Array, Scores], Scores]
-
-GLANCE = 192  # models in a batch of one of the smallest shapes
-PILOT = 32  # in the first batch of a shape whose cost is hard to foresee
-LARGEST_BATCH = 4096  # beyond this, tables fall out of the processor's cache
-MOST_ENTRIES = 1 << 19  # genes in a batch
-SMALL, LARGE, HYPOTHESIS = 0.36, 0.12, 0.06  # shares of a round; climbing has the rest
-EXAMPLES = 6  # from Hypothesis in a round of the default length
-CLIMBERS = 8
-GENERATIONS = 12
-NEAR_TIE = 1e-4  # a ratio this close to 1 is mostly a neighbour of a case of equality
-
-
-@dataclass(eq=False)
-class Lead:
-    """The best models seen of one shape."""
-
-    space: Space
-    genes: Array
-    fitness: Array
-    batch: int = 0  # how many to evaluate at once
-    promise: float = -np.inf  # the best fitness seen since it was last climbed
+GLANCE = 256  # models in a batch of one of the smallest shapes
+PILOT = 32  # the fewest in the first batch of any shape
+SMALL, LARGE, HYPOTHESIS = 0.36, 0.1, 0.05  # shares of a round; climbing has the rest
+EXAMPLES = 4  # from Hypothesis in a round of the default length
+SPARSE = 0.15  # where a smaller share of the samples is admitted, new ones are bred from those
+STINT = 3  # generations of one climb before another may take over
+GENERATION = 1024  # children, at most: beyond this, more generations gain more than larger ones
 
 
 class Explorer:
@@ -58,16 +42,10 @@ class Explorer:
 
     def glance(self, shape: Shape) -> None:
         """One batch of mostly plain models."""
-        if shape not in self.leads:
-            self._sample(shape, GLANCE, plain=0.75)
-
-    def climb_from(self, shape: Shape, genes: Array, work: float) -> None:
-        mark = self.meter.work + work
-        if sampled := self._sample(shape):
+        if shape not in self.leads and (sampled := self._sample(shape, glancing=True)):
             with suppress(LimitError):
-                self._climb(sampled[0], 0, mark, genes[:, None])
-                while self.meter.within(mark) and sampled[0].space.genome.size:
-                    self._climb(sampled[0], 0, mark)
+                if sampled[2].admitted.mean() < SPARSE:
+                    self._solve(*sampled)
 
     def round(self, work: float) -> None:
         meter, end = self.meter, self.meter.work + work
@@ -80,56 +58,58 @@ class Explorer:
         if (examples := round(EXAMPLES * work / DEFAULT_WORK)) >= EXAMPLES // 2 and meter.running:
             self._generate(examples, meter.work + HYPOTHESIS * work)
         while meter.within(end):
-            if lead := self._next_lead():
-                with suppress(LimitError):
-                    self._pursue(lead, end)
+            # Mostly the most hopeful. Where every model is a case of equality, there is nothing to climb.
+            leads = sorted(
+                (each for each in self.leads.values() if each.hope > -np.inf), key=lambda x: -x.hope
+            )
+            if leads:
+                self._ascend(leads[int(len(leads) * self.trials.choices.random() ** 6)])
             else:
                 self._survey(next(self.large, None) or next(self.small))
 
-    def _try(self, lead: Lead, genes: Array, limit: float | None = None) -> tuple[Array, Scores]:
-        """Evaluate a batch, keep its best, and size the next so that it costs about twice its overhead."""
-        meter, space = self.meter, lead.space
-        work, bulk = meter.work, meter.bulk
-        genes = solve(space, genes, meter)
-        scores = self.trials.run(space, genes, limit)
-        work, bulk = meter.work - work, meter.bulk - bulk
-        affordable = min(work - bulk, meter.largest / 2) * genes.shape[1] / (bulk + 1)
-        lead.batch = self._fitting(space, affordable)
-        scores = self.observe(space, genes, scores)
+    def climb_from(self, shape: Shape, genes: Array, work: float) -> None:
+        mark = self.meter.work + work
+        if sampled := self._sample(shape):
+            with suppress(LimitError):
+                sampled[0].evaluate(genes[:, None], solving=False)
+            while self.meter.within(mark):
+                self._ascend(sampled[0])
 
-        # Of equally fit models only one is kept, as they are mostly one model relabelled.
-        fitness = scores.ratio(self.problem.noise)
-        clear = fitness[np.abs(fitness) > NEAR_TIE]
-        lead.promise = max(lead.promise, clear.max() if len(clear) else -1.0)
-        kept, fitness = np.hstack([lead.genes, genes]), np.r_[lead.fitness, fitness]
-        _, distinct = np.unique(
-            -np.log(np.abs(fitness) + 1e-9).round(1) * np.sign(fitness), return_index=True
-        )
-        best = np.r_[fitness.argmax(), distinct[1:CLIMBERS]]
-        lead.genes, lead.fitness = kept[:, best], fitness[best]
-        return genes, scores
+    def _lead(self, space: Space, batch: float = 0) -> Lead:
+        """A new shape's first batch is judged by the shape that is most like it."""
+        shape, size = space.shape, max(space.genome.size, 1)
+        if shape in self.leads:
+            return self.leads[shape]
+        alike = [each for each in self.leads.values() if each.genome.size]
+        if alike and not batch:
+            nearest = min(
+                alike, key=lambda x: abs(np.log(x.genome.size / size)) + (x.space.shape.form != shape.form)
+            )
+            # Each further round, or variable of a network, multiplies the tables.
+            steps = sum(max(a - b, 0) for a, b in zip(shape.sizes, nearest.space.shape.sizes, strict=True))
+            multiplied = (2 if self.problem.rounds else 1.3 if shape.form != "outcomes" else 1) ** min(
+                steps, 20
+            )
+            batch = max(nearest.batch / max(size / nearest.genome.size, multiplied), PILOT)
+        return Lead(space, self.trials, self.observe, batch or GLANCE)
 
-    @staticmethod
-    def _fitting(space: Space, batch: float) -> int:
-        if not space.genome.size:
-            return 1
-        return max(int(min(batch, LARGEST_BATCH, MOST_ENTRIES / space.genome.size / columns(space))), 2)
-
-    def _sample(self, shape: Shape, batch: int = 0, plain: float = 0.5) -> tuple[Lead, Array, Scores] | None:
+    def _sample(self, shape: Shape, glancing: bool = False) -> tuple[Lead, Array, Scores] | None:
         """A batch of new models, mostly structured."""
         if not (space := self.trials.space(shape)) or (shape in self.leads and not space.genome.size):
             return None
-        genome = space.genome
-        lead = self.leads.get(shape) or Lead(space, np.empty((genome.size, 0)), np.empty(0))
-        batch = lead.batch or self._fitting(
-            space, max((batch or self._foreseen(space)) / columns(space), PILOT)
-        )
+        lead, genome = self._lead(space, GLANCE * glancing), space.genome
+        attempts: list[tuple[int, float | None]] = [(lead.batch, None)]
+        if lead.batch > 4 * PILOT:
+            attempts.append((PILOT, None))
         # Until some shape has fitted, even one model at a time is worth having.
-        for models, limit in [(batch, None), (min(batch, 2), MAX_WORK / 4)][: 1 if self.leads else 2]:
-            generic = models // 8 * (plain < 0.75)
-            genes = structured(genome, self.rng, models - generic, plain)
+        if not self.leads:
+            attempts.append((min(lead.batch, 2), MAX_WORK / 4))
+        for models, limit in attempts:
+            generic = 0 if glancing else models // 8
+            genes = structured(genome, self.rng, models - generic, plain=0.75 if glancing else 0.5)
+            genes = np.hstack([genes, smooth(genome, self.rng, generic)]) if generic else genes
             try:
-                genes, scores = self._try(lead, np.hstack([genes, smooth(genome, self.rng, generic)]), limit)
+                _, scores = lead.evaluate(genes, False, limit)
             except LimitError as error:
                 failure = error
             else:
@@ -137,44 +117,47 @@ class Explorer:
         self.trials.give_up(shape, failure)
         return None
 
-    def _foreseen(self, space: Space) -> int:
-        """A batch for a new shape, judging by the one that is most like it."""
-        shape, size = space.shape, space.genome.size
-        alike = [
-            each
-            for each in self.leads.values()
-            if each.space.genome.size and each.space.shape.form == shape.form
-        ]
-        if not alike:
-            return GLANCE
-        nearest = min(alike, key=lambda each: abs(np.log(each.space.genome.size / max(size, 1))))
-        # Each further round or variable of a network multiplies the tables.
-        multiplying = shape.form != "outcomes" or self.problem.drawn
-        steps = sum(max(a - b, 0) for a, b in zip(shape.sizes, nearest.space.shape.sizes, strict=True))
-        growth = max(size / nearest.space.genome.size, 1.4 ** min(steps * multiplying, 20))
-        return int(nearest.batch * columns(nearest.space) / growth)
-
     def _survey(self, shape: Shape) -> None:
-        """New models; then changes to the cases of equality among them, or to the few that were admitted."""
-        if not (sampled := self._sample(shape)) or not self.meter.running:
+        """New models; then changes to the few that were admitted, or to the cases of equality among them."""
+        if not (sampled := self._sample(shape)) or not sampled[0].genome.size:
             return
         lead, genes, scores = sampled
-        genome, admitted = lead.space.genome, scores.admitted
-        tied = admitted & (scores.tied >= 0)
-        sparse = admitted.mean() < 0.1
-        if not genome.size or not admitted.any():
-            return
         with suppress(LimitError):
-            if sparse or (tied.any() and not tied[admitted].all()):
-                among = np.flatnonzero(admitted if sparse else tied)
-                chances = 3.0 ** np.maximum(
-                    (richness := genome.richness(genes[:, among])) - richness.max(), -9
-                )
-                parents = genes[:, self.rng.choice(among, lead.batch, p=chances / chances.sum())]
-                fresh = genes[:, self.rng.integers(genes.shape[1], size=lead.batch)]
-                self._try(lead, vary(genome, parents, fresh, self.rng, rare=0.5))
-            elif lead.batch > 4 * len(admitted):
+            if solved := self._solve(*sampled):
+                genes = np.hstack([genes, solved[0]])
+                scores = Scores(*map(np.concatenate, zip(scores, solved[1], strict=True)))
+            admitted = scores.admitted
+            if not admitted.any() or not self.meter.running:
+                return
+            if admitted.mean() < SPARSE or ((scores.tied >= 0)[admitted].any() and lead.fitness[0] > TIED):
+                self._breed(lead, genes, scores)
+            elif lead.batch > 3 * len(admitted):
                 self._sample(shape)
+
+    def _solve(self, lead: Lead, genes: Array, scores: Scores) -> tuple[Array, Scores] | None:
+        """Move onto the equations some of the models that miss them, first tame ones that break the claim."""
+        missed = np.flatnonzero(scores.unmet > 0)
+        if not lead.space.equations or not len(missed) or not self.meter.running:
+            return None
+        _, level = wildness(lead.genome, genes[:, missed], scores.up[missed])
+        merit = self.rng.random(len(missed)) + (scores.up > scores.down)[missed] / 2 - level / 4
+        merit += np.count_nonzero(genes[:, missed], axis=0) / lead.genome.size / 2
+        return lead.evaluate(genes[:, missed[np.argsort(-merit)[: lead.solved_batch]]], solving=True)
+
+    def _breed(self, lead: Lead, genes: Array, scores: Scores) -> None:
+        """From the fittest, and from the cases of equality that are least degenerate."""
+        admitted, fitness = np.flatnonzero(scores.admitted), scores.ratio(self.problem.noise)
+        richness = lead.genome.richness(genes[:, admitted]) + 9 * (scores.tied[admitted] >= 0)
+        chances = 3.0 ** np.maximum(richness - richness.max(), -12)
+        parents = self.rng.choice(admitted, lead.batch, p=chances / chances.sum())
+        if len(fit := np.flatnonzero(fitness > TIED)):
+            fit = fit[np.argsort(-fitness[fit])]
+            parents[::3] = fit[(len(fit) * self.rng.random(len(parents[::3])) ** 4).astype(int)]
+        fresh = genes[:, self.rng.integers(genes.shape[1], size=lead.batch)]
+        children = vary(
+            lead.genome, genes[:, parents], fresh, self.rng, rare=0.1 if lead.space.equations else 0.5
+        )
+        self._solve(lead, *lead.evaluate(children, solving=False))
 
     def _generate(self, examples: int, mark: float) -> None:
         """Hypothesis chooses sizes and tables, and a batch of changes to each gives the volume."""
@@ -184,56 +167,63 @@ class Explorer:
         for space, genes in reversed(drawn):
             if not self.meter.within(mark):
                 break
-            lead = self.leads.get(space.shape) or Lead(space, genes[:, :0], np.empty(0))
-            batch = lead.batch or self._fitting(space, self._foreseen(space) / columns(space))
-            fresh = structured(space.genome, self.rng, batch, 0.5)
-            near = vary(space.genome, np.repeat(genes, batch, axis=1), fresh, self.rng)
+            lead = self._lead(space)
+            fresh = structured(space.genome, self.rng, lead.batch, 0.5)
+            near = vary(space.genome, np.repeat(genes, lead.batch, axis=1), fresh, self.rng)
             with suppress(LimitError):
-                self._try(lead, np.hstack([genes, near]))
+                lead.evaluate(np.hstack([genes, near]), solving=False)
                 self.leads[space.shape] = lead
         self.meter.charge(EXAMPLE_COST * len(drawn))
 
-    def _next_lead(self) -> Lead | None:
-        """Mostly the most promising. Where every model is a case of equality there is nothing to climb."""
-        leads = [each for each in self.leads.values() if each.space.genome.size and each.promise > -np.inf]
-        if any(TIED in each.fitness for each in self.leads.values()) and not self.problem.constraints:
-            leads = [each for each in leads if each.promise > TIED]
-        leads = [each for each in leads if each.promise not in (TIED, UNDEFINED) or self.problem.constraints]
-        leads.sort(key=lambda each: -each.promise)
-        return leads[int(len(leads) * self.trials.choices.random() ** 4)] if leads else None
+    def _ascend(self, lead: Lead) -> None:
+        """A few generations more. A climb that ends well is carried up to a larger shape."""
+        try:
+            climb = lead.climb = lead.climb or self._start(lead)
+            before = climb.progress
+            for _ in range(STINT):
+                if self.meter.running and not climb.stalled:
+                    lead.climbed += 1
+                    climb.step(min(max(lead.solved_batch, PILOT), GENERATION))
+        except LimitError:
+            lead.climb, lead.hope = None, -np.inf
+            return
+        best = lead.fitness[0]
+        if not climb.stalled:
+            if climb.progress > TIED and not climb.lawless:
+                lead.hope = min(climb.progress + min(climb.progress - before, 1), 0)
+            lead.hope -= STINT * lead.climbed / 2000
+            return
+        lead.climb, lead.hope = None, -np.inf
+        if best > max(TIED, lead.to_beat) and abs(best) > NEAR_TIE and self.meter.running:
+            self._grow(lead)
 
-    def _pursue(self, lead: Lead, mark: float) -> None:
-        """Climb, and carry the result up to larger shapes for as long as they do better."""
-        best = self._climb(lead, next(self._climbs), mark)
-        while self.meter.within(mark) and best > TIED and abs(best) > NEAR_TIE:
-            shape = shapes.larger(self.problem, lead.space.shape, self.trials.choices)
-            if shape == lead.space.shape or not (sampled := self._sample(shape)):
-                return
-            larger = sampled[0]
-            carried = resized(lead.genes[:, 0], lead.space.genome, larger.space.genome, self.rng, PILOT)
-            lead, before, best = larger, best, self._climb(larger, 0, mark, carried)
-            if best < before + abs(before) / 50:
-                return
-
-    def _climb(self, lead: Lead, turn: int, mark: float, extra: Array | None = None) -> float:
-        """The fitness reached. Climbs take turns at three measures of it."""
-        price = self.trials.choices.choice((1, 3, 10))
+    def _start(self, lead: Lead) -> Climb:
+        """Climbs take turns: some may break the assumptions, and some trust the faintest of sides."""
+        turn, fitness = next(self._climbs), lead.fitness
+        lawless = bool(self.problem.constraints) and (turn % 3 == 1 or fitness[0] <= TIED)
+        price = self.trials.choices.choice((0.1, 0.3, 1, 3))
 
         def evaluate(genes: Array) -> tuple[Array, Array]:
-            genes, scores = self._try(lead, genes)
-            if turn % 3 == 1:
-                return genes, scores.penalised(price)
-            return genes, scores.ratio(self.problem.noise if turn % 3 == 0 else 0)
+            genes, scores = lead.evaluate(genes, solving=True)
+            return genes, scores.penalised(price) if lawless else scores.ratio(
+                self.problem.noise * (turn % 3 < 2)
+            )
 
-        lead.promise, genes, fitness = -np.inf, lead.genes, lead.fitness
-        if lead.space.genome.size and self.meter.within(mark):
-            if extra is not None or turn % 3 == 1:
-                genes, fitness = evaluate(genes if extra is None else np.hstack([genes, extra]))
-            climb = Climb(lead.space.genome, genes, fitness, self.rng)
-            for generation in range(GENERATIONS):
-                if not self.meter.within(mark) or climb.stalled > 2:
-                    break
-                climb.keep(max(min(CLIMBERS >> generation // 2, lead.batch // 32), 1))
-                climb.step(evaluate, min(max(lead.batch, PILOT), LARGEST_BATCH // 4))
-        lead.promise, lead.genes, lead.fitness = -np.inf, lead.genes[:, :1], lead.fitness[:1]
-        return float(lead.fitness[0])
+        genes = lead.genes
+        if lawless:
+            genes, fitness = evaluate(
+                np.hstack([genes, structured(lead.genome, self.rng, lead.solved_batch, 0.5)])
+            )
+        return Climb(lead.genome, evaluate, genes, fitness, self.rng, KEPT, lawless)
+
+    def _grow(self, lead: Lead) -> None:
+        shape, best = shapes.larger(self.problem, lead.space.shape, self.trials.choices), lead.fitness[0]
+        if shape != lead.space.shape and (sampled := self._sample(shape)):
+            larger = sampled[0]
+            carried = resized(lead.genes[:, 0], lead.genome, larger.genome, self.rng, PILOT)
+            with suppress(LimitError):
+                if carried.size:
+                    larger.evaluate(carried, solving=True)
+                # Size is worth most when it has already helped.
+                larger.hope = max(larger.hope, best / (2 if lead.to_beat > -np.inf else 1.2))
+                larger.to_beat = best + abs(best) / 50

@@ -45,7 +45,7 @@ _MAGNITUDES = st.lists(st.booleans(), max_size=6).map(lambda path: _fraction(pat
 
 @st.composite
 def shapes(draw: st.DrawFn, problem: Problem) -> Shape:
-    sizes = tuple(draw(_counts(1, 4)) for _ in problem.sized)
+    sizes = tuple(draw(_counts(2 if name in problem.sets else 1, 4)) for name in problem.sized)
     form: Form = "network" if draw(st.booleans()) else "grid" if draw(st.booleans()) else "outcomes"
     count = draw(_counts(2, 6 if form == "outcomes" else 3))
     return fitted(problem, Shape(sizes, form, count, draw(_counts(0, 8))))

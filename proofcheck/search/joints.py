@@ -126,6 +126,8 @@ class Joint:
                 )
                 if self.problem.is_fixed(draw.domain):
                     self.outcomes[key] = len(self.frame.elements(draw.domain, key[:0:-1]))
+                    if not self.outcomes[key]:
+                        raise UnmetError
         network = self._wired(nodes, free, numbers, settled)
         runs = self._runs([key for key in self.fields if key not in together])
         levels = [self._levels(run) for run in runs]

@@ -42,7 +42,8 @@ def wire(
     separations = [each for each in assumed if each.left != each.right]
     parents = [drawn.get(variable, 0) for variable in range(len(order))]
     # With nothing assumed, sparse nets are the ones that no other form of model covers.
-    most = MOST_PARENTS if assumed or drawn else rng.choice((1, 2, MOST_PARENTS)) if rng else 1
+    sparse = rng.choice((1, 2, MOST_PARENTS)) if rng else 1
+    first_draw = min(drawn, default=len(order))
     functions = earlier = 0
     for position, child in enumerate(order):
         sources = [each.given for each in assumed if each.left == each.right and each.left >> child & 1]
@@ -50,14 +51,15 @@ def wire(
         earlier |= 1 << child
         if child in drawn:
             continue
-        candidates = list(order[:position])
+        candidates, dense = list(order[:position]), bool(assumed) or child > first_draw
+        most = MOST_PARENTS if dense else sparse
         if sources:
             functions |= 1 << child
             source = rng.choice(sources) if rng else sources[0]
             candidates = [parent for parent in candidates if source >> parent & 1]
         if rng and rng.random() < 0.3:
             rng.shuffle(candidates)
-        elif assumed or drawn or (rng and rng.random() < 0.5):
+        elif dense or (rng and rng.random() < 0.5):
             candidates.reverse()
         for parent in candidates[:MOST_CANDIDATES]:
             parents[child] |= 1 << parent

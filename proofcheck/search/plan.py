@@ -38,7 +38,7 @@ class Plan:
     def laws(self, shape: tuple[int, ...], law: int, **details: str) -> Reader:
         """Distributions on `law` outcomes, as an array of shape (laws, law, batch)."""
         table = Table("weight", shape, law=law)._replace(**details)  # type: ignore[arg-type]
-        if not law:
+        if not table.size:
             raise UnmetError
         if law == 1:
             return lambda _, evaluator: np.tile(evaluator.numbers.constant(1), (table.size, 1, 1))

@@ -35,6 +35,8 @@ class Problem:
         self.sized = self._sized(terms)
         self.sets = [name for name in self.sized if self.declarations[name].kind == "set"]
         self.drawn = any(each.kind == "draw" for each in self.declarations.values())
+        self.is_closed = all(each.kind in ("let", "draw") for each in self.declarations.values())  # one model
+        self.rounds = any(each.kind == "draw" and each.indices for each in self.declarations.values())
         self.least = dict.fromkeys(self.sized, 1)  # of each set's size
         self.defined: list[str] = []
         assumptions = [each for each in assumptions if not self._narrow(each)]

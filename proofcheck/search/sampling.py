@@ -43,7 +43,7 @@ def structured(genome: Genome, rng: Generator, batch: int, plain: float) -> Arra
         elif table.shape[-1] > 1:
             single = table.along == "values" or table.size == table.shape[-1]
             part = np.where(
-                (ramp < RAMPS[table.along]) | (regular & single & bool(table.along)),
+                (ramp < RAMPS[table.along]) | (regular & single & (ramp < (1 if table.along else 0.6))),
                 _ramped(table, part, rng),
                 part,
             )

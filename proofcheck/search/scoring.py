@@ -11,7 +11,8 @@ from proofcheck.models.model import Array
 from proofcheck.search.problem import Problem
 
 EQUAL = 1e-14  # an assumed equality holds within this, beside the evaluator's relative tolerance
-_TINY, _HUGE = 1e-150, 1e150
+STRICT = 1e-10  # and a strict inequality by this much, so that no two numbers pass as both equal and not
+_TINY, HUGE = 1e-150, 1e150
 # Fitness is a logarithm of a ratio, so it lies well above these.
 TIED, UNDEFINED, UNMET = -1000.0, -2000.0, -3000.0
 
@@ -39,12 +40,13 @@ class Scores(NamedTuple):
         """Positive in a counterexample. Ties rank low: there is no slope to climb among them."""
         ratio = np.log((self.up + _TINY) / (self.down + noise + _TINY))
         ratio = np.where(self.up == self.down, TIED, ratio)
-        failure = np.where(self.unmet > 0, UNMET - np.log1p(self.unmet / TIE), UNDEFINED)
+        failure = np.where(self.unmet > 0, UNMET - self.unmet, UNDEFINED)
         return np.where(self.admitted, ratio, failure)
 
     def penalised(self, price: float) -> Array:
-        """The gap, less a price on the assumptions, so that a climber may leave them and come back."""
-        return np.where(self.defined, np.arcsinh(self.up - self.down) - price * self.unmet, UNDEFINED)
+        """Less a price on the assumptions, so that a climber may reach them from among counterexamples."""
+        gap = np.where(self.up == self.down, -1, (self.up - self.down) / (self.up + self.down))
+        return np.where(self.defined, np.minimum(gap, 0.1) - 0.1 - price * self.unmet, UNDEFINED)
 
 
 def score(problem: Problem, evaluator: Evaluator, batch: int) -> Scores:
@@ -71,18 +73,20 @@ def shortfall(assumption: Statement, evaluator: Evaluator) -> Array:
     """Zero in the models that meet an assumption, and larger the further they are from it."""
     lhs, rhs, live = evaluator.sides(assumption)
     up, down = _parts(assumption.relation, lhs, rhs)
-    excess = up - down - TIE * up
+    excess, size = up - down - TIE * up, up + down
     if assumption.relation in ("<", ">", "!="):
-        excess = np.where(excess + 2 * TIE * up < 0, 0, np.maximum(excess, 0) + TIE)
+        # A tie is a plateau, from which no small step helps.
+        excess = np.where(np.abs(up - down) <= STRICT * up, size + 1, excess)
     elif assumption.relation == "=":
         excess -= EQUAL
-    distance = np.where(np.isnan(excess), 1.0, np.maximum(excess, 0) / (1 + up + down))
-    return np.where(live, distance, 0.0).sum(axis=0)  # type: ignore[no-any-return]
+    # The relative part cannot be lessened by shrinking everything, and the other has a slope when a side is 0.
+    distance = np.maximum(excess, 0) * (1 / (1 + size) + 1 / (size + _TINY)) / 2
+    return np.where(live, np.fmin(distance, 1), 0.0).sum(axis=0)  # type: ignore[no-any-return]
 
 
 def _parts(relation: str, lhs: Array, rhs: Array) -> tuple[Array, Array]:
     """Two sizes, never negative, whose difference is the amount by which a relation fails."""
-    lhs, rhs = np.clip(lhs, -_HUGE, _HUGE), np.clip(rhs, -_HUGE, _HUGE)
+    lhs, rhs = np.clip(lhs, -HUGE, HUGE), np.clip(rhs, -HUGE, HUGE)
     if relation[0] == ">":
         lhs, rhs = rhs, lhs
     up, down = np.maximum(lhs, 0) - np.minimum(rhs, 0), np.maximum(rhs, 0) - np.minimum(lhs, 0)

@@ -16,7 +16,9 @@ _PLANS: list[tuple[Form, int]] = [
     *(("network", 2), ("outcomes", 9), ("outcomes", 6), ("network", 3), ("outcomes", 0), ("outcomes", 5)),
     *(("grid", 3),),
 ]
-_LEVELS = (4, 3, 3, 2, 5, 2, 4)
+# The sizes of sets and of integers, in turn; and the same where equations, or many sizes, make each step dear.
+_LEVELS = ((4, 2), (3, 2), (3, 1), (2, 3), (5, 3), (2, 2), (4, 1), (5, 1), (3, 3), (4, 4), (6, 2))
+_COSTLY_LEVELS = ((2, 2), (3, 1), (2, 1), (4, 1), (3, 2), (2, 3), (4, 2))
 _LADDER = (6, 9, 16, 25, 49, 100, 256, 1024)
 _WIRINGS = 1 << 16
 
@@ -29,7 +31,9 @@ class Shape(NamedTuple):
     network   a Bayes net with `count` values to a variable
     """
 
-    sizes: tuple[int, ...]  # for each of `Problem.sized`, counting from 1 at the least that it may be
+    sizes: tuple[
+        int, ...
+    ]  # for each of `Problem.sized`, a set's size, or an integer's place from 1 in its range
     form: Form
     count: int
     wiring: int = 0  # a seed for the choices that remain; 0 makes the most natural ones
@@ -51,15 +55,19 @@ def smallest(problem: Problem) -> list[Shape]:
 
 def small(problem: Problem, rng: Random) -> Iterator[Shape]:
     """Endless shapes of a few members each, growing slowly."""
-    for turn, (form, outcomes), level in zip(count(), cycle(_PLANS), cycle(_LEVELS)):
-        level += rng.randint(0, turn // 40)
-        sizes = _sizes(problem, level, rng.choice((1, 2, 2, 3)) if problem.sets else level)
-        if turn > 4 and rng.random() < 0.5:
-            sizes = tuple(rng.choice((size, rng.randint(1, level))) for size in sizes)
-        if problem.wired and not outcomes and turn % 2 == 0:
+    levels = _COSTLY_LEVELS if problem.equations or len(problem.sized) > 3 else _LEVELS
+    for turn, (form, outcomes), (sets, integers) in zip(count(), cycle(_PLANS), cycle(levels)):
+        sets += rng.randint(0, turn // 30)
+        integers = integers + rng.randint(0, turn // 30) if problem.sets else sets
+        if rng.random() < 0.5:
+            sets += max(max(problem.least.values(), default=0) - 2, 0)
+        sizes = _sizes(problem, sets, integers)
+        if turn > 3 and rng.random() < 0.6:
+            sizes = tuple(rng.choice((size, rng.randint(min(size, 2), size))) for size in sizes)
+        if problem.wired and not outcomes and turn % 2 == 0 and turn:
             form, outcomes = "network", 2
         wiring = rng.randrange(_WIRINGS) if turn > 1 and (problem.wired or rng.random() < 0.5) else 0
-        yield fitted(problem, Shape(sizes, form, outcomes or max(sizes, default=level), wiring))
+        yield fitted(problem, Shape(sizes, form, outcomes or max(sizes, default=sets), wiring))
 
 
 def large(problem: Problem, rng: Random) -> Iterator[Shape]:
@@ -101,6 +109,8 @@ def larger(problem: Problem, shape: Shape, rng: Random) -> Shape:
 
 def fitted(problem: Problem, shape: Shape) -> Shape:
     """Without the differences that make none for this problem."""
+    least = (problem.least[name] for name in problem.sized)
+    shape = shape._replace(sizes=tuple(map(max, shape.sizes, least)))
     declarations = problem.declarations.values()
     randoms = [each for each in declarations if each.kind == "random"]
     families = any(each.indices for each in declarations if each.name in problem.sized)

@@ -8,7 +8,7 @@ import numpy as np
 from proofcheck.search import shapes
 from proofcheck.search.equations import solve
 from proofcheck.search.rationals import convergents, rational
-from proofcheck.search.referee import Candidate
+from proofcheck.search.records import Candidate
 from proofcheck.search.resizing import resized
 from proofcheck.search.sampling import structured
 from proofcheck.search.simplifying import Wanted, cost, is_plain, simplify

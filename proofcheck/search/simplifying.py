@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from proofcheck.models.model import Array
-from proofcheck.search.equations import PLAIN_HEIGHT, solve
+from proofcheck.search.equations import pivots, solve
 from proofcheck.search.genome import Genome
 from proofcheck.search.rationals import height, rational
 from proofcheck.search.sampling import structured
@@ -16,6 +16,9 @@ from proofcheck.search.variation import scopes, vary
 
 Wanted = Callable[[Space, Array], Array]  # which models of a batch have the property
 
+PLAIN = 12  # bits, in a fraction that a reader takes in at a glance
+PIVOT_SETS = 4
+BATCH = 192
 OUTCOME_COST = 16  # in bits of a fraction: fewest outcomes come first, short of unreadable masses
 DENOMINATORS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 30, 50, *10.0 ** np.arange(2, 15)])
 DIGITS = np.array([0, 1, 2, 3, 4, 6, 9, 12])  # significant ones; none rounds to a power of ten
@@ -34,24 +37,26 @@ def cost(genome: Genome, genes: Array) -> Array:
 
 
 def is_plain(genes: Array) -> bool:
-    return all(height(gene) <= PLAIN_HEIGHT / 2 for gene in genes.tolist())
+    return all(height(gene) <= PLAIN for gene in genes.tolist())
 
 
 def simplify(space: Space, genes: Array, wanted: Wanted, trials: Trials, generations: int) -> Array:
     """The simplest wanted model that edits lead to from this one, which is wanted."""
     genome, rng, idle = space.genome, trials.rng, 0
-    batch = 96 if space.equations else 192
     if not genome.size:
         return genes
     least = cost(genome, genes[:, None])[0]
     plain = structured(genome, rng, 32, plain=1)
     for _ in range(generations):
-        children, changed = _edits(genome, genes, plain, rng, batch)
+        children = _edits(genome, genes, plain, rng, BATCH)
         if space.equations:
-            # What is already hard to read absorbs the edit, with a few other genes to help.
-            rough = _heights(genes[:, None]) > PLAIN_HEIGHT
-            helpers = rng.random(children.shape) * genome.size < rng.integers(4, size=children.shape[1])
-            children = solve(space, children, trials.meter, rough & ~changed | helpers)
+            # Each rounding of the whole model is tried with each set of pivots, and each other edit with one.
+            whole = np.arange(len(DENOMINATORS) + len(DIGITS))
+            picks = np.r_[np.repeat(whole, PIVOT_SETS), np.arange(len(whole), children.shape[1])]
+            movable = pivots(space, genes, trials.meter, rng, PIVOT_SETS)[
+                :, np.arange(len(picks)) % PIVOT_SETS
+            ]
+            children = solve(space, children[:, picks], trials.meter, movable)
         children = children[:, wanted(space, children)]
         costs = cost(genome, children)
         idle += 1
@@ -63,8 +68,8 @@ def simplify(space: Space, genes: Array, wanted: Wanted, trials: Trials, generat
     return genes
 
 
-def _edits(genome: Genome, genes: Array, plain: Array, rng: Generator, batch: int) -> tuple[Array, Array]:
-    """The whole model at each precision, then parts of it replaced; and which genes were."""
+def _edits(genome: Genome, genes: Array, plain: Array, rng: Generator, batch: int) -> Array:
+    """The whole model at each precision, then parts of it replaced."""
     parents = np.repeat(genes[:, None], batch, axis=1)
     fresh = plain[:, rng.integers(plain.shape[1], size=batch)]
     # The nearest simple model may fail where one a little further off does not.
@@ -85,11 +90,10 @@ def _edits(genome: Genome, genes: Array, plain: Array, rng: Generator, batch: in
     # A second edit, of one gene, gets past the places where any single edit fails.
     again, models = rng.integers(genome.size, size=batch // 3), np.arange(batch // 3)
     children[again, models] = fresh[again, models]
-    chosen[again, models] = True
     whole = np.hstack(
         [_fractions(genome, genes[:, None], DENOMINATORS, 0), _digits(genome, genes[:, None], DIGITS)]
     )
-    return genome.tidy(np.hstack([whole, children])), np.hstack([np.ones(whole.shape, dtype=bool), chosen])
+    return genome.tidy(np.hstack([whole, children]))
 
 
 def _finest(genome: Genome, genes: Array) -> float:

@@ -107,7 +107,7 @@ class Space:
         for key in keys:
             steps = size - 1 if key == keys[0] or self.shape.wiring % 2 == 0 else rng.randrange(size)
             if declaration.kind == "set":
-                self.fixed.sizes[key] = self.problem.least[declaration.name] + steps
+                self.fixed.sizes[key] = max(self.problem.least[declaration.name], steps + 1)
                 continue
             options = field(self.problem, self._frame, declaration, key[:0:-1])
             if isinstance(options, Choice):

@@ -69,14 +69,14 @@ def tighten(claim: Claim, name: str | None, options: Options) -> Tightening:
     free = Trials(Problem(constant.goal()), options)
     problem = free.problem
     sized = problem.sets or problem.sized
-    sizes = SIZES if sized else SIZES[-1:]
+    sizes = [max(problem.least.values()) - 1 + size for size in SIZES] if sized else SIZES[-1:]
     each = replace(options, effort=options.effort * EFFORT * (1 if sized else 2))
     each = replace(each, budget=options.budget and options.budget / len(sizes) / ROUNDS)
     with quietly():
         tightener = _Tightener(constant, free, each)
         found = {size: worst for size in sizes if (worst := tightener.worst(size))}
         least = tightener.sign > 0
-        start = min((problem.least[name] for name in problem.sets), default=tightener.first_integer())
+        start = 1 if problem.sets else tightener.first_integer()
         by_size = {start + size - 1: worst.threshold for size, worst in found.items()}
         worst = max(found.values(), key=lambda each: round(tightener.sign * each.threshold, 4), default=None)
         fails_at, witness = tightener.certify(worst, options) if worst else ("", None)

@@ -1,0 +1,82 @@
+"""What a search has seen, short of a counterexample: how much, and the models that stand out."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from proofcheck.models.model import Array
+from proofcheck.search.scoring import TIED, Scores
+from proofcheck.search.shapes import Shape
+from proofcheck.search.simplifying import cost, is_plain
+from proofcheck.search.space import Space
+
+SHORTLIST = 48  # the first models of a batch, which are the plain ones, among which the simplest is sought
+SIZEABLE = 1e-9  # smaller sides are as good as zero
+
+
+class Candidate(NamedTuple):
+    space: Space
+    genes: Array
+    merit: float = 0.0  # in whatever it was picked for
+
+
+def simplest(space: Space, genes: Array, among: Array) -> int:
+    return int(among[cost(space.genome, genes[:, among[:SHORTLIST]]).argmin()])
+
+
+class Records:
+    def __init__(self) -> None:
+        self.models = 0
+        self.sizes: dict[str, tuple[int, int]] = {}
+        self.closest: Candidate | None = None  # by the ratio of the sides
+        self.tie: Candidate | None = None  # a case of equality, with sides other than zero if there is one
+        self.undefined: Candidate | None = None
+        # What floats cannot settle: failures that may be rounding, ties, and any model, should rounding hide all.
+        self._hairs: list[Candidate] = []
+        self._ties: list[Candidate] = []
+        self._others: list[Candidate] = []
+        self._settled: set[tuple[Shape, bytes]] = set()
+
+    def add(self, space: Space, genes: Array, scores: Scores) -> None:
+        def candidate(index: int, merit: float = 0) -> Candidate:
+            return Candidate(space, genes[:, index].copy(), merit)
+
+        if self.undefined is None and len(among := np.flatnonzero(scores.undefined & (scores.unmet == 0))):
+            # Overflow looks like an undefined side too, but not with small numbers.
+            found = candidate(simplest(space, genes, among))
+            self.undefined = found if is_plain(found.genes) else None
+        if not len(admitted := np.flatnonzero(scores.admitted)):
+            return
+        self.models += len(admitted)
+        for name, (low, high) in space.sizes(genes, admitted).items():
+            least, most = self.sizes.get(name, (low, high))
+            self.sizes[name] = min(least, low), max(most, high)
+
+        ratio = np.where(scores.up < scores.down, scores.ratio(SIZEABLE), TIED)
+        best = admitted[ratio[admitted].argmax()]
+        if self.closest is None or ratio[best] > self.closest.merit * 0.99:
+            self.closest = candidate(best, ratio[best])
+        if len(among := admitted[(scores.up > scores.down)[admitted]]):
+            # A side that rounding has wiped out says least.
+            merit = np.where(scores.down > 0, np.minimum(scores.ratio(0), 1), 0)[among] + scores.gap[among]
+            self._hairs.append(candidate(among[merit.argmax()], merit.max()))
+        early = admitted[:SHORTLIST]
+        tie = early[scores.tied[early].argmax()]
+        if scores.tied[tie] >= 0 and is_plain(genes[:, tie]):
+            self._ties.append(candidate(tie, (scores.tied[tie] > 0) - space.genome.size / 1000))
+            if self.tie is None or scores.tied[tie] > SIZEABLE >= self.tie.merit:
+                self.tie = candidate(tie, scores.tied[tie])
+        if len(self._others) < SHORTLIST:
+            fullest = early[np.count_nonzero(genes[:, early], axis=0).argmax()]
+            self._others += [candidate(fullest, -len(self._others))] * is_plain(genes[:, fullest])
+
+    def unsettled(self, hairs_only: bool) -> Iterator[Candidate]:
+        """The three kinds in turn, the likeliest of each first, and none twice."""
+        pools = [self._hairs] if hairs_only else [self._hairs, self._ties, self._others]
+        for turn in zip_longest(*(sorted(pool, key=lambda each: -each.merit) for pool in pools)):
+            for each in filter(None, turn):
+                if (key := (each.space.shape, each.genes.tobytes())) not in self._settled:
+                    self._settled.add(key)
+                    yield each
