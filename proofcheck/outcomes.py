@@ -28,9 +28,10 @@ def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> St
 
     from proofcheck.search.examples import example
 
-    if decision.refutation:
+    if refutation := decision.refutation:
+        witness = example(goal, refutation.model, inspection=refutation.inspection)
         true_if = shannon.missing_assumptions(goal) if options.explain else ()
-        return replace(result, counterexample=example(goal, decision.refutation.model), true_if=true_if)
+        return replace(result, counterexample=witness, true_if=true_if)
     if findings and options.explain:
         result = replace(
             result, undefined=findings.undefined and example(goal, findings.undefined, undefined=True)
