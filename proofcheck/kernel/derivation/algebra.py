@@ -294,6 +294,8 @@ def truth(scope: "Scope", formula: Term) -> Poly:
 
 def _event(scope: "Scope", event: Term) -> Poly:
     match event:
+        case Term("nonzero", (Term("prod", (Term("set", members), body)),)):
+            return scope.times(*[truth(scope, opened(body, member)) for member in members])
         case Term("nonzero" | "holds", (Term("prod", (domain, body)),)):
             variable = scope.fresh(scope.domain(domain), event)
             each = truth(scope, opened(body, variable))

@@ -26,7 +26,6 @@ from proofcheck.core.terms import (
     bind,
     bound,
     conjunction,
-    instantiate,
     make,
     mul,
     neg,
@@ -95,28 +94,41 @@ def order(term: Term) -> Order:
 
 
 @_remembered
-def opened(body: Term, value: Term) -> Term:
-    """The body of a binder, at a value."""
-    return instantiate(body, value)
+def opened(body: Term, value: Term, depth: int = 0) -> Term:
+    """The body of a closed binder, at a value."""
+    if body.op == "bound":
+        return value if body.value == depth else body
+    binds = body.op in BINDERS
+    args = [
+        opened(arg, value, depth + (binds and i)) if arg.loose >> depth else arg
+        for i, arg in enumerate(body.args)
+    ]
+    return Term(body.op, tuple(args), body.value)
+
+
+@_remembered
+def parts(term: Term) -> frozenset[Term]:
+    """The closed subterms of a term, itself among them."""
+    inside = frozenset() if term.op == "free" else frozenset().union(*map(parts, term.args))
+    return inside if term.loose else inside | {term}
 
 
 def substitute(term: Term, mapping: Mapping[Term, Term]) -> Term:
     """Replace closed subterms, all at once. A `bound` in a replacement counts binders from the top."""
-    needed = [marks(key) for key in mapping]
-    done: dict[tuple[Term, int], Term] = {}
+    return _substituted(term, tuple(mapping), tuple(mapping.values()), 0)
 
-    def visit(term: Term, depth: int) -> Term:
-        if new := mapping.get(term):
-            return bound(new.value + depth) if new.op == "bound" else new
-        if term.op == "free" or not any(map(marks(term).issuperset, needed)):
-            return term
-        if (term, depth) not in done:
-            binds = term.op in BINDERS
-            args = tuple([visit(arg, depth + (binds and i)) for i, arg in enumerate(term.args)])
-            done[term, depth] = Term(term.op, args, term.value)
-        return done[term, depth]
 
-    return visit(term, 0)
+@_remembered
+def _substituted(term: Term, old: tuple[Term, ...], new: tuple[Term, ...], depth: int) -> Term:
+    if term in old:
+        value = new[old.index(term)]
+        return bound(value.value + depth) if value.op == "bound" else value
+    binds = term.op in BINDERS
+    args = [
+        arg if parts(arg).isdisjoint(old) else _substituted(arg, old, new, depth + (binds and i))
+        for i, arg in enumerate(term.args)
+    ]
+    return term if term.op == "free" else Term(term.op, tuple(args), term.value)
 
 
 def over(op: str, variable: Term, body: Term) -> Term:

@@ -190,6 +190,8 @@ class Scope:
                 return all(map(self.holds, parts))
             case Term("or", parts) if any(map(self.holds, parts)):
                 return True
+            case Term("prod", (Term("set", members), body)):
+                return all(self.holds(opened(body, member)) for member in members)
             case Term("prod", (domain, body)):
                 return self.holds(opened(body, self.fresh(domain, formula)))
             case Term("implies", (premise, conclusion)):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.core.terms import ONE, ZERO, Term, make, sub, subterms
 from proofcheck.kernel.derivation import algebra, domains
-from proofcheck.kernel.derivation.formulas import EVENTS, opened, order, plain, relation
+from proofcheck.kernel.derivation.formulas import EVENTS, opened, order, plain, relation, variables
 from proofcheck.kernel.derivation.polynomials import (
     Monomial,
     Poly,
@@ -205,9 +205,10 @@ def _may_lie(scope: "Scope", value: Term, domain: Term) -> bool:
 
 
 def _candidates(_: "Scope", term: Term) -> Given:
-    parts = list(subterms(term))
-    indices = [arg for part in parts if part.op in ("name", "eq") for arg in part.args if not arg.loose]
-    return frozenset(indices + [part for part in parts if part.op == "free"])
+    indices = [
+        arg for part in subterms(term) if part.op in ("name", "eq") for arg in part.args if not arg.loose
+    ]
+    return frozenset(indices + variables(term))
 
 
 def _consequences(scope: "Scope", given: Given) -> Given:

@@ -21,6 +21,7 @@ from proofcheck.kernel.derivation.formulas import (
     opened,
     order,
     over,
+    parts,
     plain,
     substitute,
     variable,
@@ -90,8 +91,8 @@ def _block(scope: "Scope", indices: Variables, monomial: Monomial) -> Poly:
         if (found := step(scope, indices, monomial)) is not None:
             return summed(scope, *found)
     outside = frozenset(factor for factor in monomial if indices.isdisjoint(marks(factor[0])))
-    parts = [_closed(scope, *part) for part in _connected(indices, monomial - outside)]
-    return scope.times({outside: 1}, *parts)
+    pieces = [_closed(scope, *part) for part in _connected(indices, monomial - outside)]
+    return scope.times({outside: 1}, *pieces)
 
 
 Step = tuple[Variables, Poly] | None  # another sum with the same value, if the step applies
@@ -99,8 +100,8 @@ Step = tuple[Variables, Poly] | None  # another sum with the same value, if the 
 
 def _replaced(scope: "Scope", monomial: Monomial, mapping: dict[Term, Term]) -> Poly:
     """The factors that change are brought to normal form again."""
-    changed = {factor: new for factor in monomial if (new := substitute(factor[0], mapping)) is not factor[0]}
-    fresh = [scope.expand(power_term(changed[factor], factor[1])) for factor in in_order(frozenset(changed))]
+    changed = [factor for factor in in_order(monomial) if not parts(factor[0]).isdisjoint(mapping)]
+    fresh = [scope.expand(power_term(substitute(atom, mapping), power)) for atom, power in changed]
     return scope.times({monomial.difference(changed): 1}, *fresh)
 
 
@@ -129,7 +130,7 @@ def oriented(scope: "Scope", monomial: Monomial, key: Callable[[Term], Any] = _s
     for factor in in_order(frozenset(factor for factor in monomial if factor[0].op == "eq")):
         kept, dropped = sorted(factor[0].args, key=key)
         others = monomial - {factor}
-        if any(substitute(atom, {dropped: kept}) is not atom for atom, _ in others):
+        if any(dropped in parts(atom) for atom, _ in others):
             poly = scope.times(_replaced(scope, others, {dropped: kept}), single(factor[0]))
             if monomial not in poly:
                 return combination((weight, oriented(scope, part, key)) for part, weight in poly.items())
@@ -187,29 +188,29 @@ def _apart(scope: "Scope", index: Term, monomial: Monomial) -> Poly:
 def _innermost(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
     """Sum over one variable first, if that sum is known or cancels a denominator."""
     for index in sorted(indices, key=order, reverse=True) if len(indices) > 1 else ():
-        parts = []
+        pieces = []
         for part, weight in scope.once(_apart, index, monomial).items():
             users = frozenset(factor for factor in part if index in marks(factor[0]))
-            parts.append(
+            pieces.append(
                 (weight, scope.times({part - users: 1}, scope.once(_block, frozenset({index}), users)))
             )
-        poly, rest = combination(parts), indices - {index}
+        poly, rest = combination(pieces), indices - {index}
         if not any(next(_inner_sums(scope, rest, part), None) for part in poly):
             return rest, poly
     return None
 
 
 def _connected(indices: Variables, monomial: Monomial) -> list[tuple[Variables, Monomial]]:
-    parts: list[tuple[Variables, Monomial]] = []
+    pieces: list[tuple[Variables, Monomial]] = []
     for factor in in_order(monomial):
         own = indices & marks(factor[0])
-        linked = [part for part in parts if part[0] & own]
+        linked = [part for part in pieces if part[0] & own]
         joined = (
             own.union(*[part[0] for part in linked]),
             frozenset({factor}).union(*[part[1] for part in linked]),
         )
-        parts = [part for part in parts if part not in linked] + [joined]
-    return parts
+        pieces = [part for part in pieces if part not in linked] + [joined]
+    return pieces
 
 
 def _closed(scope: "Scope", indices: Variables, monomial: Monomial) -> Poly:
@@ -229,7 +230,7 @@ def _closed(scope: "Scope", indices: Variables, monomial: Monomial) -> Poly:
         scope.work.spend(1)
         ordered = [index for group in groups for index in group]
         renaming = {index: variable(index.args[0], first + i) for i, index in enumerate(ordered)}
-        renamed = _replaced(scope, monomial, renaming)
+        renamed = _replaced(scope, monomial, {old: new for old, new in renaming.items() if old is not new})
         poly = combination((weight, scope.once(oriented, part)) for part, weight in renamed.items())
         [(part, weight)] = poly.items() if len(poly) == 1 else [(UNIT, 1)]
         body = monomial_term(part) if part else substitute(term, renaming)

@@ -7,7 +7,7 @@ from proofcheck.core.goals import Goal
 from proofcheck.core.terms import TRUE, Term, make
 from proofcheck.kernel.derivation import domains, signs
 from proofcheck.kernel.derivation.formulas import FALSE, conjuncts, length, marks, negation, opened, relation
-from proofcheck.kernel.derivation.rules import Cases, Evident, Fix, Have, Step, Suppose, Use
+from proofcheck.kernel.derivation.rules import Cases, Evident, Fix, Have, Lawful, Step, Suppose, Use
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
@@ -78,6 +78,8 @@ class Prover:
                 return self.all(scope, formula, [make("lt" if op == "le" else "le", right, left)], depth)
             case Term("prod" | "implies") if step := self._granted(scope, formula, depth):
                 return step
+            case Term("prod", (Term("set", members), body)):
+                return self.all(scope, formula, [opened(body, member) for member in members], depth)
             case Term("prod", (domain, body)):
                 variable = scope.fresh(domain, formula)
                 step = self.prove(scope.fixing(variable), opened(body, variable), depth)
@@ -196,11 +198,15 @@ class Prover:
         """That a quantity is finite is often plain, or is part of what a theorem says."""
         if not _denies(formula):
             return None
-        return (
-            Evident(formula)
-            if self.world.declared.is_trivial(formula)
-            else self.recalled(scope, formula, depth)
-        )
+        if self.world.declared.is_trivial(formula) or scope.is_trivial(formula):
+            return Evident(formula)
+        return self.recalled(scope, formula, depth) or self.with_laws(scope, formula, depth)
+
+    def with_laws(self, scope: Scope, goal: Term, depth: int) -> Step | None:
+        if scope.knows_laws or self.world.lawful.about.isdisjoint(marks(make("and", goal, *scope.own))):
+            return None
+        step = self.prove(scope.lawful(), goal, depth)
+        return step and Lawful(goal, step)
 
     def recalled(self, scope: Scope, formula: Term, depth: int) -> Step | None:
         """The very formula, as a consequence of a hypothesis that was noted."""

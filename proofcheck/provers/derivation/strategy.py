@@ -5,8 +5,8 @@ from functools import partial
 
 from proofcheck.core.goals import Goal
 from proofcheck.core.terms import Term
-from proofcheck.kernel.derivation.formulas import conjuncts, length, marks
-from proofcheck.kernel.derivation.rules import Derivation, Evident, Have, Lawful, Step
+from proofcheck.kernel.derivation.formulas import conjuncts, length
+from proofcheck.kernel.derivation.rules import Derivation, Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
@@ -106,28 +106,21 @@ def _both_ways(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | N
     return prover.all(scope, goal, [at_most(*goal.args), at_most(*goal.args[::-1])], depth)
 
 
-def _with_laws(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    if scope.knows_laws or prover.world.lawful.about.isdisjoint(marks(goal)):
-        return None
-    step = prover.prove(scope.lawful(), goal, depth)
-    return step and Lawful(goal, step)
-
-
 def _laws_first(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """Draws are soon averaged out of a short goal. In a long one, that is left until all else has failed."""
     if length(goal) > SHORT or scope.knows_laws or not depth:
         return None
-    return prover.attempt(0.7, lambda: _with_laws(prover, scope, goal, depth))
+    return prover.attempt(0.7, lambda: prover.with_laws(scope, goal, depth))
 
 
 def _laws_last(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    return _with_laws(prover, scope, goal, depth) if depth == DEPTH or length(goal) <= SHORT else None
+    return prover.with_laws(scope, goal, depth) if depth == DEPTH or length(goal) <= SHORT else None
 
 
 def _laws_alone(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """With no more than what is known, which settles most equations and most citations."""
     is_likely = goal.op != "le" or (prover.known and depth == DEPTH)
-    return prover.attempt(0.7, lambda: _with_laws(prover, scope, goal, 0)) if is_likely else None
+    return prover.attempt(0.7, lambda: prover.with_laws(scope, goal, 0)) if is_likely else None
 
 
 def _analysis(tactics: list[Tactic]) -> list[Tactic]:
@@ -147,9 +140,9 @@ TACTICS: list[Tactic] = [
     _as_numbers,
     _laws_alone,
     *_analysis(EARLY),
-    squared,
     null_events,
     _from_lemmas,
+    squared,
     termwise,
     _from_more_lemmas,
     *_analysis(LATE),
