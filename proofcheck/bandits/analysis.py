@@ -20,7 +20,7 @@ RUNS = 10_000  # simulated histories: regret comes out to about 2%
 # A posterior's cost is the number of its logarithms: one for each parameter, and each move and value of A*.
 EXACT_COST = 200_000  # summed over all rounds: about a second in fractions
 EXACT_BITS = 500_000  # a rough bound on the size of the last round's fractions
-ENUMERATED_COST = 400_000_000  # summed over all rounds: some seconds in floats
+ENUMERATED_COST = 400_000_000  # summed over all rounds: about ten seconds in floats
 # These two keep a round under 1 GB.
 MAX_BRANCHES = 14_000_000  # posteriors × moves
 MAX_WEIGHTS = 16_000_000  # posteriors × parameters

@@ -12,7 +12,7 @@ import numpy as np
 
 from proofcheck.bandits.bandit import Bandit, Law
 from proofcheck.notation import read_source
-from proofcheck.source import InputError, Source, Span
+from proofcheck.source import InputError, Span
 
 MAX_ACTIONS = 300  # M has an exact entry for each pair of them
 MAX_ENTRIES = 200_000  # parameters times the losses of all actions: the exact first round then takes seconds
@@ -28,16 +28,16 @@ T = TypeVar("T")
 
 def read_bandit(path: Path | str) -> Bandit:
     source = read_source(path)
-    whole = Span(Source(source.name, ""), 0, 0)
     try:
         data = json.loads(source.text, parse_float=Decimal, parse_int=Decimal, object_pairs_hook=_unique_keys)
         return parse_bandit(data, Path(path).stem)
     except json.JSONDecodeError as error:
-        raise InputError(f"this is not JSON: {error.msg}", Span(source, error.pos, error.pos + 1)) from None
+        message = f"this is not JSON, which has no comments or trailing commas: {error.msg}"
+        raise InputError(message, Span(source, error.pos, error.pos + 1)) from None
     except (RecursionError, ArithmeticError):
-        raise InputError("this JSON is nested too deeply, or has a number out of range", whole) from None
+        raise InputError(f"{path}: this JSON is nested too deeply, or has a number out of range") from None
     except InputError as error:
-        raise InputError(error.message, whole) from None
+        raise InputError(f"{path}: {error.message}") from None
 
 
 def parse_bandit(data: object, name: str = "bandit") -> Bandit:
@@ -50,7 +50,7 @@ def parse_bandit(data: object, name: str = "bandit") -> Bandit:
         raise InputError(f'a bandit has exactly one of "loss", "means" and "features"; this has {found}')
     masses = _list(data["prior"], "prior")
     prior = _masses({f"prior[{p}]": mass for p, mass in enumerate(masses)}, "prior")
-    name = str(data.get("name", name))
+    name = str(data.get("name") or name)
     if "features" in data:
         return _linear(data, prior, name)
     key = given[0]

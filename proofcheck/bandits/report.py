@@ -59,7 +59,9 @@ def as_html(analysis: Analysis) -> str:
     rounds = analysis.horizons
 
     def curve(name: str) -> list[tuple[float, float]]:
-        return [(each.T, float(value)) for each in rounds if (value := getattr(each, name)) is not None]
+        """Where it is counted, or has an interval: a sample misses the rare histories behind a maximum."""
+        values = [(each.T, getattr(each, name)) for each in rounds if name in (each.intervals or [name])]
+        return [(T, float(value)) for T, value in values if value is not None]
 
     band = [(each.T, *each.intervals["bayes_regret"]) for each in rounds if each.intervals]
     regrets = [Series("regret", curve("bayes_regret"), band)] + [
@@ -71,7 +73,7 @@ def as_html(analysis: Analysis) -> str:
         "gain averaged over histories": curve("round_max_ratio_scalar_denominator"),
     }
     if analysis.bounds:
-        ratios["K, the lecture's bound"] = [(each.T, analysis.bandit.actions) for each in rounds]
+        ratios["K, the lecture's bound"] = [(T, analysis.bandit.actions) for T, _ in curve("round_max_ratio")]
     # The averaged reading can grow exponentially.
     logs = [Series(name, [(t, log10(y)) for t, y in points if y > 0]) for name, points in ratios.items()]
     return fill(
@@ -109,7 +111,7 @@ def _rounds(analysis: Analysis) -> tuple[list[str], list[list[str]]]:
         if each.T % stride == 0 or each.T in (1, horizon):
             regret = _shown(each.bayes_regret)
             if each.intervals:
-                regret += f" ± {each.intervals['bayes_regret'][1] - float(each.bayes_regret):.2g}"
+                regret += f"±{each.intervals['bayes_regret'][1] - float(each.bayes_regret):.2g}"
             ratios = each.round_max_ratio, each.round_max_ratio_scalar_denominator
             figures = *(bound.at(each.T) for bound in bounds), each.round_information_gain, *ratios
             count = "simulated" if each.intervals else f"{each.distinct_posteriors:,}"
@@ -129,7 +131,7 @@ def _notes(analysis: Analysis) -> list[str]:
     if "simulated" in methods:
         notes.append(
             f"From round {methods.index('simulated') + 1} the posteriors are too many, so {analysis.runs:,} "
-            "histories are simulated. Intervals are at 95%, and the ratios are the greatest in that sample."
+            "histories are simulated. Intervals are at 95%, and the ratios are only the greatest in that sample."
         )
     if not analysis.bounds:
         notes.append("Some losses lie outside [0, 1], so no regret bound applies.")
