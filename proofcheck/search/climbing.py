@@ -15,7 +15,7 @@ Fitness = Callable[[Array], tuple[Array, Array]]
 
 PROBE = 1e-5  # a finite difference, relative to a gene's own scale
 MOST_PROBES = 48  # slopes measured for each climber in a generation; larger genomes take turns
-NEAR_TIE = 1e-4  # a fitness this close to 0 is mostly that of a neighbour of a case of equality
+NEAR_TIE = 1e-3  # a fitness this close to 0 is mostly that of a neighbour of a case of equality
 CLIFF = 0.01  # a larger change of fitness under a probe is a jump
 THINNING = 0.75  # the share of climbers that go on to the next generation
 WORTHWHILE, PATIENCE = 0.03, 2  # a climb ends after so many generations that close less of the gap

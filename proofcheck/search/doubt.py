@@ -12,7 +12,7 @@ LEVELS = 6  # of wildness: each takes in twice as many decades as the last
 TAME_DOUBT = 1e-6  # with ordinary numbers, a larger gap that the kernel refuses was a jump, not rounding
 # An equality that holds within rounding may let the square root of that through to the claim, and in a
 # wild model much more.
-EQUALITY_DOUBT = (0, 1e-5, 1e-3, 1, 1, 1)
+EQUALITY_DOUBT = (1e-9, 1e-5, 1e-3, 1, 1, 1)
 REFUSED_TIES = 2  # after so many, sides that merely look equal no longer break a strict inequality
 
 

@@ -91,7 +91,7 @@ class Search:
         for shape in shapes.smallest(self.problem):
             if self.meter.within(GLANCING) or not self.explorer.leads:
                 self.explorer.glance(shape)
-        if self.problem.equations:
+        if self.problem.equations and not self.problem.sized:
             self.referee.audit(1, hairs_only=True)
 
     def _ask_kernel(self) -> None:

@@ -37,6 +37,7 @@ def solve(space: Space, genes: Array, meter: Meter, movable: Array | bool = True
         return genes
     start, genes, active = genes, genes.copy(), np.arange(genes.shape[1])
     movable = np.array(np.broadcast_to(movable, genes.shape))
+    mark = meter.work + 2 * meter.largest
     scattered = np.arange(genome.size)[:, None] * 0.618 % 1
     for _ in range(NEWTON_STEPS):
         scale = _scale(space, genes[:, active]) * movable[:, active]
@@ -50,10 +51,10 @@ def solve(space: Space, genes: Array, meter: Meter, movable: Array | bool = True
         step = np.einsum("bur,br->ub", _pseudo_inverse(jacobian), residual)
         # No gene goes further than to its bound.
         length = np.abs(step).max(axis=0)
-        genes[unknowns, active] -= step * scale / np.maximum(length, 1)
+        genes[unknowns, active] -= np.clip(step / np.maximum(length / 2, 1), -1, 1) * scale
         genome.tidy(genes)
         active = active[length > SOLVED]
-        if len(active) <= STRAGGLERS * genes.shape[1]:
+        if len(active) <= STRAGGLERS * genes.shape[1] or meter.work > mark:
             break
     snapped = np.rint(genes * _COMMON_DENOMINATOR) / _COMMON_DENOMINATOR
     for simpler in (snapped, start):

@@ -11,10 +11,11 @@ from proofcheck.models.tables import MAX_WORK
 from proofcheck.search import shapes
 from proofcheck.search.climbing import NEAR_TIE, Climb
 from proofcheck.search.doubt import wildness
+from proofcheck.search.genome import Genome
 from proofcheck.search.leads import KEPT, Lead, Observer
 from proofcheck.search.meter import DEFAULT_WORK
 from proofcheck.search.resizing import resized
-from proofcheck.search.sampling import smooth, structured
+from proofcheck.search.sampling import crisp, smooth, structured
 from proofcheck.search.scoring import TIED, Scores
 from proofcheck.search.shapes import Shape
 from proofcheck.search.space import Space
@@ -24,7 +25,8 @@ from proofcheck.source import LimitError
 
 GLANCE = 256  # models in a batch of one of the smallest shapes
 PILOT = 32  # the fewest in the first batch of any shape
-SMALL, LARGE, HYPOTHESIS = 0.36, 0.1, 0.05  # shares of a round; climbing has the rest
+SMALL, SWEEP, LARGE, HYPOTHESIS = 0.36, 0.16, 0.1, 0.04  # shares of a round; climbing has the rest
+SMALL_WITH_EQUATIONS = 0.65  # each generation of a climb must then be solved afresh
 EXAMPLES = 4  # from Hypothesis in a round of the default length
 SPARSE = 0.15  # where a smaller share of the samples is admitted, new ones are bred from those
 STINT = 3  # generations of one climb before another may take over
@@ -44,15 +46,17 @@ class Explorer:
         """One batch of mostly plain models."""
         if shape not in self.leads and (sampled := self._sample(shape, glancing=True)):
             with suppress(LimitError):
-                if sampled[2].admitted.mean() < SPARSE:
+                if not any(each.fitness[0] >= TIED for each in self.leads.values()):
                     self._solve(*sampled)
 
     def round(self, work: float) -> None:
         meter, end = self.meter, self.meter.work + work
-        mark = meter.work + SMALL * work
+        mark = meter.work + (SMALL_WITH_EQUATIONS if self.problem.equations else SMALL) * work
         while meter.within(mark):
             self._survey(next(self.small))
-        mark += LARGE * work
+        if shape := shapes.swept(self.problem):
+            self._sweep(shape, min(meter.work + SWEEP * work, end))
+        mark = min(meter.work + LARGE * work, end)
         while meter.within(mark) and (shape := next(self.large, None)):
             self._sample(shape)
         if (examples := round(EXAMPLES * work / DEFAULT_WORK)) >= EXAMPLES // 2 and meter.running:
@@ -105,9 +109,7 @@ class Explorer:
         if not self.leads:
             attempts.append((min(lead.batch, 2), MAX_WORK / 4))
         for models, limit in attempts:
-            generic = 0 if glancing else models // 8
-            genes = structured(genome, self.rng, models - generic, plain=0.75 if glancing else 0.5)
-            genes = np.hstack([genes, smooth(genome, self.rng, generic)]) if generic else genes
+            genes = self._mixed(genome, models, glancing)
             try:
                 _, scores = lead.evaluate(genes, False, limit)
             except LimitError as error:
@@ -116,6 +118,24 @@ class Explorer:
                 return self.leads.setdefault(shape, lead), genes, scores
         self.trials.give_up(shape, failure)
         return None
+
+    def _mixed(self, genome: Genome, batch: int, glancing: bool) -> Array:
+        sharp, generic = batch // 4, 0 if glancing else batch // 8
+        parts = [structured(genome, self.rng, batch - sharp - generic, plain=0.7 if glancing else 0.4)]
+        parts += [
+            sampler(genome, self.rng, count)
+            for sampler, count in ((crisp, sharp), (smooth, generic))
+            if count
+        ]
+        return np.hstack(parts)
+
+    def _sweep(self, shape: Shape, mark: float) -> None:
+        """Equally likely outcomes and one rare one, in bulk: no ratio leads a climber to these."""
+        if (sampled := self._sample(shape)) and sampled[0].genome.size:
+            lead = sampled[0]
+            with suppress(LimitError):
+                while self.meter.within(mark):
+                    lead.evaluate(crisp(lead.genome, self.rng, 3 * lead.batch, rare=True), solving=False)
 
     def _survey(self, shape: Shape) -> None:
         """New models; then changes to the few that were admitted, or to the cases of equality among them."""
@@ -157,7 +177,9 @@ class Explorer:
         children = vary(
             lead.genome, genes[:, parents], fresh, self.rng, rare=0.1 if lead.space.equations else 0.5
         )
-        self._solve(lead, *lead.evaluate(children, solving=False))
+        children, scores = lead.evaluate(children, solving=False)
+        if scores.admitted.mean() < SPARSE:
+            self._solve(lead, children, scores)
 
     def _generate(self, examples: int, mark: float) -> None:
         """Hypothesis chooses sizes and tables, and a batch of changes to each gives the volume."""
@@ -183,12 +205,14 @@ class Explorer:
             for _ in range(STINT):
                 if self.meter.running and not climb.stalled:
                     lead.climbed += 1
-                    climb.step(min(max(lead.solved_batch, PILOT), GENERATION))
+                    climb.step(min(max(lead.solved_batch, PILOT // 2), GENERATION))
         except LimitError:
             lead.climb, lead.hope = None, -np.inf
             return
         best = lead.fitness[0]
-        if not climb.stalled:
+        # Where equality is known to be possible, closing in on it is no news.
+        tying = abs(climb.progress) < NEAR_TIE and any(each.has_ties for each in self.leads.values())
+        if not climb.stalled and not tying:
             if climb.progress > TIED and not climb.lawless:
                 lead.hope = min(climb.progress + min(climb.progress - before, 1), 0)
             lead.hope -= STINT * lead.climbed / 2000
@@ -223,7 +247,7 @@ class Explorer:
             carried = resized(lead.genes[:, 0], lead.genome, larger.genome, self.rng, PILOT)
             with suppress(LimitError):
                 if carried.size:
-                    larger.evaluate(carried, solving=True)
+                    larger.evaluate(carried[:, : larger.solved_batch], solving=True)
                 # Size is worth most when it has already helped.
                 larger.hope = max(larger.hope, best / (2 if lead.to_beat > -np.inf else 1.2))
                 larger.to_beat = best + abs(best) / 50

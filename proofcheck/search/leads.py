@@ -27,6 +27,7 @@ class Lead:
         self.genes, self.fitness = np.empty((self.genome.size, 0)), np.empty(0)  # the best first
         self.hope = -np.inf  # the fitness that climbing might reach
         self.climb: Climb | None = None
+        self.has_ties = False  # whether the sides have been seen equal, and not zero
         self.climbed = 0  # generations
         self.to_beat = -np.inf  # the fitness of the smaller shape that it grew from
 
@@ -55,6 +56,7 @@ class Lead:
 
     def _keep(self, genes: Array, scores: Scores) -> None:
         fitness = scores.ratio(self.trials.problem.noise)
+        self.has_ties |= bool((scores.admitted & (scores.tied > NEAR_TIE) & (scores.up == scores.down)).any())
         if self.climb is None and self.genome.size:
             clear = fitness[(np.abs(fitness) > NEAR_TIE) & (fitness > TIED)]
             if len(clear):

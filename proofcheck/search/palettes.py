@@ -21,6 +21,12 @@ def palette(table: Table, constants: tuple[float, ...]) -> Array:
     return _palette(table._replace(shape=(), law=0, along=""), constants if table.kind in NUMBERS else ())
 
 
+def plainest(table: Table) -> Array:
+    """Three numbers or fewer: 0 and 1 first if they are in range, else its ends."""
+    distinct = dict.fromkeys(palette(table, ())[2].tolist())
+    return np.array(sorted(distinct, key=lambda number: number not in (0, 1))[:3])
+
+
 @lru_cache(maxsize=512)
 def _palette(table: Table, constants: tuple[float, ...]) -> Array:
     styles: Sequence[Sequence[float] | Array]

@@ -55,7 +55,7 @@ class Problem:
         self.equations = [each for each in self.constraints if self._solvable(each)]
         # Whether an assumption may be an independence or a functional dependence.
         self.wired = any(
-            each.relation == "independent" or (each.relation in ("=", "<=") and self._is_entropic(each))
+            each.relation == "independent" or (each.relation in ("=", "<=") and self.is_entropic(each))
             for each in self.constraints
         )
         # A claim that two numbers differ fails only where they meet.
@@ -132,7 +132,7 @@ class Problem:
                 return [part for fact in declaration.facts() for part in _inequalities(fact)]
         return [assumption]
 
-    def _is_entropic(self, assumption: Statement) -> bool:
+    def is_entropic(self, assumption: Statement) -> bool:
         lets = [self.declarations[name] for name in self.needs(terms_of(assumption))]
         inside = subterms(assumption.lhs, assumption.rhs, *(each.body for each in lets if each.body))
         return any(term.op == "entropy" for term in inside)
@@ -142,7 +142,7 @@ class Problem:
         return (
             assumption.relation == "="
             and assumption.lhs.op not in EVENTS
-            and not self._is_entropic(assumption)
+            and not self.is_entropic(assumption)
         )
 
 

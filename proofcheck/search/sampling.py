@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from proofcheck.models.model import Array
 from proofcheck.search.genome import Genome, Table
-from proofcheck.search.palettes import PLAIN, WIDTH, palette
+from proofcheck.search.palettes import PLAIN, WIDTH, palette, plainest
 
 # The most digits by which nearly equal entries agree. Squared differences are lost to rounding past it.
 NEARNESS = 7
@@ -53,6 +53,30 @@ def structured(genome: Genome, rng: Generator, batch: int, plain: float) -> Arra
             part = np.where(copy < 0.25, earlier[table] + slack * (part - earlier[table]), part)
         genes[rows] = earlier[table] = part
     _add_codes(genome, genes[:, 1::3], rng)
+    return genome.tidy(genes)
+
+
+def crisp(genome: Genome, rng: Generator, batch: int, rare: bool = False) -> Array:
+    """A few equally likely outcomes, functions for channels, and two or three values to a table.
+
+    The last outcome may be a `rare` one. Many a case of equality turns the wrong way under one.
+    """
+    genes = np.empty((genome.size, batch))
+    for table, rows in genome:
+        if not table.law:
+            values = plainest(table)
+            choices = np.minimum(2 + (rng.random(batch) < 0.3 * (not rare)), len(values))
+            genes[rows] = values[(rng.random((table.size, batch)) * choices).astype(int)]
+            if table.along == "values" or (table.along and table.size == table.shape[-1]):
+                genes[rows, ::2] = _ramped(table, genes[rows, ::2], rng)
+        elif table.law < table.size:
+            genes[rows] = _deterministic(table, rng, batch)
+        else:
+            genes[rows] = rng.random((table.size, batch)) < (
+                1 if table.along else rng.choice((0.5, 1), batch)
+            )
+            if rare:
+                genes[rows.stop - 1] = 10.0 ** -rng.choice((3, 4, 4, 5, 5, 6), batch)
     return genome.tidy(genes)
 
 
@@ -116,7 +140,7 @@ def _patterns(shape: tuple[int, ...]) -> Array:
 def _deterministic(table: Table, rng: Generator, batch: int) -> Array:
     """Channels that are functions: any, or the sum of their inputs, which is a copy or a parity."""
     chosen = rng.integers(table.law, size=(table.size // table.law, 1, batch))
-    chosen[:, 0, ::2] = np.indices(table.shape).sum(axis=0).reshape(-1, table.law)[:, :1] % table.law
+    chosen[:, 0, ::4] = np.indices(table.shape).sum(axis=0).reshape(-1, table.law)[:, :1] % table.law
     return (chosen == np.arange(table.law)[:, None]).reshape(table.size, batch)  # type: ignore[no-any-return]
 
 

@@ -1,7 +1,8 @@
 """Which sizes and structures to try, smallest first."""
 
 from collections.abc import Iterator
-from itertools import count, cycle
+from itertools import cycle
+from math import prod
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -16,10 +17,11 @@ _PLANS: list[tuple[Form, int]] = [
     *(("network", 2), ("outcomes", 9), ("outcomes", 6), ("network", 3), ("outcomes", 0), ("outcomes", 5)),
     *(("grid", 3),),
 ]
-# The sizes of sets and of integers, in turn; and the same where equations, or many sizes, make each step dear.
-_LEVELS = ((4, 2), (3, 2), (3, 1), (2, 3), (5, 3), (2, 2), (4, 1), (5, 1), (3, 3), (4, 4), (6, 2))
-_COSTLY_LEVELS = ((2, 2), (3, 1), (2, 1), (4, 1), (3, 2), (2, 3), (4, 2))
+# The sizes of sets and of integers, in turn.
+_LEVELS = ((4, 2), (3, 2), (5, 1), (2, 3), (4, 1), (5, 3), (2, 2), (3, 1), (3, 3), (4, 4), (6, 2))
+_MIXTURES = 64  # drawn at random, as with many sizes there are too many to list
 _LADDER = (6, 9, 16, 25, 49, 100, 256, 1024)
+_CODES = (4, 8, 9, 16, 25, 27, 32, 49, 64, 128, 256)  # numbers of outcomes that are powers
 _WIRINGS = 1 << 16
 
 
@@ -54,32 +56,62 @@ def smallest(problem: Problem) -> list[Shape]:
 
 
 def small(problem: Problem, rng: Random) -> Iterator[Shape]:
-    """Endless shapes of a few members each, growing slowly."""
-    levels = _COSTLY_LEVELS if problem.equations or len(problem.sized) > 3 else _LEVELS
-    for turn, (form, outcomes), (sets, integers) in zip(count(), cycle(_PLANS), cycle(levels)):
-        sets += rng.randint(0, turn // 30)
-        integers = integers + rng.randint(0, turn // 30) if problem.sets else sets
-        if rng.random() < 0.5:
-            sets += max(max(problem.least.values(), default=0) - 2, 0)
-        sizes = _sizes(problem, sets, integers)
-        if turn > 3 and rng.random() < 0.6:
-            sizes = tuple(rng.choice((size, rng.randint(min(size, 2), size))) for size in sizes)
+    """Endless shapes of a few members each: sizes that are alike, in turn with every mixture of sizes."""
+    mixtures = cycle(_mixtures(problem, rng))
+    levels, costly = cycle(_LEVELS), bool(problem.equations) or len(problem.sized) > 3
+    for turn, (form, outcomes) in enumerate(cycle(_PLANS)):
+        if len(problem.sized) > 1 and (turn % 4 < 3 if costly else turn % 5 in (2, 4)):
+            sizes = next(mixtures)
+        else:
+            sets, integers = (size + rng.randint(0, turn // 30) for size in next(levels))
+            sets += rng.choice((0, max(max(problem.least.values(), default=0) - 2, 0)))
+            sizes = _sizes(problem, sets, integers if problem.sets else sets)
         if problem.wired and not outcomes and turn % 2 == 0 and turn:
             form, outcomes = "network", 2
+        if costly and problem.sets and form == "outcomes":
+            outcomes = 0
         wiring = rng.randrange(_WIRINGS) if turn > 1 and (problem.wired or rng.random() < 0.5) else 0
-        yield fitted(problem, Shape(sizes, form, outcomes or max(sizes, default=sets), wiring))
+        yield fitted(problem, Shape(sizes, form, outcomes or max(sizes, default=4), wiring))
+
+
+def _mixtures(problem: Problem, rng: Random) -> list[tuple[int, ...]]:
+    """Sets of two to four members and integers of their first three values, the cheapest first."""
+    least = _sizes(problem, 2, 1)
+    found = {least} | {tuple(size + rng.choice((0, 0, 1, 1, 2)) for size in least) for _ in range(_MIXTURES)}
+    found |= {tuple(size + (i == j) for j, size in enumerate(least)) for i in range(len(least))}
+    # With sets alone, the least sizes have had their turn in the glance.
+    found -= {least} if len(problem.sets) == len(least) > 1 else set()
+    return sorted(
+        sorted(found),
+        key=lambda sizes: (
+            prod(a + 3.5 - 1.5 * b for a, b in zip(sizes, least, strict=True)) * rng.uniform(1, 1.01)
+        ),
+    )
 
 
 def large(problem: Problem, rng: Random) -> Iterator[Shape]:
     """A ladder of sizes. Most errors that need a large size need it of the sets, or of just one name."""
     alone = range(len(problem.sized)) if len(problem.sized) > 1 else ()
-    for level in _LADDER:
+    for level in _LADDER if problem.sized else _CODES[3:]:
         choices = [_sizes(problem, level, 1), _sizes(problem, 2, level)]
         choices = choices[not problem.sets : 2 - (len(problem.sets) == len(problem.sized))] or [()]
         if alone:
             one = rng.choice(alone)
             choices.append(tuple(level if position == one else 2 for position in alone))
         yield from dict.fromkeys(fitted(problem, Shape(sizes, "outcomes", level)) for sizes in choices)
+
+
+def swept(problem: Problem) -> Shape | None:
+    """For inequalities between the entropies of several variables: four outcomes, and room for a rare one."""
+    randoms = sum(1 + len(each.indices) for each in problem.declarations.values() if each.kind == "random")
+    if (
+        randoms < 3
+        or problem.drawn
+        or problem.statement.relation == "="
+        or not problem.is_entropic(problem.statement)
+    ):
+        return None
+    return fitted(problem, Shape(_sizes(problem, 2, 2), "outcomes", 5))
 
 
 def smaller(problem: Problem, shape: Shape) -> list[Shape]:
@@ -104,6 +136,8 @@ def larger(problem: Problem, shape: Shape, rng: Random) -> Shape:
     sizes = tuple(size + 1 + size // 3 if size >= least else size for size in shape.sizes)
     growth = max(sizes) - max(shape.sizes) if sizes else 1 + shape.count // 3
     outcomes = shape.count + growth * (shape.form == "outcomes" or not sizes)
+    if problem.wired and shape.form == "outcomes":
+        outcomes = next((n for n in _CODES if n > shape.count), outcomes)
     return fitted(problem, shape._replace(sizes=sizes, count=outcomes))
 
 

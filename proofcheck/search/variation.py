@@ -74,5 +74,5 @@ def _with_rare_outcome(genome: Genome, parents: Array, fresh: Array, rng: Genera
     outcome = (genome.column[:, None] == genome.column[lightest]) & listed[:, None] & listed[lightest]
     children = np.where(outcome, fresh, parents)
     heaviest = np.where(law, parents, 0).max(axis=0, initial=0)
-    children[lightest, np.arange(batch)] = heaviest * 10.0 ** -np.rint(2 + 12 * rng.random(batch) ** 3)
+    children[lightest, np.arange(batch)] = heaviest * 10.0 ** -np.rint(2 + 12 * rng.random(batch) ** 2)
     return children
