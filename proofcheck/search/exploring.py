@@ -26,7 +26,7 @@ from proofcheck.source import LimitError
 GLANCE = 256  # models in a batch of one of the smallest shapes
 PILOT = 32  # the fewest in the first batch of any shape
 SMALL, SWEEP, LARGE, HYPOTHESIS = 0.36, 0.16, 0.1, 0.04  # shares of a round; climbing has the rest
-SMALL_WITH_EQUATIONS = 0.65  # each generation of a climb must then be solved afresh
+SMALL_WITH_EQUATIONS = 0.6  # each generation of a climb must then be solved afresh
 EXAMPLES = 4  # from Hypothesis in a round of the default length
 SPARSE = 0.15  # where a smaller share of the samples is admitted, new ones are bred from those
 STINT = 3  # generations of one climb before another may take over
@@ -56,7 +56,7 @@ class Explorer:
             self._survey(next(self.small))
         if shape := shapes.swept(self.problem):
             self._sweep(shape, min(meter.work + SWEEP * work, end))
-        mark = min(meter.work + LARGE * work, end)
+        mark = min(meter.work + LARGE * work / (3 if self.problem.equations else 1), end)
         while meter.within(mark) and (shape := next(self.large, None)):
             self._sample(shape)
         if (examples := round(EXAMPLES * work / DEFAULT_WORK)) >= EXAMPLES // 2 and meter.running:
@@ -143,16 +143,26 @@ class Explorer:
             return
         lead, genes, scores = sampled
         with suppress(LimitError):
-            if solved := self._solve(*sampled):
+            # Where structure alone meets the equations, solving them is dearer than it is always worth.
+            needed = (
+                np.count_nonzero(scores.ratio(0) > TIED) < PILOT // 4 or self.trials.choices.random() < 0.4
+            )
+            if needed and not self._is_degenerate(scores) and (solved := self._solve(*sampled)):
                 genes = np.hstack([genes, solved[0]])
                 scores = Scores(*map(np.concatenate, zip(scores, solved[1], strict=True)))
             admitted = scores.admitted
-            if not admitted.any() or not self.meter.running:
+            if not admitted.any() or self._is_degenerate(scores) or not self.meter.running:
                 return
             if admitted.mean() < SPARSE or ((scores.tied >= 0)[admitted].any() and lead.fitness[0] > TIED):
                 self._breed(lead, genes, scores)
             elif lead.batch > 3 * len(admitted):
                 self._sample(shape)
+
+    def _is_degenerate(self, scores: Scores) -> bool:
+        """Whether both sides are zero in all of many admitted models, as they are not in some other shape."""
+        zeros = scores.admitted & (scores.tied == 0) & (scores.up == scores.down)
+        alive = any(each.fitness[0] > TIED for each in self.leads.values())
+        return alive and PILOT // 2 <= np.count_nonzero(zeros) == np.count_nonzero(scores.admitted)
 
     def _solve(self, lead: Lead, genes: Array, scores: Scores) -> tuple[Array, Scores] | None:
         """Move onto the equations some of the models that miss them, first tame ones that break the claim."""
@@ -178,7 +188,8 @@ class Explorer:
             lead.genome, genes[:, parents], fresh, self.rng, rare=0.1 if lead.space.equations else 0.5
         )
         children, scores = lead.evaluate(children, solving=False)
-        if scores.admitted.mean() < SPARSE:
+        lead.breeds_true = scores.admitted.mean() >= 2 * SPARSE
+        if not lead.breeds_true:
             self._solve(lead, children, scores)
 
     def _generate(self, examples: int, mark: float) -> None:
@@ -205,7 +216,9 @@ class Explorer:
             for _ in range(STINT):
                 if self.meter.running and not climb.stalled:
                     lead.climbed += 1
-                    climb.step(min(max(lead.solved_batch, PILOT // 2), GENERATION))
+                    climb.step(
+                        min(max(lead.solved_batch if lead.solving else lead.batch, PILOT // 2), GENERATION)
+                    )
         except LimitError:
             lead.climb, lead.hope = None, -np.inf
             return
@@ -225,10 +238,12 @@ class Explorer:
         """Climbs take turns: some may break the assumptions, and some trust the faintest of sides."""
         turn, fitness = next(self._climbs), lead.fitness
         lawless = bool(self.problem.constraints) and (turn % 3 == 1 or fitness[0] <= TIED)
+        # Changes to labels, zeros and ties often keep the equations, and cost far less unsolved.
+        solving = lead.solving = bool(lead.space.equations) and (turn % 2 == 1 or not lead.breeds_true)
         price = self.trials.choices.choice((0.1, 0.3, 1, 3))
 
         def evaluate(genes: Array) -> tuple[Array, Array]:
-            genes, scores = lead.evaluate(genes, solving=True)
+            genes, scores = lead.evaluate(genes, solving)
             return genes, scores.penalised(price) if lawless else scores.ratio(
                 self.problem.noise * (turn % 3 < 2)
             )

@@ -28,6 +28,8 @@ class Lead:
         self.hope = -np.inf  # the fitness that climbing might reach
         self.climb: Climb | None = None
         self.has_ties = False  # whether the sides have been seen equal, and not zero
+        self.breeds_true = False  # whether the children of admitted models are often admitted
+        self.solving = False  # whether its climb solves the equations in each generation
         self.climbed = 0  # generations
         self.to_beat = -np.inf  # the fitness of the smaller shape that it grew from
 

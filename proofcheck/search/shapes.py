@@ -60,7 +60,7 @@ def small(problem: Problem, rng: Random) -> Iterator[Shape]:
     mixtures = cycle(_mixtures(problem, rng))
     levels, costly = cycle(_LEVELS), bool(problem.equations) or len(problem.sized) > 3
     for turn, (form, outcomes) in enumerate(cycle(_PLANS)):
-        if len(problem.sized) > 1 and (turn % 4 < 3 if costly else turn % 5 in (2, 4)):
+        if len(problem.sized) > 1 and (turn % 6 < 5 if costly else turn % 5 in (2, 4)):
             sizes = next(mixtures)
         else:
             sets, integers = (size + rng.randint(0, turn // 30) for size in next(levels))
@@ -68,8 +68,8 @@ def small(problem: Problem, rng: Random) -> Iterator[Shape]:
             sizes = _sizes(problem, sets, integers if problem.sets else sets)
         if problem.wired and not outcomes and turn % 2 == 0 and turn:
             form, outcomes = "network", 2
-        if costly and problem.sets and form == "outcomes":
-            outcomes = 0
+        if costly and problem.sets and (form != "network" or turn % 2 == 0):
+            form, outcomes = "outcomes", 0
         wiring = rng.randrange(_WIRINGS) if turn > 1 and (problem.wired or rng.random() < 0.5) else 0
         yield fitted(problem, Shape(sizes, form, outcomes or max(sizes, default=4), wiring))
 
