@@ -363,5 +363,8 @@ def _comparison(scope: "Scope", gap: Term, strict: bool) -> Poly:
         return constant(int(known <= signs.NONNEGATIVE))
     if known <= signs.NONPOSITIVE:
         return complement(scope.expand(make("nonzero", as_term(poly))))
+    coefficient, powers = factored(scope, poly)
+    telling = frozenset(factor for factor in powers if not signs.of_atom(scope, factor[0]) <= signs.POSITIVE)
+    poly = _multiplied(scope, Factored(coefficient, telling)) or poly
     unit = abs(poly[max(poly, key=grade)])
     return scope.atom(make("le", ZERO, as_term(scaled(quotient(1, unit), poly))))

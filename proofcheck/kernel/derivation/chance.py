@@ -7,7 +7,7 @@ assumed to be independent can be read at outcomes of their own.
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from proofcheck.core.terms import BINDERS, Term, bind, instantiate, make, mul, sub
+from proofcheck.core.terms import BINDERS, ONE, Term, add, bind, instantiate, make, mul, sub
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
@@ -33,7 +33,11 @@ def integrated(
     for outcome in sorted(indices, key=order) if scope.knows_laws else ():
         if outcome.args[0] is OUTCOMES and (mass(outcome), 1) in monomial:
             body = monomial_term(monomial - {(mass(outcome), 1)})
-            if found := _averaged(scope, body, outcome) or _separated(scope, body, outcome):
+            if (
+                found := _averaged(scope, body, outcome)
+                or _separated(scope, body, outcome)
+                or _listed(scope, body, outcome)
+            ):
                 return indices, scope.expand(mul(mass(outcome), found))
     return None
 
@@ -136,6 +140,18 @@ def _is_earlier(scope: "Scope", read: Term, draw: Term) -> bool:
         if known == signs.POSITIVE:
             return True
     return False
+
+
+def _listed(scope: "Scope", body: Term, outcome: Term) -> Term | None:
+    """A variable with a few listed values occurs only as the indicators of all of them but the last."""
+    for read in _reads(scope, body, outcome):
+        if read.op == "name" and read.value.name in scope.world.listed and (home := scope.home(read)):
+            events = [make("eq", read, value) for value in home.args[:-1]]
+            pinned = {as_term(scope.expand(event)) for event in events}.intersection((body, *body.args))
+            if _is_at_hand(read, body) and not pinned:
+                cases = zip((*events, sub(ONE, add(*events))), home.args, strict=True)
+                return add(*[mul(event, substitute(body, {read: value})) for event, value in cases])
+    return None
 
 
 # Independence

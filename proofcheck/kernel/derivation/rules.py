@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Union
 
-from proofcheck.core.goals import Goal, Statement
-from proofcheck.core.terms import ONE, ZERO, Term, add, bind, make, mul, sub
+from proofcheck.core.goals import Context, Goal, Statement
+from proofcheck.core.terms import ONE, ZERO, Term, add, bind, make, mul, sub, subterms
 from proofcheck.kernel.derivation import domains, library, signs
 from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
@@ -278,6 +278,7 @@ class _Checker:
                 not term.random and scope.variables.issuperset(variables(term)), "a binding is out of scope"
             )
         if step.given:
+            _require(step.given[0].loose < 2 and not step.given[1].loose, "what is given has a loose index")
             _require(self.world.bare.is_member(step.given[1], OUTCOMES), "what is given is at no outcome")
         _require(
             instance(self.world, goal, dict(step.bindings), step.given) is step.claim,
@@ -288,9 +289,8 @@ class _Checker:
     def _imported(self, statement: Statement, certificate: object) -> None:
         from proofcheck.kernel import calculus, shannon
 
-        _require(
-            not any(term.open for term in (statement.lhs, statement.rhs, *statement.over)), "it is not closed"
-        )
+        for term in subterms(statement.lhs, statement.rhs, *statement.over):
+            _require(_is_core(self.world.context, term), "an imported statement is not about this context")
         if isinstance(certificate, calculus.Calculus):
             calculus.verify(statement, certificate)
         elif isinstance(certificate, shannon.Shannon):
@@ -305,3 +305,14 @@ def _well_formed(term: Term, scope: Scope) -> None:
     """A variable that is not in scope could lie in an empty domain, and then say anything."""
     if term.loose or term.random or not scope.variables.issuperset(variables(term)):
         raise Rejected(f"{term} has a variable that is not in scope")
+
+
+def _is_core(context: Context, term: Term) -> bool:
+    """Whether a name is used as it was declared. The other checkers take that for granted."""
+    if term.op != "name":
+        return term.op != "free"
+    if not (declared := context.declarations.get(term.value.name)):
+        return False
+    is_random = declared.body.random if declared.kind == "let" and declared.body else declared.member.random
+    arity = len(declared.indices) + (declared.kind in ("convex", "concave"))
+    return bool(term.value.random == is_random and len(term.args) == arity)

@@ -53,7 +53,8 @@ class Scope:
 
     def __init__(self, world: "World", parent: "Scope | None" = None, *formulas: Term) -> None:
         self.world, self.work, self.parent = world, world.work, parent or self
-        self.knows_laws: bool = bool(parent and parent.knows_laws)
+        # If normal forms use the laws: a scope with no more hypotheses than this one, in which they do not.
+        self.lawless: Scope | None = parent and parent.lawless
         inherited = parent.hypotheses if parent else {}
         self.own = [part for formula in formulas for part in conjuncts(formula) if part not in inherited]
         self.hypotheses: dict[Term, None] = {**inherited, **dict.fromkeys(self.own)}
@@ -69,6 +70,10 @@ class Scope:
         self._children: dict[object, Scope] = {}
         self._expanded: dict[Term, Poly] = {}
         self._known: dict[tuple[Any, ...], Any] = {}
+
+    @property
+    def knows_laws(self) -> bool:
+        return self.lawless is not None
 
     def _topics(self, formula: Term) -> frozenset[Term | str]:
         named = self.world.without_sets(marks(formula))
@@ -90,8 +95,11 @@ class Scope:
 
     def lawful(self) -> "Scope":
         """The same, but normal forms also average out draws and split independent variables."""
-        scope = self.world.lawful.assuming(*self.hypotheses).noting(*self.noted)
-        return reduce(Scope.fixing, sorted(self.variables, key=order), scope)
+        if self.knows_laws:
+            return self
+        scope = self.world.lawful.assuming(*self.hypotheses)
+        scope.lawless = self if scope is not self.world.lawful else scope.lawless
+        return reduce(Scope.fixing, sorted(self.variables, key=order), scope.noting(*self.noted))
 
     def _twin(self, *noted: Term, new: Term | None = None) -> "Scope":
         if (noted, new) not in self._children:
@@ -248,6 +256,9 @@ class Scope:
                     yield from self._disjuncts(part, atom)
             case Term("in", (value, Term("interval") as domain)):
                 yield from ((limit,) for limit in domains.limits(value, domain))
+            case Term("eq", (Term("tuple", left), Term("tuple", right))) if len(left) == len(right):
+                for pair in zip(left, right, strict=True):
+                    yield from self._disjuncts(make("eq", *pair), atom, is_near)
             case Term("not", (Term("and", parts),)):
                 yield tuple(map(negation, parts))
             case _:
@@ -256,8 +267,8 @@ class Scope:
 
 def _normal(scope: Scope, term: Term) -> Poly:
     # Chances are seen to be positive, and cancel, more easily before any draw is averaged out.
-    if scope.knows_laws:
-        term = as_term(scope.world.declared.normal(term))
+    if scope.lawless:
+        term = as_term(scope.lawless.normal(term))
     return combination(
         (weight, scope.once(sums.oriented, part)) for part, weight in scope.expand(term).items()
     )
@@ -265,7 +276,8 @@ def _normal(scope: Scope, term: Term) -> Poly:
 
 def _is_long(formula: Term) -> bool:
     """A long hypothesis about every outcome would be brought to normal form again for each that turns up."""
-    return formula.op == "prod" and formula.args[0] is OUTCOMES and length(formula) > LONGEST_ON_OUTCOMES
+    is_general = formula.op == "prod" and formula.args[0] is OUTCOMES and formula.args[1].op != "eq"
+    return is_general and length(formula) > LONGEST_ON_OUTCOMES
 
 
 def _clauses(scope: Scope, atom: Term) -> tuple[Clause, ...]:

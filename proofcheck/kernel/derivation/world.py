@@ -63,25 +63,33 @@ class World:
         self.independences: dict[Term, Term] = {}  # for each, its members and its condition at any outcome
         self.assumptions: dict[int, Term] = {}
         self._sets = {name for name, declaration in context.declarations.items() if declaration.kind == "set"}
+        self.curves: dict[str, Term] = {}  # that a function is convex, or concave
         facts: list[Term] = []
         for name, declaration in context.declarations.items():
             if declaration.kind != "let":
                 with suppress(Rejected):
                     self.families[name] = self._family(declaration)
-                    facts += shape(self.translation, declaration, Need.NECESSARY)
+                    for formula in shape(self.translation, declaration, Need.NECESSARY):
+                        if declaration.kind == "distribution":
+                            facts.append(formula)
+                        else:
+                            self.curves[name] = formula
         for i, statement in enumerate(context.assumptions):
             with suppress(Rejected):
                 self._assume(i, statement)
 
         self.bare = Scope(self)
-        self.declared = self.bare.assuming(*facts)
+        self.declared = self.bare.assuming(*facts).noting(*self.curves.values())
         draws = [name for name, family in self.families.items() if family.law]
         self.scope = self.declared.assuming(
             *[f for f in self.assumptions.values() if f not in self.independences]
         )
+        self.listed = {name for name, family in self.families.items() if _is_listed(family)}
         self.lawful = Scope(self, self.declared)
-        self.lawful.about = self.without_sets(frozenset(draws).union(*map(marks, self.independences)))
-        self.lawful.knows_laws = True
+        self.lawful.about = self.without_sets(
+            frozenset(draws).union(self.listed, *map(marks, self.independences))
+        )
+        self.lawful.lawless = self.declared
 
     def _family(self, declaration: Declaration) -> Family:
         value, outcome = self.translation.value, fresh()
@@ -121,6 +129,10 @@ class World:
     def assumptions_used(self) -> set[int]:
         used = {i for i, formula in self.assumptions.items() if not self.used.isdisjoint(conjuncts(formula))}
         return used | self.cited_assumptions
+
+
+def _is_listed(family: Family) -> bool:
+    return family.kind == "random" and bool(family.domain and family.domain.op == "set")
 
 
 def shape(translation: Translation, declaration: Declaration, need: Need) -> Iterator[Term]:

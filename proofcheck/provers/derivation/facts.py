@@ -1,16 +1,32 @@
 """The facts that may bear on an inequality: lemmas at its parts, and sums of what holds of each term."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
-from proofcheck.core.terms import ONE, ZERO, Term, add, make, mul, neg, sub, subterms
-from proofcheck.kernel.derivation import library, signs
+from proofcheck.core.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    add,
+    bound,
+    interval,
+    make,
+    mul,
+    neg,
+    num,
+    sub,
+    subterms,
+)
+from proofcheck.kernel.derivation import algebra, library, signs
 from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
     marks,
+    mass,
     opened,
+    substitute,
 )
-from proofcheck.kernel.derivation.polynomials import as_term
+from proofcheck.kernel.derivation.polynomials import as_term, scaled
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.bounds import bounds
@@ -20,8 +36,10 @@ from proofcheck.provers.derivation.inequalities import Site, divergence_parts, l
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.shapes import (
     Series,
+    at_outcome,
     extent,
     factors,
+    has_binder,
     is_information,
     is_series,
     product,
@@ -32,8 +50,10 @@ from proofcheck.provers.derivation.shapes import (
 from proofcheck.provers.derivation.steps import Fact, added_up, at_most, ready, scaled_up
 
 MAX_BOUNDS = 16  # on the two sides of one goal, in each round
+MAX_INFORMED = 2  # facts whose entropies are compared with the goal's
+MAX_CALLS = 4  # of a convex function, among which chords are drawn
 # Lemmas that are applied where a side of theirs is seen, by an operator that the goal must then hold.
-BY_SIGHT = {"trace-rank": "rank", "total-variation": "sup", "cantelli": "le", "hoeffding": "le"}
+BY_SIGHT = {"trace-rank": "rank", "total-variation": "sup", "cantelli": "le"}
 
 
 def cited_facts(prover: Prover, scope: Scope, goal: Term) -> Iterator[Fact]:
@@ -43,8 +63,36 @@ def cited_facts(prover: Prover, scope: Scope, goal: Term) -> Iterator[Fact]:
             yield from prover.relations(scope, ready(step), goal)
 
 
+def chords(prover: Prover, scope: Scope, goal: Term) -> Iterator[Fact]:
+    """That a declared function is convex, or concave, at three of its arguments in the goal."""
+    for name, formula in prover.world.curves.items():
+        calls = [
+            part
+            for part in subterms(goal)
+            if part.op == "name" and part.value.name == name and not part.loose
+        ]
+        for left, middle, right in permutations(calls[:MAX_CALLS], 3):
+            x, z, y = (call.args[-1] for call in (left, middle, right))
+            ratio = algebra.factors(scope, make("div", sub(z, y), sub(x, y)))
+            t = as_term(
+                scaled(
+                    ratio.coefficient, scope.tidy(frozenset(factor for factor in ratio.powers if factor[1]))
+                )
+            )
+            if scope.is_member(t, interval(ZERO, ONE)) and all(
+                scope.is_member(end, formula.args[0]) for end in (x, y)
+            ):
+                yield prover.applied(scope, ready(Evident(formula)), (x, y, t))
+
+
 def sighted(prover: Prover, scope: Scope, goal: Term) -> Iterator[Step]:
     operators = {part.op for side in goal.args for part in subterms(side)}
+    if any(
+        part.op == part.args[1].op == "sum" and part.args[1].args[1].op == "pow"
+        for part in units(goal)
+        if is_series(part) and part.args[1:]
+    ):
+        operators.add("rank")  # a Frobenius norm
     for name in (name for name, operator in BY_SIGHT.items() if operator in operators):
         yield from matched(prover, scope, name, library.lemma(name).goal, goal)
 
@@ -67,10 +115,10 @@ def first_facts(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
     ]
     for part in parts:
         here = site._replace(term=part)
-        facts += [*lemma_bounds(here), *_ranges(here), *_testing(here), *_fano(here), *_moment(here)]
+        facts += [*lemma_bounds(here), *_ranges(here), *_testing(here), *_fano(here), *_tail(here)]
     for first, second in combinations(filter(is_series, parts), 2):
         facts += paired(site._replace(term=first), second)
-    return [*facts, *_summed(site)]
+    return [*facts, *_summed(site), *_gibbs(site)]
 
 
 def further_facts(prover: Prover, scope: Scope, goal: Term, facts: list[Fact]) -> list[Fact]:
@@ -85,6 +133,13 @@ def further_facts(prover: Prover, scope: Scope, goal: Term, facts: list[Fact]) -
                 )
     for part in dict.fromkeys(part for fact in facts for part in units(fact.claim) if part not in seen):
         found += [*lemma_bounds(site._replace(term=part))]
+    informed = [
+        fact.claim
+        for fact in facts
+        if any(is_information(part) and part not in seen for part in units(fact.claim))
+    ]
+    for claim in informed[:MAX_INFORMED]:
+        found += information_facts(prover, scope, make("and", goal, claim))
     return found[: 2 * MAX_BOUNDS]
 
 
@@ -134,31 +189,56 @@ def _fano(site: Site) -> Iterator[Fact]:
     match site.term:
         case Term("mean", (Term("each", (event, Term("not", (Term("eq", sides),)))),)) if event is OUTCOMES:
             outcome = site.scope.fresh(OUTCOMES, site.term)
-            for x, guess in (sides, sides[::-1]) if any(map(is_information, units(site.goal))) else ():
+            is_sharp = make("log", site.term) in subterms(site.goal)
+            for x, guess in (sides[::-1], sides) if any(map(is_information, units(site.goal))) else ():
                 if (home := site.scope.home(opened(x, outcome))) and home.op != "interval":
-                    yield lemma(site.prover, site.scope, "fano", S=home, X=x, Guess=guess)
+                    yield lemma(
+                        site.prover, site.scope, "fano" if is_sharp else "fano-weak", S=home, X=x, Guess=guess
+                    )
 
 
-def _moment(site: Site) -> Iterator[Fact]:
-    """The mean of an exponential of one bounded variable."""
+def _tail(site: Site) -> Iterator[Fact]:
+    """The chance that a sum of bounded variables is large, or small."""
     terms = series(site.scope, site.term)
-    if terms and terms.event is OUTCOMES and terms.body.op == "exp":
-        exponent = site.scope.world.declared.normal(terms.body.args[0])
-        reads = {atom for monomial in exponent for atom, _ in monomial if terms.variable in marks(atom)}
-        for x in reads if len(reads) == 1 else ():
-            slope = {
-                monomial - {(x, 1)}: weight for monomial, weight in exponent.items() if (x, 1) in monomial
-            }
-            if ends := extent(site.scope, x):
-                s, mean = as_term(slope), terms.of(x)
-                offset = make("exp", add(sub(terms.body.args[0], mul(s, x)), mul(s, mean)))
-                offset = as_term(site.scope.world.declared.normal(offset))
-                upper = make(
-                    "exp", make("div", mul(square(s), square(sub(ends[1], ends[0]))), make("add", *[ONE] * 8))
+    if (
+        terms
+        and terms.event is OUTCOMES
+        and terms.body.op == "le"
+        and any(p.op == "exp" for p in subterms(site.goal))
+    ):
+        gap = site.scope.world.declared.normal(sub(*terms.body.args[::-1]))
+        sums = [(m, atom) for m in gap for atom, _ in m if atom.op == "sum" and terms.variable in marks(atom)]
+        for monomial, total in sums if len(sums) == 1 else ():
+            each = series(site.scope, total)
+            x = each and mul(num(1 if gap[monomial] > 0 else -1), each.body)
+            if each and x and (ends := extent(site.scope, x)):
+                scale = as_term({monomial - {(total, 1)}: abs(gap[monomial])})
+                level = make("div", neg(as_term({m: c for m, c in gap.items() if m != monomial})), scale)
+                t = sub(level, each.of(terms.of(x)))
+                family = substitute(x, {each.variable: bound(1), terms.variable: bound(0)})
+                yield lemma(
+                    site.prover, site.scope, "hoeffding", S=each.domain, a=ends[0], b=ends[1], t=t, X=family
                 )
-                bindings = {"a": ends[0], "b": ends[1], "s": s, "X": terms.function(x)}
-                if terms.variable not in marks(offset):
-                    yield site.bound(product([offset, upper]), True, "hoeffding-lemma", bindings, offset)
+
+
+def _gibbs(site: Site) -> Iterator[Fact]:
+    """The divergence of a variable's law from a distribution on its set, if the goal mentions both."""
+    world = site.scope.world
+    named = [(name, family) for name, family in world.families.items() if name in marks(site.goal)]
+    for (x, variable), (q, law) in (
+        permutations(named, 2) if any(map(is_information, units(site.goal))) else ()
+    ):
+        if (
+            law.kind == "distribution"
+            and variable.indices == (OUTCOMES,)
+            and law.indices == (variable.domain,)
+        ):
+            hit = make("eq", world.translation.named(x, (bound(0),)), bound(1))
+            masses = {
+                "P": make("mean", make("each", OUTCOMES, hit)),
+                "Q": world.translation.named(q, (bound(0),)),
+            }
+            yield lemma(site.prover, site.scope, "gibbs", S=law.indices[0], **masses)
 
 
 def _summed(site: Site) -> Iterator[Fact]:
@@ -170,7 +250,8 @@ def _summed(site: Site) -> Iterator[Fact]:
         alike = [terms for unit in units(site.goal) if (terms := series(scope, unit, index))]
         inner, bodies = scope.fixing(index), add(*[terms.body for terms in alike], site.goal)
         facts = [*site.prover.hypotheses(inner, bodies), *optimal(Site(site.prover, inner, bodies, bodies))]
-        facts += _spreads(Site(site.prover, inner, bodies, bodies), index)
+        here = Site(site.prover, inner, bodies, bodies)
+        facts += [_lazily(here, claim) for claim in _plain_truths(here, index)]
         for fact in (
             fact for fact in facts if index in marks(fact.claim) and fact.claim.op in ("le", "lt", "eq")
         ):
@@ -189,14 +270,29 @@ def _weights(site: Site, alike: list[Series]) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
-def _spreads(site: Site, index: Term) -> Iterator[Fact]:
-    """A number from a to b has (x - a)(b - x) >= 0, which bounds its square."""
-    for part in subterms(site.goal):
-        if (
-            part.op == "name"
-            and index in marks(part)
-            and not part.loose
-            and (ends := extent(site.scope, part))
-        ):
-            for claim in at_most(ZERO, mul(sub(part, ends[0]), sub(ends[1], part))), at_most(part, ends[1]):
-                yield Fact(claim, lambda claim=claim: site.prover.evident(site.scope, claim))  # type: ignore[misc]
+def _is_simple(mean: Term) -> bool:
+    """Whether it is a conditional mean of a term that holds no other."""
+    event, body = mean.args[0].args
+    return event is not OUTCOMES and not has_binder(body)
+
+
+def _plain_truths(site: Site, index: Term) -> Iterator[Term]:
+    """What holds of each term for no deep reason: bounds, what an indicator says, and squares."""
+    varying = [part for part in subterms(site.goal) if index in marks(part) and not part.loose]
+    for part in varying:
+        if part.op == "name" and (ends := extent(site.scope, part)):
+            yield at_most(ZERO, mul(sub(part, ends[0]), sub(ends[1], part)))
+            yield at_most(part, ends[1])
+        elif part.op in ("le", "lt"):
+            gap = sub(*part.args[::-1])
+            yield at_most(ZERO, mul(part, gap))
+            yield at_most(mul(sub(ONE, part), gap), ZERO)
+    means = [*[part for part in varying if part.op == "mean"], *at_outcome(site.goal, index, "mean")]
+    means = [part for part in dict.fromkeys(means) if index.args[0] is OUTCOMES and _is_simple(part)]
+    average = Series(index, TRUE, mass(index), ONE, OUTCOMES).of
+    for part in means:
+        yield at_most(ZERO, square(sub(part, average(part))))
+    for first, second in combinations(means, 2):
+        if (body := first.args[0].args[1]) is second.args[0].args[1]:
+            yield at_most(ZERO, square(sub(first, second)))
+            yield at_most(ZERO, square(add(opened(body, index), average(first), neg(first), neg(second))))

@@ -4,7 +4,21 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, bound, make, mul, neg, sub, subterms
+from proofcheck.core.terms import (
+    HALF,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    Term,
+    add,
+    bound,
+    make,
+    mul,
+    neg,
+    num,
+    sub,
+    subterms,
+)
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import (
     EVENTS,
@@ -25,6 +39,7 @@ from proofcheck.provers.derivation.shapes import (
     Series,
     extent,
     factors,
+    merged,
     product,
     root,
     series,
@@ -71,6 +86,7 @@ def lemma_bounds(site: Site) -> Iterator[Fact]:
         _cauchy_schwarz,
         _divergence,
         _variation,
+        _moment,
         _entropy,
         _rank,
         _one_term,
@@ -157,7 +173,7 @@ def _jensen_inside(site: Site) -> Iterator[Fact]:
 def _jensen_outside(site: Site) -> Iterator[Fact]:
     """f of a sum, against the weighted mean of f."""
     curve = _curve(site, site.term)
-    terms = curve and series(site.scope, curve.argument)
+    terms = curve and (series(site.scope, curve.argument) or merged(site.scope, curve.argument))
     if curve and terms and terms.body is not ONE:
         for weight, x in _as_means(site, terms) if curve.lemma != "triangle" else [(ONE, terms.body)]:
             bindings = _jensen(site, curve, terms, product([terms.measure, weight]), x)
@@ -307,6 +323,26 @@ def _variation(site: Site) -> Iterator[Fact]:
                     gap = make("abs", make("sum", domain, sub(mul(p, f), mul(q, f))))
                     bindings = {"S": domain, "P": p, "Q": q, "f": f, "a": ends[0], "b": ends[1]}
                     yield site.bound(mul(scale, gap), False, "test-function", bindings, scale)
+
+
+def _moment(site: Site) -> Iterator[Fact]:
+    """The mean of an exponential of one bounded variable."""
+    terms = series(site.scope, site.term)
+    if terms and terms.event is OUTCOMES and terms.body.op == "exp":
+        exponent = site.scope.world.declared.normal(terms.body.args[0])
+        reads = {atom for monomial in exponent for atom, _ in monomial if terms.variable in marks(atom)}
+        for x in reads if len(reads) == 1 else ():
+            slope = {
+                monomial - {(x, 1)}: weight for monomial, weight in exponent.items() if (x, 1) in monomial
+            }
+            if ends := extent(site.scope, x):
+                s, mean = as_term(slope), terms.of(x)
+                offset = make("exp", add(sub(terms.body.args[0], mul(s, x)), mul(s, mean)))
+                offset = as_term(site.scope.world.declared.normal(offset))
+                upper = make("exp", make("div", mul(square(s), square(sub(ends[1], ends[0]))), num(8)))
+                bindings = {"a": ends[0], "b": ends[1], "s": s, "X": terms.function(x)}
+                if terms.variable not in marks(offset):
+                    yield site.bound(product([offset, upper]), True, "hoeffding-lemma", bindings, offset)
 
 
 def _entropy(site: Site) -> Iterator[Fact]:

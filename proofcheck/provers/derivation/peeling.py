@@ -1,15 +1,25 @@
 """Taking off what both sides of an inequality share: a factor, or a monotone function."""
 
+from functools import partial
 from itertools import zip_longest
 
-from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, make, num, subterms
+from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, add, make, num, subterms
 from proofcheck.kernel.derivation.formulas import OUTCOMES, chance, negation, nonzero
 from proofcheck.kernel.derivation.rules import Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.bounds import monotone
 from proofcheck.provers.derivation.citations import lemma
 from proofcheck.provers.derivation.prover import SIDE_DEPTH, Prover
-from proofcheck.provers.derivation.shapes import ARITHMETIC, TWO, factors, product, square
+from proofcheck.provers.derivation.shapes import (
+    ARITHMETIC,
+    TWO,
+    factors,
+    has_binder,
+    is_conditioned,
+    product,
+    square,
+    summands,
+)
 from proofcheck.provers.derivation.steps import at_most, follows
 
 
@@ -28,6 +38,37 @@ def common_factors(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step
     step = sign and prover.prove(scope, make(goal.op, product(lower), product(upper)), depth)
     step = sign and step and follows(scope.noting(sign.claim), goal, (weight, step))
     return sign and step and Have(goal, (sign,), step, quietly=True)
+
+
+def cleared(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Multiply through by a positive number that divides a sum or a mean, such as the log of the base."""
+    sides = [summands(side) for side in goal.args]
+    inverses = [
+        x
+        for side in sides
+        for parts in side
+        if has_binder(product(parts))
+        for x in parts
+        if x.args[1:] == (MINUS_ONE,)
+    ]
+    for inverse in dict.fromkeys(inverses) if depth else ():
+        divisor = inverse.args[0]
+        if (
+            inverse.op == "pow"
+            and not is_conditioned(scope, divisor)
+            and scope.holds(make("lt", ZERO, divisor))
+        ):
+            halves = [
+                add(*[product(_without(parts, inverse) or [divisor, *parts]) for parts in side])
+                for side in sides
+            ]
+            step = prover.attempt(0.8, partial(prover.prove, scope, make(goal.op, *halves), depth))
+            return step and follows(scope, goal, (inverse, step))
+    return None
+
+
+def _without(parts: list[Term], part: Term) -> list[Term] | None:
+    return [ONE, *parts[: parts.index(part)], *parts[parts.index(part) + 1 :]] if part in parts else None
 
 
 def common_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar, cast
 
 from proofcheck.core.goals import Goal
-from proofcheck.core.terms import TRUE, Term, make
+from proofcheck.core.terms import ONE, TRUE, ZERO, Term, make
 from proofcheck.kernel.derivation import domains, signs
 from proofcheck.kernel.derivation.formulas import FALSE, conjuncts, length, marks, negation, opened, relation
 from proofcheck.kernel.derivation.rules import Cases, Evident, Fix, Have, Lawful, Step, Suppose, Use
@@ -12,7 +12,7 @@ from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.provers.analysis.samples import refutes
-from proofcheck.provers.derivation.steps import Fact, derived, ready
+from proofcheck.provers.derivation.steps import Fact, derived, follows, ready
 
 DEPTH = 4  # tactics, one inside another
 SIDE_DEPTH = 2  # for a lemma's side conditions
@@ -30,7 +30,7 @@ class Prover:
     ) -> None:
         """`others` are the tactics for formulas that are no inequalities; `known` are theorems to cite."""
         self.world, self.tactics, self.others, self.known = world, tactics, others, known
-        self._recalling: set[Term] = set()
+        self._in_use: list[Term] = []
         self._found: dict[object, object] = {}
         self._tried: dict[tuple[Scope, Term], tuple[int, Step | None]] = {}
 
@@ -88,12 +88,17 @@ class Prover:
                 return self.supposing(
                     scope, premise, conclusion, lambda inner: self.prove(inner, conclusion, depth)
                 )
-        if depth and refutes(scope, formula):
+        if depth and self._is_hopeless(scope, formula):
             return None
         for tactic in self.tactics if formula.op in ("le", "lt") else self.others:
             if step := tactic(self, scope, formula, depth):
                 return step
         return None
+
+    def _is_hopeless(self, scope: Scope, formula: Term) -> bool:
+        """The samples know nothing of assumed independence."""
+        is_free = all(marks(formula).isdisjoint(marks(each)) for each in self.world.independences)
+        return is_free and refutes(scope, formula)
 
     def all(self, scope: Scope, claim: Term, parts: Iterable[Term], depth: int) -> Step | None:
         """A claim that is evident once these formulas are known."""
@@ -113,6 +118,8 @@ class Prover:
         formula = make("implies", premise, conclusion)
         if conclusion is FALSE and scope.holds(formula):
             return Evident(formula)
+        if conclusion is FALSE and (step := self.attempt(0.5, lambda: self._positive(scope, premise))):
+            return Suppose(formula, step, quietly=True)
         parts = [part for part in conjuncts(premise) if length(part) <= SHORT or conclusion is FALSE]
         telling = [part for part in parts if not scope.is_trivial(part)]
         inner = scope.noting(premise).assuming(*telling)
@@ -122,6 +129,16 @@ class Prover:
         if step and telling:
             step = Have(conclusion, tuple(map(Evident, telling)), step)
         return step and Suppose(formula, step, quietly=True)
+
+    def _positive(self, scope: Scope, premise: Term) -> Step | None:
+        """A contradiction from `p > 0 and q = 0`, because q is positive too. Assuming `q = 0` would erase q."""
+        match premise:
+            case Term("and", (cause, Term("eq", (mass, zero)) as vanishing)) if zero is ZERO:
+                inner = scope.noting(premise).assuming(cause)
+                step = self.prove(inner, make("lt", ZERO, mass), SIDE_DEPTH)
+                step = step and follows(inner, FALSE, (ONE, step), (ONE, Evident(vanishing)))
+                return step and Have(FALSE, (Evident(cause),), step)
+        return None
 
     def cases(
         self, scope: Scope, formula: Term, event: Term, depth: int, first: int | None = None
@@ -142,8 +159,23 @@ class Prover:
 
     def hypotheses(self, scope: Scope, goal: Term) -> list[Fact]:
         """The relations that the hypotheses give for the values that a goal mentions."""
-        known = [h for h in (*scope.hypotheses, *scope.noted)]
-        return [fact for h in dict.fromkeys(known) for fact in self.relations(scope, ready(Evident(h)), goal)]
+        idle = {*self._in_use, *self.world.curves.values()}
+        known = [h for h in {**scope.hypotheses, **scope.noted} if h not in idle]
+        return [
+            self._using(h, fact) for h in known for fact in self.relations(scope, ready(Evident(h)), goal)
+        ]
+
+    def _using(self, hypothesis: Term, fact: Fact) -> Fact:
+        """A theorem is of no use for its own side conditions."""
+
+        def prove() -> Step | None:
+            self._in_use.append(hypothesis)
+            try:
+                return fact.prove()
+            finally:
+                self._in_use.pop()
+
+        return Fact(fact.claim, prove)
 
     def relations(self, scope: Scope, fact: Fact, goal: Term) -> list[Fact]:
         if fact.claim.op == "prod" and self.world.without_sets(marks(fact.claim)).isdisjoint(marks(goal)):
@@ -210,14 +242,11 @@ class Prover:
 
     def recalled(self, scope: Scope, formula: Term, depth: int) -> Step | None:
         """The very formula, as a consequence of a hypothesis that was noted."""
-        if formula in self._recalling:
-            return None
-        self._recalling.add(formula)
-        try:
-            facts = (fact for h in scope.noted for fact in self.consequences(scope, ready(Evident(h)), TRUE))
-            return next(filter(None, (fact.prove() for fact in facts if fact.claim is formula)), None)
-        finally:
-            self._recalling.remove(formula)
+        for hypothesis in [h for h in scope.noted if h not in self._in_use]:
+            for fact in self.consequences(scope, ready(Evident(hypothesis)), TRUE):
+                if fact.claim is formula and (step := self._using(hypothesis, fact).prove()):
+                    return step
+        return None
 
 
 def _denies(formula: Term) -> bool:

@@ -12,6 +12,7 @@ from proofcheck.core.terms import (
     Term,
     add,
     bound,
+    instantiate,
     make,
     mul,
     num,
@@ -31,7 +32,7 @@ from proofcheck.kernel.derivation.formulas import (
     plain,
     substitute,
 )
-from proofcheck.kernel.derivation.polynomials import as_constant
+from proofcheck.kernel.derivation.polynomials import as_constant, as_term
 from proofcheck.kernel.derivation.scope import Scope
 
 ARITHMETIC = frozenset({"add", "mul", "div", "pow", "abs", "log", "exp", "if", "num"}) | EVENTS
@@ -78,6 +79,24 @@ def series(scope: Scope, term: Term, variable: Term | None = None) -> Series | N
                 return Series(index, guard, share, opened(body, value))
             weight = mass(index) if domain is OUTCOMES else make("div", mass(index), chance(domain))
             return Series(index, guard, weight, opened(body, index), domain)
+    return None
+
+
+def merged(scope: Scope, term: Term) -> Series | None:
+    """A combination of sums over one domain as one sum, if need be after the draws are averaged out."""
+    for form in (term, as_term(scope.normal(term))) if any(map(is_series, units(term))) else ():
+        items = [(parts, next(filter(is_series, parts), ONE)) for parts in summands(form)]
+        first = items and series(scope, items[0][1])
+        index = first and scope.fresh(first.domain, form)
+        found = [terms for _, part in items if index and (terms := series(scope, part, index))]
+        if found and len(found) == len(items) and len({terms.measure for terms in found}) == 1:
+            bodies = [
+                product([terms.body if x is part else x for x in parts])
+                for (parts, part), terms in zip(items, found, strict=True)
+                if parts.count(part) == 1
+            ]
+            if len(bodies) == len(items) and (form is not term or not scope.knows_laws):
+                return found[0]._replace(body=add(*bodies))
     return None
 
 
@@ -142,6 +161,12 @@ def units(term: Term) -> Iterator[Term]:
             yield from units(arg)
     else:
         yield term
+
+
+def at_outcome(term: Term, outcome: Term, *operators: str) -> list[Term]:
+    """The parts with these operators that depend on one bound variable, as if it were this outcome."""
+    found = [part for part in subterms(term) if part.op in operators and part.loose.bit_count() == 1]
+    return list(dict.fromkeys(instantiate(part, *[outcome] * part.loose.bit_length()) for part in found))
 
 
 def has_binder(term: Term) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from proofcheck.core.goals import Goal
-from proofcheck.core.terms import Term
+from proofcheck.core.terms import Term, subterms
 from proofcheck.kernel.derivation.formulas import conjuncts, length
 from proofcheck.kernel.derivation.rules import Derivation, Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
@@ -14,11 +14,12 @@ from proofcheck.kernel.theorem import Theorem
 from proofcheck.provers.analysis.tactics import EARLY, LATE
 from proofcheck.provers.derivation import facts
 from proofcheck.provers.derivation.arithmetic import arithmetic
-from proofcheck.provers.derivation.citations import premises
+from proofcheck.provers.derivation.citations import premises, same_choices
 from proofcheck.provers.derivation.entropies import by_shannon, information_facts
 from proofcheck.provers.derivation.facts import sighted_equality
 from proofcheck.provers.derivation.generalising import generalised
 from proofcheck.provers.derivation.peeling import (
+    cleared,
     common_factors,
     common_function,
     null_events,
@@ -58,7 +59,11 @@ def prove(
 
 
 def _known(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
-    return [*prover.hypotheses(scope, goal), *facts.cited_facts(prover, scope, goal)]
+    return [
+        *prover.hypotheses(scope, goal),
+        *facts.cited_facts(prover, scope, goal),
+        *facts.chords(prover, scope, goal),
+    ]
 
 
 def _lemmas(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
@@ -89,7 +94,7 @@ def _from_more_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> S
     return (
         arithmetic(scope, goal, found)
         or prover.attempt(0.5, lambda: generalised(prover, scope, goal, found, depth - 1))
-        or arithmetic(scope, goal, found, 0.2)
+        or arithmetic(scope, goal, found, 1.0 if depth == DEPTH else 0.2)
     )
 
 
@@ -98,6 +103,20 @@ def _as_numbers(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | 
         return None
     known = [*information_facts(prover, scope, goal), *prover.once(_known, scope, goal)]
     return prover.attempt(0.4, lambda: generalised(prover, scope, goal, known, depth - 1))
+
+
+def _is_about_chance(goal: Term) -> bool:
+    return any(part.op in ("mean", "uncertainty") for part in subterms(goal))
+
+
+def _outcome_by_outcome(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    return (
+        prover.attempt(0.6, lambda: termwise(prover, scope, goal, depth)) if _is_about_chance(goal) else None
+    )
+
+
+def _term_by_term(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    return None if _is_about_chance(goal) else termwise(prover, scope, goal, depth)
 
 
 def _both_ways(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -132,6 +151,7 @@ def _analysis(tactics: list[Tactic]) -> list[Tactic]:
 
 TACTICS: list[Tactic] = [
     by_shannon,
+    same_choices,
     _evident,
     _from_hypotheses,
     common_factors,
@@ -139,11 +159,13 @@ TACTICS: list[Tactic] = [
     _laws_first,
     _as_numbers,
     _laws_alone,
-    *_analysis(EARLY),
     null_events,
     _from_lemmas,
+    cleared,
+    _outcome_by_outcome,
+    *_analysis(EARLY),
     squared,
-    termwise,
+    _term_by_term,
     _from_more_lemmas,
     *_analysis(LATE),
     _laws_last,

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 from itertools import product as choices
 
-from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, bound, make, mul, num, subterms
-from proofcheck.kernel.derivation.formulas import FALSE, OUTCOMES, marks, mass, opened, size
+from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, bound, make, mul, num
+from proofcheck.kernel.derivation.formulas import FALSE, OUTCOMES, marks, mass, negation, opened, size
 from proofcheck.kernel.derivation.polynomials import as_term, constant
-from proofcheck.kernel.derivation.rules import Evident, Have, Step
+from proofcheck.kernel.derivation.rules import Cases, Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.signs import members_at_hand
 from proofcheck.provers.derivation.prover import Prover
@@ -45,21 +45,27 @@ def termwise(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | Non
 
 
 def absurd(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """A contradiction, because a positive sum has no positive term: each would break a "never" hypothesis."""
-    if goal is not FALSE or not depth:
+    """A contradiction with a hypothesis that something never happens: here, or wherever a channel leads."""
+    if goal is not FALSE:
         return None
-    context = make("tuple", *scope.own)
-    for source in (h for h in (*scope.hypotheses, *scope.noted) if h.op == "prod"):
-        for total in _totals(scope, context):
-            inner = scope.assuming(source)
-            terms = series(inner, total)
-            if terms and terms.domain in subterms(source):
-                vanishing = at_most(terms.body, ZERO)
-                deeper = inner.fixing(terms.variable)
-                step = prover.cases(deeper, vanishing, vanishing, 0)
-                step = step and added_up(terms.variable, TRUE, ready(step)).prove()
-                if step := step and follows(inner, FALSE, (ONE, step)):
-                    return Have(goal, (Evident(source),), step)
+    context = make("tuple", *scope.own, *scope.variables)
+    sources = [each for each in (*scope.hypotheses, *scope.noted) if each.op == "prod"]
+    for source in sources:
+        for fact in prover.consequences(scope, ready(Evident(source)), context):
+            if fact.claim is FALSE and (step := fact.prove()):
+                return step
+    for total in _totals(scope, context) if depth and sources else ():
+        if terms := series(scope, total):
+            vanishing, inner = at_most(terms.body, ZERO), scope.fixing(terms.variable)
+            if step := prover.prove(inner.assuming(negation(vanishing)), FALSE, 0):
+                step = Cases(
+                    vanishing,
+                    vanishing,
+                    Evident(vanishing),
+                    Have(vanishing, (step,), Evident(vanishing), True),
+                )
+                step = added_up(terms.variable, TRUE, ready(step)).prove()
+                return step and follows(scope, FALSE, (ONE, step))
     return None
 
 
