@@ -178,7 +178,10 @@ def _exact(term: Term) -> extended.Scalar:
     if term.loose or _names(term):
         raise Undecided(f"{term} is no constant")
     evaluator = Evaluator(Context({}), Model(), EXACT, MAX_CONSTANT_WORK)
-    return EXACT.cast(evaluator.array(term))[0]  # type: ignore[no-any-return]
+    try:
+        return EXACT.cast(evaluator.array(term))[0]  # type: ignore[no-any-return]
+    except ValueError as error:
+        raise Undecided(f"{term} is no number") from error
 
 
 def real(term: Term) -> Exact:

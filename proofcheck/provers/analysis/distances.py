@@ -3,31 +3,40 @@
 from typing import TYPE_CHECKING
 
 from proofcheck.core.quantities import BIT
-from proofcheck.core.terms import ONE, ZERO, Term, add, bound, div, make, mul, neg, sub, subterms
+from proofcheck.core.terms import HALF, ONE, ZERO, Term, add, bound, div, make, mul, neg, sub, subterms
 from proofcheck.kernel.derivation.polynomials import as_term, scaled
 from proofcheck.kernel.derivation.rules import Evident, Step
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.provers.analysis.gaps import coefficients, direction, gap_of, reduced
+from proofcheck.provers.analysis.gaps import cancelling, coefficients, direction, gap_of, reduced
 from proofcheck.provers.analysis.tangents import as_logarithm, groupings
 from proofcheck.provers.derivation.citations import lemma
 from proofcheck.provers.derivation.inequalities import divergence_parts
-from proofcheck.provers.derivation.shapes import square
+from proofcheck.provers.derivation.shapes import root, square
 from proofcheck.provers.derivation.steps import at_most, ready
 
 if TYPE_CHECKING:
     from proofcheck.provers.derivation.prover import Prover
 
 
-def by_overlap(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
-    """exp(-KL) is at most 2 (1 - TV): the Bretagnolle-Huber inequality, less the square of 1 - TV."""
-    table = coefficients(gap_of(scope, goal), lambda atom: atom.op in ("exp", "holds"))
-    weights = [weight for part, weight in table.items() if any(atom.op == "exp" for atom, _ in part)]
-    for total in subterms(goal) if len(weights) == 1 else ():
-        if total.op == "sum" and not total.loose and (masses := divergence_parts(total.args[1])):
-            fact = lemma(prover, scope, "bretagnolle-huber", S=total.args[0], P=masses[0], Q=masses[1])
-            overlap = ready(Evident(at_most(ZERO, square(sub(ONE, fact.claim.args[0].args[0])))))
-            weight = neg(as_term(weights[0]))
-            return reduced(prover, scope, goal, [(weight, fact), (weight, overlap)], depth - 1)
+def through_variation(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+    """TV is at most sqrt(KL/2); and exp(-KL) at most 2 (1 - TV), which is Bretagnolle-Huber less a square."""
+    sums = (part for part in subterms(goal) if part.op == "sum" and not part.loose)
+    divergences = [(total, masses) for total in sums if (masses := divergence_parts(total.args[1]))]
+    if len(divergences) != 1:
+        return None
+    [(divergence, (p, q))], gap = divergences, gap_of(scope, goal)
+    distance = mul(HALF, make("sum", divergence.args[0], make("abs", sub(p, q))))
+    table = coefficients(gap, lambda atom: atom.op in ("exp", "holds"))
+    weights = [
+        neg(as_term(weight)) for part, weight in table.items() if any(atom.op == "exp" for atom, _ in part)
+    ]
+    if len(weights) == 1:
+        fact = lemma(prover, scope, "bretagnolle-huber", S=divergence.args[0], P=p, Q=q)
+        overlap = ready(Evident(at_most(ZERO, square(sub(ONE, distance)))))
+        return reduced(prover, scope, goal, [(weights[0], fact), (weights[0], overlap)], depth - 1)
+    if any(power.denominator > 1 for part in gap for _, power in part):
+        fact = lemma(prover, scope, "square-reflects", x=distance, y=root(mul(HALF, divergence)))
+        return cancelling(prover, scope, goal, fact, lambda atom: atom.op in ("add", "abs"), depth - 1)
     return None
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from proofcheck.core.terms import ONE, ZERO, Term, add, make, mul, neg, sub
+from proofcheck.core.terms import ONE, ZERO, Term, add, div, make, mul, neg, sub
 from proofcheck.kernel.derivation.polynomials import (
     Monomial,
     Poly,
@@ -50,6 +50,18 @@ def reduced(prover: "Prover", scope: Scope, goal: Term, facts: Sequence[Weighted
     needed = tuple([step for step in conditions if step and not isinstance(step, Evident)])
     last = follows(scope.noting(*[step.claim for step in needed]), goal, *steps)
     return Have(goal, needed, last, quietly=True) if last and needed else last
+
+
+def cancelling(
+    prover: "Prover", scope: Scope, goal: Term, fact: Fact, is_target: Callable[[Term], bool], depth: int
+) -> Step | None:
+    """Use as much of a fact as takes from the goal a product of these atoms that both have."""
+    ours, theirs = (coefficients(gap_of(scope, formula), is_target) for formula in (goal, fact.claim))
+    for part in ours:
+        if part and part in theirs:
+            weight = as_term(scope.normal(div(as_term(ours[part]), as_term(theirs[part]))))
+            return reduced(prover, scope, goal, [(weight, fact)], depth)
+    return None
 
 
 def relation_of(gap: Poly, op: str = "le") -> Term:

@@ -75,7 +75,7 @@ def _counters(scope: Scope, gap: Term) -> dict[Term, int]:
     """The integers on which induction may help, each with the least that is added to it in a range's end."""
     ends = [part.args[1] for part in subterms(gap) if part.op == "range" and not part.loose]
     others = [part.args[-1] for part in subterms(gap) if part.op in ("pow", "exp") and not part.loose]
-    if any(each.op == "prod" and each.args[0].op == "range" for each in (*scope.hypotheses, *scope.noted)):
+    if any(part.op == "range" for part in subterms(*scope.hypotheses, *scope.noted)):
         others += [
             index for part in subterms(gap) if part.op == "name" for index in part.args if not index.loose
         ]

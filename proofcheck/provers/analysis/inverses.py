@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from proofcheck.core.terms import Term, add, div, make, mul, neg, num
+from proofcheck.core.terms import Term, add, div, make, mul, neg, num, subterms
 from proofcheck.kernel.derivation.formulas import marks
 from proofcheck.kernel.derivation.polynomials import UNIT, Poly, as_term, in_order, minus, scaled
 from proofcheck.kernel.derivation.rules import Have, Step
@@ -28,6 +28,9 @@ def _exponentiated(prover: "Prover", scope: Scope, goal: Term, gap: Poly, depth:
     match next(groupings(gap), None):
         case [(logs, weight)] if sign := direction(prover, scope, weight, strictly=True):
             power, product = as_logarithm(scaled(sign, logs))
+            assumed = [fact.claim for fact in prover.hypotheses(scope, goal)]
+            if not any(part.op in ("exp", "argmin", "argmax") for part in subterms(product, *assumed)):
+                return None
             factor = as_term(scaled(sign * power, weight))
             bound = make("exp", div(as_term(minus(scope.times(logs, weight), gap)), factor))
             # With the denominators on the other side, sums stay in the open.
@@ -46,7 +49,9 @@ def _factors(product: Term) -> tuple[Term, ...]:
 def _logarithmic(prover: "Prover", scope: Scope, goal: Term, gap: Poly, depth: int) -> Step | None:
     """A exp(a) >= B exp(b), from log(A) + a >= log(B) + b."""
     table = coefficients(gap, lambda atom: atom.op == "exp" and bool(marks(atom)))
-    if len(table) != 2:
+    if len(table) != 2 or any(
+        part.op == "exp" and marks(part) for part in subterms(*map(as_term, table.values()))
+    ):
         return None
     signs = {direction(prover, scope, weight, strictly=True): part for part, weight in table.items()}
     if signs.keys() != {1, -1}:

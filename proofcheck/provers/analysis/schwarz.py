@@ -3,64 +3,70 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, islice, permutations
+from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from proofcheck.core.terms import ONE, ZERO, Term, bound, mul, num, subterms
-from proofcheck.kernel.derivation.formulas import opened, over, substitute
-from proofcheck.kernel.derivation.polynomials import Poly, Rational, as_term, atoms, rational
-from proofcheck.kernel.derivation.rules import Step
+from proofcheck.core.terms import ONE, ZERO, Term, mul, neg, num, subterms
+from proofcheck.kernel.derivation.formulas import opened, over
+from proofcheck.kernel.derivation.polynomials import Poly, Rational, as_atom, as_term, atoms, rational
+from proofcheck.kernel.derivation.rules import Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import gap_of
 from proofcheck.provers.derivation.arithmetic import arithmetic
 from proofcheck.provers.derivation.citations import by_lemma
-from proofcheck.provers.derivation.steps import Fact, at_most
+from proofcheck.provers.derivation.shapes import root, square
+from proofcheck.provers.derivation.steps import Fact, at_most, derived
 
 if TYPE_CHECKING:
     from proofcheck.provers.derivation.prover import Prover
 
 MAX_SUMS = 4
-MAX_FACTS = 6
+MAX_FACTS = 12
 MAX_TERMS = 12  # of a summand's normal form
 
 
 def by_schwarz(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
     gap = gap_of(scope, goal)
-    inside = [atom for atom in atoms(gap) if any(part.op == "sum" for part in subterms(atom))]
-    if all(len(part) == 1 and n == 1 and a.op == "sum" for part in gap for a, n in part if a in inside):
-        return None
+    present = {part for part in subterms(as_term(gap)) if part.op == "sum"}
+    is_linear = all(
+        as_atom(part) in present for part in gap if not present.isdisjoint(subterms(as_term({part: 1})))
+    )
     sums = [
         part for part in subterms(goal) if part.op == "sum" and not part.loose and part.args[1] is not ONE
     ]
-    if not sums or len(sums) > MAX_SUMS or len({total.args[0] for total in sums}) > 1:
+    if is_linear or not sums or len(sums) > MAX_SUMS or len({total.args[0] for total in sums}) > 1:
         return None
     index = scope.fresh(sums[0].args[0], goal)
-    triples = _triples(scope.fixing(index), [opened(total.args[1], index) for total in sums])
-    present = {part for part in subterms(as_term(gap)) if part.op == "sum"}
+    has_roots = any(power.denominator > 1 for part in gap for _, power in part)
     facts: list[Fact] = []
-    for triple in islice(dict.fromkeys(triples), 2 * MAX_FACTS):
-        a, b, c = totals = [over("sum", index, term) for term in triple]
-        if all(
-            present.issuperset(x for x in atoms(scope.normal(total)) if x.op == "sum") for total in totals
-        ):
-            bindings = {
-                name: substitute(term, {index: bound(0)}) for name, term in zip("abc", triple, strict=True)
-            }
-            claim = at_most(mul(c, c), mul(a, b))
-            facts.append(
-                by_lemma(prover, scope, claim, "cauchy-schwarz-termwise", {"S": index.args[0], **bindings})
-            )
-            facts += [
-                Fact(sign, partial(prover.prove, scope, sign, 1))
-                for sign in (at_most(ZERO, a), at_most(ZERO, b))
-            ]
-    return (
-        arithmetic(scope, goal, [*prover.hypotheses(scope, goal), *facts[: 3 * MAX_FACTS]], effort=1)
-        if facts
-        else None
-    )
+    for triple in dict.fromkeys(
+        _triples(scope.fixing(index), [opened(total.args[1], index) for total in sums])
+    ):
+        totals = [over("sum", index, term) for term in triple]
+        brought = {atom for total in totals for atom in atoms(scope.normal(total)) if atom.op == "sum"}
+        if brought <= present and len(facts) < MAX_FACTS:
+            facts += _facts(prover, scope, *totals, has_roots=has_roots)
+    known = [*prover.hypotheses(scope, goal), *facts]
+    return arithmetic(scope, goal, known, effort=1) if facts else None
+
+
+def _facts(prover: "Prover", scope: Scope, a: Term, b: Term, c: Term, *, has_roots: bool) -> list[Fact]:
+    bindings = {"S": a.args[0], "a": a.args[1], "b": b.args[1], "c": c.args[1]}
+    squared = by_lemma(prover, scope, at_most(square(c), mul(a, b)), "cauchy-schwarz-termwise", bindings)
+    signs = [
+        Fact(sign, partial(prover.prove, scope, sign, 1)) for sign in (at_most(ZERO, a), at_most(ZERO, b))
+    ]
+
+    def rooted(x: Term) -> Fact:
+        claim, known = at_most(x, mul(root(a), root(b))), scope.noting(squared.claim)
+        last = by_lemma(prover, known, claim, "square-reflects", dict(zip("xy", claim.args, strict=True)))
+        return derived(
+            claim, squared, lambda first: (step := last.prove()) and Have(claim, (first,), step, quietly=True)
+        )
+
+    return [*signs, rooted(c), rooted(neg(c))] if has_roots else [*signs, squared]
 
 
 def _triples(scope: Scope, terms: list[Term]) -> Iterator[tuple[Term, Term, Term]]:

@@ -1,15 +1,19 @@
-"""Closed forms for sums over ranges: telescoping, geometric series, and comparison with an integral."""
+"""Closed forms for sums over ranges: telescoping, antidifferences, and comparison with an integral."""
 
+from fractions import Fraction
 from itertools import combinations
 from typing import TYPE_CHECKING
 
+from flint import fmpq_mat
+
 from proofcheck.core.terms import ONE, Term, add, div, make, mul, neg, num, sub
-from proofcheck.kernel.derivation.formulas import marks, opened
+from proofcheck.kernel.derivation.formulas import marks, opened, over, substitute
 from proofcheck.kernel.derivation.polynomials import Poly, as_atom, as_constant, as_term, minus, scaled
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import Weighted, coefficients, direction, gap_of, reduced
 from proofcheck.provers.analysis.induction import by_induction
+from proofcheck.provers.analysis.splitting import with_sign
 from proofcheck.provers.derivation.steps import Fact, at_most
 
 if TYPE_CHECKING:
@@ -17,6 +21,8 @@ if TYPE_CHECKING:
 
 MAX_SUMS = 8  # in one goal; each pair is compared
 MAX_OVERHANG = 3  # terms by which two ranges may differ at one end
+MAX_DEGREE = 5  # of the polynomial in an antidifference
+FAR = 20  # an index past the poles of any likely summand
 
 
 def closed_forms(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -33,13 +39,19 @@ def closed_forms(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step
         if kept in sums and dropped in sums and (same := _aligned(scope, dropped, kept)):
             use(as_term(sums.pop(dropped)), make("eq", same, dropped))
     for total, weight in sums.items():
-        if closed := _geometric(scope, total):
-            use(as_term(weight), make("eq", closed, total))
-        elif (bounds := _integral_bounds(scope, total)) and (sign := direction(prover, scope, weight)):
+        (first, last), body = total.args[0].args, total.args[1]
+        ends = opened(body, first), opened(body, add(last, ONE))
+        if ratio := _common_ratio(scope, total):
+            if step := with_sign(prover, scope, goal, sub(ONE, ratio), depth):
+                return step
+            use(as_term(weight), make("eq", div(sub(*ends), sub(ONE, ratio)), total))
+        elif closed := _antidifference(scope, total):
             use(
-                as_term(scaled(sign, weight)),
-                at_most(bounds[0], total) if sign > 0 else at_most(total, bounds[1]),
+                as_term(weight), make("eq", sub(opened(closed, add(last, ONE)), opened(closed, first)), total)
             )
+        elif (bounds := _integral_bounds(scope, total)) and (sign := direction(prover, scope, weight)):
+            bounded = at_most(bounds[0], total) if sign > 0 else at_most(total, bounds[1])
+            use(as_term(scaled(sign, weight)), bounded)
     return reduced(prover, scope, goal, facts, depth - 1) if facts else None
 
 
@@ -60,15 +72,38 @@ def _aligned(scope: Scope, total: Term, other: Term) -> Term | None:
     return None
 
 
-def _geometric(scope: Scope, total: Term) -> Term | None:
-    (first, last), body = total.args[0].args, total.args[1]
-    index = scope.fresh(total.args[0], total)
+def _common_ratio(scope: Scope, total: Term) -> Term | None:
+    index, body = scope.fresh(total.args[0], total), total.args[1]
+    if body.op == "pow" and not body.args[0].loose and opened(body.args[1], index) is index:
+        return body.args[0]
     if not any(atom.op == "exp" for part in scope.normal(opened(body, index)) for atom, _ in part):
         return None
     ratio = as_term(scope.normal(div(opened(body, add(index, ONE)), opened(body, index))))
-    if index in marks(ratio):
+    return None if index in marks(ratio) else ratio
+
+
+def _antidifference(scope: Scope, total: Term) -> Term | None:
+    """For terms t^n g(t), an F = y(t) g(t) with y a polynomial that grows by each term; t is bound."""
+    index = scope.fresh(total.args[0], total)
+    summand = scope.normal(opened(total.args[1], index))
+    if len(summand) != 1 or marks(as_term(summand)) - marks(total.args[0]) != {index}:
         return None
-    return div(sub(opened(body, first), opened(body, add(last, ONE))), sub(ONE, ratio))
+    power = max(dict(next(iter(summand))).get(index, 0), 0)
+    if power not in range(MAX_DEGREE):
+        return None
+    rest = div(as_term(summand), make("pow", index, num(power))) if power else as_term(summand)
+    unknowns, rows = int(power) + 2, []
+    for t in range(FAR, FAR + unknowns + 2):
+        ratio = as_constant(scope.normal(div(*[substitute(rest, {index: num(n)}) for n in (t + 1, t)])))
+        if ratio is None:
+            return None
+        rows.append([*[ratio * (t + 1) ** k - t**k for k in range(unknowns)], t ** int(power)])
+    echelon, rank = fmpq_mat([[str(entry) for entry in row] for row in rows]).rref()
+    solution = {next(k for k, entry in enumerate(row) if entry): row[-1] for row in echelon.tolist()[:rank]}
+    if unknowns in solution:
+        return None
+    terms = [mul(num(Fraction(str(c))), *[index] * k) for k, c in solution.items()]
+    return over("sum", index, mul(add(*terms), as_term(scope.normal(rest)))).args[1]
 
 
 def _integral_bounds(scope: Scope, total: Term) -> tuple[Term, Term] | None:

@@ -1,32 +1,66 @@
 """Case splits that remove an indicator, an absolute value, or a doubt whether something is zero."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import BINDERS, ZERO, Term, make
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import length, negation
-from proofcheck.kernel.derivation.polynomials import Poly, grade, in_order
-from proofcheck.kernel.derivation.rules import Step
+from proofcheck.kernel.derivation.polynomials import Poly, Rational, grade, in_order
+from proofcheck.kernel.derivation.rules import Have, Step
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.provers.analysis.gaps import gap_of
+from proofcheck.provers.analysis.gaps import first, gap_of
+from proofcheck.provers.analysis.samples import is_judged, refutes
 
 if TYPE_CHECKING:
     from proofcheck.provers.derivation.prover import Prover
 
+SIGN_SHARE = 0.2  # of the work that is left, for showing one sign
 MAX_EVENTS = 7  # the cases double with each
 
 
 def by_cases(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
     """Innermost event first. A split costs no depth, since each case has one event fewer."""
+    gap = gap_of(scope, goal)
+    doubtful = (
+        atom.args[0] if atom.op == "abs" else atom
+        for part in sorted(gap, key=grade)
+        for atom, n in in_order(part)
+        if _needs_sign(atom, n)
+    )
+    if step := first(with_sign(prover, scope, goal, term, depth) for term in dict.fromkeys(doubtful)):
+        return step
     events = [
         event
-        for event in dict.fromkeys(_events(scope, gap_of(scope, goal)))
+        for event in dict.fromkeys(_events(scope, gap))
         if event not in scope.hypotheses and negation(event) not in scope.hypotheses
     ]
     if not events or len(events) > MAX_EVENTS:
         return None
     return prover.cases(scope, goal, min(events, key=length), depth)
+
+
+def _needs_sign(atom: Term, power: Rational) -> bool:
+    return (atom.op == "abs" and power.denominator > 1) or (atom.op == "add" and power < 0)
+
+
+def with_sign(prover: "Prover", scope: Scope, goal: Term, term: Term, depth: int) -> Step | None:
+    """Go on with a term's sign as a hypothesis, if it has one that the normal form does not see."""
+    known = signs.of_poly(scope, scope.normal(term))
+    claims = [make(op, *sides) for op in ("lt", "le") for sides in ((ZERO, term), (term, ZERO))]
+    if (
+        known <= signs.NONNEGATIVE
+        or known <= signs.NONPOSITIVE
+        or not scope.hypotheses.keys().isdisjoint(claims)
+    ):
+        return None
+    likely = (claim for claim in claims if is_judged(scope, claim) and not refutes(scope, claim))
+    shown = first(
+        prover.attempt(SIGN_SHARE, partial(prover.prove, scope, claim, min(depth, 2))) for claim in likely
+    )
+    step = shown and prover.prove(scope.assuming(shown.claim), goal, depth)
+    return shown and step and Have(goal, (shown,), step)
 
 
 def _events(scope: Scope, poly: Poly) -> Iterator[Term]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from proofcheck.core.goals import Statement
 from proofcheck.core.terms import (
     INFINITY,
+    ONE,
     REALS,
     ZERO,
     Term,
@@ -37,7 +38,9 @@ from proofcheck.provers.analysis.gaps import (
     unknowns,
 )
 from proofcheck.provers.analysis.lemmas import U, by_calculus
+from proofcheck.provers.analysis.samples import refutes
 from proofcheck.provers.analysis.tangents import as_logarithm, exponent, groupings
+from proofcheck.provers.derivation.arithmetic import LIGHT_EFFORT, arithmetic
 from proofcheck.provers.derivation.steps import ready
 
 if TYPE_CHECKING:
@@ -52,8 +55,10 @@ def one_variable(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step
     gap = gap_of(scope, goal)
     reals = unknowns(as_term(gap))
     if not reals:
-        fact = by_calculus(prover, scope, Statement("<" if goal.op == "lt" else "<=", ZERO, as_term(gap)))
-        return reduced(prover, scope, goal, [(num(1), fact)], 0) if gap.keys() - {UNIT} else None
+        fact = by_calculus(
+            prover, scope, Statement("<" if goal.op == "lt" else "<=", ZERO, _partial(scope, as_term(gap)))
+        )
+        return reduced(prover, scope, goal, [(ONE, fact)], 0) if gap.keys() - {UNIT} else None
     if len(reals) > MAX_UNKNOWNS or (len(reals) > 1 and not _is_transcendental(gap)):
         return None
     if all(atom in reals and power == 1 for part in gap for atom, power in part):
@@ -119,9 +124,11 @@ def _changed(prover: "Prover", scope: Scope, goal: Term, value: Term, depth: int
 
 
 def _partial(scope: Scope, term: Term) -> Term:
-    """In the total logic a logarithm ignores its argument's sign; in calculus it does not."""
+    """A term of the total logic, for calculus: logarithms mind signs, and zeros are left to definedness."""
 
     def rule(part: Term, _: int) -> Term | None:
+        if part.op == "nonzero":
+            return ONE
         if part.op != "log":
             return None
         known, inside = signs.of_poly(scope, scope.normal(part.args[0])), _partial(scope, part.args[0])
@@ -145,7 +152,13 @@ def _enclosing(prover: "Prover", scope: Scope, value: Term) -> Term:
         bounds = [(num(n), op) for n in sorted(numbers, reverse=sign < 0) for op in ("le", "lt")]
 
         def fails(bound: tuple[Term, str]) -> bool:
-            return not prover.prove(scope, make(bound[1], *(bound[0], value)[::sign]), 0)
+            claim = make(bound[1], *(bound[0], value)[::sign])
+            if prover.prove(scope, claim, 0):
+                return False
+            is_product = len(unknowns(value)) > 1 and bound[1] == "le" and not refutes(scope, claim)
+            return not (
+                is_product and arithmetic(scope, claim, prover.hypotheses(scope, claim), LIGHT_EFFORT)
+            )
 
         count = bisect_left(bounds, True, key=fails)
         return (

@@ -8,7 +8,7 @@ from proofcheck.kernel.derivation.formulas import marks
 from proofcheck.kernel.derivation.polynomials import as_term, atoms
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.provers.analysis.distances import binary_pinsker, by_overlap
+from proofcheck.provers.analysis.distances import binary_pinsker, through_variation
 from proofcheck.provers.analysis.gaps import first, gap_of, unknowns
 from proofcheck.provers.analysis.induction import induction
 from proofcheck.provers.analysis.inverses import invert
@@ -17,14 +17,14 @@ from proofcheck.provers.analysis.schwarz import by_schwarz
 from proofcheck.provers.analysis.series import closed_forms
 from proofcheck.provers.analysis.splitting import by_cases
 from proofcheck.provers.analysis.substitution import one_variable
+from proofcheck.provers.analysis.summands import products_as_sums, simpler_terms
 from proofcheck.provers.analysis.tangents import exp_tangents, log_tangents
-from proofcheck.provers.derivation.arithmetic import arithmetic
+from proofcheck.provers.derivation.arithmetic import LIGHT_EFFORT, arithmetic
 
 if TYPE_CHECKING:
     from proofcheck.provers.derivation.prover import Prover, Tactic
 
 EARLY_SHARE = 0.75  # of the work that is left, for a tactic on sums that comes before the library's lemmas
-LIGHT_EFFORT = 0.2  # for products of facts, without the search for sums of squares
 
 
 def _algebraic(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -58,7 +58,19 @@ def _early(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | Non
         return None
     if _is_pointwise(scope, goal):
         return _pointwise(prover, scope, goal, depth)
-    tactics = (closed_forms, induction, by_overlap, with_multipliers, by_schwarz) if depth > 1 else ()
+    tactics = (
+        (
+            products_as_sums,
+            closed_forms,
+            simpler_terms,
+            induction,
+            through_variation,
+            with_multipliers,
+            by_schwarz,
+        )
+        if depth > 1
+        else ()
+    )
     return first(prover.attempt(EARLY_SHARE, partial(each, prover, scope, goal, depth)) for each in tactics)
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import gcd, lcm
 from typing import TYPE_CHECKING
 
-from proofcheck.core.terms import ZERO, Term, add, make, mul, num, sub
+from proofcheck.core.terms import ZERO, Term, add, make, mul, num, sub, subterms
 from proofcheck.kernel.derivation.formulas import marks
 from proofcheck.kernel.derivation.polynomials import (
     UNIT,
@@ -13,6 +13,7 @@ from proofcheck.kernel.derivation.polynomials import (
     Poly,
     as_atom,
     as_term,
+    atoms,
     in_order,
     plus,
     scaled,
@@ -110,12 +111,16 @@ def as_logarithm(logs: Poly, root: int = 1) -> tuple[Fraction, Term]:
 def exp_tangents(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
     """Each exponential that is added, bounded below by its tangent where one that is taken away lies."""
     gap = gap_of(scope, goal)
-    table = coefficients(gap, lambda atom: atom.op == "exp" and bool(marks(atom)))
+    # Beside a power of x, which is an exponential of log(x), x is one too.
+    inside = subterms(*[atom for atom in atoms(gap) if atom.op == "exp"])
+    bases = {part.args[0] for part in inside if part.op == "log"}
+    table = coefficients(gap, lambda atom: (atom.op == "exp" or atom in bases) and bool(marks(atom)))
     if not table.keys() - {UNIT} or len(table) > MAX_TANGENTS:
         return None
     directions = {part: direction(prover, scope, weight) for part, weight in table.items()}
     points = [exponent(part) for part in table if directions[part] < 1]
-    points += [atom for part in coefficients(gap, lambda atom: atom.op == "log") if (atom := as_atom(part))]
+    for logs, _ in next(groupings(gap), []):
+        points += [make("log", as_logarithm(scaled(sign, logs))[1]) for sign in (1, -1)]
 
     def at(point: Term) -> Step | None:
         facts = [
@@ -124,7 +129,7 @@ def exp_tangents(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step
                 tangent(prover, scope, EXP_TANGENT, sub(exponent(part), point)),
             )
             for part, weight in table.items()
-            if directions[part] > 0
+            if directions[part] > 0 and exponent(part) is not point
         ]
         return reduced(prover, scope, goal, facts, depth - 1) if facts else None
 
@@ -132,4 +137,9 @@ def exp_tangents(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step
 
 
 def exponent(exponentials: Monomial) -> Term:
-    return add(*[mul(num(power), *atom.args) for atom, power in in_order(exponentials)])
+    """The logarithm of a product."""
+    logs = [
+        (atom.args[0] if atom.op == "exp" else make("log", atom), power)
+        for atom, power in in_order(exponentials)
+    ]
+    return add(*[mul(num(power), log) for log, power in logs])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from proofcheck.core.terms import ONE, ZERO, Term, make
 from proofcheck.kernel.derivation import domains, signs
 from proofcheck.kernel.derivation.formulas import EVENTS, negation, relation
-from proofcheck.kernel.derivation.polynomials import Poly, as_term, atoms, monomial_term
+from proofcheck.kernel.derivation.polynomials import Poly, as_term, monomial_term
 from proofcheck.kernel.derivation.rules import Arithmetic, Evident, Part, Step, is_contradictory
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.lemmas import enclosures
@@ -14,6 +14,8 @@ from proofcheck.provers.analysis.products import Sign
 from proofcheck.provers.analysis.unknowns import Unknowns
 from proofcheck.provers.derivation.steps import Fact, at_most, ready
 
+LIGHT_EFFORT = 0.2  # for products of facts, without the search for sums of squares
+
 Row = tuple[Poly, Sign]
 
 
@@ -21,11 +23,14 @@ def arithmetic(scope: Scope, goal: Term, facts: Sequence[Fact], effort: float = 
     """Only the facts that a certificate uses are proved. If one cannot be, the search goes on without it."""
     rows = {fact.claim: (fact, row) for fact in facts if (row := _row(scope, fact.claim))}
     negated = _row(scope, negation(goal)) or ({}, ">=")
+    for formula in _limits(scope, [negated[0], *[poly for _, (poly, _) in rows.values()]]):
+        if formula not in rows and (row := _row(scope, formula)):
+            rows[formula] = ready(Evident(formula)), row
     polys = [negated[0], *[poly for _, (poly, _) in rows.values()]]
     unknowns = Unknowns(scope, polys)
     effort = 0 if unknowns.are_linear else effort
     identities = [(poly, "=") for poly in unknowns.identities()] if effort else []
-    natural = [ready(Evident(formula)) for formula in _evident(scope, unknowns, polys)]
+    natural = [ready(Evident(formula)) for formula in _signs(scope, unknowns, polys)]
     for fact in natural + (enclosures(scope, negated[0]) if effort else []):
         if fact.claim not in rows and (row := _row(scope, fact.claim)):
             rows[fact.claim] = fact, row
@@ -56,15 +61,19 @@ def _row(scope: Scope, formula: Term) -> Row | None:
     return (scope.normal(found[0]), found[1]) if found and found[1] != "!=" else None  # type: ignore[return-value]
 
 
-def _evident(scope: Scope, unknowns: Unknowns, polys: list[Poly]) -> Iterator[Term]:
-    """The signs of monomials and of unknowns, and the bounds that atoms have by nature."""
+def _signs(scope: Scope, unknowns: Unknowns, polys: list[Poly]) -> Iterator[Term]:
+    """Of the monomials and of the unknowns."""
     monomials = dict.fromkeys([*unknowns.monomials(), *[part for poly in polys for part in poly if part]])
     for monomial in monomials:
         known, term = signs.of_poly(scope, {monomial: 1}), monomial_term(monomial)
         op = "le" if 0 in known else "lt"
         if known <= signs.NONNEGATIVE or known <= signs.NONPOSITIVE:
             yield make(op, ZERO, term) if known <= signs.NONNEGATIVE else make(op, term, ZERO)
-    for atom in atoms(dict.fromkeys(monomials, 1)):
+
+
+def _limits(scope: Scope, polys: list[Poly]) -> Iterator[Term]:
+    """The bounds that atoms have by nature, those inside roots and denominators included."""
+    for atom in Unknowns(scope, polys).powers:
         if home := scope.home(atom):
             yield from domains.limits(atom, home)
         if atom.op in EVENTS:
