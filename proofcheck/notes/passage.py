@@ -21,7 +21,9 @@ class Passage:
     doubts: tuple[Doubt, ...] = ()
     introduced: tuple[str, ...] = ()  # letters of which the text says what they are
     general: bool = False  # whether it says that they may be anything
+    crowded: bool = False  # whether much before it is unread, so that anything may have been assumed
     bases: tuple[Expr, ...] = ()  # of logarithms, as far as it says
+    literal: bool = False  # whether letters such as `p` and `epsilon` are denied their usual ranges
     help: Help = Help()
     span: Span = field(default=NOWHERE, compare=False, repr=False)
 

@@ -42,6 +42,11 @@ def has_variables(claim: Claim) -> bool:
     return any(isinstance(p, Draw) for p in claim.premises) or any(_declared(claim, "random", "distribution"))
 
 
+def has_hypothesis(claim: Claim) -> bool:
+    """Whether the text has said how the variables depend on each other, and so has not left that unsaid."""
+    return any(is_call(node, "independent", "->") for premise in claim.premises for node in walk(premise))
+
+
 def _assuming(claim: Claim, assumptions: Sequence[Premise]) -> Claim:
     return replace(claim, premises=(*claim.premises, *assumptions))
 
@@ -57,19 +62,27 @@ def _text(assumptions: Sequence[Premise]) -> str:
 def added(plain: Claim, other: Claim) -> list[str]:
     """What one reading assumes or defines beyond another."""
     extra = [premise for premise in other.premises if premise not in plain.premises]
-    telling = [p for p in extra if isinstance(p, Assume | Draw | Define) or getattr(p, "domain", None)]
+    telling = [
+        p
+        for p in extra
+        if isinstance(p, Assume | Draw | Define)
+        or (isinstance(p, Declare) and p.kind != "integer" and p.domain)
+    ]
     return [_text(telling)] if telling else [f"it means {to_text(other.steps[0].formula)}"]
 
 
 def is_hollow(plain: Claim, rescued: Claim, holds: Holds) -> bool:
     """Whether an assumption makes a step true only by making it say nothing, which no author means.
 
-    That is so if the opposite inequality always holds, or if both sides then vanish.
+    That is so if the opposite inequality always holds, or if the smaller side then vanishes.
     """
     formula = plain.steps[0].formula
     left, right = formula.args
     if formula.operator in _REVERSED:
-        return holds(_stating(plain, _REVERSED[formula.operator], left, right))
+        if holds(_stating(plain, _REVERSED[formula.operator], left, right)):
+            return True
+        smaller = rescued.steps[0].formula.args[formula.operator[0] == ">"]
+        return ZERO not in formula.args and holds(_stating(rescued, "=", smaller, ZERO))
     return ZERO not in formula.args and holds(_stating(rescued, "=", rescued.steps[0].formula.args[0], ZERO))
 
 
@@ -80,6 +93,9 @@ def ranges(claim: Claim, unbounded: Sequence[str], holds: Holds, trusted: bool) 
     options: list[list[Premise]] = [[Assume(call(">=", count, TWO)) for count in counts]]
     for relation, bound in ((">", ZERO), ("in", call("()", ZERO, ONE)), (">", ONE)):
         options.append([Assume(call(relation, target, bound), line.over) for target, line in numbers])
+    signed = [] if trusted else [(target, line) for target, line in _declared(claim, "random") if not line.domain]
+    if any(is_call(node, "E", "Var") for node in walk(claim.steps[0])) and signed:
+        options.append(options[1] + [Assume(call(">=", target, ZERO), line.over) for target, line in signed])
     for assumptions in filter(None, options):
         if holds(rescued := _assuming(claim, assumptions)) and not is_hollow(claim, rescued, holds):
             return [_text(assumptions)]
@@ -122,8 +138,10 @@ def _usual(claim: Claim) -> Iterator[Assume]:
     for one, other in permutations(singles + families, 2):
         yield Assume(call("=", Call("H", (one,), (other,)), ZERO))
     for target, line in declared:
-        if line.domain and not line.over and not is_call(line.domain, "[]", "[)", "(]", "()"):
+        if (
+            len(declared) == 1
+            and line.domain
+            and not line.over
+            and not is_call(line.domain, "[]", "[)", "(]", "()")
+        ):
             yield Assume(call("=", call("law", target), call("uniform", line.domain)))
-        elif not line.domain and any(is_call(node, "E", "Var") for node in walk(claim.steps[0])):
-            yield Assume(call(">=", target, ZERO), line.over)
-            yield Assume(call("=", call("E", target), ZERO), line.over)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from proofcheck.core.inference import declared
+from proofcheck.core.inference import declared, premise_targets, root
 from proofcheck.notation import parse_claim, parse_claims, parse_expression, walk
-from proofcheck.notation.tree import Base, Expr, Name, Premise
+from proofcheck.notation.tree import Base, Declare, Define, Draw, Expr, Index, Name, Premise
 from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.pieces import Directive
 from proofcheck.notes.documents.tokens import Text
@@ -43,10 +43,26 @@ class Help:
     def declared(self) -> frozenset[str]:
         return frozenset(declared(self.setting + self.premises))
 
+    @property
+    def indexed(self) -> dict[str, bool]:
+        """Whether each declared name takes an index or an argument."""
+        lines = (node for each in self.setting + self.premises for node in walk(each))
+        return {
+            root(target).name: isinstance(target, Index)
+            or getattr(line, "kind", "") in ("function", "distribution")
+            for line in lines
+            if isinstance(line, Declare | Define | Draw)
+            for target in premise_targets(line)
+        }
+
 
 def instructions(directive: Directive) -> list[Directive]:
     texts = (text.strip() for text in _BETWEEN_INSTRUCTIONS.split(directive.text))
     return [directive._replace(text=text) for text in texts if text]
+
+
+def is_premise(text: str) -> bool:
+    return bool(_PREMISE.match(text))
 
 
 def is_prose(directive: Directive) -> bool:

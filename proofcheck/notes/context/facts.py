@@ -1,7 +1,7 @@
 """What a text can tell us. A fact is a shape: a relation, or a call of one of these.
 
 `is`           (subjects, a name such as `random`, `distribution` or `convex`)
-`defines`      (head, body)
+`defines`      (head, body, any `copy of` facts on the letters that only the body has)
 `law of`       (mass function, variable)
 `independent`, `pairwise independent`, `uncorrelated`, `same law`, `disjoint`, `partition`  (a list)
 `->`           (the links of a Markov chain)
@@ -11,10 +11,11 @@
 """
 
 from enum import IntEnum, StrEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from proofcheck.notation.tree import Call, Expr, Name, Number
-from proofcheck.notes.formulas.operators import MASS_LETTERS, is_built_in, quantity, variable_of
+from proofcheck.notes.formulas.operators import MASS_LETTERS, SIZES, is_built_in, quantity, variable_of
 from proofcheck.notes.formulas.shapes import (
     BIG,
     DOTS,
@@ -33,6 +34,7 @@ from proofcheck.notes.formulas.shapes import (
 from proofcheck.notes.formulas.statements import Chain
 
 _NO_SYMBOLS = frozenset({"...", "*", "/", "·", "+", "-", "infinity", "e", "bbR", "bbN", "bbZ", "complement"})
+_NUMBERS: dict[Expr, str] = {Name("bbR"): "real", Name("bbN"): "integer", Name("bbZ"): "integer"}
 _STRUCTURAL = frozenset({"in", "not in", "~", "->", "perp", ":", "subset", "same law"})
 
 
@@ -48,7 +50,8 @@ class Grade(IntEnum):
 class Doubt(NamedTuple):
     grade: Grade
     reason: str
-    symbols: frozenset[str] = frozenset()  # none, if it may be about any
+    symbols: tuple[str, ...] = ()  # none, if it may be about any
+    of_scene: bool = False  # whether it comes from the subject of the text, which "for any" overrides
 
 
 class Role(StrEnum):
@@ -128,6 +131,8 @@ def is_condition(chain: Chain) -> bool:
     if any(link.relation in _STRUCTURAL for link in chain.links):
         return True
     sides = chain.sides
+    if _lists_members(sides[0], sides[1]) or (chain.links[0].relation == "=" and is_call(sides[1], ",")):
+        return True
     simple = [
         is_constant(side) or all(is_symbol(m) or is_constant(m) for m in parts(side, ",")) for side in sides
     ]
@@ -143,15 +148,26 @@ def defined_by(chain: Chain, either_way: bool = False) -> tuple[Expr, Expr] | No
         pairs += [(first.right, first.left)] if symbols(first.left).isdisjoint(symbols(first.right)) else []
     for target, body in pairs:
         base = squared(target) or target
-        if quantity(target) or not (
-            is_symbol(base) or _is_plain_application(target) or _is_new_quantity(target)
+        if (
+            quantity(target)
+            or is_call(body, ",")
+            or not (is_symbol(base) or _is_plain_application(target) or _is_new_quantity(target))
         ):
             continue
         own = target.args[0] if isinstance(target, Call) and target.operator == "apply" else base
         is_law = own in (Name("p"), Name("P")) or any(letter[0].isupper() for letter in names(own)[1:])
         if applied(target).name in MASS_LETTERS and is_law:  # whatever is said of it
             continue
-        if own not in nodes(body) and not (
+        letter, index, _ = head(own)
+        if (
+            index
+            and not is_constant(index)
+            and any(head(node).name == letter and head(node).sub for node in nodes(body))
+        ):
+            continue
+        if _lists_members(own, body) and names(own)[0][0].islower():
+            continue
+        if (own not in nodes(body) or _lists_members(own, body)) and not (
             is_constant(body) and is_call(target, "apply") and _at_point(target)
         ):
             return target, body
@@ -162,6 +178,12 @@ def squared(shape: Expr) -> Expr | None:
     """The sigma of `sigma^2`."""
     is_square = isinstance(shape, Call) and shape.operator == "^" and shape.args[1] == TWO
     return parts(shape, "^")[0] if is_square and head(shape).name in ("sigma", "s", "tau", "v") else None
+
+
+def _lists_members(whole: Expr, body: Expr) -> bool:
+    """Whether this is `p = (p_1, ..., p_n)`."""
+    letters = {head(member).name for member in parts(bare(body), ",", "row") if member != DOTS}
+    return is_call(body, "()", "[]", "{}") and letters - {""} == {head(whole).name.removesuffix("vec")}
 
 
 def _at_point(target: Expr) -> bool:
@@ -184,15 +206,24 @@ def facts_of(chain: Chain) -> list[Expr]:
     relations, sides = [link.relation for link in chain.links], chain.sides
     if relations == [":", "->"]:
         return [call("maps", *sides)]
-    if set(relations) == {"->"} and len(sides) > 2:
-        return [call("->", *sides)]
-    facts: list[Expr] = []
-    for link in chain.links:
+    arrows = len(list(takewhile("->".__eq__, relations)))
+    facts: list[Expr] = (
+        [call("->", *sides[: arrows + 1])] if arrows > 1 else []
+    )  # one is a channel or a limit
+    for link in chain.links[arrows:]:
         left, relation, right = link.left, link.relation, link.right
         if relation == "perp":
             first, *given = parts(right, "|")
             pair = call(",", *(call("()", side) for side in (left, first)))
             facts.append(call("independent", call("|", pair, *given) if given else pair))
+        elif relation in ("=", ":=") and _lists_members(left, right):
+            facts.append(call("is", bare(right), Name("listed")))
+        elif (
+            relation == "in"
+            and right in _NUMBERS
+            and not any(name[0].isupper() for name in symbols(left) - SIZES)
+        ):
+            facts.append(call("is", left, Name(_NUMBERS[right])))
         elif relation == "same law":
             facts.append(call("same law", call(",", left, right)))
         elif relation in ORDERS | {"!=", "in", "~", "subset", ":=", "=:"}:

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from proofcheck.notation.tree import Call, Expr
 from proofcheck.notes.context.facts import Doubt, Grade, symbols
 from proofcheck.notes.documents.pieces import Kind
-from proofcheck.notes.formulas.shapes import applied, head, is_call
+from proofcheck.notes.formulas.operators import stem
+from proofcheck.notes.formulas.shapes import applied, head, is_call, parts
 
 REMEMBERED = 30  # things said of one letter; with more, the cost of a formula would grow with the document
 MAX_FACTS = 24  # that bear on one chain
 _EVERYTHING = ""
+_EVERYDAY = frozenset("ABCPQUVWXYZabcfghijklmnpqrstuvwxyz")
 
 
 @dataclass(eq=False)
@@ -190,12 +192,12 @@ class Memory:
         if isinstance(content, Doubt):
             if in_force:
                 recalled.doubts.append(content)
-            elif (
-                content.grade >= Grade.SERIOUS
-                and not hidden
-                and (in_section or entry.scope.kind == "section")
+            elif not hidden and (
+                in_section or (entry.scope.kind == "section" and content.grade >= Grade.SERIOUS)
             ):
-                recalled.doubts.append(content._replace(grade=Grade.SERIOUS if in_section else Grade.SLIGHT))
+                recalled.doubts.append(
+                    content._replace(grade=min(content.grade, Grade.SERIOUS if in_section else Grade.SLIGHT))
+                )
             return None
         is_near = self._paragraphs - entry.paragraph <= 1 and (
             not entry.environment or entry.environment.open
@@ -204,7 +206,7 @@ class Memory:
             tier = recalled.facts
         elif not hidden and (in_force or is_near):
             tier = recalled.nearby
-        elif in_section or is_call(content, "defines") or entry.scope.kind == "section":
+        elif in_section or (is_call(content, "defines") and not _is_everyday(content)):
             tier = recalled.earlier
         else:
             return None
@@ -212,6 +214,13 @@ class Memory:
             tier.append(content)
             return content
         return None
+
+
+def _is_everyday(definition: Expr) -> bool:
+    """Whether a definition is of a letter that authors use afresh in each section."""
+    target = parts(definition, "defines")[0]
+    name, sub, _ = head(parts(target, "apply")[0])
+    return stem(name) in _EVERYDAY and not (sub and stem(name) == "P")
 
 
 def defined_name(definition: Call) -> str:

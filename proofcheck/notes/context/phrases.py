@@ -39,6 +39,9 @@ def _phrase(pattern: str, rule: Rule, noun: bool = False) -> None:
     PHRASES.append(Phrase(re.compile(rf"(?:{pattern})\b"), rule, noun))
 
 
+DISTRIBUTED = Phrase(re.compile(""), lambda subject, law: [call("~", subject, law)], noun=False)
+
+
 def _is(*kinds: str) -> Rule:
     return lambda subject: [call("is", subject, Name(kind)) for kind in kinds]
 
@@ -101,7 +104,11 @@ def _nothing(*_: Expr) -> list[Expr]:
 
 _HALF = call("/", ONE, TWO)
 
-_phrase(r"(?:not|need not be) (?:necessarily |assumed )?(?:to be )?\w+(?: distributed)?", _nothing)
+_phrase(
+    r"(?:not|need not be) (?:necessarily |assumed )?(?:to be )?(?:mutually |pairwise )?"
+    r"(?:independent|iid|identically|uniform\w*|positive|negative|convex|concave|disjoint|distinct)(?: distributed)?",
+    _nothing,
+)
 _phrase(r"discrete or continuous|continuous or discrete|finite (?:mean|variance|expectation)s?", _nothing)
 _phrase(r"binary entropy(?: function)?|entropy function|(?:indicator|logarithm) function", _nothing)
 _phrase(r"(?:an? )?independent cop(?:y|ies) of <list>", _paired(lambda a, b: call("copy of", a, b)))
@@ -171,8 +178,12 @@ _phrase(
 _phrase(r"from <one> to <one>", lambda subject, source, target: [call("maps", subject, source, target)])
 _phrase(
     rf"(?:(?:takes?|taking|with) (?:on |its |their )?values (?:in|on|from) |(?:bounded |supported )?(?:on|over|in) "
-    rf"|with (?=(?:\w+ ){{0,3}}(?:alphabet|range|support))){_SET}<list>|<one> valued|taking (?:the )?values <one>",
+    rf"|with (?=(?:\w+ ){{0,3}}(?:alphabet|range|support))){_SET}<list>|<one> valued",
     _paired(lambda subject, domain: call("in", subject, domain)),
+)
+_phrase(
+    r"(?:takes?|taking|with|has) (?:on )?(?:the |possible )*(?:values|outcomes) <list>",
+    lambda subject, values: [call("in", subject, call("{}", values))],
 )
 _phrase(r"(?:summing|sums?|adds? up|adding up) to (?:one|\$\d+)", _total)
 _phrase(r"(?:mutually exclusive|(?:pairwise |mutually )?disjoint)", _all("disjoint"))
@@ -185,7 +196,11 @@ _phrase(r"nonzero", _compared("!=", ZERO))
 _phrase(r"(?:strictly )?convex(?! combination| set| hull)", _is("convex"))
 _phrase(r"(?:strictly )?concave", _is("concave"))
 _phrase(r"random vectors?|(?:random )?variables?|random", _is("random"), noun=True)
-_phrase(rf"{_LAW}|probability vectors?", _is("distribution"), noun=True)
+_phrase(
+    rf"{_LAW}|probability vectors?|(?:probability )?density functions?|densit(?:y|ies)",
+    _is("distribution"),
+    noun=True,
+)
 _phrase(r"(?:real|integer) valued", _nothing)
 _phrase(r"integers?|natural numbers?", _is("integer"), noun=True)
 _phrase(

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from proofcheck.notation.tree import Call, Expr, Name
@@ -17,10 +18,11 @@ from proofcheck.notes.context.facts import (
     subjects_in,
     symbols,
 )
-from proofcheck.notes.context.phrases import PHRASES, SUBJECTS, Phrase
+from proofcheck.notes.context.phrases import DISTRIBUTED, ONE_FORMULA, PHRASES, SUBJECTS, Phrase
 from proofcheck.notes.context.sentences import Sentence
-from proofcheck.notes.formulas.shapes import call, is_call, joined, parts
-from proofcheck.notes.formulas.statements import Chain
+from proofcheck.notes.formulas.operators import MASS_LETTERS
+from proofcheck.notes.formulas.shapes import applied, call, head, is_call, joined, parts
+from proofcheck.notes.formulas.statements import NEXT_STATEMENT, Chain, Term
 
 
 class Mood(Enum):
@@ -37,14 +39,14 @@ _MOODS = {
     Mood.ASIDE: r"(?:with |and )?equality(?: \w+){0,3}? (?:if and only if|iff|if|when|whenever|for|at)\b",
     Mood.STATING: r"then|(?:we|you|one) (?:\w+ )?(?:have|has|get|gets|obtain|obtains|see|find|conclude|deduce)"
     r"|it (?:\w+ )?(?:holds|follows)|holds|hence|thus|therefore|consequently|so(?! that)|implies|gives|yields"
-    r"|shows?|prove|says|states|becomes|reads|namely|;",
+    r"|shows?|prove|says|states|becomes|reads|namely|satisfies|satisfy|obeys?|equals|;",
     Mood.LETTING: r"let|suppose|assume|fix|define|denote|throughout",
     Mood.SUPPOSING: r"if and only if|only if|iff|if|when|whenever|provided|assuming|supposing|given|as long as"
-    r"|such that|subject to|satisfying|under|in (?:the )?case|for which|letting|setting|defining",
+    r"|such that|subject to|satisfying|under|in (?:the )?case|for which|(?:letting|setting|defining)(?= [$#])",
     Mood.QUANTIFYING: r"for (?:all|any|every|each)|for(?! instance| example)|any|every|arbitrary",
     Mood.EXPLAINING: r"where|here|with|consider|take|taking|choose|choosing|pick|put|set(?= [$#])|so that"
     r"|writing|substituting",
-    Mood.CITING: r"since|because|using|use[sd]?|as(?= [$#])|by|recall",
+    Mood.CITING: r"since|because|using|use[sd]?|by|recall",
 }
 _MARKER = re.compile("|".join(rf"(?P<{mood.name}>(?:{words})(?= |$))" for mood, words in _MOODS.items()))
 _ANY_PHRASE = re.compile("|".join(f"(?P<p{k}>{phrase.pattern.pattern})" for k, phrase in enumerate(PHRASES)))
@@ -73,11 +75,18 @@ class Understanding:
     introduced: dict[str, bool] = field(default_factory=dict)  # letters given a fresh meaning
     arbitrary: set[str] = field(default_factory=set)  # those that it says may be anything
     sets_scene: bool = False  # whether it says "let" or "suppose"
+    unknown: int = 0  # how many of its words might matter and were not read
     residue: str = ""  # its words, less the phrases that were read
 
 
 def understand(sentence: Sentence) -> Understanding:
     return _Reader(sentence).understanding
+
+
+def _is_law(shape: Expr, before: str) -> bool:
+    """Whether a formula gives the law of the subject, as in "are i.i.d. $p(x)$" and "is $Bern(p)$"."""
+    name = applied(shape).name or head(shape).name
+    return name in ("bernoulli", "uniform") or (name in MASS_LETTERS and before in ("iid", "distributed"))
 
 
 class _Reader:
@@ -89,8 +98,9 @@ class _Reader:
         self._text = " ".join(self._as_subject(word) for word in sentence.words)
         self._conditional = bool(re.search(r"\b(?:if|iff|when|whenever|implies)\b", self._text))
         self._mood, self._lasting = Mood.STATING, not self._conditional
+        self._mood_of_display = self._mood
         self._leading = True  # nothing has been stated yet
-        self._after_comma = self._predicate = False
+        self._after_comma = self._predicate = self._in_let = False
         self._subjects: list[Expr] = []
         self._defined = False  # the subjects come with their definition
         self._waiting: list[tuple[Phrase, list[Expr]]] = []
@@ -138,8 +148,12 @@ class _Reader:
         end = text.find(" ", at) % (len(text) + 1)
         word = text[at:end]
         if word[0] == "#":
-            self._settle()
+            if self._predicate or any(phrase.noun for phrase, _ in self._waiting) or self._unknown:
+                self._settle()
             self._assert(int(word[1:]))
+        elif word == NEXT_STATEMENT:
+            self._settle()
+            self._mood, self._after_comma = self._mood_of_display, False
         elif _COPULA.fullmatch(word):
             self._settle()
             self._predicate = True
@@ -149,8 +163,15 @@ class _Reader:
             self._after_comma |= word != "and" and not _MARKER.fullmatch(
                 text[:at].rstrip().rpartition(" ")[2]
             )
+        elif (
+            word in ("the", "its", "their")
+            and self._mood == Mood.QUANTIFYING
+            and text[:at].rstrip()[-1:].isdigit()
+        ):
+            self._after_comma = True
         elif word.isalpha() and word not in vocabulary.HARMLESS and len(word) > 1:
             self._unknown.append(word)
+            self.understanding.unknown += 1
         return end
 
     def _change_mood(self, mood: Mood, word: str) -> None:
@@ -169,10 +190,12 @@ class _Reader:
             "so that",
         ):
             return
+        if self._mood in (Mood.LETTING, Mood.SUPPOSING) and word.startswith(("satisf", "obey", "holds")):
+            return
         if word in ("with", "take", "taking") and self._predicate:
             return
         self._settle()
-        inside_let = self._mood == Mood.LETTING and mood in (Mood.SUPPOSING, Mood.QUANTIFYING)
+        inside_let = self._in_let and mood in (Mood.SUPPOSING, Mood.QUANTIFYING)
         if word in ("iff", "if and only if") and "#" not in self._text[: self._position]:
             mood = Mood.SUPPOSING if _NAMING.search(self._text) else Mood.STATING
         if mood == Mood.QUANTIFYING and self._mood == Mood.SUPPOSING and not self._after_comma:
@@ -183,6 +206,7 @@ class _Reader:
         )
         self._mood = Mood.LETTING if inside_let and word in ("such that", "satisfying") else mood
         self._after_comma = False
+        self._in_let = mood == Mood.LETTING or (self._in_let and mood != Mood.STATING)
         self.understanding.sets_scene |= mood == Mood.LETTING
 
     def _named(self, words: str, whole: bool = False) -> list[Expr]:
@@ -191,7 +215,7 @@ class _Reader:
         for index in map(int, re.findall(r"\d+", words)):
             item = self._sentence.items[index]
             if isinstance(item, Chain):
-                self._assert(index)
+                self._assert(index, described=whole)
                 definition = defined_by(item)
                 sides = [definition[0]] if definition else [s for s in item.sides if not is_constant(s)]
                 if item.links[0].relation == "->":
@@ -208,20 +232,31 @@ class _Reader:
         before = self._text[: self._position].rstrip().rpartition(" ")[2]
         if before in ("of", "and", ",", "from", "to", "between", "about", "on", "in"):
             self._settle()
-        renames = self._predicate and before not in ("and", ",")
-        if renames:
-            self._settle()
         items = [self._sentence.items[index] for index in map(int, re.findall(r"\d+", words))]
+        if self._predicate and before not in ("and", ","):
+            if (
+                isinstance(items[0], Term)
+                and len(items) == 1
+                and self._subjects
+                and _is_law(items[0].shape, before)
+            ):
+                self._waiting.append((DISTRIBUTED, [items[0].shape]))
+                return
+            self._settle()
         self._defined = all(isinstance(item, Chain) and defined_by(item) for item in items)
-        self._subjects = self._named(words)
+        # In "distributions $p$, $q$ and $t > 0$", the noun is not about the last.
+        formulas = re.findall(ONE_FORMULA, words)
+        shared = 1 + sum(1 for _ in takewhile(lambda item: isinstance(item, Term), items[1:]))
+        self._subjects = self._named(" ".join(formulas[:shared]))
         self._predicate = False
+        self._settle()
+        self._subjects += self._named(" ".join(formulas[shared:])) if formulas[shared:] else []
         if self._mood == Mood.QUANTIFYING:
             names = self._names()
             self.understanding.introduced |= dict.fromkeys(names, self._lasting)
             self.understanding.arbitrary |= names
         elif self._mood == Mood.LETTING and not self._defined:
             self.understanding.introduced |= dict.fromkeys(self._bounded(items), True)
-        self._settle()
         self._predicate = self._mood == Mood.LETTING
 
     @staticmethod
@@ -260,20 +295,22 @@ class _Reader:
             reason = f"the words “{' '.join(self._unknown[:4])}” are not read"
             if names:
                 grade = Grade.SERIOUS if describing else Grade.SLIGHT
-                understanding.doubts.append((Doubt(grade, reason, names), self._lasting))
-            elif hypothetical and not subject:
-                grade = Grade.SLIGHT if self._mood == Mood.QUANTIFYING else Grade.SERIOUS
+                understanding.doubts.append(
+                    (Doubt(grade, reason, tuple(sorted(names))), self._mood == Mood.LETTING)
+                )
+            elif (hypothetical or self._mood == Mood.EXPLAINING) and not subject:
+                grade = Grade.SERIOUS if self._mood in (Mood.LETTING, Mood.SUPPOSING) else Grade.SLIGHT
                 understanding.doubts.append((Doubt(grade, reason), self._lasting))
         self._waiting, self._unknown = [], []
         self._predicate &= keep_predicate
 
-    def _assert(self, index: int) -> None:
+    def _assert(self, index: int, described: bool = False) -> None:
         chain, text = self._sentence.items[index], self._text
         if not isinstance(chain, Chain) or self._mood == Mood.ASIDE:
             return
         rest = text[self._position :]
         role = _ROLES.get(self._mood, Role.HYPOTHESIS)
-        if role == Role.HYPOTHESIS and self._is_consequent(index, rest):
+        if role == Role.HYPOTHESIS and self._is_consequent(index, chain, rest):
             role = Role.CLAIM
         elif (
             role == Role.GIVEN and (self._after_comma or index in self._sentence.displayed) and self._leading
@@ -282,24 +319,26 @@ class _Reader:
         connective = _EQUIVALENCE.search(rest)
         if role == Role.CLAIM and connective and "#" in rest[connective.end() :]:
             role = Role.GIVEN
-        marked = self._mood != Mood.STATING and role != Role.CLAIM and self._mood != Mood.CITING
+        marked = described or (role != Role.CLAIM and self._mood not in (Mood.STATING, Mood.CITING))
         self.understanding.assertions.append(Assertion(chain, role, self._lasting, marked))
+        if role == Role.CLAIM and self._mood in _HYPOTHETICAL:
+            self._mood = Mood.STATING
+        if index - 1 not in self._sentence.displayed:
+            self._mood_of_display = self._mood
         self._leading &= role == Role.HYPOTHESIS or is_condition(chain)
 
-    def _is_consequent(self, index: int, rest: str) -> bool:
+    def _is_consequent(self, index: int, chain: Chain, rest: str) -> bool:
         """Whether a chain in a clause of hypotheses is what follows from them, as in "if A, B"."""
-        displayed, before = index in self._sentence.displayed, self._text[: self._position].split()[-1:]
-        if self._mood == Mood.LETTING or _NAMING.search(self._text):
+        displayed = index in self._sentence.displayed
+        before = self._text[: self._position].rstrip().rpartition(" ")[2]
+        if self._in_let or _NAMING.search(self._text) or not self._leading:
             return False
-        if re.search(r"\b(?:then|we have|we get|it holds)\b", rest.partition(";")[0]):
+        if is_condition(chain) or re.search(r"\b(?:then|we have|we get|it holds)\b", rest.partition(";")[0]):
             return False
-        earlier = self.understanding.assertions
-        if earlier and earlier[-1].role == Role.CLAIM and before in (["and"], [","]) and self._after_comma:
-            return True
         if self._mood == Mood.QUANTIFYING:
             return (
-                self._leading
-                and before != ["for"]
-                and (displayed or self._after_comma or "$" not in before[0])
+                displayed
+                or self._after_comma
+                or not (_MARKER.fullmatch(before) or before in ("and", "all", "each"))
             )
-        return self._leading and (self._after_comma or (displayed and before[0][0] in "$#"))
+        return self._after_comma or (displayed and before[:1] in ("$", "#"))

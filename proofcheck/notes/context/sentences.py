@@ -26,7 +26,7 @@ _SPELLINGS = [
         r"['’]s\b": "",
     }.items()
 ]
-_WORD = re.compile(r"[^\W\d_]+|\d{1,9}(?:\.\d{1,9})?|[.,:;?!。，：；]")
+_WORD = re.compile(r"[^\W\d_]+|\d{1,9}(?:\.\d{1,9})?|[.,:;?!¶。，：；]")
 _STOPS = frozenset(".?!;。；")
 # A sentence that opens like this still speaks of the formula before it.
 _AFTERTHOUGHT = re.compile(

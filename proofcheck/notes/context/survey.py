@@ -26,17 +26,19 @@ from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.markdown import MarkdownReader
 from proofcheck.notes.documents.pieces import Break, Close, Directive, Heading, Open, Piece
 from proofcheck.notes.documents.tokens import Text
-from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS
+from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, quantity
 from proofcheck.notes.formulas.shapes import ORDERS, TWO, applied, call, head, is_call, names, nodes, parts
 from proofcheck.notes.formulas.statements import Chain, Link, Term
 from proofcheck.notes.passage import Passage
 from proofcheck.source import InputError, Source
 
-_CHECKED = ORDERS | {":=", "=:", "!="}
+FEW_WORDS = 12  # unread ones that a reader of a short note could see to hold no hypothesis
+
+_CHECKED = ORDERS | {":=", "=:"}
 # A reason that names a hypothesis, and the kind of fact that would supply it.
 _REASONS = {
     "independent": re.compile(r"independen|\bindep\b"),
-    "->": re.compile(r"markov(?! inequality)|processing"),
+    "->": re.compile(r"markov(?! inequality| s inequality|'s)|processing"),
 }
 
 
@@ -52,7 +54,9 @@ class Survey:
         self._ignored = Ignored(pieces, self._comments)
         parts = list(sentences(self._ignored.pieces))
         self._bases = [base for part in parts if isinstance(part, Sentence) for base in _bases(part)]
-        self._started = False
+        self._started = self._knows_variation = False
+        self._unknown_words = 0
+        self._resumed = Scope("paragraph", open=False)  # where "in the same setting" holds
         for part in parts:
             self._read(part)
 
@@ -76,7 +80,10 @@ class Survey:
                 if kind == "proof" and self._proof_help:
                     self._helps.append((memory.lasting, self._proof_help))
                 if kind == "example":
-                    memory.add(Doubt(Grade.SERIOUS, "it stands in an example or an exercise"), memory.lasting)
+                    memory.add(
+                        Doubt(Grade.SERIOUS, "it stands in an example or an exercise", of_scene=True),
+                        memory.lasting,
+                    )
             case Close():
                 self._remember_help()
                 memory.close()
@@ -113,7 +120,9 @@ class Survey:
         """Note the words that show a passage to be about something particular."""
         words = text.split()
         if particular := next(filter(vocabulary.PARTICULAR.fullmatch, words), None):
-            self._memory.add(Doubt(grade, f"the text speaks of “{particular}”, which is not read"), scope)
+            self._memory.add(
+                Doubt(grade, f"the text speaks of “{particular}”, which is not read", of_scene=True), scope
+            )
         if "discrete" not in words and (found := vocabulary.CONTINUOUS.search(text)):
             reason = f"the text speaks of “{found[0]}”, and only finite variables are checked"
             self._memory.add(
@@ -126,6 +135,7 @@ class Survey:
         memory, text = self._memory, " ".join(sentence.words)
         memory.next_sentence()
         understanding = understand(sentence)
+        self._unknown_words += understanding.unknown
         for base in _bases(sentence):
             self._bases = [base, *self._bases]
         self._weigh(text, memory.lasting if understanding.sets_scene else memory.paragraph, Grade.SERIOUS)
@@ -135,13 +145,33 @@ class Survey:
             memory.add(Doubt(Grade.QUIET, f"the text qualifies it (“{found[0]}”)"), memory.sentence)
         if found and text.endswith(":"):  # so are the items of the list that follows
             memory.add(Doubt(Grade.QUIET, f"the text does not assert it (“{found[0]}”)"), memory.lasting)
+        if vocabulary.RESUMING.search(text):
+            self._resumed = memory.lasting if memory.environments else memory.paragraph
+        if any(isinstance(item, Term) and head(item.shape).name == "bbF" for item in sentence.items):
+            memory.add(Doubt(Grade.QUIET, "it is over a finite field"), memory.paragraph)
         claims = self._learn(understanding, sentence)
         general = bool(vocabulary.GENERAL.search(text))
         for chain, role in claims:
             self._passage(chain, role, text, general)
+            self._note_convention(chain.links[0])
             for link in chain.links if memory.lasting.kind != "theorem" or role != Role.CLAIM else ():
-                if role != Role.CLAIM or is_constant(link.left) or is_constant(link.right):
+                if (
+                    (role != Role.CLAIM and len(chain.links) == 1)
+                    or is_constant(link.left)
+                    or is_constant(link.right)
+                ):
                     self._hypothesis(Chain((link,), link.span), memory.paragraph, tentative=True)
+
+    def _note_convention(self, link: Link) -> None:
+        """The first formula for total variation says whether the text halves the L1 distance."""
+        if quantity(link.left) == "TV" and link.relation in ("=", ":=") and not self._knows_variation:
+            self._knows_variation = True
+            is_whole = TWO not in nodes(link.right) and (
+                any(is_call(node, "norm") for node in nodes(link.right)) or names(link.right)[:1] == ["sum"]
+            )
+            self._memory.add(
+                call("is", Name("TV"), Name("whole" if is_whole else "half")), self._memory.document
+            )
 
     def _learn(self, understanding: Understanding, sentence: Sentence) -> list[tuple[Chain, Role]]:
         """Remember what a sentence assumes and defines. Returns the chains to check."""
@@ -164,13 +194,18 @@ class Survey:
                     and not is_symbol(definition[0])
                     and memory.lasting.kind in ("definition", "section")
                 )
-                generic = applied(definition[0]).name in FUNCTION_LETTERS | MASS_LETTERS
+                generic = applied(definition[0]).name in FUNCTION_LETTERS | MASS_LETTERS | set("UVWXYZ")
                 memory.add(
-                    call("defines", *definition), memory.document if wide and not generic else scope(lasting)
+                    call("defines", *definition, *_copies(definition, understanding)),
+                    memory.document if wide and not generic else scope(lasting),
                 )
                 claims += _against_ours(definition, chain, sentence)
                 del links[0 if definition[0] in (links[0].left, links[0].right) else -1]
                 role = Role.GIVEN if role == Role.HYPOTHESIS else role
+            elif (
+                (named := defined_by(chain)) and _is_helped(named[0], self._help) and not is_condition(chain)
+            ):
+                role = Role.CITED if role == Role.HYPOTHESIS and not assertion.lasting else Role.CLAIM
             elif role == Role.HYPOTHESIS and not _defines_ours(assertion):
                 self._hypothesis(chain, scope(lasting))
                 continue
@@ -179,6 +214,10 @@ class Survey:
                 continue
             elif role == Role.HYPOTHESIS or _defines_ours(assertion):
                 role = Role.CLAIM
+            elif (
+                links[0].relation == "=" and is_symbol(links[0].left) and not memory.is_defined(links[0].left)
+            ):
+                role = Role.GIVEN if len(links) == 1 and head(links[0].left).sub else role  # a recurrence
             if any(link.relation in _CHECKED for link in links):
                 claims.append(
                     (Chain(tuple(links), chain.span), Role.GIVEN if _gives_masses(links[0]) else role)
@@ -207,6 +246,7 @@ class Survey:
         generic = is_symbol(target) or applied(target).name in FUNCTION_LETTERS | MASS_LETTERS
         related = bool(symbols(body) & symbols(old.body) - symbols(target))
         displayed = any(sentence.items[index] is chain for index in sentence.displayed)
+        generic |= len(applied(target).name) == 1 and applied(target).name.islower()
         restated = not generic or (related and displayed) or (old.near and (related or displayed))
         return None if restated else definition
 
@@ -216,17 +256,27 @@ class Survey:
                 self._memory.add(fact, scope, tentative)
             elif about := symbols(fact):
                 reason = f"`{' '.join(chain.span.text.split())[:60]}` is not read"
-                self._memory.add(Doubt(Grade.SLIGHT if tentative else Grade.SERIOUS, reason, about), scope)
+                self._memory.add(
+                    Doubt(Grade.SLIGHT if tentative else Grade.SERIOUS, reason, tuple(sorted(about))), scope
+                )
 
     def _passage(self, chain: Chain, role: Role, text: str, general: bool) -> None:
-        links = tuple(link for link in chain.links if not self._ignored.covers(link))
+        links = tuple(
+            link
+            for link in chain.links
+            if link.relation in _CHECKED | {"roughly"} and not self._ignored.covers(link)
+        )
         if not links:
             return
         about = frozenset[str]().union(*map(symbols, chain.sides))
         recalled = self._memory.recall(about)
+        if self._resumed.open:
+            recalled.nearby += recalled.earlier
         reasons = " ".join([text, *(link.reason.lower() for link in links)])
         for kind, pattern in _REASONS.items():
-            supplied = any(is_call(fact, kind, "->", "copy of") for fact in recalled.facts + recalled.nearby)
+            supplied = any(
+                is_call(fact, "independent", "->", "copy of") for fact in recalled.facts + recalled.nearby
+            )
             if not supplied and (found := pattern.search(reasons)) and "equality" not in text.split():
                 recalled.doubts.append(Doubt(Grade.SLIGHT, f"no hypothesis was found for “{found[0]}…”"))
                 recalled.nearby += [call(kind, ANYTHING)] if kind == "independent" else []
@@ -243,11 +293,18 @@ class Survey:
                 tuple(dict.fromkeys(recalled.doubts)),
                 tuple(sorted(recalled.introduced)),
                 general,
+                self._unknown_words > FEW_WORDS,
                 tuple(dict.fromkeys(self._bases)),
-                self._help,
-                chain.span,
+                help=self._help,
+                span=chain.span,
             )
         )
+
+
+def _copies(definition: tuple[Expr, Expr], understanding: Understanding) -> list[Expr]:
+    """The independent copies of its arguments that a definition speaks of."""
+    copies = [fact for fact, _ in understanding.facts if is_call(fact, "copy of")]
+    return [fact for fact in copies if parts(fact, "copy of")[1] in nodes(definition[0])]
 
 
 def _is_order(chain: Chain) -> bool:
@@ -256,9 +313,10 @@ def _is_order(chain: Chain) -> bool:
 
 def _is_helped(target: Expr, help: Help) -> bool:
     """Whether a comment has already said what this stands for."""
-    name = names(target)[0]
-    return name in help.declared or any(
-        names(each.pattern)[:1] == [name] and type(each.pattern) is type(target) for each in help.meanings
+    name, is_plain = names(target)[0], isinstance(target, Name)
+    meant = [each.pattern for each in help.meanings if names(each.pattern)[:1] == [name]]
+    return help.indexed.get(name) == (not is_plain) or any(
+        isinstance(each, Name) == is_plain for each in meant
     )
 
 
@@ -289,7 +347,8 @@ def _against_ours(
     if len(named) != 1 or not isinstance(target, Call) or target.operator != "apply":
         return []
     arguments = parts(target.args[1], ",", "||", ";")
-    if len(arguments) != (1 if named == ["hb"] else 2) or vocabulary.VARIANTS.search(text):
+    is_usual = applied(target).name in vocabulary.LETTERS[named[0]] and not vocabulary.VARIANTS.search(text)
+    if len(arguments) != (1 if named == ["hb"] else 2) or not is_usual:
         return []
     ours = call("_", Name("h"), Name("b")) if named == ["hb"] else Name(named[0])
     link = replace(chain.links[0], left=call("apply", ours, target.args[1], span=target.span), right=body)

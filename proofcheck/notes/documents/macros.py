@@ -126,12 +126,10 @@ class Expander(Stream):
         return list(iter(self.expanded, None))
 
     def expand(self, name: str, use: Token) -> None:
-        macro = self.macros[name]
+        macro, self.last = self.macros[name], None
         arguments = {f"#{k}": self._value(each, use) for k, each in enumerate(macro.parameters, 1)}
-        ends = [
-            tokens[-1].end + 1 for tokens in arguments.values() if tokens and tokens[-1].start > use.start
-        ]
-        whole = use._replace(end=min(max([use.end, *ends]), len(use.source.text)))
+        ends = [self.last.end] if arguments and self.last and self.last.source is use.source else []
+        whole = use._replace(end=max([use.end, *ends]))
         tokens: list[Token] = []
         for text in macro.body:
             if text in arguments:

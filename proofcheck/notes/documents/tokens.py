@@ -77,6 +77,7 @@ class Stream:
 
     def __init__(self, tokens: Sequence[Token] = ()) -> None:
         self.pending = list(reversed(tokens))
+        self.last: Token | None = None  # the last that an argument took, or its closing brace
 
     def push(self, tokens: Sequence[Token]) -> None:
         self.pending.extend(reversed(tokens))
@@ -103,7 +104,7 @@ class Stream:
         tokens: list[Token] = []
         depth = 0
         while self.pending and (paragraphs or self.pending[-1].text != PARAGRAPH):
-            token = self.pending.pop()
+            token = self.last = self.pending.pop()
             if token.text == closer and depth <= 0:
                 break
             depth += (token.text == "{") - (token.text == "}")
@@ -119,6 +120,7 @@ class Stream:
         if len(token.text) > 1 and token.text.isalpha():
             token, rest = token.cut(1)
             self.pending.append(rest)
+        self.last = token
         return [token]
 
     def optional(self, opener: str = "[", closer: str = "]") -> list[Token] | None:

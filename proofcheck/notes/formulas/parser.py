@@ -15,9 +15,11 @@ from proofcheck.notes.formulas.shapes import (
     TWO,
     Unreadable,
     call,
+    covering,
     head,
     is_call,
     joined,
+    names,
 )
 from proofcheck.notes.formulas.signs import Sign
 from proofcheck.source import NOWHERE, Span
@@ -43,7 +45,7 @@ def parse(signs: list[Sign]) -> Expr:
     except Unreadable as error:
         why = next((sign.text for sign in signs if sign.kind == "unknown"), str(error))
         found = [Name(sign.text) for sign in signs if sign.kind in ("name", "word")]
-        return call("unread", Name(why), *found, span=signs[0].span if signs else NOWHERE)
+        return call("unread", Name(why), *found, span=covering(signs))
 
 
 def _is_prefix(shape: Expr) -> bool:
@@ -171,6 +173,15 @@ class _Parser:
             if depth < 0 or (depth == 0 and (later.kind == "relation" or later.is_(",", ";", ":"))):
                 break
             count += depth == 0 and later.is_(*kinds)
+        if (
+            count == 2
+            and not wanted
+            and not self._bar
+            and sign.is_("|")
+            and self._signs[self._at + 1].is_("|")
+        ):
+            self._signs[self._at : self._at + 2] = [sign._replace(text="||")]
+            return False
         if sign.text == "|(" and count == 1:
             self._signs[self._at] = sign._replace(text="|")
         return wanted or self._next.text == "|(" or (not self._bar and count % 2 == 0)
@@ -211,7 +222,9 @@ class _Parser:
             sign = self._advance().text
             mark = "'" if sign == "'" else self._mark() if sign == "^" else ""
             if mark and isinstance(base, Name):
-                base = replace(base, name=_marked(base.name, mark))
+                base = replace(
+                    base, name=_marked(base.name, mark), span=base.span if sub else self._span(start)
+                )
             elif mark:
                 raise Unreadable("it has a derivative" if mark == "'" else "a star in it is not understood")
             elif sign == "!":
@@ -269,6 +282,8 @@ class _Parser:
             return self._number(start)
         if sign.is_("frac", "binom"):
             top, bottom = self._argument(), self._argument()
+            if all(names(each)[:1] == ["d"] for each in (top, bottom)) and is_call(bottom, "row"):
+                raise Unreadable("it has a derivative")
             return call("/" if sign.text == "frac" else "binomial", top, bottom, span=self._span(start))
         if sign.is_("sqrt"):
             degree = self._closed("]") if self._take("[") else TWO

@@ -9,9 +9,9 @@ separators   `,` `;` `:` `||` `|`, tightest first
 `unread`     (why, the names in it)
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.source import NOWHERE, Span
@@ -25,6 +25,11 @@ DOTS, TIMES, SLASH = Name("..."), Name("*"), Name("/")
 
 class Unreadable(Exception):
     """A formula that we cannot give a meaning. The message says why, as the end of a sentence."""
+
+
+class OpenList(Unreadable):
+    def __init__(self) -> None:
+        super().__init__("it has a list of values of unknown length")
 
 
 class Head(NamedTuple):
@@ -59,7 +64,7 @@ def joined(operator: str, items: "list[Expr] | tuple[Expr, ...]", span: Span = N
     return items[0] if len(items) == 1 else Call(operator, tuple(items), span=span)
 
 
-def covering(shapes: list[Expr]) -> Span:
+def covering(shapes: Sequence[Any]) -> Span:
     """From the start of the first to the end of the last."""
     first, last = (shapes[0].span, shapes[-1].span) if shapes else (NOWHERE, NOWHERE)
     return first._replace(end=max(first.end, last.end)) if first.source is last.source else first
@@ -96,6 +101,10 @@ def nodes(shape: Expr) -> Iterator[Expr]:
             stack += reversed(shape.args)
 
 
+def calls(shape: Expr, *operators: str) -> list[Call]:
+    return [node for node in nodes(shape) if isinstance(node, Call) and node.operator in operators]
+
+
 def names(shape: Expr) -> list[str]:
     return [node.name for node in nodes(shape) if isinstance(node, Name)]
 
@@ -108,6 +117,8 @@ def mapped(shape: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 
 def substituted(shape: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    if isinstance(shape, Call) and shape.operator == "each" and shape.args[1] in values:
+        values = {old: new for old, new in values.items() if old != shape.args[1]}
     return values.get(shape) or mapped(shape, lambda arg: substituted(arg, values))
 
 

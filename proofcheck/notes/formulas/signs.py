@@ -162,6 +162,12 @@ class _Lexer(Stream):
             if not self.take(".") and text.endswith(("left", "l")) and self.peek() in ("|", "\\vert"):
                 self.next()
                 self.signs.append(Sign("operation", "|(", token.span))
+            elif (
+                self.pending
+                and self.pending[-1].source is token.source
+                and token.end <= self.pending[-1].start
+            ):
+                self.pending[-1] = self.pending[-1]._replace(start=token.start)
         elif text in lexicon.STYLES:
             self._styled(token)
         elif text in lexicon.UPRIGHT or text in lexicon.TEXTS:
@@ -221,7 +227,7 @@ class _Lexer(Stream):
         """A font or an accent is part of the first name under it."""
         argument = self.argument()
         inner = _Lexer(argument).signs
-        span = _joined(token.span, argument[-1].span) if argument else token.span
+        span = _joined(token.span, (self.last or token).span)
         style = lexicon.STYLES[token.text]
         if style == "{}vec" and (word := lexicon.OPERATOR_WORDS.get(spelled(argument))):
             self._name(word, span)
@@ -240,7 +246,7 @@ class _Lexer(Stream):
     def _text(self, token: Token) -> None:
         self.take("*")
         argument = self.argument()
-        span = _joined(token.span, argument[-1].span) if argument else token.span
+        span = _joined(token.span, (self.last or token).span)
         words = _plain(argument)
         name = re.sub(r"[ -]|\\_", "", words) if token.text.startswith("\\operator") else words
         padded = bool(argument) and " " in (argument[0].text, argument[-1].text)

@@ -9,6 +9,8 @@ from proofcheck.notes.formulas.parser import CLOSERS, OPENERS, parse
 from proofcheck.notes.formulas.signs import Sign, signs_of
 from proofcheck.source import NOWHERE, Span
 
+NEXT_STATEMENT = "¶"  # ends the remarks and conditions on the row above
+_CONNECTIVES = (" implies ", " iff ")
 _OPERATORS = ("+", "-", "*", "/")
 
 
@@ -181,8 +183,10 @@ class _Splitter:
             if not (
                 self._main and (first or _is_relation(cell[0])) and self._extend(self._main, cell, indented)
             ):
+                if first and self._main and self.items[-1] is not self._main:
+                    self.items += [NEXT_STATEMENT] if self.items[-1] not in _CONNECTIVES else []
                 self.items.append(draft := _Draft(cell))
-                follows_words = len(self.items) > 1 and self.items[-2] in (" implies ", " iff ")
+                follows_words = len(self.items) > 1 and self.items[-2] in _CONNECTIVES
                 self._main = draft if first or follows_words else self._main
             first = False
 

@@ -10,6 +10,7 @@ from proofcheck.notes.formulas.operators import COUNTERS, SIZES
 from proofcheck.notes.formulas.shapes import (
     ONE,
     ZERO,
+    OpenList,
     Unreadable,
     applied,
     bare,
@@ -47,7 +48,7 @@ def each(t: "Translator", shape: Call, read: Callable[[Expr], Expr]) -> Expr:
     term, counter, low, high = shape.args
     name = names(counter)[0]
     if any(letter in t.letters.values for letter in names(term)[:1]) and head(term).sub:
-        raise Unreadable("it has a list of values of unknown length")
+        raise OpenList
     binding, domain = _range(t, name, low, high)
     with t.binding({name: binding}):
         body = read(term)

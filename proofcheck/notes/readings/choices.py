@@ -13,16 +13,18 @@ class Choices:
         self._picks = dict(picks or {})
         self._asked: dict[str, int] = {}
         self.strained: list[str] = []  # answers that a reader would not give unless told to
+        self.narrowed = False  # whether an answer makes the claim a special case of the usual one
 
     def pick(self, question: str, answers: Sequence[T]) -> T:
         self._asked[question] = max(len(answers), self._asked.get(question, 0))
         return answers[min(self._picks.get(question, 0), len(answers) - 1)]
 
-    def rather(self, question: str, *, strained: bool = False) -> bool:
+    def rather(self, question: str, *, strained: bool = False, narrower: bool = False) -> bool:
         """Whether to take the less usual of two readings, which `question` describes."""
         picked = self.pick(question, (False, True))
         if picked and strained and question not in self.strained:
             self.strained.append(question)
+        self.narrowed |= picked and narrower
         return picked
 
     def others(self) -> Iterator[dict[str, int]]:

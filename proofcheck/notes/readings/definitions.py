@@ -64,14 +64,24 @@ class Definitions:
         self._rules: list[_Rule] = []
         self._expansions = 0
         for fact in facts:
-            target, body = fact.args
+            target, body, *copies = fact.args
+            body = substituted(
+                body, {copy: call("copy", of, copy) for copy, of in (parts(c, "copy of") for c in copies)}
+            )
             if root := squared(target):
                 self._rules.append(_Rule(target, [], body))
                 self.plain.append(call("defines", root, call("sqrt", body)))
             elif parameters := _parameters(target, body):
-                self._rules.append(_Rule(target, parameters, body))
+                primed = {
+                    f"{each.name}'" for each in parameters if isinstance(each, Name) and each.name.isupper()
+                }
+                is_open = not copies and bool(primed & free_names(body))  # what ties X' to X was not read
+                self._rules.append(_Rule(target, parameters, call("unread", Name("")) if is_open else body))
             else:
-                self.plain.append(fact)
+                uses = {
+                    node for each in self.plain if each.args[0] in nodes(body) for node in nodes(each.args[1])
+                }
+                self.plain.append(call("=", target, body) if target in uses else fact)
 
     def expanded(self, shape: Expr) -> Expr:
         for pattern, parameters, body in self._rules:
@@ -85,7 +95,7 @@ class Definitions:
             case Call("apply" | "_" as operator, (Name() as name, inside)):
                 return call(operator, name, self.expanded(inside), span=shape.span)
             case Name() if family := self._defines(shape):  # used whole, as in D(p || q)
-                if len(family.parameters) == 1:
+                if len(family.parameters) == 1 and shape.name[0] not in "UVWXYZ":
                     return call(
                         "table", family.parameters[0], self._again(family.pattern, family.body, shape)
                     )

@@ -180,6 +180,8 @@ def written_out(shape: Expr) -> Expr:
     if operator in _LISTS:
         members = [member for arg in args for member in _members(arg, operator)]
         empty = {"+": integer(0), "*": ONE}.get(operator, call(operator))
+        if len(members) == 1 and is_call(members[0], "each"):
+            return call(operator, *members, span=shape.span)
         return joined(operator, members, shape.span) if members else empty
     if operator == "|" and args[-1] == call(","):
         return joined("|", args[:-1], shape.span)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from proofcheck.core.inference import premise_targets, root
+from proofcheck.core.inference import declared, premise_targets, root
 from proofcheck.notation import replace, walk
 from proofcheck.notation.tree import Call, Declare, Define, Draw, Expr, Generator, Index, Loop, Name, Premise
 from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.facts import symbols
 from proofcheck.notes.formulas.linear import whole_number
 from proofcheck.notes.formulas.shapes import Unreadable, bare, is_call, nodes
 
@@ -28,7 +29,8 @@ def _lines(
 
 class Helped:
     def __init__(self, help: Help) -> None:
-        self._meanings = help.meanings
+        self.meanings = help.meanings
+        self._in_setting = set(declared(help.setting))
         self.names: dict[str, Line] = {}
         self._domains: dict[str, list[Expr | None]] = {}  # of each name's indices
         for target, line, over in _lines(help.setting + help.premises):
@@ -87,6 +89,12 @@ class Helped:
     def is_set(self, name: str) -> bool:
         return self.declares(name) and self.kind(name) == "set"
 
+    def overrules(self, fact: Expr) -> bool:
+        """What a setting declares, the prose has no say in."""
+        return bool(self._in_setting) and (
+            self.is_about(fact) or not self._in_setting.isdisjoint(symbols(fact))
+        )
+
     def is_about(self, shape: Expr) -> bool:
         """Whether a shape uses a meaning that a comment gave."""
         return any(is_call(node, "meant") for node in nodes(shape))
@@ -131,7 +139,7 @@ class Helped:
 
     def meant(self, t: "Translator", shape: Expr) -> Expr:
         number, *arguments = shape.args if isinstance(shape, Call) else ()
-        _, tree, parameters = self._meanings[whole_number(number) or 0]
+        _, tree, parameters = self.meanings[whole_number(number) or 0]
         values = dict(zip(parameters, arguments, strict=True))
         keys = {
             index.name: self.index_key(t, Index(node.base, node.indices[:k]) if k else node.base)

@@ -23,7 +23,7 @@ from proofcheck.notes.formulas.shapes import (
 )
 from proofcheck.notes.readings import binders, masses, sets
 from proofcheck.notes.readings.ledger import BIT, INFINITY, Symbol, is_interval
-from proofcheck.notes.readings.letters import leaves
+from proofcheck.notes.readings.letters import is_variable, leaves
 from proofcheck.notes.readings.translator import Translator
 
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
@@ -71,7 +71,7 @@ class Hypotheses:
                     call("=", Call("H", tuple(t.variables(subject)), tuple(t.variables(arguments))), ZERO)
                 )
             case Call("~", (subject, law)) | Call("law of", (law, subject)):
-                self._distributed(subject, law)
+                self._distributed(subject, law) if is_variable(subject) else None
             case Call("in", (subject, domain)):
                 self._placed(subject, domain)
             case Call("maps", (function, source, target)):
@@ -87,7 +87,7 @@ class Hypotheses:
                 self._ledger.unify(f"{part}#0", sets.key_of(t, whole))
             case Call(relation, (left, right)) if relation in _FLIPPED:
                 self._relation(relation, left, right)
-            case Call("function of", _):
+            case Call("function of" | "defines", _):
                 pass
             case _:
                 raise Unreadable("it is not understood")
@@ -253,7 +253,7 @@ class Hypotheses:
             self._ledger.set(symbol.values).fixed = BIT
         if symbol and symbol.kind == "random" and not symbol.body and apart and is_fixed:
             symbol.body, self._drawn = law, True
-        else:
+        elif not symbol or symbol.body != law:
             self._assume(call("=", call("law", t.value(member)), law))
 
     def _same_law(self, members: list[Expr]) -> None:
@@ -304,7 +304,7 @@ class Hypotheses:
             if (
                 name in t.letters.distributions
                 and not head(member).sub
-                and is_call(domain, "[]", "()") is False
+                and not (is_interval(domain) and is_call(parts(domain, "[]", "[)", "(]", "()")[0], ","))
             ):
                 law = masses.law(t, parts(member, "apply")[0])
                 if law and (key := masses.outcomes_key(t, law)):
@@ -361,6 +361,7 @@ class Hypotheses:
             self._bound(symbol, "<" if brackets[1] == ")" else "<=", high)
 
     def _bound(self, symbol: Symbol, relation: str, limit: Expr) -> None:
+        symbol = self._ledger.numbering(symbol.values) or symbol
         side = "low" if relation[0] == ">" else "high"
         is_number = not self._t.mentions(limit) and not isinstance(limit, Index)
         if is_number and getattr(symbol, side) is None and not symbol.body:

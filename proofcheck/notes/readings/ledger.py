@@ -65,7 +65,8 @@ class Symbol:
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, numbered: frozenset[str] = frozenset()) -> None:
+        self._numbered = numbered
         self.symbols: dict[str, Symbol] = {}
         self.assumptions: list[Assume] = []
         self._sets: dict[str, Alphabet] = {}
@@ -96,6 +97,42 @@ class Ledger:
         one.named |= other.named
         self._sets.update(dict.fromkeys(other.keys, one))
 
+    def needs_numbering(self) -> frozenset[str]:
+        """The keys of the sets of numbers that cannot simply be the support of one variable.
+
+        Those are read again as sets of anything, with a family that gives each member's number.
+        """
+        return frozenset(
+            key
+            for key, alphabet in self._sets.items()
+            if alphabet.numeric and not (alphabet.fixed or alphabet.ranges or alphabet.fallback)
+            if any(each.startswith("cal") for each in alphabet.keys)
+            if any(each[-1].isdigit() and "#" in each for each in alphabet.keys)
+            or (alphabet.named and alphabet.variables[1:])
+        )
+
+    def numbering(self, key: str) -> Symbol | None:
+        if key not in self._numbered:
+            return None
+        known = [
+            each for each in self.symbols.values() if each.name.startswith("value") and each.kind == "real"
+        ]
+        found = next((each for each in known if self.set(each.index(0)) is self.set(key)), None)
+        symbol = found or self.note("value" + "'" * len(known), "real", 1)
+        if not found:
+            self.unify(key, symbol.index(0))
+            i, j = Name("i"), Name("j")
+            over = Generator("i", self.domain(key)), Generator("j", self.domain(key), call("!=", i, j))
+            self.assume(call("!=", Index(Name(symbol.name), (i,)), Index(Name(symbol.name), (j,))), over)
+        return symbol
+
+    def number(self, tree: Expr, key: str) -> Expr:
+        """A member of the set `key`, as a number."""
+        if numbering := self.numbering(key):
+            return Index(Name(numbering.name), (tree,), span=tree.span)
+        self.set(key).numeric = True
+        return tree
+
     def domain(self, key: str) -> Name:
         """Stands for a set until `resolved` knows what it is."""
         self.set(key).named = True
@@ -119,26 +156,32 @@ class Ledger:
     def _domain(self, key: str) -> Expr:
         alphabet = self.set(key)
         if id(alphabet) not in self._domains:
-            self._domains[id(alphabet)] = Name(self._name(alphabet))
+            self._domains[id(alphabet)] = name = Name(self._name(alphabet))
             if fixed := alphabet.fixed or alphabet.fallback:
                 self._domains[id(alphabet)] = self.resolved(fixed)
             elif alphabet.ranges or (alphabet.numeric and not alphabet.variables):
                 self._domains[id(alphabet)] = self._hull(alphabet)
             elif alphabet.numeric:
                 support = call("support", self._first_member(alphabet.variables[0]))
-                self._declared.append(Define("set", Name(self._name(alphabet)), support))
+                self._declared.append(Define("set", name, support))
             else:
-                self._declared.append(Declare("set", (Name(self._name(alphabet)),)))
+                self._declared.append(Declare("set", (name,)))
         return self._domains[id(alphabet)]
 
     def _first_member(self, variable: Expr) -> Expr:
         symbol = self.symbols.get(variable.name) if isinstance(variable, Name) else None
         return Index(variable, (ONE,) * symbol.arity) if symbol and symbol.arity else variable
 
-    @staticmethod
-    def _name(alphabet: Alphabet) -> str:
+    def _name(self, alphabet: Alphabet) -> str:
         key = min(alphabet.keys, key=lambda key: ("#" in key, not key.startswith("cal"), len(key)))
-        return f"cal{key.partition('#')[0].upper()}" if "#" in key else key
+        name = "S" if "#" in key else key
+        while (
+            name in self.symbols
+            or name in self._sets.keys() - alphabet.keys
+            or name in map(_target, self._declared)
+        ):
+            name += "'"
+        return name
 
     def _hull(self, alphabet: Alphabet) -> Expr:
         """The least range that covers every use, assuming of its ends what that takes."""
@@ -207,13 +250,14 @@ class Ledger:
             return Declare("function", (Name(symbol.name),), signature)
         if symbol.kind in ("convex", "concave"):
             return Declare(symbol.kind, (target,), interval or call("()", call("neg", INFINITY), INFINITY))
-        supported = values.numeric and values.variables[:1] == [Name(symbol.name)] and not values.ranges
-        if values.fixed or (symbol.kind == "random" and not supported and (values.named or values.keys[1:])):
-            if interval:
+        is_given = values.fixed or values.ranges
+        is_own = values.numeric and not is_given  # then the set is made of its values, not they taken from it
+        if values.fixed or (
+            symbol.kind == "random" and not is_own and (is_given or values.named or values.keys[1:])
+        ):
+            if interval and not self.numbering(symbol.values):
                 self.assume(call("in", target, interval), over)
-            interval = (
-                self.domain(symbol.values) if values.named or values.fixed or not values.numeric else None
-            )
+            interval = self.domain(symbol.values)
         return Declare(
             cast(Any, {"function": "real"}.get(symbol.kind, symbol.kind)), (target,), interval, over
         )

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.formulas.operators import (
@@ -23,14 +22,13 @@ from proofcheck.notes.formulas.shapes import (
     free_names,
     head,
     is_call,
-    mapped,
     names,
     nodes,
     parts,
-    spelling,
 )
 from proofcheck.notes.readings.choices import Choices
 from proofcheck.notes.readings.helped import Helped
+from proofcheck.notes.readings.labels import selector
 from proofcheck.notes.readings.sequences import lengths
 
 EVENTS = ("=", "!=", "<=", ">=", "<", ">", "in", "not in", "and", "or", "not")
@@ -44,56 +42,14 @@ _OF_VARIABLES = (
     "copy of",
     "same law",
 )
+_CURVATURES = {"convex", "concave"}
 _AVERAGES = ("E", "Var", "Cov")
 _CONSTANTS = ("e", "pi", "infinity", "·", "complement", "c")
 
 
-def selector(sub: Expr | None) -> bool:
-    """Whether a mass function's subscript names its variables, as in `P_{X|Y}`, rather than labels it."""
-    first = parts(sub, "|")[0] if sub else None
-    if first is None or is_call(first, "meant"):
-        return first is not None
-    return any(name[0].isupper() and name not in SIZES for name in names(first)[:1])
-
-
-def labelled(shapes: list[Expr], declared: frozenset[str]) -> tuple[list[Expr], set[str]]:
-    """The shapes with each subscript that is no index made part of its name, and the indexed letters."""
-    every = [node for shape in shapes for node in nodes(shape)]
-    bound = {name for node in every if head(node).name in BIG for name in counters(head(node).sub)}
-    bound |= {name for node in every if is_call(head(node).sub, "~") for name in counters(head(node).sub)}
-    bound |= {
-        names(node.args[1])[0]
-        for node in every
-        if isinstance(node, Call) and node.operator in ("each", "table")
-    }
-    scripts: defaultdict[str, set[Expr]] = defaultdict(set)
-    for node in every:
-        name, sub, _ = head(node)
-        if sub and not is_built_in(name) and not (stem(name) in MASS_LETTERS and selector(sub)):
-            scripts[name].add(sub)
-    indices = bound | COUNTERS | SIZES
-    families = set(declared)
-    for name, subs in scripts.items():
-        letters = {letter for sub in subs for letter in names(sub)}
-        if letters & bound or (len(subs) > 1 and letters & indices and letters <= indices):
-            families.add(name)
-
-    def visit(shape: Expr) -> Expr:
-        match shape:
-            case Call("^", (Name(name) as base, Call("()", (sub,)))) if name not in ("e", *BIG):
-                return visit(call("_", base, sub, span=shape.span))
-            case Call("apply", (target, inside)) if quantity(shape):
-                kept = head(target).sub and quantity(shape) == "E"
-                return replace(shape, args=(mapped(target, visit) if kept else target, visit(inside)))
-            case Call("_", (Name(name), sub)) if name in scripts and sub in scripts[name]:
-                is_index = all(letter in indices or letter[0].isupper() for letter in names(sub))
-                if name not in families or not (
-                    is_index or name in declared or (len(spelling(sub)) == 1 and sub != Name("e"))
-                ):
-                    return Name(f"{name}_{spelling(sub)}", span=shape.span)
-        return mapped(shape, visit)
-
-    return [visit(shape) for shape in shapes], families
+def is_variable(shape: Expr) -> bool:
+    """Not so of `P` in "the distribution P, with mass function p"."""
+    return bool(names(shape)) and stem(names(shape)[0]) not in MASS_LETTERS
 
 
 def leaves(shape: Expr) -> Iterator[str]:
@@ -115,7 +71,7 @@ def leaves(shape: Expr) -> Iterator[str]:
             elif quantity(shape) not in ("H", "I", "KL", "TV") and not _is_probability(shape):
                 bound = counters(head(target).sub) if head(target).name in BIG else ()
                 yield from (name for name in leaves(inside) if name not in bound)
-        case Call("is", (subject, _)):
+        case Call("is" | "copy", (subject, _)):
             yield from leaves(subject)
         case Call(operator, args) if operator not in ("unread", "undefined", "table"):
             for arg in args:
@@ -178,11 +134,13 @@ class Letters:
         match fact:
             case Call("is", (subject, Name(kind))):
                 for member in slots(subject)[0]:
-                    self.kinds[names(member)[0] if names(member) else ""].add(kind)
+                    kinds = self.kinds[names(member)[0] if names(member) else ""]
+                    kinds -= _CURVATURES if kind in _CURVATURES else set()
+                    kinds.add(kind)
                 self.random |= set(leaves(subject)) if kind == "random" else set()
             case Call("defines", (Name(name), body)):
                 self.definitions[name] = body
-            case Call("law of", (law, variable)) | Call("~", (variable, law)) if names(variable):
+            case Call("law of", (law, variable)) | Call("~", (variable, law)) if is_variable(variable):
                 self.random |= {name for name in leaves(variable) if name not in self._bound}
                 letter = head(law).name or applied(law).name
                 if letter and not is_built_in(letter) and not selector(head(parts(law, "apply")[0]).sub):
@@ -206,7 +164,11 @@ class Letters:
         relations = [fact for fact in facts if is_call(fact, "<=", "<", "in", "=", "defines")]
         for shape in (*step, *relations):
             indexed = {head(node).name for node in nodes(shape) if head(node).sub}
-            self.numbers |= set(leaves(shape)) - indexed
+            self.numbers |= (
+                set(leaves(shape))
+                - indexed
+                - (set() if shape in step or is_call(shape, "<=", "<", "in") else MASS_LETTERS)
+            )
         for node in (node for shape in step for node in nodes(shape)):
             if isinstance(node, Call) and node.operator == "+" and isinstance(node.args[0], Number):
                 self.numbers |= {
@@ -229,6 +191,10 @@ class Letters:
                 name in ("f", "W") and (selector(applied(each).sub) or is_call(each.args[1], "|"))
             ):
                 self.distributions.add(name)
+            elif quantity(each) == "H" and not is_call(each.args[1], "|"):
+                whole = [node.name for node in nodes(each.args[1]) if isinstance(node, Name)]
+                indexed = {head(node).name for node in nodes(each.args[1]) if head(node).sub}
+                self.distributions |= {n for n in whole if n.islower() and n in self.families - indexed}
             elif quantity(each) in ("KL", "TV"):
                 for side in parts(parts(each.args[1], "|")[0], "||", ",", ";"):
                     letter = head(side).name or applied(side).name
@@ -362,9 +328,15 @@ class Letters:
         self.main = sorted(name for name in used & self.random if name not in self.events)
         has_variables = bool(used & self.random) or bool(self.definitions.keys() & used and self.random)
         taken = {variable for letter, variable in self.law_of.items()}
+        conditional = {applied(each).name for each in self._calls if is_call(each.args[1], "|")}
+        conditional |= {head(node).name for node in every if is_call(head(node).sub, "|")}
         for name in sorted(self.distributions):
             is_usual = name in ("p", "P") and (name in self.structured or (has_variables and not taken))
-            is_density = name == "f" or (name == "W" and not self._choices.rather("W is any channel"))
+            is_channel = name in conditional and name not in ("p", "P") and not conditional & {"p", "P"}
+            is_density = name == "f" or (
+                is_channel
+                and self._choices.rather(f"{name} is the channel", narrower=name != "W") != (name == "W")
+            )
             is_stated = name in self.law_of and (has_variables or name in self.structured)
             if is_usual or is_density or is_stated:
                 self.laws.add(name)
@@ -434,9 +406,6 @@ class Letters:
             any("group" in kinds or "homomorphism" in kinds for kinds in self.kinds.values())
             or "G" in domains
         )
-
-    def whole_variation(self, choices: Choices) -> bool:
-        return choices.rather("total variation is the whole L1 distance")
 
     def is_random(self, shape: Expr) -> bool:
         return not self.random.isdisjoint(leaves(shape))

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name
 from proofcheck.notes.formulas.operators import COUNTERS, value_of
 from proofcheck.notes.formulas.shapes import (
+    OpenList,
     Unreadable,
     applied,
     bare,
     call,
+    free_names,
     head,
     is_call,
     joined,
@@ -21,7 +23,8 @@ from proofcheck.notes.formulas.shapes import (
     substituted,
 )
 from proofcheck.notes.readings import sets
-from proofcheck.notes.readings.letters import EVENTS, leaves, selector, slots
+from proofcheck.notes.readings.labels import selector
+from proofcheck.notes.readings.letters import EVENTS, leaves, slots
 
 if TYPE_CHECKING:
     from proofcheck.notes.readings.translator import Translator
@@ -93,7 +96,7 @@ def _variable(t: "Translator", letter: str, value: Expr) -> Expr:
     """The variable whose value this is."""
     letters, name = t.letters, head(value).name
     if is_call(value, "each") or (head(value).sub and t.variable_of(name) in letters.families):
-        raise Unreadable("it has a list of values of unknown length")
+        raise OpenList
     own = t.variable_of(name) if name and value != _HOLE else ""
     stated = letters.law_of.get(letter)
     if stated and (
@@ -111,12 +114,13 @@ def _variable(t: "Translator", letter: str, value: Expr) -> Expr:
 
 def _own_variable(t: "Translator", letter: str, shape: Expr) -> Expr:
     """A second joint distribution, such as `q` beside `p`, is that of a second set of variables."""
-    tree = t.value(shape)
+    tree = joined("tuple", t.variables(shape))
     if letter in t.letters.laws:
         return tree
     if not isinstance(tree, Name) or t.ledger.symbols[tree.name].kind != "random":
         raise Unreadable(f"{letter} is a second distribution of something other than plain variables")
     t.letters.random.add(name := f"{tree.name.rstrip(chr(39))}_{letter}")
+    t.copies[name] = letter
     copy = t.value(Name(name, span=shape.span))
     t.ledger.unify(f"cal{tree.name}", f"cal{name}")
     return copy
@@ -195,36 +199,20 @@ def mass(t: "Translator", target: Expr, inside: Expr | None) -> Expr:
 
 
 def _at_random_point(t: "Translator", letter: str, first: list[_Slot], given: list[_Slot]) -> Expr:
-    """`p(X | Y)`: a table of masses, read at the outcome."""
-    random = [
-        slot for slot in first + given if slot.variable and t.letters.is_random(slot.value or slot.variable)
-    ]
-    if any(is_call(slot.variable, "each") for slot in random) or t.bound.keys() & set(
-        names(call(",", *(s.variable for s in random if s.variable)))
-    ):
-        raise Unreadable("it has a list of values of unknown length")
-    counters = {slot: Name(f"v{k}") for k, slot in enumerate(random, 1)}
-    keys = [t.set_of(t.value(slot.variable)) or "" for slot in random if slot.variable]
-    fixed = [
-        name
-        for slot in first + given
-        if slot not in counters and slot.value
-        for name in names(slot.value)
-        if t.ranging(Name(name))
-    ]
-    bindings = {
-        counter.name: t.new_binding(key) for counter, key in zip(counters.values(), keys, strict=True)
-    }
-    bindings |= {name: binding for name in fixed if (binding := t.ranging(Name(name)))}
-    with t.binding(bindings):
-        sides = [
-            _events(t, letter, [_Slot(s.variable, counters.get(s, s.value)) for s in side])
-            for side in (first, given)
-        ]
-    body = Call("Pr", tuple(sides[0]), tuple(sides[1]))
-    table = t.table(letter if letter != "Pr" else "p", body, bindings)
-    points = [t.value(slot.value or slot.variable) for slot in random if slot.variable]
-    return Index(table, (*points, *map(Name, dict.fromkeys(fixed))))
+    """`p(X | Y)`: a law, read at the outcome."""
+
+    def joint(found: list[_Slot], conditions: list[Expr]) -> Expr:
+        pairs = [(variable, value or variable) for variable, value in found if variable]
+        variables = [_own_variable(t, letter, variable) for variable, _ in pairs]
+        point = [t.variables(value)[0] for _, value in pairs]
+        for variable, value in zip(variables, point, strict=True):
+            if (keys := (t.set_of(variable), t.set_of(value))) and keys[0] and keys[1]:
+                t.ledger.unify(keys[0], keys[1])
+        return Index(Call("law", tuple(variables), tuple(conditions)), tuple(point))
+
+    if letter in t.letters.laws or not given:
+        return joint(first, _events(t, letter, given))
+    return call("/", joint(first + given, []), joint(given, []))
 
 
 def _mass_of_set(t: "Translator", target: Expr, subset: Name) -> Expr:
@@ -287,7 +275,9 @@ def pointwise(t: "Translator", shape: Expr, values: Sequence[Expr] = ()) -> tupl
     """A distribution as its mass at a point. Also the letters of that point, and those of what it is given."""
     point: dict[str, None] = {}
     given: dict[str, None] = {}
-    spare = Name(next(name for name in ("x", "x'", "x''") if name not in t.bound))
+    spare = Name(
+        next(name for name in ("x", "x'", "x''") if name not in t.bound and name not in t.letters.families)
+    )
     where = joined(",", list(values) or [spare])
 
     def value(each: Expr) -> Expr:
@@ -319,7 +309,12 @@ def pointwise(t: "Translator", shape: Expr, values: Sequence[Expr] = ()) -> tupl
 
     result = visit(shape)
     t.letters.values |= point.keys() | given.keys()
-    return result, list(point), [name for name in given if name not in point]
+    free = free_names(result)
+    return (
+        result,
+        [name for name in point if name in free],
+        [name for name in given if name in free - point.keys()],
+    )
 
 
 def is_law(t: "Translator", shape: Expr) -> bool:

@@ -23,7 +23,8 @@ from proofcheck.notes.formulas.shapes import (
     parts,
 )
 from proofcheck.notes.readings import binders, masses
-from proofcheck.notes.readings.letters import leaves, selector, slots
+from proofcheck.notes.readings.labels import selector
+from proofcheck.notes.readings.letters import leaves, slots
 from proofcheck.notes.readings.sequences import lowered
 
 if TYPE_CHECKING:
@@ -146,7 +147,10 @@ def _divergence(t: "Translator", kind: str, inside: Expr) -> Expr:
 
 def _scaled(t: "Translator", kind: str, tree: Expr) -> Expr:
     """Some authors leave the half out of total variation."""
-    doubled = kind == "TV" and t.letters.whole_variation(t.choices)
+    stated = t.letters.kinds["TV"]
+    doubled = kind == "TV" and (
+        "whole" in stated if stated else t.choices.rather("TV is the whole L1 distance")
+    )
     return call("*", TWO, tree) if doubled else tree
 
 

@@ -81,7 +81,7 @@ class Scopes:
             case Call("^" | "factorial", (Call("apply", (target, inside)) as base, *rest)):
                 *before, last = self._factors(base)
                 name = head(target).name
-                is_compound = is_call(inside, "+") and shape.operator == "^"
+                is_compound = (is_call(inside, "+") or name in _LOGARITHMS) and shape.operator == "^"
                 if is_compound and name in (*_LOGARITHMS, "E", "bbE") and self._takes_power(name, inside):
                     return [replace(base, args=(target, replace(shape, args=(call("()", inside), *rest))))]
                 return [*before, replace(shape, args=(last, *rest))]

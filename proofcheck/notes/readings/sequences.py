@@ -30,6 +30,7 @@ from proofcheck.notes.formulas.shapes import (
     parts,
     substituted,
 )
+from proofcheck.notes.readings.choices import Choices
 from proofcheck.notes.readings.ellipses import written_out
 
 _SEPARATORS = ("|", "||", ";", ":", ",", "()", "*")
@@ -143,17 +144,20 @@ def lowered(shape: Expr, variable: Name) -> Expr:
     return mapped(shape, lambda arg: lowered(arg, variable))
 
 
-def over_values(shape: Expr, is_enumerated: set[str], sizes: list[Expr]) -> Expr:
+def over_values(shape: Expr, is_enumerated: set[str], sizes: list[Expr], choices: Choices) -> Expr:
     """Sums over `X`, over its alphabet or over the `i` of `x_i`, as sums over `x`. Adds facts to `sizes`."""
     name, sub, sup = applied(shape)
     if name not in BIG or not sub or not isinstance(shape, Call):
-        return mapped(shape, lambda arg: over_values(arg, is_enumerated, sizes))
+        return mapped(shape, lambda arg: over_values(arg, is_enumerated, sizes, choices))
     body = shape.args[1]
     for counter in counters(sub):
         letter = counter.removeprefix("cal")
         listing = [n for n in nodes(body) if head(n).sub == Name(counter) and head(n).name in is_enumerated]
         if letter[:1].isupper() and (name == "sum" or letter in tuple("XYZ")) and not is_call(sub, "subset"):
             body, sub = lowered(body, Name(letter)), substituted(sub, {Name(counter): Name(value_of(letter))})
+        elif not listing and _weighs(body, variable := Name(variable_of(counter))):
+            if choices.rather(f"{variable.name} stands for {counter} in the sum", strained=True):
+                body = lowered(body, variable)
         elif listing and len({head(node).name for node in listing}) == 1:
             letter = head(listing[0]).name
             value = Name(
@@ -165,7 +169,18 @@ def over_values(shape: Expr, is_enumerated: set[str], sizes: list[Expr]) -> Expr
             sub, sup = substituted(parts(sub, "=")[0], {Name(counter): value}), None
     target = call("_", Name(name), sub)
     target = call("^", target, sup) if sup else target
-    return replace(shape, args=(target, over_values(body, is_enumerated, sizes)))
+    return replace(shape, args=(target, over_values(body, is_enumerated, sizes, choices)))
+
+
+def _weighs(shape: Expr, variable: Name) -> bool:
+    """Whether a mass function is taken at a random variable, outside any expectation."""
+    if stem(applied(shape).name) in MASS_LETTERS:
+        return variable in (
+            each for side in parts(parts(shape, "apply")[1], "|") for each in parts(side, ",")
+        )
+    return (
+        isinstance(shape, Call) and not quantity(shape) and any(_weighs(arg, variable) for arg in shape.args)
+    )
 
 
 def _unlisted(shape: Expr, letter: str) -> list[Expr]:

@@ -42,13 +42,14 @@ class Binding(NamedTuple):
 
 
 class Translator:
-    def __init__(self, letters: Letters, helped: Helped, choices: Choices) -> None:
+    def __init__(self, letters: Letters, helped: Helped, choices: Choices, ledger: Ledger) -> None:
         self.letters, self.helped, self.choices = letters, helped, choices
-        self.ledger = Ledger()
+        self.ledger = ledger
         self.bound: dict[str, Binding] = {}
         self.free: dict[str, Binding] = {}  # what the statement being read is "for all" of
         self.parameters, self.subsets = letters.parameters, letters.subsets
         self.restrictions: list[Expr] = []  # on the step's free variables
+        self.copies: dict[str, str] = {}  # the variables made for a second joint distribution, and its letter
         self.loose: set[str] = set()  # sets that are taken for whole alphabets, on no authority
         self._defining: list[str] = []
 
@@ -93,16 +94,6 @@ class Translator:
             raise Unreadable(f"`{shape.span.text[:40]}` is not read as a distribution")
         return tree
 
-    def table(self, letter: str, body: Expr, variables: Mapping[str, Binding]) -> Name:
-        """A name for the values of `body`, so that it can be read at a random point."""
-        known = next((each for each in self.ledger.symbols.values() if each.body == body), None)
-        if not known:
-            known = self.ledger.note(f"{letter}_at{len(self.ledger.symbols)}", "let", len(variables))
-            known.body, known.counters = body, tuple(variables)
-            for position, binding in enumerate(variables.values()):
-                self.ledger.unify(known.index(position), binding.key)
-        return Name(known.name)
-
     def quantified(self) -> tuple[Generator, ...]:
         """The free variables met since the last call."""
         free, self.free = self.free, {}
@@ -133,6 +124,14 @@ class Translator:
             return primed
         return own if own in self.letters.random or is_numbered else plain
 
+    def side(self, shape: Expr) -> Expr:
+        """One side of a step: a number, or a distribution that a comment has named."""
+        return (
+            self.value(shape)
+            if isinstance(shape, Name) and self.helped.declares(shape.name)
+            else self.number(shape)
+        )
+
     def number(self, shape: Expr) -> Expr:
         tree = self._number(shape)
         return tree if tree.span is shape.span or not shape.span.end else replace(tree, span=shape.span)
@@ -158,6 +157,8 @@ class Translator:
                 return self._application(shape, target, inside)
             case "xor", (left, right):
                 return call("abs", call("+", self._bit(left), call("neg", self._bit(right))))
+            case "copy", (original, letter):
+                return self._copy(original, letter)
             case "meant", _:
                 return self.helped.meant(self, shape)
             case "undefined", (Name(name), _):
@@ -211,6 +212,12 @@ class Translator:
             return masses.mass(self, target, inside)
         if name in self.letters.definitions and not sub:
             return self.number(masses.pointwise(self, target, parts(inside, ","))[0])
+        if (
+            name == "h"
+            and not self.letters.kinds[name]
+            and self.letters.numbers & set(names(inside)) & set("XYZ")
+        ):
+            raise Unreadable("it has a differential entropy")
         if name == "h" and not self.letters.kinds[name] and not self.letters.is_random(inside):
             if not (isinstance(inside, Name) and inside.name in self.letters.values | self.bound.keys()):
                 return call("hb", self.number(inside))
@@ -232,8 +239,7 @@ class Translator:
     def _atom(self, shape: Expr, numeric: bool) -> Expr:
         """A letter, a member of a family or a function's value."""
         if binding := self.ranging(shape):
-            self.ledger.set(binding.key).numeric |= numeric
-            return shape
+            return self.ledger.number(shape, binding.key) if numeric else shape
         if isinstance(shape, Call) and (norm := quantities.norm(self, shape)):
             return norm
         target, *inside = parts(shape, "apply")
@@ -254,12 +260,12 @@ class Translator:
         if not indices and (constant := self._constant(name)):
             return constant
         symbol = self._symbol(name, len(indices), is_applied=bool(inside))
-        self.ledger.set(symbol.values).numeric |= numeric
         if symbol.kind in ("convex", "concave"):
             return Index(Name(name), tuple(map(self.number, indices)))
         tree = Name(symbol.name, span=shape.span)
         members = tuple(self.element(each, symbol.index(k)) for k, each in enumerate(indices))
-        return Index(tree, members, span=shape.span) if members else tree
+        member = Index(tree, members, span=shape.span) if members else tree
+        return self.ledger.number(member, symbol.values) if numeric else member
 
     def _subscripts(self, sub: Expr) -> list[Expr]:
         """`a_{ij}` has two."""
@@ -316,7 +322,7 @@ class Translator:
             self.bound, self.free = {}, {}
             self._defining.append(name)
             try:
-                tree = call("ind", self.event(body)) if name in self.letters.events else self.value(body)
+                tree = call("ind", self.event(body)) if masses.is_event(self, body) else self.value(body)
                 tree = binders.at_first_index(self, tree)
             finally:
                 self.bound, self.free = outer
@@ -332,6 +338,8 @@ class Translator:
     def value(self, shape: Expr) -> Expr:
         """A number, a member of a set or a tuple."""
         inner = bare(shape)
+        if is_call(inner, "copy"):
+            return self._copy(*parts(inner, "copy"))
         if is_call(inner, ",", "each"):
             return joined("tuple", self.variables(inner))
         is_plain = isinstance(inner, Name) or (is_call(inner, "_") and head(inner).name not in ("", "ind"))
@@ -346,6 +354,20 @@ class Translator:
         )
         return self._atom(inner, numeric=False) if is_plain or is_function else self.number(shape)
 
+    def _copy(self, original: Expr, letter: Expr) -> Expr:
+        """A fresh draw with the law of `original`, one for each letter that stands for such a copy."""
+        if not self.letters.is_random(original):
+            return self.number(original)
+        law = call("law", self.number(original))
+        if any(self.ranging(Name(name)) for name in names(original)):
+            raise Unreadable("it takes copies of a family of variables")
+        stem = names(letter)[0].rstrip("'") + "_copy"
+        copies = [each for name, each in self.ledger.symbols.items() if name.startswith(stem)]
+        symbol = next((each for each in copies if each.body == law), None)
+        symbol = symbol or self.ledger.note(f"{stem}{len(copies) + 1}", "random")
+        symbol.body = law
+        return Name(symbol.name)
+
     def variables(self, shape: Expr) -> list[Expr]:
         """The members of a list of random variables. Side by side, they are a list too."""
         found: list[Expr] = []
@@ -357,8 +379,8 @@ class Translator:
             )
             if (
                 is_list
-                and len(factors) > 1
-                and not self.choices.rather("variables side by side are a product")
+                and is_call(member, "*")
+                and (len(factors) == 1 or not self.choices.rather("variables side by side are a product"))
             ):
                 found += self.variables(call(",", *factors))
             elif isinstance(member, Call) and member.operator == "each":

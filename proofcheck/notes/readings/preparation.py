@@ -1,0 +1,168 @@
+"""Rewrites the shapes of a step and of its facts until each thing has one spelling."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from proofcheck.notation.tree import Call, Expr, Name
+from proofcheck.notes.context.facts import symbols
+from proofcheck.notes.formulas.operators import COUNTERS, FUNCTION_LETTERS, MASS_LETTERS, quantity, stem
+from proofcheck.notes.formulas.shapes import (
+    ONE,
+    OpenList,
+    Unreadable,
+    applied,
+    call,
+    calls,
+    free_names,
+    head,
+    integer,
+    is_call,
+    names,
+    nodes,
+    parts,
+    substituted,
+)
+from proofcheck.notes.readings.choices import Choices
+from proofcheck.notes.readings.definitions import Definitions, with_meanings
+from proofcheck.notes.readings.ellipses import without_dots
+from proofcheck.notes.readings.helped import Helped
+from proofcheck.notes.readings.labels import labelled, selector
+from proofcheck.notes.readings.relevance import relevant
+from proofcheck.notes.readings.scopes import Scopes, applied_letters
+from proofcheck.notes.readings.sequences import lengths, over_values, unrolled, with_slices
+
+FIXED_LENGTH = 3  # of lists that the notation cannot leave open: the least with a first, a middle and a last
+
+
+def not_read(fact: Expr, error: Unreadable) -> str:
+    return f"a hypothesis on {', '.join(sorted(symbols(fact)))} is not read: {error}"
+
+
+class Prepared:
+    """Raises Unreadable if the `sides` cannot be read. Facts that cannot are dropped, and noted in `unread`."""
+
+    def __init__(
+        self, sides: Sequence[Expr], facts: Sequence[Expr], helped: Helped, choices: Choices, unroll: bool
+    ) -> None:
+        self._helped, self._choices = helped, choices
+        self.unread: list[str] = []
+        self.partial = ""
+        self.sides = [with_meanings(side, helped.meanings) for side in sides]
+        facts = [fact if is_call(fact, "is") else with_meanings(fact, helped.meanings) for fact in facts]
+        self.facts = relevant((fact for fact in facts if not helped.overrules(fact)), call(",", *self.sides))
+        self._settle_scopes()
+        self._expand_definitions()
+        self._merge_twins()
+        self._drop_open_base()
+        if unroll:
+            self._unroll()
+        self._sum_over_values()
+        shapes, self.families = labelled([*self.sides, *self.facts], helped.families)
+        self.sides, self.facts = shapes[: len(sides)], shapes[len(sides) :]
+
+    def _rewrite(
+        self, of_step: Callable[[Expr], Expr], of_fact: Callable[[Expr], Expr] | None = None
+    ) -> None:
+        self.sides = [of_step(side) for side in self.sides]
+        facts, self.facts = self.facts, []
+        for fact in facts:
+            try:
+                self.facts.append((of_fact or of_step)(fact))
+            except Unreadable as error:
+                if is_call(fact, "defines"):
+                    self.facts.append(
+                        call("defines", parts(fact, "defines")[0], call("unread", Name(str(error))))
+                    )
+                else:
+                    self.unread.append(not_read(fact, error))
+
+    def _settle_scopes(self) -> None:
+        kinds = {
+            (name, names(fact)[-1]) for fact in self.facts if is_call(fact, "is") for name in symbols(fact)
+        }
+        kinds |= {(name, self._helped.kind(name)) for name in self._helped.names}
+        heads = [parts(fact, "defines")[0] for fact in self.facts if is_call(fact, "defines")]
+        functions = {
+            name for name, kind in kinds if kind in ("function", "convex", "concave", "distribution")
+        }
+        functions |= {applied(each).name for each in heads}
+        numbers = {
+            name for name, kind in kinds if kind in ("real", "integer", "random")
+        } - self._helped.families
+        found = applied_letters([*self.sides, *self.facts], functions, numbers - functions - FUNCTION_LETTERS)
+
+        def settled(shape: Expr, choices: Choices) -> Expr:
+            return with_slices(without_dots(Scopes(found, choices).settled(shape)))
+
+        # A hypothesis is taken in its usual reading alone, or the readings would multiply.
+        self._rewrite(
+            lambda side: settled(side, self._choices),
+            lambda fact: settled(fact, self._choices if is_call(fact, "defines") else Choices()),
+        )
+
+    def _expand_definitions(self) -> None:
+        definitions = Definitions(f for f in self.facts if isinstance(f, Call) and f.operator == "defines")
+        self.facts = [*definitions.plain, *(fact for fact in self.facts if not is_call(fact, "defines"))]
+
+        def expanded(shape: Expr) -> Expr:
+            if is_call(shape, "defines"):
+                target, body = parts(shape, "defines")[:2]
+                return call("defines", target, expanded(body))
+            return shape if is_call(shape, "is") else with_slices(definitions.expanded(shape))
+
+        self._rewrite(expanded)
+
+    def _merge_twins(self) -> None:
+        """A distribution `P` that is never applied is that of the masses `p(x)` beside it."""
+        every = list(nodes(call(",", *self.sides)))
+        taken = {applied(node).name for node in every} | {
+            head(n).name for n in every if selector(head(n).sub)
+        }
+        twins = [
+            name for name in "PQ" if name not in taken and Name(name) in every and Name(name.lower()) in every
+        ]
+        if twins and not self._choices.rather("P and p are two distributions"):
+            renamed: dict[Expr, Expr] = {Name(name): Name(name.lower()) for name in twins}
+            self._rewrite(lambda shape: substituted(shape, renamed))
+
+    def _drop_open_base(self) -> None:
+        """Beside an entropy, `log_b` is the logarithm in the entropy's own base."""
+        every = list(nodes(call(",", *self.sides)))
+        bases = {node for node in every if head(node).name == "log" and head(node).sub in (Name("b"), Name("D"))}
+        if len(bases) == 1 and any(quantity(node) in ("H", "I", "KL") for node in every):
+            self._rewrite(lambda shape: substituted(shape, dict.fromkeys(bases, Name("log"))))
+
+    def _unroll(self) -> None:
+        sizes = lengths(call(",", *self.sides))
+        if not sizes or sizes & COUNTERS:
+            raise OpenList
+        self.partial = f"it is checked only for {' = '.join(sorted(sizes))} = {FIXED_LENGTH}"
+        values: dict[Expr, Expr] = {Name(size): integer(FIXED_LENGTH) for size in sizes}
+
+        def instances(fact: Expr) -> Expr:
+            """A fact on `X_i` is on each of them."""
+            counter = min(free_names(fact) & COUNTERS, default="")
+            if not counter or not isinstance(fact, Call) or is_call(fact, "defines"):
+                return fact
+            members = call(",", call("each", fact.args[0], Name(counter), ONE, integer(FIXED_LENGTH)))
+            return replace(fact, args=(members, *fact.args[1:]))
+
+        self.facts = [
+            instances(fact) for fact in self.facts if not symbols(fact) or symbols(fact) - sizes - COUNTERS
+        ]
+        self._rewrite(lambda shape: unrolled(substituted(shape, values)))
+
+    def _sum_over_values(self) -> None:
+        whole = call(",", *self.sides, *self.facts)
+        indexed = {head(node).name for node in nodes(whole) if head(node).sub}
+        masses = [each.args[1] for each in calls(whole, "apply") if stem(applied(each).name) in MASS_LETTERS]
+        of_variables = {name.lower() for name in names(whole) if name.isupper()} | set(
+            names(call(",", *masses))
+        )
+        listed = {name for name in "xyz" if name in indexed & of_variables and name.upper() not in indexed}
+        sizes: list[Expr] = []
+        self._rewrite(
+            lambda side: over_values(side, listed, sizes, self._choices),
+            lambda fact: over_values(fact, listed, sizes, Choices()),
+        )
+        self.facts += dict.fromkeys(sizes)
