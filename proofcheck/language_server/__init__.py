@@ -2,7 +2,9 @@
 
 server     the protocol's messages
 session    which claim to check next, and when to give up stale work
-worker     the process that checks, so that the server stays free to answer
+worker     a process that reads or checks, so that the server stays free to answer
 document   an open file, and what is known of its claims
-fixes      edits that mend a step
+edits      where an edit leaves what was known
+formulas   notes, read in full or one formula at a time
+fixes      changes that mend a step
 """

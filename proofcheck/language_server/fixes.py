@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from proofcheck.notes.documents.files import TEX_SUFFIXES
 from proofcheck.results import StepResult
 from proofcheck.runner.jobs import ClaimJob, Job
 from proofcheck.source import NOWHERE, Span
@@ -21,20 +22,22 @@ class Fix(NamedTuple):
     text: str  # in place of the span
 
 
-def fixes(job: Job, step: StepResult) -> Iterator[Fix]:
+def fixes(job: Job, place: Span, step: StepResult) -> Iterator[Fix]:
     for assumption in step.true_if:
-        yield Fix(f"Assume {assumption}", *_insertion(job, f"assume {assumption}"))
+        yield Fix(f"Assume {assumption}", *_insertion(job, place, f"assume {assumption}"))
     for repair in step.repairs:
         if repair.span != NOWHERE:
             yield Fix(f"Change to {repair.reading}", repair.span, repair.new)
 
 
-def _insertion(job: Job, premise: str) -> tuple[Span, str]:
-    source = job.span.source
+def _insertion(job: Job, place: Span, premise: str) -> tuple[Span, str]:
+    source = place.source
     if isinstance(job, ClaimJob):
         chain = job.claim.steps[0].formula.span
         indent = re.sub(r"\S", " ", source.line(chain.line)[: chain.column - 1])
         return chain._replace(end=chain.start), f"{premise}\n{indent}"
-    start = max((match.end() for match in _BOUNDARY.finditer(source.text, 0, job.span.start)), default=0)
-    comment = "% proofcheck: {}\n" if source.name.lower().endswith(".tex") else "<!-- proofcheck: {} -->\n"
+    start = max((match.end() for match in _BOUNDARY.finditer(source.text, 0, place.start)), default=0)
+    comment = (
+        "% proofcheck: {}\n" if source.name.lower().endswith(TEX_SUFFIXES) else "<!-- proofcheck: {} -->\n"
+    )
     return Span(source, start, start), comment.format(premise)

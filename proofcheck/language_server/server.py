@@ -59,7 +59,7 @@ class Server(LanguageServer):
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, number))
 
     def document(self, uri: str) -> Document | None:
-        self.session.read_edits()
+        self.session.apply_edits()
         return self.session.documents.get(uri)
 
     def range(self, source: Source, start: int, end: int) -> types.Range:
@@ -127,7 +127,7 @@ def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         for job, claim in document.results(start, end)
         for step in claim.steps
         if step is _step_at(claim, start) or start <= step.span.start <= end
-        for fix in fixes(job, step)
+        for fix in fixes(job, claim.span, step)
     }
     return [
         types.CodeAction(title, types.CodeActionKind.QuickFix, edit=types.WorkspaceEdit({uri: [edit]}))

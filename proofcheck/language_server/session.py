@@ -2,74 +2,113 @@
 
 import asyncio
 from collections.abc import Callable
-from copy import copy
+from functools import cache, partial
 
 from proofcheck.cache import Cache
 from proofcheck.language_server.document import Document, Task
-from proofcheck.language_server.worker import Worker
+from proofcheck.language_server.formulas import read_all
+from proofcheck.language_server.worker import Worker, WorkerDied
 from proofcheck.options import Options
-from proofcheck.source import Source
+from proofcheck.runner.inputs import is_notes, read_entries
+from proofcheck.runner.jobs import Outcome
+from proofcheck.runner.steps import CachedChecker
+from proofcheck.runner.workers import KILLED
+from proofcheck.source import InputError, Source, Span
 
-# Work that is about to end is cheaper to wait for than a new worker is to start.
-GRACE_SECONDS = 0.01
+GRACE_SECONDS = 0.01  # work that is about to end is cheaper to wait for than a new worker is to start
+PAUSE_SECONDS = (
+    0.1  # in the typing, before notes are read in full; the edited formula has the cores till then
+)
+
+_cache = cache(Cache)  # one to a process
 
 
 class Session:
     def __init__(self, options: Options, publish: Callable[[str, Document], None]) -> None:
         self.documents: dict[str, Document] = {}  # by URI, the latest edited last
-        self._options, self._cache, self._publish = options, Cache(), publish
-        self._worker = Worker(options, copy(self._cache))
-        self._unread: dict[str, Source] = {}
-        self._edited = asyncio.Event()
+        self._options, self._publish = options, publish
+        self._checker, self._reader = Worker(), Worker()
+        self._edits: dict[str, Source] = {}
+        self._readings: dict[str, asyncio.Task[None]] = {}
+        self._changed = asyncio.Event()
 
     def edit(self, uri: str, source: Source) -> None:
-        """Reading waits for the loop, so that a burst of keystrokes is read once."""
-        self._unread[uri] = source
-        self._edited.set()
+        """This only takes note, so that a burst of keystrokes is dealt with once."""
+        self._forget(uri)
+        self._edits[uri] = source
 
     def close(self, uri: str) -> None:
-        self._unread.pop(uri, None)
+        self._forget(uri)
         self.documents.pop(uri, None)
-        self._edited.set()
 
-    def read_edits(self) -> None:
-        for uri, source in self._unread.items():
-            document = self.documents.pop(uri, None) or Document(self._options, self._cache)
+    def _forget(self, uri: str) -> None:
+        self._edits.pop(uri, None)
+        if reading := self._readings.pop(uri, None):
+            reading.cancel()
+        self._changed.set()
+
+    def apply_edits(self) -> None:
+        while self._edits:
+            uri, source = self._edits.popitem()
+            document = self.documents.pop(uri, None) or Document(self._options, _cache())
             self.documents[uri] = document
-            document.read(source)
+            document.edit(source)
+            if is_notes(source):  # a long document takes seconds
+                self._readings[uri] = asyncio.create_task(self._read_notes(uri, document))
+            else:
+                document.take(read_entries(source))
             self._publish(uri, document)
-        self._unread.clear()
+
+    async def _read_notes(self, uri: str, document: Document) -> None:
+        await asyncio.sleep(PAUSE_SECONDS)
+        try:
+            entries, document.macros = await self._reader.call(partial(read_all, document.source))
+        except WorkerDied:
+            entries = [InputError(KILLED, Span(document.source, 0, 0))]
+        document.take(entries)
+        self._publish(uri, document)
+        self._changed.set()
 
     async def serve(self) -> None:
         while True:
-            self.read_edits()
+            self.apply_edits()
             if wanted := self._next():
-                await self._check(*wanted)
+                await self._check_while_wanted(*wanted)
             else:
-                self._edited.clear()
-                await self._edited.wait()
+                self._changed.clear()
+                await self._changed.wait()
 
     def _next(self) -> tuple[str, Task] | None:
         tasks = ((uri, document.next_task()) for uri, document in reversed(self.documents.items()))
         return next(((uri, task) for uri, task in tasks if task), None)
 
-    async def _check(self, uri: str, task: Task) -> None:
-        running = asyncio.create_task(self._worker.run(*task))
+    async def _check_while_wanted(self, uri: str, task: Task) -> None:
+        running = asyncio.create_task(self._check(uri, task))
+        running.add_done_callback(lambda _: self._changed.set())
         while not running.done():
-            self._edited.clear()
-            edited = asyncio.create_task(self._edited.wait())
-            await asyncio.wait([running, edited], return_when=asyncio.FIRST_COMPLETED)
-            edited.cancel()
-            self.read_edits()
+            self._changed.clear()
+            await self._changed.wait()
+            self.apply_edits()
             if not running.done() and not self._is_wanted(task):
                 await asyncio.wait([running], timeout=GRACE_SECONDS)
                 running.cancel()
-                await asyncio.wait([running])
-        if not running.cancelled() and (document := self.documents.get(uri)):
-            outcome, postponed = running.result()
-            document.learn(task.job, outcome, final=not postponed)
-            self._publish(uri, document)
+                return
 
     def _is_wanted(self, task: Task) -> bool:
         wanted = self._next()
         return wanted is not None and (wanted[1].job.key, wanted[1].hasty) == (task.job.key, task.hasty)
+
+    async def _check(self, uri: str, task: Task) -> None:
+        try:
+            outcome, postponed = await self._checker.call(partial(_run, task, self._options))
+        except WorkerDied:
+            outcome, postponed = InputError(KILLED, task.job.span), False
+        self.apply_edits()
+        if document := self.documents.get(uri):
+            document.learn(task.job, outcome, final=not postponed)
+            self._publish(uri, document)
+
+
+def _run(task: Task, options: Options) -> tuple[Outcome, bool]:
+    checker = CachedChecker(_cache(), hasty=task.hasty)
+    return task.job.run(options, checker), checker.postponed

@@ -12,5 +12,7 @@ claim false:
 claim derived:
   E[X]^2 <= E[X^2]
 """
+_NOTES = r"For any $X$ and $Y$, $H(X|Y) \le H(X)$."
 
 check_source(Source("warm.claims", _CLAIMS), Options())
+check_source(Source("warm.md", _NOTES), Options())

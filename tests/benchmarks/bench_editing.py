@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import takewhile
 from pathlib import Path
 from statistics import median
 
@@ -94,8 +95,9 @@ class Editor:
         self.server = subprocess.Popen([*PROOFCHECK, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.send("initialize", {"capabilities": {}}, id=0)
         self.receive()
-        item = {"uri": path.as_uri(), "languageId": "", "version": 0, "text": ""}
+        item = {"uri": path.as_uri(), "languageId": "", "version": 0, "text": edited(path, text, "proved", 1)}
         self.send("textDocument/didOpen", {"textDocument": item})
+        self.receive()
 
     def send(self, method, params, **more):
         body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
@@ -103,7 +105,7 @@ class Editor:
         self.server.stdin.flush()
 
     def receive(self):
-        length, *_ = iter(self.server.stdout.readline, b"\r\n")
+        length, *_ = takewhile(bytes.strip, self.server.stdout)
         return json.loads(self.server.stdout.read(int(length.split(b":")[1])))
 
     def edit(self, verdict):
