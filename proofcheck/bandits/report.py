@@ -131,7 +131,7 @@ def _notes(analysis: Analysis) -> list[str]:
     if "simulated" in methods:
         notes.append(
             f"From round {methods.index('simulated') + 1} the posteriors are too many, so {analysis.runs:,} "
-            "histories are simulated. Intervals are at 95%, and the ratios are only the greatest in that sample."
+            "histories are simulated. Intervals are at 95%, and a ratio is only the sample's greatest."
         )
     if not analysis.bounds:
         notes.append("Some losses lie outside [0, 1], so no regret bound applies.")

@@ -1,0 +1,64 @@
+"""Carries models and numbers between the oracle and the product."""
+
+from fractions import Fraction
+
+import numpy as np
+from flint import fmpq
+
+from proofcheck.models import extended, reals
+from proofcheck.models.model import Block, Model
+from proofcheck.models.tables import Table
+from tests.soundness.arithmetic import ERROR, OutOfReach, settled, wide
+from tests.soundness.worlds import Given
+
+
+def number(value):
+    """One of the product's exact numbers. The two kinds of undefined are not told apart."""
+    if isinstance(value, tuple):
+        return tuple(map(number, value))
+    if isinstance(value, Table):
+        return number(value.data.item())
+    if isinstance(value, reals.Real):
+        return settled(wide.mpf(reals.ball(value, 500).mid().str(wide.dps, radius=False)))
+    if extended.is_undefined(value):
+        return ERROR
+    if isinstance(value, extended.Special):
+        return float(value)
+    if isinstance(value, extended.Between):
+        raise OutOfReach("only bounds are known")
+    return Fraction(int(value.numerator), int(value.denominator))
+
+
+def to_model(sampled):
+    """All `random` variables in one block."""
+    model = Model({key: int(size) for key, size in sampled.sizes.items()})
+    model.values = {_key(key): _exact(value) for key, value in sampled.values.items()}
+    if sampled.columns:
+        columns = {_key(key): _exact(column) for key, column in sampled.columns.items()}
+        model.blocks.append(Block(columns, _exact(sampled.chances)))
+    return model
+
+
+def to_source(model, evaluator):
+    """The product supplies the joint law, and the oracle checks that each draw is one."""
+    chance = [each for each in evaluator.context.declarations.values() if each.kind in ("random", "draw")]
+    keys = [key for each in chance for key in evaluator.members(each)]
+    rows = [
+        (dict(zip(keys, number(values), strict=True)), number(mass[0]))
+        for values, mass in evaluator.joint(keys)
+    ]
+    values = {
+        key: np.vectorize(number, [object])(array)[..., 0].tolist() for key, array in model.values.items()
+    }
+    return Given(model.sizes | values, rows)
+
+
+def _key(key):
+    return (key[0], *map(int, key[1:]))
+
+
+def _exact(values):
+    array = np.array(values, dtype=object)[..., None]
+    if all(each.denominator == 1 for each in array.flat):
+        return array.astype(np.int64)
+    return np.vectorize(lambda each: fmpq(each.numerator, each.denominator), [object])(array)

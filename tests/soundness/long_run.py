@@ -1,0 +1,54 @@
+"""Attack the checker with random claims, and print each fault with its claim.
+
+Usage: python -m tests.soundness.long_run FIRST_SEED COUNT. An interrupt ends it early, with its totals.
+"""
+
+import signal
+import sys
+import time
+import traceback
+from collections import Counter
+from contextlib import suppress
+
+from tests.soundness.attacks import Attack
+from tests.soundness.generator import random_file
+
+REPORT_EVERY = 500
+PATIENCE = 20  # seconds of processor time for one claim
+
+
+class TooSlow(BaseException):
+    """Not an Exception, which the checker might catch."""
+
+
+def give_up(*_):
+    raise TooSlow
+
+
+def main(first, count):
+    tally = Counter()
+    signal.signal(signal.SIGPROF, give_up)
+
+    def report():
+        print(f"{time.process_time():.0f} s:", dict(sorted(tally.items())), flush=True)
+
+    with suppress(KeyboardInterrupt):
+        for seed in range(first, first + count):
+            attack = Attack(random_file(seed))
+            signal.setitimer(signal.ITIMER_PROF, PATIENCE)
+            try:
+                attack.run()
+            except (Exception, TooSlow):
+                attack.faults.append(f"crash: {traceback.format_exc(limit=-3)}")
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            tally.update(attack.tally, seeds=1, faulty=int(bool(attack.faults)))
+            if attack.faults:
+                print(f"seed {seed}", attack.text.rstrip(), *attack.faults, "", sep="\n", flush=True)
+            if tally["seeds"] % REPORT_EVERY == 0:
+                report()
+    report()
+    return int(tally["faulty"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
