@@ -54,7 +54,7 @@ def _onward(prover: "Prover", scope: Scope, hypothesis: Term, goal: Term) -> Ste
     if goal.op == "eq":
         halves = [at_most(*goal.args), at_most(*goal.args[::-1])]
         steps = [
-            reduced(prover, scope, half, [(num(sign), fact)], 0)
+            reduced(prover, scope, half, [(num(sign), fact)], 1)
             for half, sign in zip(halves, (1, -1), strict=True)
         ]
         return Have(goal, tuple(steps), Evident(goal), quietly=True) if all(steps) else None

@@ -22,6 +22,7 @@ MAX_ATOMS = 24  # facts that would bring in more are left out of a nonlinear sea
 MAX_FACTS = 48  # likewise; the products of pairs grow as its square
 MAX_DEGREE = 24  # past this or the next, polynomials are too long to be worth multiplying
 MAX_TERMS = 120
+MAX_COEFFICIENT = 10**100  # the guesses are made in floating point
 
 
 class Part(NamedTuple):
@@ -39,6 +40,9 @@ def contradiction(
 
     `spend` is told of the work of the nonlinear search, in units of one product formed.
     """
+    sizes = (max(abs(c.numerator), c.denominator) for poly, _ in facts for c in poly.values())
+    if max(sizes, default=0) > MAX_COEFFICIENT:
+        return None
     return _linear(facts) or (_nonlinear(facts, effort, spend) if effort else None)
 
 

@@ -5,15 +5,19 @@ from itertools import combinations, combinations_with_replacement
 from math import prod
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from flint import fmpq, fmpq_mpoly
 
 from proofcheck.provers.analysis.linear import cancellable, nonnegative_solution
+from proofcheck.provers.analysis.squares import guess_roots
 
 Sign = Literal[">=", ">", "="]
 Spend = Callable[[int], None]
 Powers = tuple[int, ...]  # a monomial, as each atom's exponent
 
 COLUMNS = 600  # the products tried at an effort of 1, which takes some tens of milliseconds
+POINTS = 400
+ROUNDING = 1e-9  # a value counts as positive if it is above this share of its terms
 MAX_GRAM_SIZE = 40  # the monomials in all the squares of one semidefinite program
 MAX_GRAM_ROWS = 160  # and its equations
 
@@ -35,6 +39,8 @@ class Product(NamedTuple):
 def refute(facts: list[Fact], effort: float, spend: Spend) -> list[Product] | None:
     """A certificate against the facts, of which the last is the negated goal."""
     cone = Cone(facts, int(COLUMNS * effort), spend)
+    if cone.has_point():
+        return None
     tried = 0
     for _ in cone.grow():
         if len(cone.columns) > tried and (products := cone.solve()):
@@ -64,6 +70,26 @@ class Cone:
             elif poly != 0 or sign == ">":
                 self.general.append(i)
         self.general = [i for i in reversed(self.general) if not self._is_evident(facts[i])]
+
+    def has_point(self) -> bool:
+        """Whether one of some random points meets all the facts, in which case nothing can refute them."""
+        facts = [self.facts[i] for i in self.general]
+        if any(fact.sign == "=" for fact in facts):
+            return False
+        self.spend(sum(len(fact.poly) for fact in facts))
+        random, shape = np.random.default_rng(0), (self.ring.nvars(), POINTS)
+        points = np.where(
+            random.random(shape) < 0.5, random.random(shape), np.exp(random.normal(0, 1.5, shape))
+        )
+        unsigned = [atom for atom in range(shape[0]) if atom not in self.signs]
+        points[unsigned] *= random.choice([-1, 1], (len(unsigned), POINTS))
+        for poly, _ in facts:
+            powers = np.array([list(map(int, monomial)) for monomial in poly.monoms()] or [[0] * shape[0]])
+            terms = np.array([float(c) for c in poly.coeffs()] or [0])[:, None] * (
+                points ** powers[:, :, None]
+            ).prod(1)
+            points = points[:, terms.sum(0) > ROUNDING * np.abs(terms).sum(0)]
+        return bool(points.size)
 
     def grow(self) -> Iterator[None]:
         """Add columns, the likeliest first, pausing wherever it is worth solving."""
@@ -181,10 +207,6 @@ class Cone:
         live = [j for j in cancellable(self.columns + stand_ins, {None: fmpq(1)}) if j < len(self.columns)]
         if not live or len(rows) > MAX_GRAM_ROWS:
             return
-
-        import numpy as np
-
-        from proofcheck.provers.analysis.squares import guess_roots
 
         place = {row: i for i, row in enumerate(rows)}
         table = np.zeros((len(rows), len(live)))

@@ -129,6 +129,8 @@ def _integral_bounds(scope: Scope, total: Term) -> tuple[Term, Term] | None:
 
     with_first = add(opened(body, first), sub(integral(last), integral(first)))
     one_further = sub(integral(add(last, ONE)), integral(first))
+    if not scope.holds(at_most(first, last)):  # the range may be empty, and have no first term
+        with_first = sub(integral(last), integral(sub(first, ONE)))
     return (one_further, with_first) if (power < 0) == (slope > 0) else (with_first, one_further)
 
 

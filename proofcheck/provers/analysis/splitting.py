@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 from proofcheck.core.terms import BINDERS, ZERO, Term, make
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import length, negation
-from proofcheck.kernel.derivation.polynomials import Poly, Rational, grade, in_order
+from proofcheck.kernel.derivation.polynomials import Poly, Rational, as_atom, grade, in_order
 from proofcheck.kernel.derivation.rules import Have, Step
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.provers.analysis.gaps import first, gap_of
+from proofcheck.provers.analysis.gaps import coefficients, first, gap_of
 from proofcheck.provers.analysis.samples import is_judged, refutes
+from proofcheck.provers.derivation.arithmetic import LIGHT_EFFORT, arithmetic
+from proofcheck.provers.derivation.steps import at_most
 
 if TYPE_CHECKING:
     from proofcheck.provers.derivation.prover import Prover
@@ -23,22 +25,34 @@ MAX_EVENTS = 7  # the cases double with each
 def by_cases(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
     """Innermost event first. A split costs no depth, since each case has one event fewer."""
     gap = gap_of(scope, goal)
-    doubtful = (
-        atom.args[0] if atom.op == "abs" else atom
-        for part in sorted(gap, key=grade)
-        for atom, n in in_order(part)
-        if _needs_sign(atom, n)
+    factors = [factor for part in sorted(gap, key=grade) for factor in in_order(part)]
+    doubtful = dict.fromkeys(
+        atom.args[0] if atom.op == "abs" else atom for atom, n in factors if _needs_sign(atom, n)
     )
-    if step := first(with_sign(prover, scope, goal, term, depth) for term in dict.fromkeys(doubtful)):
+    if step := first(with_sign(prover, scope, goal, term, depth) for term in doubtful):
         return step
     events = [
         event
         for event in dict.fromkeys(_events(scope, gap))
-        if event not in scope.hypotheses and negation(event) not in scope.hypotheses
+        if scope.hypotheses.keys().isdisjoint((event, negation(event)))
     ]
+    # An absolute value on the greater side is above what is inside it, which is most often enough.
+    weights = coefficients(gap, lambda atom: atom.op == "abs")
+    helping = [
+        at_most(ZERO, atom.args[0])
+        for part, weight in weights.items()
+        if (atom := as_atom(part)) and signs.shows(scope, weight, signs.NONNEGATIVE)
+    ]
+    needed = [event for event in events if event not in helping]
+    if (
+        events
+        and not needed
+        and (step := arithmetic(scope, goal, prover.hypotheses(scope, goal), LIGHT_EFFORT))
+    ):
+        return step
     if not events or len(events) > MAX_EVENTS:
         return None
-    return prover.cases(scope, goal, min(events, key=length), depth)
+    return prover.cases(scope, goal, min(needed or events, key=length), depth)
 
 
 def _needs_sign(atom: Term, power: Rational) -> bool:

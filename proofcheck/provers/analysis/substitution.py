@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import islice, permutations
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,7 @@ from proofcheck.core.terms import (
 )
 from proofcheck.kernel.derivation import domains, signs
 from proofcheck.kernel.derivation.formulas import marks, nonzero, substitute
-from proofcheck.kernel.derivation.polynomials import UNIT, Poly, as_term, atoms, scaled
+from proofcheck.kernel.derivation.polynomials import UNIT, Poly, as_term, atoms, minus, scaled
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import (
@@ -35,13 +36,14 @@ from proofcheck.provers.analysis.gaps import (
     gap_of,
     proportional,
     reduced,
+    relation_of,
     unknowns,
 )
 from proofcheck.provers.analysis.lemmas import U, by_calculus
-from proofcheck.provers.analysis.samples import refutes
+from proofcheck.provers.analysis.samples import is_judged, refutes
 from proofcheck.provers.analysis.tangents import as_logarithm, exponent, groupings
 from proofcheck.provers.derivation.arithmetic import LIGHT_EFFORT, arithmetic
-from proofcheck.provers.derivation.steps import ready
+from proofcheck.provers.derivation.steps import Fact, at_most, ready
 
 if TYPE_CHECKING:
     from proofcheck.provers.derivation.prover import Prover
@@ -56,7 +58,9 @@ def one_variable(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step
     reals = unknowns(as_term(gap))
     if not reals:
         fact = by_calculus(
-            prover, scope, Statement("<" if goal.op == "lt" else "<=", ZERO, _partial(scope, as_term(gap)))
+            prover,
+            scope,
+            Statement("<" if goal.op == "lt" else "<=", ZERO, _for_calculus(scope, as_term(gap))),
         )
         return reduced(prover, scope, goal, [(ONE, fact)], 0) if gap.keys() - {UNIT} else None
     if len(reals) > MAX_UNKNOWNS or (len(reals) > 1 and not _is_transcendental(gap)):
@@ -112,7 +116,7 @@ def _changed(prover: "Prover", scope: Scope, goal: Term, value: Term, depth: int
         if variable in marks(as_term(function)):
             if not (sign := direction(prover, scope, weight)):
                 return None
-            body = substitute(_partial(inner, as_term(scaled(sign, function))), {variable: U})
+            body = substitute(_for_calculus(inner, as_term(scaled(sign, function))), {variable: U})
             over = REALS
             for limit in domains.limits(U, domain):
                 over = make("filter", over, limit)
@@ -123,7 +127,7 @@ def _changed(prover: "Prover", scope: Scope, goal: Term, value: Term, depth: int
     return reduced(prover, scope, goal, facts, 0) if facts else None
 
 
-def _partial(scope: Scope, term: Term) -> Term:
+def _for_calculus(scope: Scope, term: Term) -> Term:
     """A term of the total logic, for calculus: logarithms mind signs, and zeros are left to definedness."""
 
     def rule(part: Term, _: int) -> Term | None:
@@ -131,7 +135,7 @@ def _partial(scope: Scope, term: Term) -> Term:
             return ONE
         if part.op != "log":
             return None
-        known, inside = signs.of_poly(scope, scope.normal(part.args[0])), _partial(scope, part.args[0])
+        known, inside = signs.of_poly(scope, scope.normal(part.args[0])), _for_calculus(scope, part.args[0])
         if known <= signs.NONNEGATIVE:
             return make("log", inside)
         return make("log", neg(inside) if known <= signs.NONPOSITIVE else make("abs", inside))
@@ -141,31 +145,49 @@ def _partial(scope: Scope, term: Term) -> Term:
 
 def _enclosing(prover: "Prover", scope: Scope, value: Term) -> Term:
     """The narrowest interval that plainly holds the value, with ends that occur in what is known of it."""
-    known = [fact.claim for fact in prover.hypotheses(scope, value)]
-    known += [home for unknown in unknowns(value) if (home := scope.home(unknown))]
-    numbers = {
-        *LANDMARKS,
-        *[sign * part.value for part in subterms(*known) if part.op == "num" for sign in (1, -1)],
-    }
+    known = prover.hypotheses(scope, value)
+    homes = [home for unknown in unknowns(value) if (home := scope.home(unknown))]
+    parts = subterms(*homes, *[fact.claim for fact in known])
+    numbers = {*LANDMARKS, *[sign * part.value for part in parts if part.op == "num" for sign in (1, -1)]}
 
-    def tightest(sign: int) -> tuple[Term, bool]:
-        bounds = [(num(n), op) for n in sorted(numbers, reverse=sign < 0) for op in ("le", "lt")]
-
-        def fails(bound: tuple[Term, str]) -> bool:
-            claim = make(bound[1], *(bound[0], value)[::sign])
-            if prover.prove(scope, claim, 0):
-                return False
-            is_product = len(unknowns(value)) > 1 and bound[1] == "le" and not refutes(scope, claim)
-            return not (
-                is_product and arithmetic(scope, claim, prover.hypotheses(scope, claim), LIGHT_EFFORT)
-            )
-
-        count = bisect_left(bounds, True, key=fails)
+    def fails(claim: Term) -> bool:
+        if prover.prove(scope, claim, 0):
+            return False
         return (
-            (bounds[count - 1][0], bounds[count - 1][1] == "le")
-            if count
-            else (INFINITY if sign < 0 else neg(INFINITY), False)
+            len(unknowns(value)) < 2
+            or refutes(scope, claim)
+            or not arithmetic(scope, claim, known, LIGHT_EFFORT)
         )
 
-    (low, has_low), (high, has_high) = tightest(1), tightest(-1)
-    return interval(low, high, "(["[has_low] + ")]"[has_high])
+    ends, brackets = [neg(INFINITY), INFINITY], ["(", ")"]
+    for side, way in enumerate((1, -1)):
+        claims = [at_most(*(num(n), value)[::way]) for n in sorted(numbers)[::way]]
+        if count := bisect_left(claims, True, key=fails):
+            ends[side] = claims[count - 1].args[side]
+            brackets[side] = ("()" if prover.prove(scope, make("lt", *claims[count - 1].args), 0) else "[]")[
+                side
+            ]
+    return interval(ends[0], ends[1], "".join(brackets))
+
+
+def drop_terms(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Be rid of an unknown, if the terms that hold it only help and the goal can do without them."""
+    gap = gap_of(scope, goal)
+    reals = unknowns(as_term(gap))
+    for unknown in reals if 1 < len(reals) <= MAX_UNKNOWNS and _is_transcendental(gap) else ():
+        own = {part: c for part, c in gap.items() if unknown in unknowns(as_term({part: 1}))}
+        claim, rest = at_most(ZERO, as_term(own)), relation_of(minus(gap, own))
+        if (
+            len(own) < len(gap)
+            and is_judged(scope, goal)
+            and not refutes(scope, claim)
+            and not refutes(scope, rest)
+        ):
+            return reduced(
+                prover,
+                scope,
+                goal,
+                [(ONE, Fact(claim, partial(prover.prove, scope, claim, depth - 1)))],
+                depth - 1,
+            )
+    return None

@@ -13,10 +13,11 @@ from proofcheck.provers.analysis.gaps import first, gap_of, unknowns
 from proofcheck.provers.analysis.induction import induction
 from proofcheck.provers.analysis.inverses import invert
 from proofcheck.provers.analysis.multipliers import with_multipliers
+from proofcheck.provers.analysis.samples import is_judged
 from proofcheck.provers.analysis.schwarz import by_schwarz
 from proofcheck.provers.analysis.series import closed_forms
 from proofcheck.provers.analysis.splitting import by_cases
-from proofcheck.provers.analysis.substitution import one_variable
+from proofcheck.provers.analysis.substitution import drop_terms, one_variable
 from proofcheck.provers.analysis.summands import products_as_sums, simpler_terms
 from proofcheck.provers.analysis.tangents import exp_tangents, log_tangents
 from proofcheck.provers.derivation.arithmetic import LIGHT_EFFORT, arithmetic
@@ -42,8 +43,12 @@ def _lightly(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | N
 
 
 def _pointwise(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
-    tactics = by_cases, _algebraic, log_tangents, exp_tangents, invert, binary_pinsker, one_variable, _lightly
-    return first(tactic(prover, scope, goal, depth) for tactic in tactics)
+    return first(tactic(prover, scope, goal, depth) for tactic in _ON_NUMBERS)
+
+
+def _judged_tangents(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+    """On a sum under a logarithm, where the samples can show at once that a tangent is too crude."""
+    return log_tangents(prover, scope, goal, depth) if is_judged(scope, goal) else None
 
 
 def _is_pointwise(scope: Scope, goal: Term) -> bool:
@@ -54,24 +59,10 @@ def _is_pointwise(scope: Scope, goal: Term) -> bool:
 
 
 def _early(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
-    if not depth:
-        return None
-    if _is_pointwise(scope, goal):
+    if depth and _is_pointwise(scope, goal):
         return _pointwise(prover, scope, goal, depth)
-    tactics = (
-        (
-            products_as_sums,
-            closed_forms,
-            simpler_terms,
-            induction,
-            through_variation,
-            with_multipliers,
-            by_schwarz,
-        )
-        if depth > 1
-        else ()
-    )
-    return first(prover.attempt(EARLY_SHARE, partial(each, prover, scope, goal, depth)) for each in tactics)
+    searches = (partial(tactic, prover, scope, goal, depth) for tactic in _ON_SUMS if depth > 1)
+    return first(prover.attempt(EARLY_SHARE, search) for search in searches)
 
 
 def _late(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -80,5 +71,26 @@ def _late(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None
     return (induction if _is_pointwise(scope, goal) else _pointwise)(prover, scope, goal, depth)
 
 
+_ON_NUMBERS: list["Tactic"] = [
+    by_cases,
+    _algebraic,
+    log_tangents,
+    exp_tangents,
+    invert,
+    binary_pinsker,
+    drop_terms,
+    one_variable,
+    _lightly,
+]
+_ON_SUMS: list["Tactic"] = [
+    products_as_sums,
+    closed_forms,
+    simpler_terms,
+    induction,
+    through_variation,
+    _judged_tangents,
+    with_multipliers,
+    by_schwarz,
+]
 EARLY: list["Tactic"] = [_early]
 LATE: list["Tactic"] = [_late]

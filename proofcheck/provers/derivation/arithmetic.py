@@ -1,18 +1,19 @@
 """An inequality from facts by arithmetic alone, with the atoms of the normal form as unknowns."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from proofcheck.core.terms import ONE, ZERO, Term, make
+from proofcheck.core.terms import ONE, ZERO, Term, make, neg
 from proofcheck.kernel.derivation import domains, signs
 from proofcheck.kernel.derivation.formulas import EVENTS, negation, relation
 from proofcheck.kernel.derivation.polynomials import Poly, as_term, monomial_term
-from proofcheck.kernel.derivation.rules import Arithmetic, Evident, Part, Step, is_contradictory
+from proofcheck.kernel.derivation.rules import Arithmetic, Cases, Evident, Part, Step, is_contradictory
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.lemmas import enclosures
 from proofcheck.provers.analysis.positivity import contradiction
 from proofcheck.provers.analysis.products import Sign
 from proofcheck.provers.analysis.unknowns import Unknowns
-from proofcheck.provers.derivation.steps import Fact, at_most, ready
+from proofcheck.provers.derivation.steps import Fact, at_most
 
 LIGHT_EFFORT = 0.2  # for products of facts, without the search for sums of squares
 
@@ -23,14 +24,14 @@ def arithmetic(scope: Scope, goal: Term, facts: Sequence[Fact], effort: float = 
     """Only the facts that a certificate uses are proved. If one cannot be, the search goes on without it."""
     rows = {fact.claim: (fact, row) for fact in facts if (row := _row(scope, fact.claim))}
     negated = _row(scope, negation(goal)) or ({}, ">=")
-    for formula in _limits(scope, [negated[0], *[poly for _, (poly, _) in rows.values()]]):
-        if formula not in rows and (row := _row(scope, formula)):
-            rows[formula] = ready(Evident(formula)), row
+    for fact in _limits(scope, [negated[0], *[poly for _, (poly, _) in rows.values()]]):
+        if fact.claim not in rows and (row := _row(scope, fact.claim)):
+            rows[fact.claim] = fact, row
     polys = [negated[0], *[poly for _, (poly, _) in rows.values()]]
     unknowns = Unknowns(scope, polys)
     effort = 0 if unknowns.are_linear else effort
     identities = [(poly, "=") for poly in unknowns.identities()] if effort else []
-    natural = [ready(Evident(formula)) for formula in _signs(scope, unknowns, polys)]
+    natural = [_evident(scope, formula) for formula in _signs(scope, unknowns, polys)]
     for fact in natural + (enclosures(scope, negated[0]) if effort else []):
         if fact.claim not in rows and (row := _row(scope, fact.claim)):
             rows[fact.claim] = fact, row
@@ -71,10 +72,24 @@ def _signs(scope: Scope, unknowns: Unknowns, polys: list[Poly]) -> Iterator[Term
             yield make(op, ZERO, term) if known <= signs.NONNEGATIVE else make(op, term, ZERO)
 
 
-def _limits(scope: Scope, polys: list[Poly]) -> Iterator[Term]:
+def _limits(scope: Scope, polys: list[Poly]) -> Iterator[Fact]:
     """The bounds that atoms have by nature, those inside roots and denominators included."""
-    for atom in Unknowns(scope, polys).powers:
+    for atom, powers in Unknowns(scope, polys).powers.items():
         if home := scope.home(atom):
-            yield from domains.limits(atom, home)
+            yield from (_evident(scope, limit) for limit in domains.limits(atom, home))
         if atom.op in EVENTS:
-            yield at_most(atom, ONE)
+            yield Fact(at_most(atom, ONE), partial(_either_way, scope, at_most(atom, ONE), atom))
+        if atom.op == "abs" and 1 in powers:
+            for claim in at_most(atom.args[0], atom), at_most(neg(atom.args[0]), atom):
+                yield Fact(claim, partial(_either_way, scope, claim, at_most(ZERO, atom.args[0])))
+
+
+def _evident(scope: Scope, claim: Term) -> Fact:
+    return Fact(claim, lambda: Evident(claim) if scope.holds(claim) else None)
+
+
+def _either_way(scope: Scope, claim: Term, event: Term) -> Step | None:
+    if scope.holds(claim):
+        return Evident(claim)
+    is_evident = all(scope.assuming(case).holds(claim) for case in (event, negation(event)))
+    return Cases(claim, event, Evident(claim), Evident(claim)) if is_evident else None
