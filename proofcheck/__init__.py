@@ -6,8 +6,8 @@ True
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False  # as `typing` has it, which would be most of the cost of this import
 if TYPE_CHECKING:
     from proofcheck.api import FileResults, Result, check, check_files
     from proofcheck.results import ClaimResult, Example, Proof, Repair, StepResult, Verdict

@@ -1,6 +1,8 @@
 """`proofcheck check`."""
 
 import math
+import os
+import re
 from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
@@ -11,13 +13,24 @@ from proofcheck.cli.output import progress_line, show
 from proofcheck.options import Options
 from proofcheck.report import text
 from proofcheck.results import Report, Verdict
-from proofcheck.source import InputError
+from proofcheck.source import InputError, Source
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+PROOF_STYLES = ("text", "latex")
+RELATION = re.compile("[=<>≤≥]")
+STANDARD_INPUT = Path("-")
 FORMATS = ("text", "json", "html", "sarif", "github", "lines")  # each is a module of `report`
 
 
-@click.command(no_args_is_help=True)
+class Check(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A bare `--proof` must not take the file after it for its style."""
+        pairs = zip(args, [*args, ""][1:], strict=True)
+        bare = [arg + "=text" * (arg == "--proof" and after not in PROOF_STYLES) for arg, after in pairs]
+        return super().parse_args(ctx, bare)
+
+
+@click.command(cls=Check, no_args_is_help=True)
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("-c", "--claim", metavar="TEXT", help="Check this claim, in the notation or in LaTeX.")
 @click.option(
@@ -26,19 +39,10 @@ FORMATS = ("text", "json", "html", "sarif", "github", "lines")  # each is a modu
 @click.option("--format", "format_", type=click.Choice(FORMATS), default="text", help="How to report.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every step, with its evidence.")
 @click.option(
-    "--proof",
-    type=click.Choice(["text", "latex"]),
-    is_flag=False,
-    flag_value="text",
-    help="Print the proofs.",
+    "--proof", type=click.Choice(PROOF_STYLES), help="Print the proofs, as text if no style is named."
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of the search.")
-@click.option(
-    "--budget",
-    type=click.FloatRange(0, math.inf, min_open=True, max_open=True),
-    metavar="SECONDS",
-    help="Time to spend on a step that is not settled sooner.",
-)
+@click.option("--budget", type=float, metavar="SECONDS", help="Time for a step that is not settled sooner.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor store earlier results.")
 @click.option("--baseline", type=FILE, help="Let the failures that this file lists pass.")
 @click.option("--write-baseline", type=FILE, help="List today's failures in this file.")
@@ -55,7 +59,7 @@ def check(
     baseline: Path | None,
     write_baseline: Path | None,
 ) -> None:
-    """Check claims files, notes, folders of them, or one claim.
+    """Check claims files, notes, folders of them, or one claim. A lone `-` reads claims from a pipe.
 
     The exit status is 2 if some input cannot be read; else 1 if a step is unexpectedly refuted, an
     `expect` is not met, or a claim outside notes is skipped; else 0.
@@ -64,6 +68,10 @@ def check(
         raise click.UsageError("Give either files and folders, or one claim with -c.")
     if assume and paths:
         raise click.UsageError("--assume goes with -c. In a file, write `assume` inside the claim.")
+    if budget is not None and not 0 < budget < math.inf:
+        raise click.BadParameter("expected a positive number of seconds", param_hint="--budget")
+    if any(RELATION.search(str(path)) and not os.path.lexists(path) for path in paths):
+        raise click.UsageError("That looks like a claim, not a file: put -c before it.")
     options = Options(seed=seed, budget=budget)
     report = _check_files(paths, options, no_cache) if claim is None else _check_text(claim, assume, options)
     if known := write_baseline or baseline:
@@ -97,8 +105,11 @@ def _check_text(claim: str, assume: tuple[str, ...], options: Options) -> Report
 
 def _check_files(paths: tuple[Path, ...], options: Options, no_cache: bool) -> Report:
     from proofcheck.cache import Cache
-    from proofcheck.runner import check_paths
+    from proofcheck.runner import check_paths, check_source
 
+    if paths == (STANDARD_INPUT,):
+        typed = click.open_file("-", encoding="utf-8-sig", errors="replace").read()
+        return check_source(Source("<stdin>.claims", typed), options)
     with progress_line() as progress, nullcontext() if no_cache else Cache() as cache:
         return check_paths(paths, options, cache=cache, progress=progress, parallel=True)
 

@@ -28,6 +28,7 @@ class ClaimItem(pytest.Item):
         super().__init__(**kwargs)
         self.span = span
         self.check = check
+        self.funcargs: dict[str, object] = {}  # other plugins take it that every test has fixtures
         self.add_marker("claim")
 
     def runtest(self) -> None:

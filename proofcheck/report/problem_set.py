@@ -16,7 +16,9 @@ INSTRUCTIONS = (
     "counterexample. Sets are finite, random variables take finitely many values, and logarithms are "
     "natural unless a base is given."
 )
+LAST_LATIN = "ž"
 LATEX_TEXT = {
+    **{"‘": "`", "’": "'", "“": "``", "”": "''", "–": "--", "—": "---", "…": r"\dots{}"},
     **{char: "\\" + char for char in "#$%&_{}"},
     **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
@@ -63,7 +65,12 @@ def _escaped(value: object) -> str:
     if isinstance(value, _Latex):
         return value
     text = re.sub(r"[\s\x00-\x1f]+", " ", unicodedata.normalize("NFC", str(value)))
-    return "".join(LATEX_TEXT.get(char, char) for char in text)
+    return "".join(LATEX_TEXT.get(char) or _guarded(char) for char in text)
+
+
+def _guarded(char: str) -> str:
+    """pdfLaTeX stops at a character beyond the Latin alphabets; the template's `\\beyond` gives it a `?`."""
+    return char if char <= LAST_LATIN else rf"\beyond{{{char}}}"
 
 
 def _formula(text: str) -> str:

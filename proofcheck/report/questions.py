@@ -7,7 +7,7 @@ from click import style
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim
 from proofcheck.report import text, wording
-from proofcheck.report.terminal import bold, dim, plain, row
+from proofcheck.report.terminal import bold, breakable, dim, plain, row
 from proofcheck.results import Verdict
 from proofcheck.teaching.exercises import Exercise
 
@@ -71,7 +71,7 @@ def render_answer(exercise: Exercise, right: bool) -> str:
     for number in exercise.key:
         step = exercise.result.steps[number - 1]
         if step.counterexample:
-            lines += row(f"step {number}", step.reading) + text.render_example(
+            lines += row(f"step {number}", breakable(step.reading)) + text.render_example(
                 "false when", step.counterexample
             )
     return "\n".join(lines)

@@ -4,7 +4,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import chain, takewhile
+from itertools import accumulate, chain, pairwise, takewhile
 from operator import eq
 
 from click import style
@@ -24,6 +24,7 @@ WIDTH = 100  # of the report, whatever the terminal's, so that the same input gi
 LABEL_WIDTH = 12  # fits the longest label
 TEXT_WIDTH = WIDTH - LABEL_WIDTH - 2
 TIE = "\N{NO-BREAK SPACE}"
+JOINT = re.compile(r" (?:[<>!]?=|[<>+-]|for) ")
 QUOTED_LINES = 4  # of one span: enough to recognise it
 QUOTED_COLUMNS = 88  # of one line, since a paragraph of notes may be a single line
 CONTEXT_COLUMNS = 24  # kept before a span when its line is cut
@@ -72,6 +73,13 @@ def labelled(label: str, lines: Iterable[str]) -> list[str]:
 def listed(items: Iterable[str], separator: str = ", ") -> str:
     """For `row`, which then wraps between the items, and within one only if it is too long for a line."""
     return separator.join(item if len(item) > TEXT_WIDTH else item.replace(" ", TIE) for item in items)
+
+
+def breakable(formula: str) -> str:
+    """For `row`, which then wraps it before a relation or a term, outside all brackets."""
+    depths = list(accumulate((char in "([{") - (char in ")]}") for char in formula))
+    cuts = [match.start() for match in JOINT.finditer(formula) if depths[match.start()] == 0]
+    return listed((formula[start:end].strip() for start, end in pairwise([0, *cuts, len(formula)])), " ")
 
 
 def changed(old: str, new: str, width: int) -> str:

@@ -12,6 +12,7 @@ from proofcheck.report.terminal import (
     TEXT_WIDTH,
     badge,
     bold,
+    breakable,
     changed,
     dim,
     labelled,
@@ -58,7 +59,7 @@ def render_step(
 ) -> str:
     """A step's source, how it was read, and the evidence for its verdict."""
     lines = _heading(claim, step)
-    lines += row("read as", step.reading)
+    lines += row("read as", breakable(step.reading))
     if verbose or (claim.in_notes and step.counterexample):
         lines += row("given", listed(claim.premises, "; "))
     if step.counterexample:
@@ -76,7 +77,7 @@ def render_step(
     lines += row("note", *step.notes)
     if step.counterexample and claim.conclusion:
         fate = wording.fate_of_conclusion(claim.conclusion)
-        lines += row("conclusion", claim.conclusion.reading, fate)
+        lines += row("conclusion", breakable(claim.conclusion.reading), fate)
     return "\n".join(lines)
 
 
@@ -88,7 +89,7 @@ def render_error(error: InputError) -> str:
 
 def _heading(claim: ClaimResult, step: StepResult) -> list[str]:
     source, expectation = step.span.source, wording.expectation(claim, step)
-    in_file = not source.name.startswith("<")
+    in_file = not source.name.endswith(">")
     if not in_file and len(claim.steps) == 1 and "\n" not in source.text.strip():
         return ["  ".join(filter(None, [badge(step.verdict), plain(source.text.strip()), dim(expectation)]))]
     about = [claim.name * (in_file and not claim.in_notes), wording.place_in_chain(claim, step), expectation]
@@ -142,7 +143,10 @@ def render_example(label: str, example: Example) -> list[str]:
 
 
 def render_model(label: str, example: Example) -> list[str]:
-    facts = [example.words, listed(wording.assignments(example.sizes) + wording.assignments(example.values))]
+    facts = [
+        listed(example.words.split(", ")),
+        listed(wording.assignments(example.sizes) + wording.assignments(example.values)),
+    ]
     law = ["the joint law is"] if example.outcomes and not any(facts) else []
     lines = row(label, *facts, *law)
     if example.outcomes:

@@ -28,7 +28,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def assignments(values: Mapping[str, object]) -> list[str]:
-    """Among many values, a run of one family is written as one: `P[0..2] = (1/2, 0, 1/2)`."""
+    """Among many values, a family is written as one: `P = (1/2, 0, 1/2)`, `x[1..2] = (0, 3)`."""
     if len(values) <= FEW_VALUES:
         return [f"{name} = {value}" for name, value in values.items()]
     written = []
@@ -37,7 +37,10 @@ def assignments(values: Mapping[str, object]) -> list[str]:
         indices = [int(match[1]) for name in names if (match := LAST_INDEX.search(name))]
         if len(names) > 1 and indices == list(range(indices[0], indices[0] + len(names))):
             run = ", ".join(str(values[name]) for name in names)
-            written.append(f"{stem}{indices[0]}..{indices[-1]}] = ({run})")
+            whole = stem[:-1] + "]" * stem.endswith(",")
+            written.append(
+                f"{stem}{indices[0]}..{indices[-1]}] = ({run})" if indices[0] else f"{whole} = ({run})"
+            )
         else:
             written += [f"{name} = {values[name]}" for name in names]
     return written

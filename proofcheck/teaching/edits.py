@@ -110,7 +110,7 @@ def _signs(site: Site, _: Vocabulary) -> Iterator[Change]:
             if len(node.args) == 2 and is_call(node.args[1], "neg"):
                 yield "sign", COMMON, Call("+", (_negated(node.args[1]), _negated(node.args[0])))
         elif node != Number(Fraction(0)) and not is_call(site.above, *FUNCTIONS[:4], "sqrt", "abs", "hb"):
-            leads = is_call(site.above, "+", "exp") or len(site.ancestry) == 2
+            leads = is_call(site.above, "+", "exp") or (len(site.ancestry), site.position) == (2, 1)
             yield "sign", COMMON if leads else RARE, _negated(node)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Literal
 
-from proofcheck.checker import check_claim
+from proofcheck.checker import check_claim, check_step
 from proofcheck.core.elaborate import elaborate
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim
@@ -21,7 +21,8 @@ STARTER_SET = Path(__file__).with_name("starter.claims")
 Difficulty = Literal["easy", "medium", "hard"]
 DIFFICULTIES: tuple[Difficulty, ...] = ("easy", "medium", "hard")
 # A student who tries a case or two misses an error that shows in less than these shares of the models.
-SELDOM = (0.6, 0.15)
+SELDOM = (0.25, 0.1)
+UNMARKED_EFFORT = 0.2  # for the other steps of a chain whose author has marked the false ones
 LONG_CHAIN = 4  # steps
 LONG_STEP = 80  # characters, among which a wrong one hides
 
@@ -81,11 +82,14 @@ def exercises(claims: Sequence[Claim], options: Options, count: int) -> Iterator
 
 def exercise(claim: Claim, options: Options) -> Exercise:
     """A false derivation is set as it stands, and a correct one gets a slip."""
+    marked = [n for n, step in enumerate(claim.steps) if step.expect == Verdict.REFUTED]
+    rest = replace(options, effort=options.effort * UNMARKED_EFFORT) if marked else options
     steps = tuple(replace(step, expect=None) for step in claim.steps)
     claim = replace(claim, premises=elaborate(claim).premises, steps=steps, expect=None)
-    result = check_claim(claim, options)
-    if any(step.verdict == Verdict.SKIPPED for step in result.steps):
-        raise InputError(f"{claim.name} gives no exercise: a step of it cannot be checked", claim.span)
+    result = check_claim(claim, rest, lambda _, n, __: check_step(claim, n, options if n in marked else rest))
+    for step in result.steps:
+        if step.verdict == Verdict.SKIPPED:
+            raise InputError(f"{claim.name} gives no exercise: {step.reason}", step.span)
     samples = Samples(claim, options)
     rng = Random(f"{options.seed} {claim.name}")
     if result.verdict == Verdict.REFUTED:
@@ -108,7 +112,7 @@ def _graded(claim: Claim, result: ClaimResult, samples: Samples) -> Difficulty:
     points += result.conclusion is not None and result.conclusion.verdict != Verdict.REFUTED
     points += len(claim.steps) >= LONG_CHAIN
     points += len(result.steps[false[0]].reading) >= LONG_STEP
-    return DIFFICULTIES[min(points, len(DIFFICULTIES) - 1)]
+    return "easy" if points <= 1 else "medium" if points == 2 else "hard"
 
 
 def _comment_above(claim: Claim) -> str:

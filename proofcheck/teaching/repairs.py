@@ -29,17 +29,17 @@ from proofcheck.teaching.sites import Site, difference, is_call, stutters
 
 MAX_REPAIRS = 3  # offered for one step
 MAX_EDITS = 600  # screened for one step, singly and again in pairs: a few tenths of a second
-MAX_WORK = 1e8  # for all the screening of one step, in the evaluator's unit: a second or two
+MAX_WORK = 5e7  # for all the screening of one step, in the evaluator's unit: about a second
 MAX_CHECKS = 6  # of edits that passed the samples
 EFFORT = 0.2  # of the usual search, for each check; an offered repair states how far it was checked
 MARGIN = 1.25  # how much worse than the best a repair may be, and still be worth reading
-DEFINED = 0.5  # the least share of the step's own models in which an edit of it must still be defined
+COVERAGE = 0.5  # the least share of a step's models in which an edit of it must still be defined
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 # Penalties, in the unit of an edit's rarity.
 MAX_PENALTY = 7.5  # past it, an edit gives another statement, not the one that was meant
 LEFT_SIDE = 0.25  # it was the starting point, and is less often the slip
-LONGER = 0.01  # for each node that it adds, which only breaks ties
+INTRICATE = 0.01  # breaks ties: for each node that it adds, and a tenth of it for each level of depth
 HYPOTHESIS = 0.75  # a writer is surer of what they assume
 GIVES_UP = 1.5  # an equality becomes an inequality, or an inequality holds only as an equality
 LOOSE = 1.0  # for a bound that is never met, and again times how far it stays from being met
@@ -74,7 +74,6 @@ class _Mender:
         self.claim = replace(samples.claim, premises=samples.meaning.premises)
         self.formula = self.claim.steps[index].formula
         self.options = Options(options.seed, options.effort * EFFORT, explain=False)
-        self.defined = samples.defined(self.formula)
         self.last_work = samples.work + MAX_WORK
         self.deadline = perf_counter() + (options.budget or inf)
         examples = (step.counterexample for step in result.steps)
@@ -101,12 +100,12 @@ class _Mender:
         return tuple(found)
 
     def _distinct(self, candidates: list[Candidate]) -> Iterator[Candidate]:
-        """Best first, and only the best of those that mend one kind of slip to the same effect."""
+        """Best first, and of equals the latest in the formula. Two that differ only in form count as one."""
         seen = set()
-        for candidate in sorted(candidates, key=lambda each: each.penalty):
+        for candidate in sorted(candidates[::-1], key=lambda each: each.penalty):
             formula = candidate.claim.steps[self.index].formula
             sizes = np.abs(np.concatenate(self.samples.sides(formula))).round(6)
-            effect = candidate.premise or (candidate.kind, sizes.tobytes())
+            effect = candidate.premise or (candidate.kind, self._term(formula), sizes.tobytes())
             if effect not in seen:
                 seen.add(effect)
                 yield candidate
@@ -123,7 +122,9 @@ class _Mender:
 
     def _holds(self, formula: Call) -> bool:
         """It is no repair to leave a side undefined wherever the step was false."""
-        if self.samples.refute(formula) or self.samples.defined(formula) < self.defined * DEFINED:
+        if any(batch.failed.any() for batch in self.samples.batches(formula)):
+            return False
+        if self.samples.coverage(formula, self.formula) < COVERAGE:
             return False
         goal = self.samples.goal(formula)
         return not any(refute(goal, witness) for witness in self.witnesses)
@@ -151,7 +152,8 @@ class _Mender:
     def _penalty(self, edited: Claim) -> float:
         formula = edited.steps[self.index].formula
         penalty = LEFT_SIDE * (formula.args[0] != self.formula.args[0])
-        penalty += LONGER * (len(list(walk(formula))) - len(list(walk(self.formula))))
+        added = len(list(walk(formula))) - len(list(walk(self.formula)))
+        penalty += INTRICATE * (added + len(difference(self.formula, formula)[0].ancestry) / 10)
         if formula.operator[0] in "<>":
             lhs, rhs = self.samples.sides(formula)
             telling = np.isfinite(lhs) & np.isfinite(rhs) & ~(equal(lhs, 0) & equal(rhs, 0))
@@ -168,7 +170,7 @@ class _Mender:
             if n != self.index and before.formula != after.formula:
                 was_true = self.result.steps[n].counterexample is None
                 penalty += NEIGHBOUR * (was_true - self._holds(after.formula))
-        return float(penalty)
+        return round(float(penalty), 4)
 
     def _premise_edits(self) -> Iterator[Candidate]:
         """A Markov chain in the wrong order, an independence under the wrong condition, or the wrong base."""

@@ -1,14 +1,13 @@
-"""Weighs formulas against a few hundred small models of a claim, in floating point. It gives no verdicts."""
+"""Weighs formulas against some hundreds of a claim's small models, in floating point. No verdicts here."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.goals import Goal
 from proofcheck.core.statements import statement
-from proofcheck.models.evaluator import quietly
 from proofcheck.models.model import Array
 from proofcheck.notation.tree import Call, Claim
 from proofcheck.options import Options
@@ -17,7 +16,28 @@ from proofcheck.source import LimitError
 
 BATCHES = 6  # of different shapes
 ROUNDING = 1e-7  # sides closer than this, beside their size, count as equal; roots of noise come near it
-MAX_WORK = 2e7  # for one formula on one batch, in the evaluator's unit: some hundredths of a second
+MAX_WORK = 2e7  # for one formula on one batch, in the evaluator's unit: some tenths of a second
+
+
+class Batch(NamedTuple):
+    """A formula in some models. Each array has a row for each case, and a column for each model."""
+
+    relation: str
+    lhs: Array
+    rhs: Array
+    defined: Array
+
+    @property
+    def failed(self) -> Array:
+        apart = ~equal(self.lhs, self.rhs)
+        below, above = apart & (self.lhs < self.rhs), apart & (self.lhs > self.rhs)
+        failed = {"=": apart, "!=": ~apart, "<=": above, ">=": below, "<": ~below, ">": ~above}
+        return np.asarray((failed[self.relation] & self.defined).any(axis=0))
+
+    @property
+    def telling(self) -> Array:
+        """The models in which it says more than 0 = 0."""
+        return np.asarray((self.defined & ~(equal(self.lhs, 0) & equal(self.rhs, 0))).any(axis=0))
 
 
 class Samples:
@@ -26,53 +46,47 @@ class Samples:
     def __init__(self, claim: Claim, options: Options) -> None:
         self.claim = claim
         self.meaning = elaborate(claim)
-        self._batches = list(sample(self.meaning.steps[0], options, BATCHES))
+        self._evaluators = list(sample(self.meaning.steps[0], options, BATCHES))
 
     @property
     def work(self) -> int:
         """So far, in the evaluator's unit."""
-        return sum(evaluator.work for evaluator in self._batches)
+        return sum(evaluator.work for evaluator in self._evaluators)
 
     def goal(self, formula: Call) -> Goal:
         return Goal(self.meaning.context, statement(self.meaning.scope, formula, self.claim.over, formula))
 
+    def batches(self, formula: Call) -> Iterator[Batch]:
+        """A formula is undefined in a batch that it would take too long on."""
+        stated = self.goal(formula).statement
+        for evaluator in self._evaluators:
+            evaluator.algebra.limit = evaluator.work + MAX_WORK
+            try:
+                lhs, rhs, live = evaluator.sides(stated)
+            except LimitError:
+                lhs, rhs, live = np.zeros((1, 1)), np.zeros((1, 1)), np.zeros((1, 1), dtype=bool)
+            yield Batch(stated.relation, lhs, rhs, live & ~np.isnan(lhs) & ~np.isnan(rhs))
+
     def sides(self, formula: Call) -> tuple[Array, Array]:
         """Both sides' values, wherever both are defined."""
-        pairs = [(lhs[defined], rhs[defined]) for lhs, rhs, defined in self._evaluate(self.goal(formula))]
-        lhs, rhs = (np.concatenate([np.empty(0), *(pair[side] for pair in pairs)]) for side in (0, 1))
-        return lhs, rhs
+        batches = list(self.batches(formula))
+        return (
+            np.concatenate([np.empty(0), *(batch.lhs[batch.defined] for batch in batches)]),
+            np.concatenate([np.empty(0), *(batch.rhs[batch.defined] for batch in batches)]),
+        )
 
     def failures(self, formula: Call) -> float | None:
         """The share of the models in which it is false; None if it is defined in none."""
-        judged = [np.empty(0, dtype=bool), *self._judge(formula)]
-        return float(np.concatenate(judged).mean()) if any(map(len, judged)) else None
+        batches = list(self.batches(formula))
+        defined = sum(batch.defined.any(axis=0).sum() for batch in batches)
+        return float(sum(batch.failed.sum() for batch in batches) / defined) if defined else None
 
-    def defined(self, formula: Call) -> int:
-        """In how many models both sides are."""
-        return sum(map(len, self._judge(formula)))
-
-    def refute(self, formula: Call) -> bool:
-        """Quicker than `failures`, since it stops at the first."""
-        return any(failed.any() for failed in self._judge(formula))
-
-    def _judge(self, formula: Call) -> Iterator[Array]:
-        """For each batch, whether the formula fails in each model that defines it."""
-        goal = self.goal(formula)
-        for lhs, rhs, defined in self._evaluate(goal):
-            with quietly():
-                below, above = (~equal(lhs, rhs) & order for order in (lhs < rhs, lhs > rhs))
-            failed = {"=": below | above, "!=": ~(below | above), "<=": above, ">=": below, "<": ~below}.get(
-                goal.statement.relation, ~above
-            )
-            yield (failed & defined).any(axis=0)[defined.any(axis=0)]
-
-    def _evaluate(self, goal: Goal) -> Iterator[tuple[Array, Array, Array]]:
-        for evaluator in self._batches:
-            evaluator.algebra.limit = evaluator.work + MAX_WORK
-            with suppress(LimitError):
-                lhs, rhs, live = evaluator.sides(goal.statement)
-                yield lhs, rhs, live & ~np.isnan(lhs) & ~np.isnan(rhs)
+    def coverage(self, formula: Call, other: Call) -> float:
+        """The share of the models that are telling for `other` in which `formula` is defined."""
+        pairs = list(zip(self.batches(formula), self.batches(other), strict=True))
+        lost = sum((theirs.telling & ~mine.defined.any(axis=0)).sum() for mine, theirs in pairs)
+        return float(1 - lost / max(1, sum(theirs.telling.sum() for _, theirs in pairs)))
 
 
-def equal(lhs: Array, rhs: Array) -> Array:
+def equal(lhs: Array, rhs: Array | float) -> Array:
     return np.asarray(np.isclose(lhs, rhs, rtol=ROUNDING, atol=ROUNDING))
