@@ -1,7 +1,9 @@
 """The search for a counterexample to one goal."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from proofcheck.core.goals import Goal
 from proofcheck.kernel.counterexample import Refutation, admits, inspect, refute
@@ -14,16 +16,18 @@ from proofcheck.search import shapes
 from proofcheck.search.exploring import Explorer
 from proofcheck.search.meter import DEFAULT_WORK
 from proofcheck.search.problem import Problem
-from proofcheck.search.records import SIZEABLE, Candidate
+from proofcheck.search.records import SIZEABLE, Candidate, hardness
 from proofcheck.search.referee import Referee
 from proofcheck.search.shapes import Shape
-from proofcheck.search.shrinking import polished, shrunk
+from proofcheck.search.shrinking import polished, shrunk, speakable
+from proofcheck.search.simplifying import PLAIN, is_plain
 from proofcheck.search.space import Space
 from proofcheck.search.trials import Trials
 from proofcheck.source import LimitError
 
 AUDIT = 0.08  # the share of each round that goes to exact checks
 GLANCING = DEFAULT_WORK / 6  # a glance opens no further shape after this much work
+ADMITTING = DEFAULT_WORK / 2  # at the least, on finding a model that meets the assumptions
 SHRINKING, TIDYING = DEFAULT_WORK, DEFAULT_WORK / 12  # for a counterexample, and for the closest case
 SLACK = 0.05  # how much further from failing the closest case may be, for the sake of simple numbers
 
@@ -36,9 +40,15 @@ class Findings:
     admitted: Model | None = None  # meets the assumptions and defines both sides
     models: int = 0  # how many did so in floating point
     sizes: dict[str, tuple[int, int]] = field(default_factory=dict)  # the least and greatest among those
-    tightest: Model | None = None
     undefined: Model | None = None  # meets the assumptions, and leaves a side undefined
     reason: str = ""  # why none was admitted
+    find_tightest: Callable[[], Model | None] = field(default=lambda: None, repr=False, compare=False)
+
+    @cached_property
+    def tightest(self) -> Model | None:
+        """The closest case. It is made simple only when asked for, as a proved step has no use for it."""
+        with quietly():
+            return self.find_tightest()
 
 
 class Search:
@@ -72,6 +82,10 @@ class Search:
                 self.referee.audit(AUDIT * work)
                 if self.problem.is_closed or (not meter.deadline and work < DEFAULT_WORK):
                     break
+            # Whether a step is checked at all must not hang on a low effort.
+            while self.referee.admitted is None and meter.within(ADMITTING) and not self.problem.is_closed:
+                with meter.allowing(ADMITTING / 2):
+                    self.explorer.round(ADMITTING / 2)
             if self.referee.admitted is None:
                 self._ask_kernel()
             return self._findings(finished=True)
@@ -118,18 +132,29 @@ class Search:
         undefined = self._undefined() if explain or not referee.admitted else None
         if referee.admitted is None:
             return Findings(undefined=undefined, reason=self._reason(undefined))
-        tightest = self._tightest() if explain and finished else None
-        return Findings(None, referee.admitted, records.models, dict(records.sizes), tightest, undefined)
+        findings = Findings(None, referee.admitted, records.models, dict(records.sizes), undefined)
+        return replace(findings, find_tightest=self._tightest) if explain and finished else findings
 
     def _smallest(self, witness: Candidate) -> Refutation | None:
-        referee = self.referee
-        with self.meter.allowing(SHRINKING):
-            for candidate in [*reversed(shrunk(witness, referee.as_clear_as(witness), self.trials)), witness]:
-                unchanged = candidate.space is witness.space and (candidate.genes == witness.genes).all()
-                if refutation := referee.refutation if unchanged else referee.check(candidate, refute):
-                    better = polished(candidate, lambda each: referee.check(each, refute) is not None)
-                    return (better is not candidate and referee.check(better, refute)) or refutation
-        return None
+        referee, refutation = self.referee, self.referee.refutation
+        wanted = referee.as_clear_as(witness)
+        steps = shrunk(witness, wanted, self.trials, SHRINKING) if referee.is_visible else []
+        trusted = referee.is_visible and referee.doubt.trusts(witness.merit)
+        with self.meter.allowing(TIDYING):
+            simpler = [*speakable([witness, *steps][-1], wanted, self.trials), *reversed(steps)]
+            if not trusted:
+                # Where floats are blind, the plainest models seen may well be counterexamples too.
+                simpler = sorted([*simpler, witness, *referee.records.plainest()], key=hardness)
+            for candidate in simpler:
+                if candidate.space is witness.space and (candidate.genes == witness.genes).all():
+                    break
+                if confirmed := referee.check(candidate, refute):
+                    witness, refutation = candidate, confirmed
+                    break
+            if witness.space.equations or is_plain(witness.genes, 2 * PLAIN if trusted else PLAIN / 4):
+                return refutation
+            better = polished(witness, lambda each: referee.check(each, refute) is not None)
+            return referee.check(better, refute) or refutation
 
     def _tightest(self) -> Model | None:
         """A case of equality with sides other than zero, or else the greatest ratio of the sides."""
@@ -145,10 +170,11 @@ class Search:
             ratio = scores.ratio(SIZEABLE)
             return (ratio >= start.merit * (1 + SLACK) - SLACK / 50) & (ratio < 0)  # type: ignore[no-any-return]
 
-        with self.meter.allowing(TIDYING):
-            for candidate in shrunk(start, wanted, self.trials)[::-1][:2]:
-                if model := self.referee.check(candidate, lambda goal, model: admits(goal, model) and model):
-                    return model
+        for candidate in shrunk(start, wanted, self.trials, TIDYING)[::-1][:2]:
+            if model := self.referee.check(
+                candidate, lambda goal, model: model if admits(goal, model) else None
+            ):
+                return model
         return self.referee.admitted
 
     def _undefined(self) -> Model | None:

@@ -48,6 +48,13 @@ def example(
     )
 
 
+def words(model: Model) -> str:
+    """The law of a model's first block of variables."""
+    block = model.blocks[0]
+    keys = list(block.values)
+    return describe([_name(key) for key in keys], _merged(_outcomes(Model(blocks=[block]), keys)))
+
+
 def _name(key: Key) -> str:
     return f"{key[0]}[{','.join(map(str, key[1:]))}]" if key[1:] else str(key[0])
 

@@ -23,12 +23,13 @@ from proofcheck.search.trials import Trials
 from proofcheck.search.variation import vary
 from proofcheck.source import LimitError
 
-GLANCE = 256  # models in a batch of one of the smallest shapes
+GLANCE, WIDE_GLANCE = 256, 1280  # models in a batch of one of the smallest shapes
 PILOT = 32  # the fewest in the first batch of any shape
 SMALL, SWEEP, LARGE, HYPOTHESIS = 0.36, 0.16, 0.1, 0.04  # shares of a round; climbing has the rest
 SMALL_WITH_EQUATIONS = 0.6  # each generation of a climb must then be solved afresh
 EXAMPLES = 4  # from Hypothesis in a round of the default length
 SPARSE = 0.15  # where a smaller share of the samples is admitted, new ones are bred from those
+FEW_GENES = 4  # so few that even a glance can afford to solve equations in them
 STINT = 3  # generations of one climb before another may take over
 GENERATION = 1024  # children, at most: beyond this, more generations gain more than larger ones
 
@@ -46,7 +47,9 @@ class Explorer:
         """One batch of mostly plain models."""
         if shape not in self.leads and (sampled := self._sample(shape, glancing=True)):
             with suppress(LimitError):
-                if not any(each.fitness[0] >= TIED for each in self.leads.values()):
+                if sampled[0].genome.size <= FEW_GENES or all(
+                    each.fitness[0] < TIED for each in self.leads.values()
+                ):
                     self._solve(*sampled)
 
     def round(self, work: float) -> None:
@@ -101,7 +104,9 @@ class Explorer:
         """A batch of new models, mostly structured."""
         if not (space := self.trials.space(shape)) or (shape in self.leads and not space.genome.size):
             return None
-        lead, genome = self._lead(space, GLANCE * glancing), space.genome
+        # Most false inequalities between entropies fail on four equally likely outcomes.
+        wide = shape.count == 4 and shapes.swept(self.problem)
+        lead, genome = self._lead(space, (WIDE_GLANCE if wide else GLANCE) * glancing), space.genome
         attempts: list[tuple[int, float | None]] = [(lead.batch, None)]
         if lead.batch > 4 * PILOT:
             attempts.append((PILOT, None))
@@ -121,6 +126,8 @@ class Explorer:
 
     def _mixed(self, genome: Genome, batch: int, glancing: bool) -> Array:
         sharp, generic = batch // 4, 0 if glancing else batch // 8
+        if glancing and batch > GLANCE:
+            sharp = batch - GLANCE
         parts = [structured(genome, self.rng, batch - sharp - generic, plain=0.7 if glancing else 0.4)]
         parts += [
             sampler(genome, self.rng, count)

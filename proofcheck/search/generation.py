@@ -7,6 +7,7 @@ reads from whatever modules are loaded and caches on disk, so one seed would not
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import count
 from random import Random
 from typing import TypeVar
 
@@ -24,7 +25,12 @@ from proofcheck.search.space import Space
 T = TypeVar("T")
 # Hypothesis draws about 30,000 booleans a second: the rest of a larger genome repeats what it drew.
 MOST_DRAWN = 24
+MOST_CALLS, MOST_VERDICTS = 150, 40  # of the shrinker, and of those that need the kernel
 EXAMPLE_COST = 1.5e6  # of drawing one model, in the evaluator's unit of work
+
+
+class _Enough(BaseException):
+    """Ends a run of the shrinker, which would take an ordinary exception for another failure to shrink."""
 
 
 def _counts(least: int, most: int) -> st.SearchStrategy[int]:
@@ -47,8 +53,8 @@ _MAGNITUDES = st.lists(st.booleans(), max_size=6).map(lambda path: _fraction(pat
 def shapes(draw: st.DrawFn, problem: Problem) -> Shape:
     sizes = tuple(draw(_counts(2 if name in problem.sets else 1, 4)) for name in problem.sized)
     form: Form = "network" if draw(st.booleans()) else "grid" if draw(st.booleans()) else "outcomes"
-    count = draw(_counts(2, 6 if form == "outcomes" else 3))
-    return fitted(problem, Shape(sizes, form, count, draw(_counts(0, 8))))
+    outcomes = draw(_counts(2, 6 if form == "outcomes" else 3))
+    return fitted(problem, Shape(sizes, form, outcomes, draw(_counts(0, 8))))
 
 
 @st.composite
@@ -69,9 +75,9 @@ def genes(draw: st.DrawFn, genome: Genome) -> Array:
 
 
 def generate(
-    problem: Problem, space_of: Callable[[Shape], Space | None], count: int, seed: int
+    problem: Problem, space_of: Callable[[Shape], Space | None], examples: int, seed: int
 ) -> list[tuple[Space, Array]]:
-    """Up to `count` shapes, each with the genes of one model."""
+    """Up to so many shapes, each with the genes of one model."""
     found: list[tuple[Space, Array]] = []
 
     @st.composite
@@ -80,27 +86,40 @@ def generate(
         if (space := space_of(shape)) and space.genome.size:
             found.append((space, draw(genes(space.genome))))
 
-    _find(models(), lambda _: False, count, seed)
+    _find(models(), lambda _: False, examples, seed)
     return found
 
 
 def shrink(ladders: Sequence[Sequence[T]], fails: Callable[[list[T]], bool]) -> list[T]:
     """An entry of each ladder, as early as can be, that `fails`. The last entries together do."""
+    top = tuple(len(ladder) - 1 for ladder in ladders)
+    verdicts, calls = {top: True}, count()
+
+    def entries(rungs: tuple[int, ...]) -> list[T]:
+        return [ladder[rung] for ladder, rung in zip(ladders, rungs, strict=True)]
 
     @st.composite
-    def entries(draw: st.DrawFn) -> list[T]:
+    def choices(draw: st.DrawFn) -> tuple[int, ...]:
         # While `pinned`, every choice is forced to the known failure. The shrinker then unpins them.
         pinned = draw(st.booleans())
-        rungs = [draw(_counts(len(ladder) if pinned else 1, len(ladder) + 1)) for ladder in ladders]
-        return [ladder[min(rung, len(ladder)) - 1] for ladder, rung in zip(ladders, rungs, strict=True)]
+        return tuple(min(draw(_counts(last * pinned, last + 1)), last) for last in top)
 
-    return _find(entries(), fails, 30, 0) or [ladder[-1] for ladder in ladders]
+    def condition(rungs: tuple[int, ...]) -> bool:
+        if next(calls) > MOST_CALLS or len(verdicts) > MOST_VERDICTS:
+            raise _Enough
+        if rungs not in verdicts:
+            verdicts[rungs] = fails(entries(rungs))
+        return verdicts[rungs]
+
+    with suppress(_Enough):
+        _find(choices(), condition, MOST_CALLS, 0)
+    return entries(min((rungs for rungs, failed in verdicts.items() if failed), key=sum))
 
 
-def _find(strategy: st.SearchStrategy[T], condition: Callable[[T], bool], count: int, seed: int) -> T | None:
+def _find(strategy: st.SearchStrategy[T], condition: Callable[[T], bool], examples: int, seed: int) -> None:
     """On a thread of its own, where no surrounding `@given` test or pytest plugin can see it."""
     own = settings(
-        max_examples=count,
+        max_examples=examples,
         database=None,
         deadline=None,
         derandomize=False,
@@ -109,5 +128,4 @@ def _find(strategy: st.SearchStrategy[T], condition: Callable[[T], bool], count:
         verbosity=Verbosity.quiet,
     )
     with ThreadPoolExecutor(1) as thread, suppress(NoSuchExample):
-        return thread.submit(find, strategy, condition, settings=own, random=Random(seed)).result()
-    return None
+        thread.submit(find, strategy, condition, settings=own, random=Random(seed)).result()

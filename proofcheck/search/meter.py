@@ -59,4 +59,4 @@ class Meter:
         try:
             yield
         finally:
-            self._end, self.deadline = before
+            self._end, self.deadline = before if self._end else (0.0, before[1])

@@ -13,6 +13,7 @@ from proofcheck.search.simplifying import cost, is_plain
 from proofcheck.search.space import Space
 
 SHORTLIST = 48  # the first models of a batch, which are the plain ones, among which the simplest is sought
+PLAINEST = 4  # of each kind, from the first and smallest shapes
 SIZEABLE = 1e-9  # smaller sides are as good as zero
 
 
@@ -24,6 +25,10 @@ class Candidate(NamedTuple):
 
 def simplest(space: Space, genes: Array, among: Array) -> int:
     return int(among[cost(space.genome, genes[:, among[:SHORTLIST]]).argmin()])
+
+
+def hardness(candidate: Candidate) -> float:
+    return float(cost(candidate.space.genome, candidate.genes[:, None])[0])
 
 
 class Records:
@@ -71,6 +76,9 @@ class Records:
         if len(self._others) < SHORTLIST:
             fullest = early[np.count_nonzero(genes[:, early], axis=0).argmax()]
             self._others += [candidate(fullest, -len(self._others))] * is_plain(genes[:, fullest])
+
+    def plainest(self) -> list[Candidate]:
+        return self._ties[:PLAINEST] + self._others[:PLAINEST]
 
     def unsettled(self, hairs_only: bool) -> Iterator[Candidate]:
         """The three kinds in turn, the likeliest of each first, and none twice."""

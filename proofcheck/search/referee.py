@@ -34,6 +34,7 @@ class Referee:
         self.records, self.doubt = Records(), Doubt(trials.problem)
         self.refutation: Refutation | None = None
         self.witness: Candidate | None = None
+        self.is_visible = False  # whether floats, too, show that the witness is a counterexample
         self.admitted: Model | None = None
         self._wasted = {"appeals": 0.0, "admissions": 0.0}
 
@@ -107,7 +108,8 @@ class Referee:
     def _appeal(self, suspect: Candidate) -> None:
         before = self.meter.work
         space, genes, _ = candidate = self._rounded(suspect, self.as_clear_as(suspect))
-        if not self._confirm(candidate):
+        self.is_visible = self._confirm(candidate)
+        if not self.is_visible:
             self.doubt.refused(space.genome, genes[:, None], self.trials.run(space, genes[:, None]))
             self._wasted["appeals"] += self.meter.work - before
 

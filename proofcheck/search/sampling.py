@@ -67,6 +67,11 @@ def crisp(genome: Genome, rng: Generator, batch: int, rare: bool = False) -> Arr
             values = plainest(table)
             choices = np.minimum(2 + (rng.random(batch) < 0.3 * (not rare)), len(values))
             genes[rows] = values[(rng.random((table.size, batch)) * choices).astype(int)]
+            if not rare and sum(length > 1 for length in table.shape) > 1:
+                diagonal = _patterns(table.shape)[1][:, None] == 0
+                genes[rows, ::6] = values[
+                    (diagonal ^ (rng.random(len(range(0, batch, 6))) < 0.5)) % len(values)
+                ]
             if table.along == "values" or (table.along and table.size == table.shape[-1]):
                 genes[rows, ::2] = _ramped(table, genes[rows, ::2], rng)
         elif table.law < table.size:
@@ -151,7 +156,7 @@ def _ramped(table: Table, part: Array, rng: Generator) -> Array:
     if table.kind != "real":
         steps %= span + 1
     elif np.isfinite(span):
-        steps *= span / (width - 1)
+        steps *= span / max(width - 1, 1)
     ramp = table.low + steps if np.isfinite(table.low) else min(table.high - width + 1, 0) + steps
     rows = part.reshape(-1, width, part.shape[1])
     chosen = rng.random((len(rows), 1, part.shape[1])) * len(rows) < 1 if table.along == "outcomes" else True

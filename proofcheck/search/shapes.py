@@ -13,12 +13,12 @@ Form = Literal["outcomes", "grid", "network"]
 # Forms and counts in turn, where 0 is as many outcomes as the largest set has members. Group codes need
 # 4, 8 or 9 outcomes, and one more leaves room for a rare one.
 _PLANS: list[tuple[Form, int]] = [
-    *(("outcomes", 0), ("network", 2), ("outcomes", 5), ("grid", 2), ("outcomes", 0), ("outcomes", 8)),
-    *(("network", 2), ("outcomes", 9), ("outcomes", 6), ("network", 3), ("outcomes", 0), ("outcomes", 5)),
-    *(("grid", 3),),
+    *(("outcomes", 0), ("network", 2), ("outcomes", 5), ("network", 2), ("grid", 2), ("outcomes", 0)),
+    *(("outcomes", 8), ("outcomes", 9), ("network", 3), ("outcomes", 6), ("outcomes", 0), ("grid", 3)),
+    ("outcomes", 5),
 ]
 # The sizes of sets and of integers, in turn.
-_LEVELS = ((4, 2), (3, 2), (5, 1), (2, 3), (4, 1), (5, 3), (2, 2), (3, 1), (3, 3), (4, 4), (6, 2))
+_LEVELS = ((4, 2), (3, 2), (4, 1), (5, 3), (2, 3), (5, 1), (2, 2), (3, 1), (3, 3), (4, 4), (6, 2))
 _MIXTURES = 64  # drawn at random, as with many sizes there are too many to list
 _LADDER = (6, 9, 16, 25, 49, 100, 256, 1024)
 _CODES = (4, 8, 9, 16, 25, 27, 32, 49, 64, 128, 256)  # numbers of outcomes that are powers
@@ -119,13 +119,15 @@ def smaller(problem: Problem, shape: Shape) -> list[Shape]:
     found = [shape._replace(count=n) for n in _below(shape.count)]
     if shape.form != "outcomes":
         found += [Shape(shape.sizes, "outcomes", n) for n in (2, 4)]
+    elif problem.wired:
+        found += [shape._replace(count=n) for n in _CODES if n < shape.count]
     for position, size in enumerate(shape.sizes):
         before, after = shape.sizes[:position], shape.sizes[position + 1 :]
         found += [shape._replace(sizes=(*before, less, *after)) for less in _below(size)]
     largest = max(shape.sizes, default=0)
-    if shape.sizes.count(largest) > 1:
-        for less in _below(largest):
-            found.append(shape._replace(sizes=tuple(min(size, less) for size in shape.sizes)))
+    for less in _below(largest):
+        sizes = tuple(min(size, less) for size in shape.sizes)
+        found.append(shape._replace(sizes=sizes, count=less if shape.count == largest else shape.count))
     shapes = {fitted(problem, each) for each in found} - {shape}
     return sorted(shapes, key=lambda each: (sum(each.sizes) + each.count, each))
 

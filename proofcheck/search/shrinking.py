@@ -5,68 +5,168 @@ from contextlib import suppress
 
 import numpy as np
 
+from proofcheck.models.model import Array
 from proofcheck.search import shapes
+from proofcheck.search.climbing import Climb
 from proofcheck.search.equations import solve
-from proofcheck.search.rationals import convergents, rational
+from proofcheck.search.examples import words
+from proofcheck.search.genome import Genome
+from proofcheck.search.leads import FEWEST_SOLVED
+from proofcheck.search.plan import UnmetError
+from proofcheck.search.rationals import convergents, height, rational
 from proofcheck.search.records import Candidate
 from proofcheck.search.resizing import resized
-from proofcheck.search.sampling import structured
-from proofcheck.search.simplifying import Wanted, cost, is_plain, simplify
+from proofcheck.search.sampling import crisp, structured
+from proofcheck.search.simplifying import Wanted, cost, simplify
+from proofcheck.search.space import Space, exactly
 from proofcheck.search.trials import Trials
 from proofcheck.source import LimitError
 
 BATCH = 192
 GENERATIONS = 24
-MOST_CHECKS = 40  # exact ones, for Hypothesis's shrinker
-MOST_RUNGS = 6  # of one number's approximations
+MOST_SPOKEN = 4  # models with four outcomes that are tried in words
+WORTH_CLIMBING = 8  # real numbers in a model; with fewer, sampling finds what there is
+MOST_LADDERS, MOST_RUNGS = 8, 5  # numbers for Hypothesis to shrink, and simpler ones to offer for each
 
 
-def shrunk(candidate: Candidate, wanted: Wanted, trials: Trials) -> list[Candidate]:
+def shrunk(candidate: Candidate, wanted: Wanted, trials: Trials, work: float) -> list[Candidate]:
     """Ever simpler wanted models, the last of which is the simplest."""
-    found = []
-    smaller: Candidate | None = candidate
+    found = [candidate]
+
+    def simplified(each: Candidate, generations: int) -> Candidate:
+        return each._replace(genes=simplify(each.space, each.genes, wanted, trials, generations))
+
+    with suppress(LimitError), trials.meter.allowing(work * 2 / 3):
+        # Outcomes that a few edits rule out show which members can be dropped.
+        while trials.meter.running and shapes.smaller(trials.problem, found[-1].space.shape):
+            if not (smaller := _in_smaller_shape(found[-1], wanted, trials)):
+                found.append(simplified(found[-1], GENERATIONS // 4))
+                if (found[-1].genes == found[-2].genes).all():
+                    return found[1:]
+                if not (smaller := _in_smaller_shape(found[-1], wanted, trials)):
+                    break
+            found.append(smaller)
+    with suppress(LimitError), trials.meter.allowing(work / 3):
+        found.append(simplified(found[-1], GENERATIONS))
+    return found[1:]
+
+
+def speakable(candidate: Candidate, wanted: Wanted, trials: Trials) -> list[Candidate]:
+    """The version that is shortest in words, if any: relabelled, or with four outcomes in place of three."""
+    space, genes, _ = candidate
+    listed = [table.along == "outcomes" for table in space.genome.tables]
+    if not any(listed) or not trials.meter.running:
+        return []
     with suppress(LimitError):
-        while smaller:
-            found.append(
-                smaller._replace(genes=simplify(smaller.space, smaller.genes, wanted, trials, GENERATIONS))
-            )
-            smaller = _in_smaller_shape(found[-1], wanted, trials)
+        found = _spoken(space, genes[:, None], wanted)
+        if (
+            not found
+            and all(listed)
+            and space.shape.count == 3
+            and (larger := trials.space(space.shape._replace(count=4)))
+        ):
+            options = crisp(larger.genome, trials.rng, 2 * BATCH)
+            options = options[:, wanted(larger, options)]
+            # Fair bits have the most spread.
+            spread = options.reshape(len(options) // 4, 4, options.shape[1]).var(axis=1).sum(axis=0) - 9 * (
+                options > 1
+            ).any(axis=0)
+            found = _spoken(larger, options[:, np.argsort(-spread)[:MOST_SPOKEN]], wanted)
+        return (
+            [found[min(found, key=lambda words: (len(words), words))]._replace(merit=candidate.merit)]
+            if found
+            else []
+        )
+    return []
+
+
+def _spoken(space: Space, genes: Array, wanted: Wanted) -> dict[str, Candidate]:
+    """These models and their relabellings, by their words."""
+    if not genes.size:
+        return {}
+    relabelled = [
+        _relabelled(space.genome, column, first)
+        for column in genes.T
+        for first in range(min(space.shape.count, 4))
+    ]
+    genes = np.unique(np.column_stack([genes, *relabelled]), axis=1)
+    found = {}
+    for column in genes[:, wanted(space, genes)].T[: 3 * MOST_SPOKEN]:
+        with suppress(UnmetError):
+            found[words(space.exact(exactly(column)))] = Candidate(space, column)
+    found.pop("", None)
     return found
 
 
+def _relabelled(genome: Genome, genes: Array, first: int) -> Array:
+    """With each variable's values rising in the order that they appear, from one outcome on."""
+    genes = genes.copy()
+    for table, rows in genome:
+        if table.along == "outcomes" and not table.law:
+            for row in genes[rows].reshape(-1, table.shape[-1]):
+                seen = list(dict.fromkeys(np.roll(row, -first).tolist()))
+                renamed = dict(zip(seen, sorted(seen), strict=True))
+                row[:] = [renamed[value] for value in row.tolist()]
+    return genes
+
+
 def polished(candidate: Candidate, confirmed: Callable[[Candidate], bool]) -> Candidate:
-    """Coarser fractions for the numbers that are still hard to read, with the kernel as the only judge."""
-    if is_plain(candidate.genes) or candidate.space.equations:
-        return candidate
+    """Coarser fractions, with the kernel as the only judge: this works where floats see nothing."""
     from proofcheck.search.generation import shrink
 
+    genes = candidate.genes
+    hardest = [i for i in np.argsort([-height(gene) for gene in genes])[:MOST_LADDERS] if genes[i]]
     ladders = []
-    for gene in candidate.genes.tolist():
+    for gene in genes[hardest].tolist():
         near = [p / q for p, q in convergents(*rational(gene).as_integer_ratio())]
-        ladders.append([*near[:-1][:MOST_RUNGS], gene])
-    verdicts = {tuple(candidate.genes.tolist()): True}
+        simpler = [
+            number for number in (0.0, 1.0, *near, float(f"{gene:.0e}")) if height(number) < height(gene)
+        ]
+        ladders.append([*list(dict.fromkeys(simpler))[:MOST_RUNGS], gene])
 
-    def fails(genes: list[float]) -> bool:
-        if tuple(genes) not in verdicts and len(verdicts) <= MOST_CHECKS:
-            tidy = candidate.space.genome.tidy(np.array(genes)[:, None])[:, 0]
-            verdicts[tuple(genes)] = tidy.tolist() == genes and confirmed(candidate._replace(genes=tidy))
-        return verdicts.get(tuple(genes), False)
+    def edited(numbers: list[float]) -> Candidate:
+        column = genes.copy()
+        column[hardest] = numbers
+        return candidate._replace(genes=candidate.space.genome.tidy(column[:, None])[:, 0])
 
-    if all(len(ladder) == 1 for ladder in ladders):
-        return candidate
-    return candidate._replace(genes=np.array(shrink(ladders, fails)))
+    return edited(shrink(ladders, lambda numbers: confirmed(edited(numbers))))
 
 
 def _in_smaller_shape(candidate: Candidate, wanted: Wanted, trials: Trials) -> Candidate | None:
-    old = candidate.space
+    """By dropping members or by sampling afresh; or, in a large shape, by climbing from what that leaves."""
+    old, tried = candidate.space, []
     for shape in shapes.smaller(trials.problem, old.shape):
         if not trials.meter.running or not (space := trials.space(shape)):
             continue
         genome = space.genome
         carried = resized(candidate.genes, old.genome, genome, trials.rng, BATCH // 3)
         genes = np.hstack([carried, structured(genome, trials.rng, BATCH if genome.size else 1, 0.8)])
-        genes = solve(space, genes, trials.meter)
-        genes = genes[:, wanted(space, genes)]
-        if genes.shape[1]:
-            return Candidate(space, genes[:, cost(genome, genes).argmin()])
+        if space.equations:
+            genes = np.hstack([genes, solve(space, genes[:, :: BATCH // FEWEST_SOLVED], trials.meter)])
+        if found := _simplest(space, genes, wanted):
+            return found._replace(merit=candidate.merit)
+        if (
+            sum(shape.sizes) < sum(old.shape.sizes)
+            and len(genome.smooth) >= WORTH_CLIMBING
+            and not space.equations
+        ):
+            tried.append((space, genes))
+    for space, genes in tried[-2:]:
+        if found := _simplest(space, _climbed(space, genes, trials), wanted):
+            return found._replace(merit=candidate.merit)
     return None
+
+
+def _simplest(space: Space, genes: Array, wanted: Wanted) -> Candidate | None:
+    genes = genes[:, wanted(space, genes)]
+    return Candidate(space, genes[:, cost(space.genome, genes).argmin()]) if genes.shape[1] else None
+
+
+def _climbed(space: Space, genes: Array, trials: Trials) -> Array:
+    def evaluate(genes: Array) -> tuple[Array, Array]:
+        return genes, trials.run(space, genes).ratio(trials.problem.noise)
+
+    climb = Climb(space.genome, evaluate, *evaluate(genes), trials.rng, 2, lawless=False)
+    while trials.meter.running and not climb.stalled and climb.fitness.max() <= 0:
+        climb.step(BATCH)
+    return climb.genes

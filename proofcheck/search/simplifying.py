@@ -36,8 +36,8 @@ def cost(genome: Genome, genes: Array) -> Array:
     return total + _heights(totals).sum(axis=0)  # type: ignore[no-any-return]
 
 
-def is_plain(genes: Array) -> bool:
-    return all(height(gene) <= PLAIN for gene in genes.tolist())
+def is_plain(genes: Array, bits: float = PLAIN) -> bool:
+    return all(height(gene) <= bits for gene in genes.tolist())
 
 
 def simplify(space: Space, genes: Array, wanted: Wanted, trials: Trials, generations: int) -> Array:

@@ -33,8 +33,9 @@ from proofcheck.search.trials import Trials
 from proofcheck.source import LimitError
 
 SIZES = (1, 2, 3, 4, 5)
-ROUNDS = 3  # of Dinkelbach's method at each size
-EFFORT = 0.7  # of each round
+ROUNDS = 4  # of Dinkelbach's method at each size, at most
+SETTLED = 2e-4  # a round that moves the threshold by less, relatively, is the last
+EFFORT = 0.45  # of each round
 # Sides smaller than this count for less, which keeps rounding out of the first five digits of a ratio.
 FAINT = 1e-11
 CLOSE = 2e-3  # an estimate this near a simple fraction, relatively, is reported as it
@@ -102,8 +103,7 @@ class _Tightener:
     def worst(self, size: int) -> Worst | None:
         worst = None
         for _ in range(ROUNDS):
-            if worst and not isfinite(worst.threshold):
-                break
+            before = worst
             # A little to the safe side, since a case of equality shows no way up.
             value = worst.threshold + self.sign * abs(worst.threshold) / 512 if worst else 1 + 1 / 97
             found = [self._threshold(*model) for model in self._explore(size, value, worst)]
@@ -113,6 +113,10 @@ class _Tightener:
             worst = max(
                 filter(None, [worst, *found]), key=lambda each: self.sign * each.threshold, default=None
             )
+            if not worst or not isfinite(worst.threshold):
+                break
+            if before and abs(worst.threshold - before.threshold) <= SETTLED * abs(worst.threshold):
+                break
         return worst
 
     def _explore(self, size: int, value: float, start: Worst | None) -> list[tuple[Shape, Array]]:

@@ -130,5 +130,10 @@ def _formulas(column: Column, sources: dict[str, Column]) -> Iterator[tuple[str,
                 name if k == 1 else f"{k} * {name}" for k, name in zip(weights, sources, strict=True) if k
             ]
             rows = zip(*sources.values(), strict=True)
-            sums = (sum(k * int(x) for k, x in zip(weights, row, strict=True)) % modulus for row in rows)
-            yield " xor ".join(terms) if modulus == 2 else f"({' + '.join(terms)}) mod {modulus}", sums
+            sums = [sum(k * int(x) for k, x in zip(weights, row, strict=True)) for row in rows]
+            shift = int((column[0] - sums[0]).floor()) % modulus
+            terms += [str(shift)] * bool(shift)
+            yield (
+                " xor ".join(terms) if modulus == 2 else f"({' + '.join(terms)}) mod {modulus}",
+                ((x + shift) % modulus for x in sums),
+            )
