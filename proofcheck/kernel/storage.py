@@ -7,14 +7,66 @@ from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
+from proofcheck.core.elaborate import elaborate
+from proofcheck.core.goals import Context, Goal
+from proofcheck.core.operators import apply
+from proofcheck.core.scope import Scope
 from proofcheck.core.terms import Term
+from proofcheck.kernel.theorem import Theorem, prove
+from proofcheck.notation import parse_claim, parse_expression
 from proofcheck.source import InputError
 
 VERSION = 1
 _PACKAGE = "proofcheck."
 _RECORD_PACKAGES = ("core", "kernel", "models")
+
+
+class Saved(NamedTuple):
+    """What `prove` needs to make a theorem again. The goal is kept as text, which a person can check."""
+
+    text: str
+    name: str
+    certificate: object
+    model: Any
+    known: tuple[int, ...]  # positions among the theorems saved before it
+
+
+def save(theorem: Theorem) -> dict[str, Any]:
+    """A theorem, after all that it rests on. Its own text is left to the report that holds it."""
+    positions: dict[Theorem, int] = {}
+    saved: list[Saved] = []
+
+    def position(each: Theorem) -> int:
+        if each not in positions:
+            known = tuple(map(position, each.known if each.grounds.lemmas else ()))
+            positions[each] = len(saved)
+            saved.append(
+                Saved("" if each is theorem else each.text, each.name, each.certificate, each.model, known)
+            )
+        return positions[each]
+
+    position(theorem)
+    return encode(tuple(saved))
+
+
+def restore(stored: Any, text: str) -> Theorem:
+    """Prove the step in `text` again from what `save` gave. Raises Rejected if that is no proof of it."""
+    *cited, last = decode(stored)
+    theorems: list[Theorem] = []
+    for each in (*cited, last._replace(text=text)):
+        known = [theorems[position] for position in each.known]
+        theorems.append(prove(goal_of(each.text), each.certificate, each.model, known, each.name))
+    return theorems[-1]
+
+
+def goal_of(text: str) -> Goal:
+    """Of some premises and then one step, in the notation."""
+    claim = parse_claim(text)
+    if len(claim.steps) != 1:
+        raise InputError(f"expected one step, but found {len(claim.steps)}", claim.span)
+    return elaborate(claim).steps[0]
 
 
 def encode(value: object) -> dict[str, Any]:
@@ -106,13 +158,9 @@ def _built(data: Any, terms: list[Term]) -> Any:
 
 def _real(text: str) -> Any:
     """Worked out afresh from its formula, since exact arithmetic trusts a number's normal form."""
-    from proofcheck.core.goals import Context
-    from proofcheck.core.operators import apply
-    from proofcheck.core.scope import Scope
     from proofcheck.models.evaluator import Evaluator
     from proofcheck.models.exact import EXACT
     from proofcheck.models.model import Model
-    from proofcheck.notation import parse_expression
 
     term = Scope({}, apply, None, {}).number(parse_expression(text))
     return Evaluator(Context({}), Model(), EXACT).array(term).item()

@@ -61,6 +61,7 @@ class Facts:
                     self.found += self._sizes(variable, law, event)
                 if law and self.variables.precedes(event, variable):
                     parents[variable] = self._gathered([law], event)
+            self.found += self._members(event)
             for draw, given in parents.items():
                 known = [draw, *(other for other, bit in bits.items() if bit & given)]
                 new = sum(bit for other, bit in bits.items() if self._settles(known, other))
@@ -131,8 +132,7 @@ class Facts:
             yield Fact(form, "=", "function" if number is None else "assumption", number)
 
     def _functions(self, variable: Term, event: Term) -> Iterator[Fact]:
-        bits = self.reader.bits[event]
-        bit = bits[variable]
+        bit = self.reader.bits[event][variable]
         if variable.op in ("add", "mul") and self.scope.values(variable):
             # A sum and all its summands but one give that one back.
             summands = [self.reader.mask(summand, event) for summand in _summands(variable)]
@@ -141,11 +141,17 @@ class Facts:
                 yield Fact(_equivocation(summand, others), "=", "function")
         if parts := self.variables.parts(variable):
             yield Fact(_equivocation(bit, self._gathered(parts, event)), "=", "function")
-        if variable.op == "each":
-            for index in self.reader.indices:
-                if self.scope.within(index, variable.args[0]):
-                    member = self.variables.of(instantiate(variable.args[1], index))
-                    yield Fact(_equivocation(union(bits.get(x, 0) for x in member), bit), "=", "function")
+
+    def _members(self, event: Term) -> Iterator[Fact]:
+        """A family tells its member at each open index, even where it could not be cut there."""
+        bits = self.reader.bits[event]
+        for term, whole in self.reader.masks[event].items():
+            for index in self.reader.indices if term.op == "each" else ():
+                if self.scope.within(index, term.args[0]):
+                    member = union(
+                        bits.get(x, 0) for x in self.variables.of(instantiate(term.args[1], index))
+                    )
+                    yield Fact(_equivocation(member, whole), "=", "function")
 
     def _sizes(self, variable: Term, law: Term | None, event: Term) -> Iterator[Fact]:
         values = self.scope.values(variable)

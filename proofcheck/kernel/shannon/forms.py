@@ -200,7 +200,7 @@ class Reader:
                     }
             case Term("log", (argument,)):
                 return self._logarithm(argument)
-            case Term("sum", (domain, body)):
+            case Term("sum", (domain, body)) if not (body is ONE and self.scope.is_declared_set(domain)):
                 segments = self.scope.segments(domain, self.variables.cuts)
                 return combined(*((1, self._sum(segment, body)) for segment in segments))
         return self._atom(term)

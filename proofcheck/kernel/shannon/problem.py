@@ -24,7 +24,7 @@ class Frame(NamedTuple):
 
     cuts: tuple[Term, ...] = ()  # where slices and sums are cut
     instances: tuple[tuple[int, tuple[Term, ...]], ...] = ()  # an assumption's number, and its indices
-    rounds: "tuple[tuple[Term, Frame], ...]" = ()  # a domain, and how to read one round of it
+    rounds: "tuple[tuple[Term, Frame], ...]" = ()  # a range, and how to read one round of it
     base: int = 0  # of the claim's logarithms, if not e
     factor: Term = ONE  # a positive integer by which both sides are multiplied
 
@@ -75,7 +75,7 @@ def read(goal: Goal, frame: Frame) -> Problem:
     rows = [*target, *(row for fact in outer.found for row in fact.form)]
     rounds, inner = [], []
     for domain, within in frame.rounds:
-        each, facts = _rounds(reader, _domain(reader, domain), within, rows)
+        each, facts = _rounds(reader, _range(reader, domain), within, rows)
         rounds.append(each)
         inner += facts
     facts = [*outer.complete(), *inner]
@@ -136,15 +136,11 @@ def _index(reader: Reader, written: Term) -> Term:
     return index
 
 
-def _domain(reader: Reader, written: Term) -> Term:
-    scope, domain = reader.scope, _opened(written, reader.indices)
-    if domain.op == "range":
-        first, last = (_index(reader, end) for end in written.args)
-        if scope.ordered(first, last, -1):
-            return make("range", first, last)
-    elif scope.is_declared_set(domain):
-        return domain
-    raise Rejected(f"{written} is neither a set nor evidently a range")
+def _range(reader: Reader, written: Term) -> Term:
+    ends = [_index(reader, end) for end in written.args]
+    if written.op != "range" or not reader.scope.ordered(ends[0], ends[1], -1):
+        raise Rejected(f"{written} is not evidently a range whose length is last - first + 1")
+    return make("range", *ends)
 
 
 def _rounds(outer: Reader, domain: Term, frame: Frame, rows: Sequence[Row]) -> tuple[Rounds, list[Fact]]:
@@ -170,8 +166,7 @@ def _rounds(outer: Reader, domain: Term, frame: Frame, rows: Sequence[Row]) -> t
     facts = Facts(inner, _assumptions(inner, frame)).complete()
     # There may be no rounds, so no total is strictly positive.
     totals = [fact._replace(form=total(fact.form), sign="=" if fact.sign == "=" else ">=") for fact in facts]
-    carried = dict.fromkeys(_carried(outer, inner, domain, index)) if domain.op == "range" else {}
-    return Rounds(inner, tuple(carried)), sums + totals
+    return Rounds(inner, tuple(dict.fromkeys(_carried(outer, inner, domain, index)))), sums + totals
 
 
 def _as_sums(outer: Reader, row: Row, domain: Term, index: Term) -> Iterator[tuple[Term, Term]]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from proofcheck.core.goals import Context
+from proofcheck.core.quantities import size
 from proofcheck.core.terms import (
     ONE,
     REALS,
@@ -124,9 +125,9 @@ class Scope:
             if None in truths:
                 return [domain]
             return [part for part, truth in zip(parts, truths, strict=True) if truth]
-        if domain.op != "range":
+        if (span := self.span(domain)) is None:
             return [domain]
-        first, last = map(self.integer, domain.args)
+        first, last = map(self.integer, span)
         if first is None or last is None:
             return [domain]
         length = self.integer(sub(last, first), 1) or ZERO
@@ -142,10 +143,14 @@ class Scope:
                 return [part for half in halves for part in self.segments(half, others)]
         return [make("range", first, last)]
 
-    def is_inhabited(self, domain: Term) -> bool:
+    def span(self, domain: Term) -> tuple[Term, Term] | None:
+        """The ends of a range. The members of a declared set are 0, 1, 2, ..."""
         if domain.op == "range":
-            return self.ordered(domain.args[0], domain.args[1])
-        return self.is_declared_set(domain)
+            return domain.args[0], domain.args[1]
+        return (ZERO, sub(size(domain), ONE)) if self.is_declared_set(domain) else None
+
+    def is_inhabited(self, domain: Term) -> bool:
+        return bool((span := self.span(domain)) and self.ordered(*span))
 
     def is_declared_set(self, domain: Term) -> bool:
         declaration = self.context.declarations.get(domain.value.name) if domain.op == "name" else None
@@ -168,10 +173,8 @@ class Scope:
                 return self.within(term, base) and bool(self.decide(instantiate(condition, term)))
             case Term("set", members):
                 return values.op == "set" and set(values.args) <= set(members)
-            case Term("range", (first, last)):
-                low, high = values.args if values.op == "range" and term.random else (term, term)
-                return self.ordered(first, low) and self.ordered(high, last)
-        return False
+        ends, span = self.span(values) if term.random else (term, term), self.span(domain)
+        return bool(ends and span and self.ordered(span[0], ends[0]) and self.ordered(ends[1], span[1]))
 
     def within_all(self, terms: Sequence[Term], domains: Sequence[Term]) -> bool:
         """Whether each term lies in its domain, which is under the binders of those before it."""
@@ -249,8 +252,8 @@ class Scope:
         if domain := self.domains.get(term):
             while domain.op == "filter":
                 domain = domain.args[0]
-            if domain.op == "range":
-                first, last = map(self.linear, domain.args)
+            if span := self.span(domain):
+                first, last = map(self.linear, span)
                 return None if first is None or last is None else (first, last)
         elif term.op == "sum" and term.args[1] is ONE and self.is_declared_set(term.args[0]):
             return {ONE: 1}, None

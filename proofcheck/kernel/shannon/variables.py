@@ -107,7 +107,7 @@ class Variables:
                 return their_place < our_place
             then, now = name.args[theirs.rounds[loop]], draw.args[ours.rounds[loop]]
             if then is not now:
-                if ours.indices[ours.rounds[loop]].op != "range" or not self.scope.ordered(then, now):
+                if not (self.scope.span(ours.indices[ours.rounds[loop]]) and self.scope.ordered(then, now)):
                     return False
                 if self.scope.ordered(then, now, 1):
                     return True

@@ -6,7 +6,7 @@ A candidate must rule out every such model that violates the goal, and is weaker
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ from proofcheck.provers.shannon.solver import Solver
 from proofcheck.provers.shannon.writing import Writer
 
 MAX_ATOMS = 6  # there are then 4096 models and about 2,500 candidates
+MAX_PAIRED_ATOMS = 5  # there are then about 100,000 pairs
 MAX_TRIES = 12  # candidates that are put to the prover
 
 
@@ -69,33 +70,24 @@ class _Search:
                 values = self._values(column.form)
                 self.admitted &= _packed(values > 0 if column.strict or column.constant else values >= 0)
 
-    def weakest(self, count: int) -> Iterator[Condition]:
+    def weakest(self, count: int) -> list[tuple[Condition, ...]]:
+        """Conditions that are enough alone; failing those, in pairs."""
         problem, violating = self.problem, 0
         if all(isinstance(row, int) for row in problem.target):
             values = self._values(problem.target)
             violating = self.admitted & _packed(values != 0 if problem.sign == "=" else values < 0)
-        alive = self._alive()
-        kept = (
-            (each, models & self.admitted)
-            for each, models in _candidates(len(self.atoms))
-            if not models & violating
+        candidates = _candidates(len(self.atoms))
+        found = self._enough(
+            [((each,), models) for each, models in candidates if not models & violating], count
         )
-        candidates = [(each, models) for each, models in kept if all(models & some for some in alive)]
-        candidates.sort(key=lambda pair: -pair[1].bit_count())
-        accepted: list[int] = []
-        rejected: list[int] = []
-        for condition, models in candidates:
-            if len(accepted) == count or len(accepted) + len(rejected) == MAX_TRIES:
-                return
-            if models not in rejected and all(models & ~weaker for weaker in accepted):
-                if self._is_enough(condition):
-                    accepted.append(models)
-                    yield condition
-                else:
-                    rejected.append(models)
+        if not found and violating and len(self.atoms) <= MAX_PAIRED_ATOMS:
+            simple = [(each, models & self.admitted) for each, models in candidates if each.kind != "chain"]
+            pairs = combinations([pair for pair in simple if violating & ~pair[1]], 2)
+            found = self._enough([((a, b), m & n) for (a, m), (b, n) in pairs if not m & n & violating], 1)
+        return found
 
-    def text(self, condition: Condition) -> str:
-        writer = Writer(self.goal, self.problem)
+    def text(self, conditions: Sequence[Condition]) -> str:
+        writer, reader = Writer(self.goal, self.problem), self.problem.reader
 
         def listed(group: int) -> str:
             return ", ".join(each.text for each in writer.variables(self._mask(group)))
@@ -103,18 +95,43 @@ class _Search:
         def bracketed(group: int) -> str:
             return f"({listed(group)})" if len(writer.variables(self._mask(group))) > 1 else listed(group)
 
-        kind, groups, given = condition
-        if kind == "function":
-            text = f"H({listed(groups[0])} | {listed(given)}) = 0"
-        elif kind == "chain" or (given and len(groups) == 2):
-            text = " -> ".join(map(bracketed, groups if kind == "chain" else (groups[0], given, groups[1])))
-        else:
-            text = f"independent({', '.join(map(bracketed, groups))}{f' | {listed(given)}' if given else ''})"
-        reader = self.problem.reader
-        spans = (
+        def one(kind: str, groups: tuple[int, ...], given: int) -> str:
+            if kind == "function":
+                return f"H({listed(groups[0])} | {listed(given)}) = 0"
+            if kind == "chain":
+                return " -> ".join(map(bracketed, groups))
+            # Arrows stand only as a whole assumption.
+            if given and len(groups) == 2 and len(conditions) == 1:
+                return one("chain", (groups[0], given, groups[1]), 0)
+            return f"independent({', '.join(map(bracketed, groups))}{f' | {listed(given)}' if given else ''})"
+
+        text = " and ".join(one(*each) for each in conditions)
+        spans = [
             f"{writer.term(i).text} in {writer.term(reader.scope.domains[i]).text}" for i in reader.indices
-        )
-        return f"{text} for {', '.join(spans)}" if reader.indices else text
+        ]
+        return f"{text} for {', '.join(spans)}" if spans else text
+
+    def _enough(
+        self, candidates: list[tuple[tuple[Condition, ...], int]], count: int
+    ) -> list[tuple[Condition, ...]]:
+        """The weakest that the prover finds enough, none of which implies another."""
+        alive = self._alive() if candidates else []
+        kept = [
+            (each, models & self.admitted)
+            for each, models in candidates
+            if all(models & some for some in alive)
+        ]
+        accepted: dict[int, tuple[Condition, ...]] = {}
+        rejected: set[int] = set()
+        for conditions, models in sorted(kept, key=lambda pair: -pair[1].bit_count()):
+            if len(accepted) == count or len(accepted) + len(rejected) == MAX_TRIES:
+                break
+            if models not in rejected and all(models & ~weaker for weaker in accepted):
+                if self._is_enough(conditions):
+                    accepted[models] = conditions
+                else:
+                    rejected.add(models)
+        return list(accepted.values())
 
     def _alive(self) -> list[int]:
         """For each variable and each side, the models in which it is not zero: some of each must be kept."""
@@ -126,11 +143,9 @@ class _Search:
         nonzero = (self.admitted & _packed(self._values(form) != 0) for form in forms)
         return [self.admitted, *filter(None, nonzero)]
 
-    def _is_enough(self, condition: Condition) -> bool:
-        forms = (
-            dependence(list(map(self._mask, groups)), self._mask(given))
-            for groups, given in condition.vanishing()
-        )
+    def _is_enough(self, conditions: Sequence[Condition]) -> bool:
+        vanishing = (each for condition in conditions for each in condition.vanishing())
+        forms = (dependence(list(map(self._mask, groups)), self._mask(given)) for groups, given in vanishing)
         assumed = tuple(Fact(form, "=", "assumption") for form in forms)
         solvers = (
             Solver(self.problem, target, assumed + facts, Effort())

@@ -70,7 +70,7 @@ def _shifted(goal: Goal, plain: Frame, shift: int) -> Iterator[Frame]:
     if rounds:
         yield frame._replace(rounds=rounds)
     # A converse ends with rates per letter, though its assumptions speak of whole blocks.
-    if rounds and domains[0].op == "range" and not variables(problem.target):
+    if rounds and not variables(problem.target):
         first, last = domains[0].args
         length = reader.scope.integer(sub(last, first), 1)
         if length and reader.scope.ordered(first, last):
@@ -110,13 +110,12 @@ def _spanned(problem: Problem, assumed: Sequence[Term]) -> list[Term]:
         named = (declarations[term.value.name] for term in subterms(*reader.table) if term.op == "name")
         spans = [each.indices[0] for each in named if each.kind == "draw" and len(each.indices) == 1]
     parts = (part for span in spans for part in reader.scope.segments(span, reader.variables.cuts))
-    return [domain for domain in dict.fromkeys(parts) if domain.op == "range" and _has_rounds(reader, domain)]
+    return [domain for domain in dict.fromkeys(parts) if _has_rounds(reader, domain)]
 
 
 def _has_rounds(reader: Reader, domain: Term) -> bool:
-    if domain.op == "range":
-        return reader.scope.ordered(domain.args[0], domain.args[1], -1) and _is_closed(reader, domain)
-    return reader.scope.is_declared_set(domain)
+    is_range = domain.op == "range" and reader.scope.ordered(domain.args[0], domain.args[1], -1)
+    return is_range and _is_closed(reader, domain)
 
 
 def _assumed_ranges(reader: Reader, shift: int) -> list[Term]:
@@ -124,8 +123,8 @@ def _assumed_ranges(reader: Reader, shift: int) -> list[Term]:
     scope, found = reader.scope, []
     for each in scope.context.assumptions:
         relevant = each.relation == "independent" or mentions(scope.context, ENTROPY, each.lhs, each.rhs)
-        if relevant and len(each.over) == 1 and each.over[0].op == "range":
-            first, last = (scope.integer(end, shift) for end in each.over[0].args)
+        if relevant and len(each.over) == 1 and (span := scope.span(each.over[0])):
+            first, last = (scope.integer(end, shift) for end in span)
             if first and last and not first.op == last.op == "num":
                 found.append(make("range", first, last))
     return found

@@ -1,6 +1,7 @@
 """Which of Shannon's inequalities to offer the linear program: likely ones first, then all that matter."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
@@ -11,13 +12,13 @@ from proofcheck.provers.shannon.cube import Cube
 from proofcheck.provers.shannon.neighbours import among, cancelled, near
 from proofcheck.provers.shannon.program import Column
 
-# How many elemental inequalities are put in one linear program.
+# How many informations are put in one linear program. Those of n variables are about n^2 2^n / 8.
 FEW_ELEMENTALS = 400  # with no guessing first: a few milliseconds
-QUICK_ELEMENTALS = 1000  # before the search has looked for a counterexample: all those of 7 variables
-MAX_ROUND_ELEMENTALS = 12_000  # for a sum, which may be read in several ways: all those of 10 variables
-MAX_ELEMENTALS = 70_000  # all those of 12 variables: half a minute
+QUICK_ELEMENTALS = 1_900  # before the search has looked for a counterexample: 8 variables
+MAX_ROUND_ELEMENTALS = 12_000  # for a sum, which may be read in several ways: 10 variables
+MAX_ELEMENTALS = 70_000  # 12 variables: about a minute
+MAX_GUESSES = 30_000  # a second
 MAX_GUESSED_SETS = 400  # whose pairs are gone through for informations
-QUICK_GUESSES, MAX_GUESSES = 5_000, 30_000  # informations among them, in one program
 MAX_WIDENINGS = 3  # of those sets, by the ones that may have cancelled
 
 
@@ -43,16 +44,15 @@ def offers(problem: Problem, target: Form, columns: Sequence[Column], effort: Ef
         cube.sift(target, [column.form for column in columns])
         if cube.violated:
             return
-    everything = _elementals(cubes, FEW_ELEMENTALS)
-    if everything is None:
-        if len(plus | minus) <= MAX_GUESSED_SETS:
-            guesses = (near(plus & cube.masks, minus & cube.masks, cube.allows) for cube in cubes)
-            yield Offer([each for guess in guesses for each in guess], False)
-        everything = _elementals(cubes, QUICK_ELEMENTALS)
-    if everything is None:
-        yield from _widened(cubes, plus, minus, effort.deep)
-    if everything is None and effort.deep:
-        everything = _elementals(cubes, MAX_ROUND_ELEMENTALS if problem.rounds else MAX_ELEMENTALS)
+    most = QUICK_ELEMENTALS if not effort.deep else MAX_ROUND_ELEMENTALS if problem.rounds else MAX_ELEMENTALS
+    # What telescopes has no sign, so guesses are poor there.
+    everything = _elementals(cubes, most if problem.rounds else FEW_ELEMENTALS)
+    if everything is None and (effort.deep or not problem.rounds):
+        for guess in islice(_guesses(cubes, plus, minus), 1 + MAX_WIDENINGS * effort.deep):
+            if len(guess) > MAX_GUESSES:
+                break
+            yield Offer(guess, False)
+        everything = _elementals(cubes, most)
     if everything is not None:
         yield Offer(everything, True)
 
@@ -62,19 +62,11 @@ def _elementals(cubes: Sequence[Cube], limit: int) -> list[Information] | None:
     return None if None in lists else [each for found in lists for each in found or ()]
 
 
-def _widened(cubes: Sequence[Cube], plus: set[int], minus: set[int], deep: bool) -> Iterator[Offer]:
-    times, limit = (MAX_WIDENINGS, MAX_GUESSES) if deep else (1, QUICK_GUESSES)
-    for _ in range(times):
-        if len(plus | minus) > MAX_GUESSED_SETS:
-            return
-        hidden = cancelled(plus, minus)
+def _guesses(cubes: Sequence[Cube], plus: set[int], minus: set[int]) -> Iterator[list[Information]]:
+    if len(plus | minus) > MAX_GUESSED_SETS:
+        return
+    yield [each for cube in cubes for each in near(plus & cube.masks, minus & cube.masks, cube.allows)]
+    while len(masks := plus | minus | (hidden := cancelled(plus, minus))) <= MAX_GUESSED_SETS:
         plus, minus = plus | hidden, minus | hidden
-        if len(plus | minus) <= MAX_GUESSED_SETS:
-            worlds = ((union(cube.atoms), cube.allows) for cube in cubes)
-            found = (
-                among([mask for mask in plus | minus if not mask & ~own], allows) for own, allows in worlds
-            )
-            informations = [each for some in found for each in some]
-            if len(informations) > limit:
-                return
-            yield Offer(informations, False)
+        families = ((cube, [mask for mask in masks if not mask & ~union(cube.atoms)]) for cube in cubes)
+        yield [each for cube, family in families for each in among(family, cube.allows)]

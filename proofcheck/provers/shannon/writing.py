@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from proofcheck.core.goals import Goal
-from proofcheck.core.terms import TRUE, Term, make, mul, num
+from proofcheck.core.terms import TRUE, Term, make, mul, num, rewrite
 from proofcheck.kernel.shannon import Adder, Copy, Information
 from proofcheck.kernel.shannon.forms import Form, Rational, Reader, Row, combined, factors, union
 from proofcheck.kernel.shannon.problem import Problem
@@ -80,7 +80,10 @@ class Writer:
         # Imported here: a claim about plain variables needs no more than their names.
         from proofcheck.core.printing import latex, show
 
-        term = self.problem.reader.scope.respelled(term)
+        scope = self.problem.reader.scope
+        sets = (each.member for each in scope.context.declarations.values() if each.kind == "set")
+        spans = {scope.respelled(make("range", *span)): each for each in sets if (span := scope.span(each))}
+        term = rewrite(scope.respelled(term), lambda part, _: spans.get(part))
         return Written(show(term, self.names), latex(term, self.names))
 
     def information(self, weight: Rational, part: Information) -> Written:
@@ -108,7 +111,8 @@ class Writer:
         """The quantity whose changes from round to round were added up."""
         carried = list(enumerate(self.problem.rounds[number].carried))
         sets = ((w, union(each.now for k, each in carried if chosen >> k & 1)) for w, chosen in weights)
-        potential = self._combination(combined(*((weight, {mask: 1}) for weight, mask in sets)))
+        form = combined(*((weight, {mask: 1}) for weight, mask in sets))
+        potential = self._combination(combined((1 if max(form.values(), default=0) > 0 else -1, form)))
         latex = r"\text{as the changes in } %s \text{ telescope}"
         return _filled("as the changes in %s telescope", latex, potential.unsigned())
 

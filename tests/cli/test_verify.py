@@ -1,0 +1,89 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from proofcheck.cli import main
+
+CLAIMS = """
+claim processing:
+  assume X -> Y -> Z
+  I(X;Y) = I(X; Y,Z) >= I(X;Z)
+claim too-much expect refuted:
+  I(X;Y|Z) <= I(X;Y)
+claim chain-rule:
+  integer n >= 1
+  random X[i] for i in 1..n
+  H(X[1..n]) = sum(H(X[i] | X[1..i-1]) for i in 1..n)
+claim root expect refuted:
+  real x in [0, inf)
+  assume x^2 = 2
+  x <= 1.4
+claim variance:
+  E[X]^2 <= E[X^2]
+claim roots:
+  random X
+  0 <= E[X^2] - E[X]^2   by variance
+"""
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "a.claims"
+    path.write_text(CLAIMS)
+    return CliRunner().invoke(main, ["check", str(path), "--format", "json", "--no-cache"]).stdout
+
+
+@pytest.fixture
+def verify(tmp_path):
+    def run(text, *flags):
+        (tmp_path / "report.json").write_text(text)
+        return CliRunner().invoke(main, ["verify", str(tmp_path / "report.json"), *flags])
+
+    return run
+
+
+def test_confirms_a_report(saved, verify):
+    result = verify(saved)
+    assert (result.exit_code, result.stdout) == (0, "8 confirmed, 0 rejected\n")
+    assert "sqrt(2)" in verify(saved, "-v").stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("assume X -> Y -> Z", "assume Y -> X -> Z"),
+        ("I(X; Y | Z) <= I(X; Y)", "I(X; Y | Z) >= I(X; Y)"),
+        ("assume x^2 = 2", "assume x^2 = 3"),
+        ("integer n >= 1", "integer n >= 1 +"),
+        ('"certificate"', '"lost"'),
+        ("kernel.shannon.Information", "kernel.shannon.Telescope"),
+    ],
+)
+def test_rejects_an_edited_report(saved, verify, old, new):
+    assert old in saved
+    result = verify(saved.replace(old, new))
+    assert result.exit_code == 1
+    assert "! rejected" in result.stdout
+
+
+@pytest.mark.parametrize("text", ["", "[]", "claim a:", '{"version": 99}', '{"version": 1, "claims": [{}]}'])
+def test_other_files_are_refused(verify, text):
+    result = verify(text)
+    assert result.exit_code == 2
+    assert "report.json" in result.stderr
+
+
+def test_no_solver_is_loaded(saved, tmp_path):
+    (tmp_path / "report.json").write_text(json.dumps(json.loads(saved)))
+    script = (
+        "import atexit, sys; from proofcheck.cli import main;"
+        "heavy = {'highspy', 'sympy', 'hypothesis', 'proofcheck.provers', 'proofcheck.search'};"
+        "atexit.register(lambda: print(heavy & sys.modules.keys())); main()"
+    )
+    output = subprocess.check_output(
+        [sys.executable, "-c", script, "verify", tmp_path / "report.json"], text=True
+    )
+    assert output == "8 confirmed, 0 rejected\nset()\n"
