@@ -8,7 +8,7 @@ from time import perf_counter
 from proofcheck.core.elaborate import Meaning, elaborate
 from proofcheck.core.statements import conclusion
 from proofcheck.core.terms import Term, abstract
-from proofcheck.decision import Decision, Hints, decide
+from proofcheck.decision import Decision, Hints, Label, decide
 from proofcheck.kernel.theorem import Theorem
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim, Step
@@ -45,7 +45,7 @@ def check_claim(
     step_checker: StepChecker = check_step,
     conclusion_checker: ConclusionChecker = check_conclusion,
 ) -> ClaimResult:
-    premises = tuple(map(to_text, _argument(claim).meaning.premises))
+    premises = _argument(claim).premises
     steps = tuple(step_checker(claim, index, options) for index in range(len(claim.steps)))
     ending = conclusion_checker(claim, steps, options)
     return ClaimResult(claim.name, steps, ending, claim.span, claim.title, claim.expect, premises)
@@ -61,6 +61,9 @@ class _Argument:
         if self.meaning.conclusion and (formula := conclusion(claim.steps)):
             self.goals.append(self.meaning.conclusion)
             self.steps.append(Step(formula, span=formula.span))
+        self.premises = tuple(map(to_text, self.meaning.premises))
+        over = f" for {', '.join(map(to_text, claim.over))}" if claim.over else ""
+        self.readings = [to_text(step.formula) + over for step in self.steps]
         self._theorems: dict[tuple[int, Options], Theorem | Verdict] = {}
 
     def result(self, index: int, options: Options, share: float = 1.0) -> StepResult:
@@ -69,17 +72,19 @@ class _Argument:
         result = outcome(self.goals[index], decision, step.reason, options)
         if result.verdict == Verdict.TESTED:
             result = replace(result, notes=(*self._doubts(step, options), *result.notes))
-        reading = to_text(step.formula)
-        if self.claim.over:
-            reading += " for " + ", ".join(map(to_text, self.claim.over))
         return replace(
-            result, span=step.span, reading=reading, expect=step.expect, seconds=perf_counter() - started
+            result,
+            span=step.span,
+            reading=self.readings[index],
+            expect=step.expect,
+            seconds=perf_counter() - started,
         )
 
     def _decide(self, index: int, options: Options, share: float = 1.0) -> Decision:
+        label = Label(self.claim.name, "\n".join([*self.premises, self.readings[index]]))
         hints = partial(self._hints, index, options)
         try:
-            decision = decide(self.goals[index], options, self.claim.name, hints, share)
+            decision = decide(self.goals[index], options, label, hints, share)
         except LimitError as error:
             decision = Decision(obstacle=str(error))
         except RecursionError:

@@ -24,6 +24,16 @@ if TYPE_CHECKING:
 CROSS_CHECK = 0.15  # of the usual search, for a step that is already proved
 
 
+class Label(NamedTuple):
+    """What a theorem is known by when a later proof cites it, and is saved as."""
+
+    name: str = ""
+    text: str = ""
+
+
+UNLABELLED = Label()
+
+
 class Hints(NamedTuple):
     """What a proof may build on: theorems, to be used given these variables."""
 
@@ -58,11 +68,15 @@ class Unsound(RuntimeError):
 
 
 def decide(
-    goal: Goal, options: Options, name: str = "", hints: Callable[[], Hints] = Hints, share: float = 1.0
+    goal: Goal,
+    options: Options,
+    label: Label = UNLABELLED,
+    hints: Callable[[], Hints] = Hints,
+    share: float = 1.0,
 ) -> Decision:
     """`hints` is called only if the goal outlasts the quick attempts. `share` scales the search alone."""
     linear = Attempt(shannon.prove(goal), shannon.explain)
-    decision = _proved(goal, [linear], None, (), name) or (None if linear.certificate else _by_one_bit(goal))
+    decision = _proved(goal, [linear], None, (), label) or (None if linear.certificate else _by_one_bit(goal))
     if decision is None:
         search = _search(goal, options, share)
         findings = search.glance()
@@ -71,7 +85,7 @@ def decide(
         if findings.admitted and not findings.refutation:
             found = hints()
             attempts = chain([linear], _attempts(goal, found, options))
-            decision = _proved(goal, attempts, findings.admitted, found.known, name)
+            decision = _proved(goal, attempts, findings.admitted, found.known, label)
             if not decision and not finished:
                 findings = search.finish()
         decision = replace(decision or Decision(refutation=findings.refutation), findings=findings)
@@ -84,14 +98,14 @@ def decide(
 
 
 def _proved(
-    goal: Goal, attempts: Iterable[Attempt], model: "Model | None", known: Sequence[Theorem], name: str
+    goal: Goal, attempts: Iterable[Attempt], model: "Model | None", known: Sequence[Theorem], label: Label
 ) -> Decision | None:
     # A prover that meets a limit has merely failed: the search may still decide.
     with suppress(LimitError):
         for certificate, explain in attempts:
             if certificate is not None:
                 with suppress(Rejected):
-                    return Decision(prove(goal, certificate, model, known, name), explain)
+                    return Decision(prove(goal, certificate, model, known, *label), explain)
     return None
 
 

@@ -59,7 +59,7 @@ def _proof(theorem: Theorem, proof: Proof) -> Proof:
         used=tuple(text for text, used in needed.items() if used),
         unused=tuple(text for text, used in needed.items() if not used),
         lemmas=theorem.grounds.lemmas,
-        certificate=storage.encode(theorem.certificate),
+        certificate=storage.save(theorem),
     )
 
 

@@ -25,7 +25,8 @@ class Theorem:
     grounds: Grounds
     model: "Model | None"  # which shows that the assumptions can be met, if the certificate does not
     known: tuple["Theorem", ...]
-    name: str
+    name: str  # of its claim
+    text: str  # its premises and its step, in the notation
     seal: InitVar[object]
 
     def __post_init__(self, seal: object) -> None:
@@ -43,6 +44,7 @@ def prove(
     model: "Model | None" = None,
     known: Sequence[Theorem] = (),
     name: str = "",
+    text: str = "",
 ) -> Theorem:
     home = ".".join(type(certificate).__module__.split(".")[:3])
     if home not in CHECKERS or any(type(theorem) is not Theorem for theorem in known):
@@ -54,4 +56,4 @@ def prove(
 
         if model is None or not admits(goal, model):
             raise Uninhabited("no model is known to meet the assumptions and define both sides")
-    return Theorem(goal, certificate, grounds, model, tuple(known), name, _SEAL)
+    return Theorem(goal, certificate, grounds, model, tuple(known), name, text, _SEAL)

@@ -98,6 +98,6 @@ def test_nothing_else_makes_a_refutation_or_a_theorem():
     with pytest.raises(TypeError):
         Refutation(claim, Model(), None, None, object())
     with pytest.raises(TypeError):
-        Theorem(claim, None, Grounds(), None, (), "", object())
+        Theorem(claim, None, Grounds(), None, (), "", "", object())
     with pytest.raises(Rejected):
         prove(claim, Grounds(inhabited=True))
