@@ -89,14 +89,16 @@ class Arithmetic(Cursor, ABC):
         before, token = self.peek(-1), self.peek()
         if (operator := before.partition("_")[0]) in OPERATORS and operator not in ("H", "I"):
             raise self.error(f"expected a bracket after the operator `{operator}`, or a `*` after the name")
-        if token in PROSE:
-            raise self.error(
-                f"`{token}` is not read: write `if` before a hypothesis, and `by` before a reason"
-            )
-        if token in ("(", "[") and not self.touches():
+        for word in PROSE.intersection((before, token)):
+            raise self.error(f"`{word}` is not read: write `assume` for a hypothesis, and `by` for a reason")
+        gap = self.starts[self.at] - self.ends[self.at - 1]
+        if token in ("(", "[") and gap:
             inside = list(self.level(self.at + 1))
-            if len(inside) == 1 or (inside and all(len(word) > 1 and word.isalpha() for word in inside)):
-                raise self.error("this looks like a remark: write `by` or `#` before it, or `*` to multiply")
+            is_remark = len(inside) == 1 or all(map(_is_word, inside))
+        else:
+            is_remark = gap > 1 and _is_word(token) and token not in OPERATORS
+        if is_remark:
+            raise self.error("this looks like a remark: write `by` or `#` before it, or `*` to multiply")
 
     def divisor(self, above: Expr) -> Expr:
         below = self.factor()
@@ -227,6 +229,10 @@ class Arithmetic(Cursor, ABC):
             return False
         self.at += 1
         return True
+
+
+def _is_word(token: str) -> bool:
+    return len(token) > 1 and token.isalpha()
 
 
 def starts_number(token: str) -> bool:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Mapping
 from difflib import get_close_matches
+from enum import Enum, auto
 
 from proofcheck.notation.chains import read_chain
 from proofcheck.notation.cursor import END, MAX_NESTING
@@ -13,14 +14,18 @@ from proofcheck.notation.tree import Assume, Claim, Generator, Loop, Premise, St
 from proofcheck.source import InputError, Span
 
 
-class Body:
-    """`bare` text has no header, and may follow a claim about entropies with constraints, as in ITIP."""
+class Form(Enum):
+    HEADED = auto()
+    BARE = auto()  # with no header, a claim about entropies may be followed by constraints, as in ITIP
+    ASSUMED = auto()  # with no chain, a line that has no keyword is an assumption
 
-    def __init__(self, span: Span, citable: Mapping[str, Claim], *, bare: bool = False) -> None:
+
+class Body:
+    def __init__(self, span: Span, citable: Mapping[str, Claim], form: Form) -> None:
         self._lines = deque(logical_lines(span, PREMISE_WORDS))
         self._citable = citable
-        self._takes_constraints = False
-        self._bare = bare
+        self._form = form
+        self._assumes = form is Form.ASSUMED
         self.words = set[str]().union(*(line.tokens for line in self._lines))
         self.steps: tuple[Step, ...] = ()
         self.over: tuple[Generator, ...] = ()
@@ -35,16 +40,16 @@ class Body:
                 self._check_late(line, word in PREMISE_WORDS)
             if word == "for":
                 premises += self._loop(line, over)
-            elif word in PREMISE_WORDS or self.steps:
-                premises += read_premises(line)
+            elif word in PREMISE_WORDS or self._assumes:
+                premises += _premises(line)
             else:
                 premises += self._chain(line, over)
         return tuple(premises)
 
     def _check_late(self, line: Line, is_premise: bool) -> None:
-        if is_premise and not self._bare:
+        if is_premise and self._form is Form.HEADED:
             raise Premises(line).error("declarations and assumptions come before the chain")
-        if not is_premise and not self._takes_constraints:
+        if not is_premise and not self._assumes:
             message = "a claim has one chain: open this line with a relation, or start a new `claim`"
             raise InputError(message, Premises(line).here())
 
@@ -69,7 +74,7 @@ class Body:
         if len(word) > 2 and is_name(word) and is_name(following):
             for meant in get_close_matches(word.lower(), [*PREMISE_WORDS, "claim", "setting"], 1, 0.8):
                 raise Premises(line).error(f"`{word}` is not a keyword: did you mean `{meant}`?")
-        self._takes_constraints = self._bare and not {"H", "I"}.isdisjoint(line.tokens)
+        self._assumes = self._form is Form.BARE and not {"H", "I"}.isdisjoint(line.tokens)
         self.steps, over, hypotheses = read_chain(line, self._citable)
         self.over = outer + over
         if hypotheses and self.over:
@@ -77,7 +82,7 @@ class Body:
         return [Assume(hypothesis, span=hypothesis.span) for hypothesis in hypotheses]
 
 
-def read_premises(line: Line) -> list[Premise]:
+def _premises(line: Line) -> list[Premise]:
     if line.remarks:
         raise InputError("`by` and `expect` belong to the steps of a chain", line.remarks[0][1])
     return [*Premises(line).premises()]

@@ -9,12 +9,11 @@ from itertools import islice
 from pathlib import Path
 
 from proofcheck.notation.ambiguity import refuse_ambiguous_variables
-from proofcheck.notation.bodies import Body, read_premises
+from proofcheck.notation.bodies import Body, Form
 from proofcheck.notation.chains import CLAIM_NAME, EXPECTATIONS
 from proofcheck.notation.cursor import END, MAX_NESTING
 from proofcheck.notation.expressions import Expressions
-from proofcheck.notation.layout import Line, logical_lines, tokenize
-from proofcheck.notation.premises import PREMISE_WORDS
+from proofcheck.notation.layout import tokenize
 from proofcheck.notation.reading import read_source, whole
 from proofcheck.notation.tree import Assume, Claim, Expr, Premise
 from proofcheck.source import InputError, Source, Span
@@ -50,7 +49,7 @@ def parse_claims(source: Source) -> Parsed:
 def parse_claim(text: str, assume: Iterable[str] = ()) -> Claim:
     """One claim, with or without a header. `assume` holds more assumptions, or declarations."""
     span = whole("<claim>", text)
-    extra = [line for each in assume for line in logical_lines(whole("<assumption>", each), PREMISE_WORDS)]
+    extra = [Body(whole("<assumption>", each), {}, Form.ASSUMED) for each in assume]
     file = _File(span.source, {}, extra)
     if file.errors:
         raise file.errors[0]
@@ -77,7 +76,7 @@ class _File:
     """`imported` holds every file met so far, with None for those still being read."""
 
     def __init__(
-        self, source: Source, imported: dict[Path, "_File | None"], extra: Sequence[Line] = ()
+        self, source: Source, imported: dict[Path, "_File | None"], extra: Sequence[Body] = ()
     ) -> None:
         self.source = source
         self.imported = imported
@@ -115,14 +114,14 @@ class _File:
             if keyword != "bare":
                 raise InputError("expected `claim`, `setting` or `import`", first)
             name = Path(self.source.name).stem.strip("<>")
-            self._claim(Claim(name, (), (), span=first), Body(span, {}, bare=True))
+            self._claim(Claim(name, (), (), span=first), Body(span, {}, Form.BARE))
 
     def _headed(self, keyword: str, span: Span) -> None:
         header, rest = _header(keyword, span)
         self._introduce(keyword, header.name, header.span)
         if header.using:
             header = replace(header, premises=self._setting(header.using, header.span))
-        body = Body(rest, self.claims)
+        body = Body(rest, self.claims, Form.HEADED)
         if keyword == "claim":
             self._claim(header, body)
         elif body.steps or header.expect:
@@ -134,7 +133,7 @@ class _File:
     def _claim(self, header: Claim, body: Body) -> None:
         if not body.steps:
             raise InputError("expected a chain of relations in this claim, such as `H(X) >= 0`", header.span)
-        extra = [premise for line in self.extra for premise in read_premises(line)]
+        extra = [premise for each in self.extra for premise in each.premises]
         premises = (
             *header.premises,
             *(premise for premise in extra if not isinstance(premise, Assume)),
@@ -142,7 +141,7 @@ class _File:
             *(premise for premise in extra if isinstance(premise, Assume)),
         )
         claim = replace(header, premises=premises, steps=body.steps, over=body.over)
-        refuse_ambiguous_variables(claim, body.words.union(*(line.tokens for line in self.extra)))
+        refuse_ambiguous_variables(claim, body.words.union(*(each.words for each in self.extra)))
         self.own.append(claim)
         self.claims[claim.name] = claim
 

@@ -10,9 +10,7 @@ CONDITIONAL = frozenset({"H", "I", "Pr", "E", "Var", "Cov", "law", "independent"
 LOGARITHMS = frozenset({"log", "ln", "log2", "log10"})
 
 # Read as factors, these would turn a remark in words into a product.
-PROSE = frozenset(
-    {"where", "when", "whenever", "with", "since", "because", "given", "provided", "implies", "iff", "then"}
-)
+PROSE = frozenset({"where", "when", "with", "since", "because", "given", "suppose", "implies", "iff", "then"})
 
 # How many arguments each operator takes, where the number is fixed.
 ARITY = {

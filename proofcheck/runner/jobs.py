@@ -39,9 +39,7 @@ class Job(ABC):
         except InputError as error:
             return InputError(error.message, self.span) if error.span == NOWHERE else error
         except Exception as error:  # one claim's trouble must not cost the results of the others
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            fault = f"{error!r} at {frame.filename}:{frame.lineno}"
-            return InputError(f"not checked, through a fault in proofcheck: {fault}", self.span)
+            return fault(error, self.span)
         if checker.cache and not checker.postponed:
             checker.cache.put(digest(self.key, options), record)
         return record
@@ -77,6 +75,12 @@ class PassageJob(Job):
         from proofcheck.notes import check_passage
 
         return check_passage(self.passage, options, checker.step, checker.finish)
+
+
+def fault(error: Exception, span: Span) -> InputError:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    cause = f"{error!r} at {frame.filename}:{frame.lineno}"
+    return InputError(f"not checked, through a fault in proofcheck: {cause}", span)
 
 
 def report(entries: Sequence[Entry], outcomes: Mapping[Job, Outcome]) -> Report:

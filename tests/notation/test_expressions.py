@@ -108,6 +108,7 @@ def test_spellings(written, plain):
         ("x >= 0 where x > 0", 8, "`where` is not read"),
         ("H(X) >= 0  (chain rule)", 12, "looks like a remark"),
         ("a = H(X)  (3.2)", 11, "looks like a remark"),
+        ("a >= 0   Jensen", 10, "looks like a remark"),
         ("I(X, Y)", 7, "`;`"),
         ("KL(P | Q)", 8, "`||`"),
         ("log(a, b)", 1, "one argument"),

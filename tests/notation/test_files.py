@@ -87,6 +87,10 @@ def test_a_hypothesis_may_follow_the_chain():
     assert premises("x^2 >= x, if x >= 1, y > 0") == ["assume x >= 1", "assume y > 0"]
 
 
+def test_extra_premises_may_be_a_block():
+    assert premises("x = x", ["for i in S:\n  y[i] > 0"]) == ["for i in S:\n  assume y[i] > 0"]
+
+
 def test_extra_declarations_come_first_and_assumptions_last():
     assert premises("real y\nx <= y", ["x <= y", "real x"]) == ["real x", "real y", "assume x <= y"]
 
