@@ -120,13 +120,15 @@ class Arithmetic(Cursor, ABC):
 
     @cached_property
     def _paired_bars(self) -> set[int]:
-        """Those that leave an odd number of bars in the rest of their bracket, and so can have a partner."""
+        """Those that an odd number of bars follow, before their bracket's end or a spaced ` | `."""
         paired, odd = set(), [False]
         for index, token in reversed(list(enumerate(self.tokens))):
             if token in CLOSING:
                 odd.append(False)
             elif token in OPENING and len(odd) > 1:
                 odd.pop()
+            elif token == "|" and self.ends[index - 1] < self.starts[index] < self.starts[index + 1] - 1:
+                odd[-1] = False
             elif token == "|":
                 if odd[-1]:
                     paired.add(index)

@@ -256,9 +256,10 @@ class Expressions(Arithmetic):
         first = self.at
         self.at += 1
         opening, outer = self.open(_BARS[operator])
-        args = (
-            self._groups() if operator == "I" else self._variables() if operator == "H" else self.arguments()
-        )
+        if operator == "I":
+            args = self._groups()
+        else:
+            args = self._variables() if operator == "H" else self.arguments()
         if operator == "KL" and len(args) == 1:
             if not (self.accept("‖") or (self.accept("|") and self.accept("|"))):
                 raise self.expected("`||` and a second distribution")

@@ -72,6 +72,12 @@ class Premises(Expressions):
             return self.signature()
         if word == "set":
             return None
+        if word in ("convex", "concave") and self.accept(":"):
+            domain = self.domain()
+            self.expect("->")
+            if not any(map(self.accept, ("R", "ℝ", "real", "reals"))):
+                raise self.expected("`ℝ`: state any bounds on its values with `assume`")
+            return domain
         if self.accept("in") or self.accept("on"):
             match self.domain():
                 case Call("()", sets) if word == "distribution":

@@ -80,6 +80,7 @@ def test_trees(text, tree):
         ("max{a, b} e^{-x} Pr{X > 1 & Y > 1}", "max(a, b) * e^(-x) * Pr(X > 1 and Y > 1)"),
         ("½Ｈ（Ｘ｜Ｙ）", "0.5 * H(X | Y)"),
         ("sqrt(H S T) f (x)", "sqrt(H * S * T) * f(x)"),
+        ("Pr(c*|X| > 2|Y| | Z)", "Pr(c * abs(X) > 2 * abs(Y) | Z)"),
         ("⌊x⌋ ⌈y⌉", "floor(x) * ceil(y)"),
         ("[a + b] * f(x)(1 - p)", "(a + b) * f(x) * (1 - p)"),
         ("∑(x for i ∈ [n] for j in {1, …, m})", "sum(x for i in 1..n, j in 1..m)"),

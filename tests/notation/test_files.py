@@ -60,6 +60,7 @@ def test_unreadable_files_name_the_cause(tmp_path, monkeypatch):
         ("function f: (S, T) -> U", ["function f: S * T -> U"]),
         ("distribution P on (S, T)", ["distribution P on S * T"]),
         ("concave function f on (0, 1)", ["concave function f on (0, 1)"]),
+        ("convex function f: [0, 1] → ℝ", ["convex function f on [0, 1]"]),
         ("random X[0] ∼ P", ["random X[0] ~ P"]),
         ("random Z = X + Y", ["let Z = X + Y"]),
         ("assume 0 < x < 1, y = 2", ["assume 0 < x and x < 1", "assume y = 2"]),
