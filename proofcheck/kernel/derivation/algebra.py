@@ -340,7 +340,7 @@ def _equality(scope: "Scope", *sides: Term) -> Poly:
     if len(moving) == 1 and (atom := as_atom(moving[0])):
         value = quotient(-gap.get(UNIT, 0), gap[moving[0]])
         if atom.op in EVENTS:
-            return {0: complement(scope.expand(atom)), 1: scope.expand(atom)}.get(value, {})  # type: ignore[call-overload,no-any-return]
+            return scope.expand(atom if value else make("not", atom)) if value in (0, 1) else {}
         left, right = sorted((atom, num(value)), key=order)
     if ZERO in (left, right) and not any(domains.is_label(scope, side) for side in (left, right)):
         return complement(scope.expand(make("nonzero", sub(*sides) if ZERO not in sides else _other(sides))))

@@ -16,6 +16,7 @@ from proofcheck.kernel.derivation.formulas import (
     mass,
     opened,
     order,
+    over,
     substitute,
 )
 from proofcheck.kernel.derivation.polynomials import Monomial, Poly, as_term, monomial_term
@@ -95,7 +96,8 @@ def _averaged(scope: "Scope", body: Term, outcome: Term) -> Term | None:
                 read for read in reads if read is not draw and not _ignores(scope, read, draw, ANCESTORS)
             ]
             if outcome not in marks(domain) and all(_is_sibling(scope, read, draw, body) for read in others):
-                average = bind("sum", domain, lambda x: mul(opened(masses, x), substitute(body, {draw: x})))  # noqa: B023
+                value = scope.fresh(domain, body, masses)
+                average = over("sum", value, mul(opened(masses, value), substitute(body, {draw: value})))
                 return _unless([_clash(read, draw) for read in others], body, average)
     return None
 
@@ -180,7 +182,7 @@ def _is_part(scope: "Scope", read: Term, leaves: frozenset[Term], outcome: Term)
 def _splits(
     scope: "Scope", members: Term, reads: list[Term], outcome: Term
 ) -> Iterator[tuple[list[Term], list[Term]]]:
-    """If all reads are parts of the members: those of one member, and the events in which others are it too."""
+    """If all reads are parts of members: those of one member, and the events that others are of it too."""
     if members.op == "tuple":
         groups = [_leaves(scope, member) for member in members.args]
         parts = [[read for read in reads if _is_part(scope, read, group, outcome)] for group in groups]

@@ -118,10 +118,9 @@ def limits(value: Term, domain: Term) -> list[Term]:
 def is_inhabited(scope: "Scope", domain: Term) -> bool:
     if domain.op == "name" or domain is OUTCOMES:
         return True
-    if domain.op == "range" and (steps := span(scope, domain)) is not None:
-        if signs.shows(scope, steps, signs.NONNEGATIVE):
-            return True
-    return scope.once(_has_size, domain, meanwhile=False)
+    steps = span(scope, domain)
+    is_long_enough = steps is not None and signs.shows(scope, steps, signs.NONNEGATIVE)
+    return is_long_enough or scope.once(_has_size, domain, meanwhile=False)
 
 
 def _has_size(scope: "Scope", domain: Term) -> bool:

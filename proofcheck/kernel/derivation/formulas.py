@@ -57,7 +57,7 @@ def marks(term: Term) -> frozenset[Term | str]:
 
 @_remembered
 def heads(term: Term) -> frozenset[Term | str]:
-    """The variables and names that stand in a term outside all indices and binders, and "binder" for those."""
+    """The variables and names in a term outside all indices and binders, and "binder" for those."""
     match term:
         case Term("free"):
             return frozenset({term})

@@ -1,13 +1,15 @@
-"""A theorem about its own context, as a formula about another: what its names stand for must be as it asks."""
+"""A theorem as a formula about another context, in which terms stand for its names."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
 
 from proofcheck.core import quantities
-from proofcheck.core.goals import Context, Declaration, Goal, Statement
+from proofcheck.core.goals import Context, Declaration, Goal, Relation, Statement
 from proofcheck.core.terms import TRUE, ZERO, Term, bound, make
+from proofcheck.kernel.derivation.definedness import Need
 from proofcheck.kernel.derivation.formulas import every, implies, is_finite, marks, size, whole
-from proofcheck.kernel.derivation.total import NOWHERE, Need, Place, Translation
+from proofcheck.kernel.derivation.total import Translation
+from proofcheck.kernel.derivation.values import NOWHERE, Place
 from proofcheck.kernel.derivation.world import World, shape
 from proofcheck.kernel.grounds import Rejected
 
@@ -15,7 +17,7 @@ Given = tuple[Term, Term]  # a random variable, with the outcome as its loose in
 
 
 def instance(world: World, theorem: Goal, bindings: Mapping[str, Term], given: Given | None = None) -> Term:
-    """Conditions that imply the theorem's statement. A name that is not bound stands for the same name here."""
+    """Conditions that imply the theorem's statement. An unbound name stands for its namesake here."""
     context = theorem.context
     for name, declaration in context.declarations.items():
         arity = len(declaration.indices) + (declaration.kind in ("random", "draw", "convex", "concave"))
@@ -73,8 +75,8 @@ def _requirements(translation: Translation, declaration: Declaration) -> Iterato
     """That what a name stands for is a model of its declaration."""
     indices, member, domain = declaration.indices, declaration.member, declaration.domain
 
-    def always(relation: str, lhs: Term, rhs: Term) -> Term:
-        return translation.assumption(Statement(relation, lhs, rhs, indices), Need.SUFFICIENT)  # type: ignore[arg-type]
+    def always(relation: Relation, lhs: Term, rhs: Term) -> Term:
+        return translation.assumption(Statement(relation, lhs, rhs, indices), Need.SUFFICIENT)
 
     def is_a_set(place: Place) -> Term:
         members = translation.value(member, place)

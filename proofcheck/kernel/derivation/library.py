@@ -1,4 +1,4 @@
-"""The lemmas that derivations may cite. They are the only axioms, and each is read when it is first needed."""
+"""The lemmas that derivations may cite. They are the only axioms. Each is read when first needed."""
 
 import re
 from functools import cache

@@ -92,7 +92,7 @@ class Part(NamedTuple):
 
 
 class Arithmetic(NamedTuple):
-    """The claim's negation, taken as one more fact, makes the parts' sum positive, which evidently it is not."""
+    """With the claim's negation as one more fact, the parts' sum is positive; but evidently it is not."""
 
     claim: Term
     facts: tuple["Step", ...]

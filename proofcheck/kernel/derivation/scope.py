@@ -114,7 +114,7 @@ class Scope:
         return variable(domain, 1 + max(self.youngest, age(domain), *map(age, terms)))
 
     def once(self, function: Callable[..., T], *args: Any, meanwhile: T = _UNSET) -> T:
-        """Remember `function(self, *args)`. If it needs itself, it gets `meanwhile`, which must be true too."""
+        """Remember `function(self, *args)`. If it needs itself, it gets `meanwhile`, which is true too."""
         key = (function, *args)
         found: T = self._known.get(key, _UNSET)
         if found is _UNSET:
@@ -276,8 +276,10 @@ def _normal(scope: Scope, term: Term) -> Poly:
 
 def _is_long(formula: Term) -> bool:
     """A long hypothesis about every outcome would be brought to normal form again for each that turns up."""
-    is_general = formula.op == "prod" and formula.args[0] is OUTCOMES and formula.args[1].op != "eq"
-    return is_general and length(formula) > LONGEST_ON_OUTCOMES
+    inner, ranges = formula, []
+    while inner.op in ("prod", "implies"):
+        inner, ranges = inner.args[1], [*ranges, inner.args[0]]
+    return OUTCOMES in ranges and inner.op != "eq" and length(formula) > LONGEST_ON_OUTCOMES
 
 
 def _clauses(scope: Scope, atom: Term) -> tuple[Clause, ...]:
@@ -319,8 +321,8 @@ def _solved(scope: Scope, equation: Term) -> tuple[Term, Poly] | None:
 def _rewritten(scope: Scope, atom: Term) -> Poly | None:
     for source, reader, (*escapes, equation) in scope.instances(scope.equations, atom):
         solution = reader.once(_solved, equation) if _has_equation(equation) else None
-        if solution and solution[0] is atom:
-            if all(signs.is_false(scope, reader.once(_forms, escape, source)) for escape in escapes):
-                scope.world.used.add(source)
-                return scope.expand(as_term(solution[1]))
+        closed = (signs.is_false(scope, reader.once(_forms, escape, source)) for escape in escapes)
+        if solution and solution[0] is atom and all(closed):
+            scope.world.used.add(source)
+            return scope.expand(as_term(solution[1]))
     return None

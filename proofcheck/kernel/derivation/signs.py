@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache, reduce
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofcheck.core.terms import ONE, ZERO, Term, make, sub, subterms
+from proofcheck.core.terms import MINUS_ONE, ONE, ZERO, Term, make, sub, subterms
 from proofcheck.kernel.derivation import algebra, domains
 from proofcheck.kernel.derivation.formulas import EVENTS, opened, order, plain, relation, variables
 from proofcheck.kernel.derivation.polynomials import (
@@ -35,6 +35,7 @@ OF_RELATION = {">=": NONNEGATIVE, ">": POSITIVE, "=": NULL, "!=": NONZERO}
 NO_MORE: Given = frozenset()
 
 CHAINED_FACTS = 2  # enough for `s <= t - 1` and `t <= T`; longer arguments belong in a derivation
+NESTED_CONDITIONS = 3  # whose truth may be sought for each other's sake; some would go on for ever
 
 
 class Literal(NamedTuple):
@@ -239,11 +240,12 @@ def _plain_facts(scope: "Scope", atom: Term, given: Given) -> tuple[Literal, ...
 def _facts(scope: "Scope", atom: Term, given: Given) -> tuple[Literal, ...]:
     """Also each literal of a clause whose other literals are false."""
     facts = list(scope.once(_plain_facts, atom, given, meanwhile=()))
-    for clause in scope.clauses(atom):
-        for i, forms in enumerate(clause if len(clause) > 1 else ()):
-            telling = [form for form in forms if _mentions(form, atom)]
-            if telling and all(is_false(scope, other, given) for other in clause[:i] + clause[i + 1 :]):
-                facts += telling
+    with scope.work.nested() as depth:
+        for clause in scope.clauses(atom) if depth <= NESTED_CONDITIONS else ():
+            for i, forms in enumerate(clause if len(clause) > 1 else ()):
+                telling = [form for form in forms if _mentions(form, atom)]
+                if telling and all(is_false(scope, other, given) for other in clause[:i] + clause[i + 1 :]):
+                    facts += telling
     return tuple(facts)
 
 
@@ -263,7 +265,7 @@ def of_term(scope: "Scope", term: Term, wanted: Signs = frozenset()) -> Signs:
             return POSITIVE
         case _ if make("le", ZERO, term) in scope.noted:
             signs = NONNEGATIVE
-        case Term("add", parts):
+        case Term("add", parts) if not any(MINUS_ONE in part.args[:1] for part in parts):
             signs = reduce(_plus, [of_term(scope, part, wanted) for part in parts], NULL)
         case Term("mul" | "div", parts):
             signs = reduce(_times, [of_term(scope, part, wanted) for part in parts], POSITIVE)

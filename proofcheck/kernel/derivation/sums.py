@@ -1,8 +1,8 @@
 """Sums in normal form.
 
-A sum of a polynomial is a combination of sums of monomials. Nested sums merge into one over several variables,
-from which every variable that can be summed out is removed. What is left falls into connected parts, and each
-is an atom, with its variables in a standard order.
+A sum of a polynomial is a combination of sums of monomials. Nested sums merge into one over several
+variables, from which every variable that can be summed out is removed. What is left falls into connected
+parts, and each is an atom, with its variables in a standard order.
 """
 
 from collections.abc import Callable, Iterator
@@ -186,16 +186,22 @@ def _apart(scope: "Scope", index: Term, monomial: Monomial) -> Poly:
 
 
 def _innermost(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
-    """Sum over one variable first, if that sum is known or cancels a denominator."""
+    """Sum over one variable first, if an equation may give that sum, or it may cancel a denominator."""
+    divisors = [part for atom, power in monomial if power <= 0 for part in parts(atom) if part.op == "sum"]
+    known = scope.world.without_sets(marks(make("and", *[equation for equation, _ in scope.equations])))
     for index in sorted(indices, key=order, reverse=True) if len(indices) > 1 else ():
+        is_known = any(index in marks(atom) and not known.isdisjoint(marks(atom)) for atom, _ in monomial)
+        if not (is_known or any(divisor.args[0] is index.args[0] for divisor in divisors)):
+            continue
         pieces = []
         for part, weight in scope.once(_apart, index, monomial).items():
             users = frozenset(factor for factor in part if index in marks(factor[0]))
-            pieces.append(
-                (weight, scope.times({part - users: 1}, scope.once(_block, frozenset({index}), users)))
-            )
+            if len(users) <= max([len(divisor.args[1].args) for divisor in divisors], default=0) or is_known:
+                total = scope.once(_block, frozenset({index}), users)
+                pieces.append((weight, scope.times({part - users: 1}, total)))
         poly, rest = combination(pieces), indices - {index}
-        if not any(next(_inner_sums(scope, rest, part), None) for part in poly):
+        is_whole = len(pieces) == len(scope.once(_apart, index, monomial))
+        if is_whole and not any(next(_inner_sums(scope, rest, part), None) for part in poly):
             return rest, poly
     return None
 
@@ -217,7 +223,7 @@ def _closed(scope: "Scope", indices: Variables, monomial: Monomial) -> Poly:
     """The sum as an atom: of the orders that the variables' roles allow, the one with the least term."""
 
     def role(index: Term) -> Any:
-        forms = scope.once(_apart, index, monomial) if len(indices) > 1 else {}
+        forms = scope.once(_apart, index, monomial) if [x.args for x in indices].count(index.args) > 1 else {}
         shapes = [(order(atom)[0], power) for form in forms for atom, power in form if index in marks(atom)]
         return order(index.args[0]), sorted(shapes)
 

@@ -1,7 +1,7 @@
 """A context in the total logic: its families of names, and the scope in which its goals are proved."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from proofcheck.core.goals import Context, Declaration, Statement
@@ -19,9 +19,11 @@ from proofcheck.core.terms import (
     mul,
     sub,
 )
+from proofcheck.kernel.derivation.definedness import Need
 from proofcheck.kernel.derivation.formulas import OUTCOMES, conjuncts, forall, marks
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.kernel.derivation.total import NOWHERE, Need, Place, Translation
+from proofcheck.kernel.derivation.total import Translation
+from proofcheck.kernel.derivation.values import NOWHERE, Place
 from proofcheck.kernel.grounds import Rejected
 
 
@@ -33,12 +35,20 @@ class Work:
     """Counts steps of normalising, so that no clock decides a verdict."""
 
     def __init__(self, limit: float) -> None:
-        self.spent, self.limit = 0, limit
+        self.spent, self.limit, self._depth = 0, limit, 0
 
     def spend(self, amount: int) -> None:
         self.spent += amount
         if self.spent > self.limit:
             raise Exhausted("the derivation takes too much work")
+
+    @contextmanager
+    def nested(self) -> Iterator[int]:
+        self._depth += 1
+        try:
+            yield self._depth
+        finally:
+            self._depth -= 1
 
 
 class Family(NamedTuple):
@@ -136,7 +146,7 @@ def _is_listed(family: Family) -> bool:
 
 
 def shape(translation: Translation, declaration: Declaration, need: Need) -> Iterator[Term]:
-    """What a declaration says of its members together: that masses add up to 1, or that a function is convex."""
+    """What a declaration says of its members together: that they add up to 1, or are convex."""
     if declaration.kind == "distribution":
         _, adding_up = declaration.facts()
         yield translation.assumption(adding_up, need)

@@ -102,7 +102,7 @@ def _patterns(theorem: Goal) -> list[Term]:
 
 
 def _sets(scope: Scope, guest: Context, bindings: Bindings) -> Bindings:
-    """For the set that a random variable is declared in: the one that its stand-in lies in, or else its support."""
+    """For the set of a random variable: the one that its stand-in lies in, or else its support."""
     found: Bindings = {}
     for name, body in bindings.items():
         declaration = guest.declarations[name]
@@ -139,7 +139,7 @@ def _member(world: World, ours: Declaration, rounds: Sequence[Term], theirs: Dec
 
 
 def same_choices(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """A theorem that is cited under a condition may name, by conditional means, the argmin that the goal does."""
+    """A theorem that is cited under a condition may name the goal's argmin by conditional means."""
     outcome = scope.fresh(OUTCOMES, goal)
     inner, proofs = scope.fixing(outcome), []
 
@@ -159,7 +159,7 @@ def same_choices(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step |
 
 
 def premises(prover: Prover, statement: Statement, given: tuple[Term, ...]) -> Iterator[Step]:
-    """The known theorems as they stand, or under each value of `given`, for all of the statement's variables."""
+    """The known theorems as they stand, or in each round of the statement under each value of `given`."""
     world = prover.world
     scope, rounds = world.scope, []
     for domain in statement.over if given else ():

@@ -19,10 +19,9 @@ MAX_COMPARED = 4  # information quantities in a goal, of which each pair is comp
 
 
 def by_shannon(prover: Prover, scope: Scope, goal: Term, depth: int = 0) -> Step | None:
-    if goal.op in ("le", "eq") and any(map(is_information, units(goal))):
-        if all(is_information(unit) or unit.op == "name" or unit.args[1:] == (ONE,) for unit in units(goal)):
-            return prover.once(_imported, scope, goal)
-    return None
+    others = [unit for unit in units(goal) if not (unit.op == "name" or unit.args[1:] == (ONE,))]
+    is_fit = goal.op in ("le", "eq") and others and all(map(is_information, others))
+    return prover.once(_imported, scope, goal) if is_fit else None
 
 
 def information_facts(prover: Prover, scope: Scope, goal: Term) -> Iterator[Fact]:
@@ -53,8 +52,6 @@ def _imported(prover: Prover, scope: Scope, goal: Term) -> Step | None:
     step: Step = Imported(world.translation.theorem(statement), statement, certificate)
     values = [*indices, *[outcome for _, _, outcome in reader.observed.values()]]
     found = prover.applied(scope, ready(step), values).prove()
-    return (
-        found
-        if found and found.claim is goal
-        else found and goal.op == "le" and follows(scope, goal, (ONE, found)) or None
-    )
+    if found and goal.op == "le":
+        return follows(scope, goal, (ONE, found))
+    return found if found and found.claim is goal else None

@@ -10,6 +10,7 @@ from proofcheck.core.terms import (
     Term,
     add,
     bound,
+    instantiate,
     interval,
     make,
     mul,
@@ -27,11 +28,11 @@ from proofcheck.kernel.derivation.formulas import (
     substitute,
 )
 from proofcheck.kernel.derivation.polynomials import as_term, scaled
-from proofcheck.kernel.derivation.rules import Step
+from proofcheck.kernel.derivation.rules import Evident, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.bounds import bounds
 from proofcheck.provers.derivation.citations import by_lemma, lemma, matched
-from proofcheck.provers.derivation.entropies import information_facts
+from proofcheck.provers.derivation.entropies import by_shannon, information_facts
 from proofcheck.provers.derivation.inequalities import Site, divergence_parts, lemma_bounds, paired
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.shapes import (
@@ -50,7 +51,6 @@ from proofcheck.provers.derivation.shapes import (
 from proofcheck.provers.derivation.steps import Fact, added_up, at_most, ready, scaled_up
 
 MAX_BOUNDS = 16  # on the two sides of one goal, in each round
-MAX_INFORMED = 2  # facts whose entropies are compared with the goal's
 MAX_CALLS = 4  # of a convex function, among which chords are drawn
 # Lemmas that are applied where a side of theirs is seen, by an operator that the goal must then hold.
 BY_SIGHT = {"trace-rank": "rank", "total-variation": "sup", "cantelli": "le"}
@@ -133,13 +133,6 @@ def further_facts(prover: Prover, scope: Scope, goal: Term, facts: list[Fact]) -
                 )
     for part in dict.fromkeys(part for fact in facts for part in units(fact.claim) if part not in seen):
         found += [*lemma_bounds(site._replace(term=part))]
-    informed = [
-        fact.claim
-        for fact in facts
-        if any(is_information(part) and part not in seen for part in units(fact.claim))
-    ]
-    for claim in informed[:MAX_INFORMED]:
-        found += information_facts(prover, scope, make("and", goal, claim))
     return found[: 2 * MAX_BOUNDS]
 
 
@@ -195,6 +188,20 @@ def _fano(site: Site) -> Iterator[Fact]:
                     yield lemma(
                         site.prover, site.scope, "fano" if is_sharp else "fano-weak", S=home, X=x, Guess=guess
                     )
+                    yield from _guessed_from(site, x, guess)
+
+
+def _guessed_from(site: Site, x: Term, guess: Term) -> Iterator[Fact]:
+    """That a guess leaves as much doubt as each variable in the goal from which it may be made."""
+
+    def doubt(y: Term) -> Term:
+        joint = make("tuple", x, *(y.args if y.op == "tuple" else (y,)))
+        return sub(*[make("uncertainty", make("each", OUTCOMES, z)) for z in (joint, y)])
+
+    for part in subterms(site.goal):
+        if part.op == "uncertainty" and not part.loose and x not in subterms(y := part.args[0].args[1]):
+            if step := by_shannon(site.prover, site.scope, at_most(doubt(y), doubt(guess))):
+                yield ready(step)
 
 
 def _tail(site: Site) -> Iterator[Fact]:
@@ -249,6 +256,7 @@ def _summed(site: Site) -> Iterator[Fact]:
         index = scope.fresh(domain, site.goal)
         alike = [terms for unit in units(site.goal) if (terms := series(scope, unit, index))]
         inner, bodies = scope.fixing(index), add(*[terms.body for terms in alike], site.goal)
+        bodies = add(bodies, *_laws(inner, bodies))
         facts = [*site.prover.hypotheses(inner, bodies), *optimal(Site(site.prover, inner, bodies, bodies))]
         here = Site(site.prover, inner, bodies, bodies)
         facts += [_lazily(here, claim) for claim in _plain_truths(here, index)]
@@ -260,6 +268,14 @@ def _summed(site: Site) -> Iterator[Fact]:
                     claim = at_most(*[product([weight, side]) for side in sides])
                     factor = weight if sides == fact.claim.args else neg(weight)
                     yield added_up(index, ONE, scaled_up(inner, claim, fact, factor))
+
+
+def _laws(scope: Scope, term: Term) -> Iterator[Term]:
+    """Of the draws in a term, since their masses take their place."""
+    for part in subterms(term):
+        if part.op == "name" and not part.loose and scope.world.is_random(part):
+            if law := scope.world.families[part.value.name].law:
+                yield instantiate(law, *part.args)
 
 
 def _weights(site: Site, alike: list[Series]) -> list[Term]:

@@ -220,7 +220,7 @@ def _schwarz(terms: Series, w: Term, x: Term, y: Term) -> Bindings:
 
 
 def paired(site: Site, other: Term) -> Iterator[Fact]:
-    """Two sums of terms that are not negative: their product is at least the squared sum of the geometric means."""
+    """The product of two sums of non-negative terms is at least the squared sum of geometric means."""
     first = series(site.scope, site.term, None)
     index = first and site.scope.fresh(first.domain, site.term, other)
     first, second = (

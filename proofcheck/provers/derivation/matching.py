@@ -8,7 +8,7 @@ Bindings = dict[str, Term]
 
 
 def match(pattern: Term, term: Term, unknown: Container[str], bindings: Bindings, depth: int = 0) -> bool:
-    """Add to `bindings`. A family is bound where its indices are distinct variables of the pattern's binders."""
+    """Add to `bindings`. A family is bound where its indices are distinct bound variables."""
     if pattern.op == "bound" and pattern.value >= depth:
         return True
     if pattern.op == "name" and pattern.value.name in unknown:

@@ -7,7 +7,7 @@ from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, add, make, n
 from proofcheck.kernel.derivation.formulas import OUTCOMES, chance, negation, nonzero
 from proofcheck.kernel.derivation.rules import Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.provers.derivation.bounds import monotone
+from proofcheck.provers.derivation.bounds import monotone, unless_zero
 from proofcheck.provers.derivation.citations import lemma
 from proofcheck.provers.derivation.prover import SIDE_DEPTH, Prover
 from proofcheck.provers.derivation.shapes import (
@@ -35,9 +35,17 @@ def common_factors(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step
         return None
     weight = product(shared)
     sign = prover.prove(scope, at_most(ZERO, weight), min(depth - 1, SIDE_DEPTH))
-    step = sign and prover.prove(scope, make(goal.op, product(lower), product(upper)), depth)
-    step = sign and step and follows(scope.noting(sign.claim), goal, (weight, step))
-    return sign and step and Have(goal, (sign,), step, quietly=True)
+    # A weight is often the chance of the event on which the rest is conditioned.
+    rest = make(goal.op, product(lower), product(upper))
+    zeros = [
+        x
+        for x in shared
+        if sign and goal.op == "le" and is_conditioned(scope, rest) and not scope.holds(nonzero(x))
+    ]
+    inner = scope.assuming(*map(nonzero, zeros))
+    step = sign and prover.prove(inner, rest, depth)
+    step = sign and step and follows(inner.noting(sign.claim), goal, (weight, step))
+    return sign and step and unless_zero(zeros, Have(goal, (sign,), step, quietly=True))
 
 
 def cleared(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -92,7 +100,7 @@ def same_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step 
         if len(pairs) != 1 or None in pairs[0]:
             break
         inner = make("eq", *pairs[0])
-    step = prover.attempt(0.5, lambda: prover.prove(scope, inner, depth)) if inner is not goal else None
+    step = prover.attempt(0.5, lambda: prover.prove(scope, inner, 0)) if inner is not goal else None
     return Have(goal, (step,), Evident(goal)) if step and scope.assuming(inner).holds(goal) else None
 
 

@@ -1,6 +1,7 @@
 """The search for a derivation: take a formula apart, then try each tactic on the relation that is left."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar, cast
 
 from proofcheck.core.goals import Goal
@@ -12,11 +13,12 @@ from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.provers.analysis.samples import refutes
-from proofcheck.provers.derivation.steps import Fact, derived, follows, ready
+from proofcheck.provers.derivation.steps import Fact, derived, evident_from, follows, ready
 
 DEPTH = 4  # tactics, one inside another
 SIDE_DEPTH = 2  # for a lemma's side conditions
 SHORT = 150  # operators in a hypothesis that normal forms may use; longer ones cost more than they give
+LONG = 300  # operators in a goal, past which its shape is used before its normal form
 MAX_INSTANCES = 12  # of one quantified fact
 
 T = TypeVar("T")
@@ -98,7 +100,7 @@ class Prover:
     def _is_hopeless(self, scope: Scope, formula: Term) -> bool:
         """The samples know nothing of assumed independence."""
         is_free = all(marks(formula).isdisjoint(marks(each)) for each in self.world.independences)
-        return is_free and refutes(scope, formula)
+        return is_free and length(formula) <= LONG and refutes(scope, formula)
 
     def all(self, scope: Scope, claim: Term, parts: Iterable[Term], depth: int) -> Step | None:
         """A claim that is evident once these formulas are known."""
@@ -114,13 +116,17 @@ class Prover:
     def supposing(
         self, scope: Scope, premise: Term, conclusion: Term, prove: Callable[[Scope], Step | None]
     ) -> Step | None:
-        """Prove an implication. Normal forms get only the parts of its premise that can tell them something."""
+        """Prove an implication. Normal forms get only those parts of its premise that tell them something."""
         formula = make("implies", premise, conclusion)
         if conclusion is FALSE and scope.holds(formula):
             return Evident(formula)
         if conclusion is FALSE and (step := self.attempt(0.5, lambda: self._positive(scope, premise))):
             return Suppose(formula, step, quietly=True)
-        parts = [part for part in conjuncts(premise) if length(part) <= SHORT or conclusion is FALSE]
+        parts = [
+            part
+            for part in conjuncts(premise)
+            if length(part) <= SHORT or part.op == "not" or conclusion is FALSE
+        ]
         telling = [part for part in parts if not scope.is_trivial(part)]
         inner = scope.noting(premise).assuming(*telling)
         step = prove(inner)
@@ -131,7 +137,7 @@ class Prover:
         return step and Suppose(formula, step, quietly=True)
 
     def _positive(self, scope: Scope, premise: Term) -> Step | None:
-        """A contradiction from `p > 0 and q = 0`, because q is positive too. Assuming `q = 0` would erase q."""
+        """A contradiction from `p > 0 and q = 0`, as q is positive too. Assuming `q = 0` would erase q."""
         match premise:
             case Term("and", (cause, Term("eq", (mass, zero)) as vanishing)) if zero is ZERO:
                 inner = scope.noting(premise).assuming(cause)
@@ -198,7 +204,7 @@ class Prover:
                 inner = [self._discharged(scope, fact, premise, conclusion)]
             case Term("in", (value, Term("interval") as domain)):
                 parts = domains.limits(value, domain)
-                inner = [derived(p, fact, lambda step, p=p: Have(p, (step,), Evident(p))) for p in parts]  # type: ignore[misc]
+                inner = [derived(part, fact, partial(evident_from, part)) for part in parts]
             case _:
                 return
         for each in inner:
@@ -227,8 +233,8 @@ class Prover:
         return derived(conclusion, fact, build)
 
     def _granted(self, scope: Scope, formula: Term, depth: int) -> Step | None:
-        """That a quantity is finite is often plain, or is part of what a theorem says."""
-        if not _denies(formula):
+        """That a quantity is finite and defined is often plain, or is part of what a theorem says."""
+        if not _is_about_support(formula):
             return None
         if self.world.declared.is_trivial(formula) or scope.is_trivial(formula):
             return Evident(formula)
@@ -249,5 +255,10 @@ class Prover:
         return None
 
 
-def _denies(formula: Term) -> bool:
-    return formula is FALSE or (formula.op in ("prod", "implies") and _denies(formula.args[1]))
+def _is_about_support(formula: Term) -> bool:
+    """Whether it only says where something is zero and where it is not."""
+    if formula.op in ("prod", "implies"):
+        return _is_about_support(formula.args[1])
+    if formula.op == "and":
+        return all(map(_is_about_support, formula.args))
+    return formula is FALSE or formula.op == "not" or (formula.op == "lt" and formula.args[0] is ZERO)

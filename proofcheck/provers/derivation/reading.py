@@ -2,16 +2,31 @@
 
 from contextlib import suppress
 
-from proofcheck.core.terms import BINDERS, NOTHING, TRUE, Symbol, Term, bind, conjunction, fresh, make
+from proofcheck.core.terms import (
+    BINDERS,
+    INFINITY,
+    NOTHING,
+    TRUE,
+    ZERO,
+    Symbol,
+    Term,
+    bind,
+    conjunction,
+    fresh,
+    make,
+)
 from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
+    age,
     conjuncts,
     length,
     marks,
     mass,
     nonzero,
     opened,
+    parts,
     substitute,
+    variable,
 )
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
@@ -23,7 +38,7 @@ _SPACE = Term("name", (), Symbol("Ω"))
 
 
 class Reader:
-    """A variable's value at an outcome other than the current one becomes a new variable, listed in `observed`."""
+    """A value at another outcome than the current one becomes a new variable, listed in `observed`."""
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -48,19 +63,29 @@ class Reader:
             case Term("name", (*indices, at), symbol) if self.world.is_random(term):
                 return self._read(symbol.name, indices, at, outcome)
             case Term("mean" | "uncertainty" | "image" as op, (Term("each", (event, body)),)):
-                inner = fresh()
+                inner = variable(OUTCOMES, age(term) + 1 + age(outcome or term))
                 given, condition = self._conditions(event, inner, outcome if op == "mean" else None)
                 value = self.core(opened(body, inner), inner)
                 if op == "mean":
                     return make("expect", value, given, condition)
                 return make("entropy", value, condition) if op == "uncertainty" else make("support", value)
             case Term("sum", (domain, body)) if domain is OUTCOMES:
-                inner = fresh()
-                parts = factors(opened(body, inner))
-                if mass(inner) in parts:
-                    parts.remove(mass(inner))
-                    return make("expect", self.core(product(parts), inner), NOTHING, TRUE)
+                inner = variable(OUTCOMES, age(term) + 1 + age(outcome or term))
+                terms = factors(opened(body, inner))
+                if mass(inner) in terms:
+                    terms.remove(mass(inner))
+                    return make("expect", self.core(product(terms), inner), NOTHING, TRUE)
                 return bind("sum", _SPACE, lambda x: self.core(opened(body, x), outcome))
+            case Term("if", (Term("and", (Term("lt"), Term("eq"))) as escapes, zero, finite)) if zero is ZERO:
+                return make("if", self.core(escapes, outcome), INFINITY, self.core(finite, outcome))
+            case Term("if", (Term("prod"), Term("exp") as finite, _)):
+                return self.core(finite, outcome)
+            case Term("if", (Term("le", sides), *taken)) if set(sides) == set(taken):
+                return make(
+                    "min" if sides[0] is taken[0] else "max", self.core(make("tuple", *sides), outcome)
+                )
+            case Term("not", (Term("le" | "lt" as op, (left, right)),)):
+                return self.core(make("lt" if op == "le" else "le", right, left), outcome)
             case Term("mass", (at,)):
                 return Term("name", (at,), Symbol("Pr"))
             case Term("outcomes"):
@@ -79,6 +104,7 @@ class Reader:
         return Term("name", (*args, at), Symbol(name))
 
     def _folded(self, term: Term, outcome: Term | None) -> Term | None:
+        """A definition, or a minimum or maximum, whose unfolding the term is."""
         for name, is_random, holes, pattern in self._definitions:
             found: Bindings = {}
             if pattern.op == term.op and match(pattern, term, [hole.value.name for hole in holes], found):
@@ -87,6 +113,9 @@ class Reader:
                     return self._read(
                         name, [values[hole] for hole in holes[1:]], values.get(holes[0]), outcome
                     )
+        for best in (part for part in parts(term) if part.op in ("argmin", "argmax") and part is not term):
+            if opened(best.args[1], best) is term:
+                return make(best.op[3:], self.core(make("each", *best.args), outcome))
         return None
 
     def _value(self, term: Term, outcome: Term | None) -> Term:

@@ -127,7 +127,7 @@ def factors(term: Term) -> list[Term]:
 
 
 def summands(term: Term) -> list[list[Term]]:
-    """Each as its factors. A bracket is multiplied out if it is the only one, and not made of entropies alone."""
+    """Each as its factors. A lone bracket is multiplied out, unless it is one information quantity."""
     if term.op == "add" and not is_information(term):
         return [summand for part in term.args for summand in summands(part)]
     parts = factors(term)

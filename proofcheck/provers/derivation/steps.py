@@ -5,11 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 from proofcheck.core.terms import ONE, Term, make
-from proofcheck.kernel.derivation.formulas import over
+from proofcheck.kernel.derivation.formulas import FALSE, over
 from proofcheck.kernel.derivation.rules import (
     Arithmetic,
     Evident,
     Fix,
+    Have,
     Part,
     Step,
     Summed,
@@ -44,12 +45,17 @@ def follows(scope: Scope, claim: Term, *weighted: tuple[Term, Step]) -> Step | N
     if [(weight, step.claim) for weight, step in weighted] == [(ONE, claim)]:
         return weighted[0][1]
     parts = [Part(weight, ONE, (i,)) for i, (weight, _) in enumerate(weighted)]
-    step = Arithmetic(claim, tuple(step for _, step in weighted), (*parts, Part(ONE, ONE, (len(parts),))))
+    parts += [Part(ONE, ONE, (len(parts),))] if claim is not FALSE else []
+    step = Arithmetic(claim, tuple(step for _, step in weighted), tuple(parts))
     return step if is_contradictory(scope, step) else None
 
 
 def scaled_up(scope: Scope, claim: Term, fact: Fact, weight: Term = ONE) -> Fact:
     return derived(claim, fact, lambda step: follows(scope, claim, (weight, step)))
+
+
+def evident_from(claim: Term, *steps: Step) -> Step:
+    return Have(claim, steps, Evident(claim))
 
 
 def general(variable: Term, guard: Term, step: Step) -> Step:

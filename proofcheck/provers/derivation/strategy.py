@@ -26,15 +26,14 @@ from proofcheck.provers.derivation.peeling import (
     same_function,
     squared,
 )
-from proofcheck.provers.derivation.prover import DEPTH, SHORT, Prover, Tactic
+from proofcheck.provers.derivation.prover import DEPTH, LONG, SHORT, Prover, Tactic
 from proofcheck.provers.derivation.shapes import has_binder, is_linear
 from proofcheck.provers.derivation.steps import Fact, at_most, within
-from proofcheck.provers.derivation.termwise import absurd, termwise
+from proofcheck.provers.derivation.termwise import absurd, by_signs, in_parallel, termwise
 
 WORK = 10_000  # steps of normalising for one goal, which take about a third of a second
-WORK_PER_OPERATOR = 20  # more for a long goal, whose search for counterexamples is slower too
-LONG = 300  # operators in a goal, past which only its shape is used and not its normal form's atoms
-CITING = 6  # times as much where the author has said what the goal follows from
+WORK_PER_OPERATOR = 15  # more for a long goal, whose search for counterexamples is slower too
+CITING = 3  # times as much where the author has said what the goal follows from
 
 
 def prove(
@@ -44,7 +43,9 @@ def prove(
         world = World(goal.context, WORK * effort)
         formula = world.translation.goal(goal.statement)
         world.work.limit = (
-            (WORK + WORK_PER_OPERATOR * min(length(formula), WORK)) * effort * (CITING if known else 1)
+            (WORK + WORK_PER_OPERATOR * min(length(formula), 2 * WORK // WORK_PER_OPERATOR))
+            * effort
+            * (CITING if known else 1)
         )
         prover = Prover(world, TACTICS, OTHERS, [theorem.goal for theorem in known])
         cited = list(premises(prover, goal.statement, given))
@@ -133,7 +134,11 @@ def _laws_first(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | 
 
 
 def _laws_last(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    return prover.with_laws(scope, goal, depth) if depth == DEPTH or length(goal) <= SHORT else None
+    return (
+        prover.with_laws(scope, goal, depth)
+        if (depth == DEPTH and not scope.variables) or length(goal) <= SHORT
+        else None
+    )
 
 
 def _laws_alone(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -152,6 +157,8 @@ def _analysis(tactics: list[Tactic]) -> list[Tactic]:
 TACTICS: list[Tactic] = [
     by_shannon,
     same_choices,
+    in_parallel,
+    by_signs,
     _evident,
     _from_hypotheses,
     common_factors,

@@ -1,16 +1,17 @@
 """A relation between sums, from the same between their terms."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from itertools import product as choices
 
-from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, bound, make, mul, num
-from proofcheck.kernel.derivation.formulas import FALSE, OUTCOMES, marks, mass, negation, opened, size
+from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, bound, make, mul, num, sub
+from proofcheck.kernel.derivation.formulas import FALSE, OUTCOMES, length, marks, mass, negation, opened, size
 from proofcheck.kernel.derivation.polynomials import as_term, constant
 from proofcheck.kernel.derivation.rules import Cases, Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.signs import members_at_hand
-from proofcheck.provers.derivation.prover import Prover
+from proofcheck.provers.derivation.prover import SHORT, Prover
 from proofcheck.provers.derivation.shapes import Series, factors, product, series, summands
 from proofcheck.provers.derivation.steps import added_up, at_most, follows, ready
 
@@ -21,27 +22,55 @@ Side = list[list[Term]]  # summands, as their factors
 
 def termwise(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """First as the goal is written; then in normal form, where sums are exchanged and draws averaged out."""
-    if not depth or goal.op != "le":
-        return None
     tried = set()
-    for sides in _forms(scope, goal):
+    for sides in _forms(scope, goal) if depth and goal.op == "le" else ():
         for terms, pointwise in _readings(scope, goal, sides):
-            inner = scope.fixing(terms.variable).assuming(terms.guard)
-            key = frozenset(
-                scope.world.declared.normal(
-                    make("add", pointwise.args[0], mul(num(-1), pointwise.args[1]))
-                ).items()
-            )
-            if key in tried:
-                continue
-            tried.add(key)
-            step = prover.attempt(0.6, lambda: prover.prove(inner, pointwise, depth - 1))  # noqa: B023
-            weighted = at_most(*[product([terms.weight, side]) for side in pointwise.args])
-            if step := step and follows(inner, weighted, (terms.weight, step)):
-                total = added_up(terms.variable, terms.guard, ready(step)).prove()
-                if step := total and follows(scope, goal, (ONE, total)):
+            gap = frozenset(scope.world.declared.normal(sub(*pointwise.args)).items())
+            if gap not in tried:
+                tried.add(gap)
+                if step := prover.attempt(
+                    0.6, partial(_by_terms, prover, scope, goal, terms, pointwise, depth - 1)
+                ):
                     return step
     return None
+
+
+def in_parallel(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Two long sums over one domain are compared term by term before anything is brought to normal form."""
+    sides = summands(goal.args[0]), summands(goal.args[1])
+    sums = [part for side in sides for parts in side for part in parts if part.op != "num"]
+    if not depth or goal.op != "le" or length(goal) <= SHORT or prover.known or [*map(len, sides)] != [1, 1]:
+        return None
+    if len(sums) != 2 or not sums[0].op == sums[1].op == "sum" or sums[0].args[0] is not sums[1].args[0]:
+        return None
+    reading = next(_readings(scope, goal, sides), None)
+    return reading and prover.attempt(0.8, partial(_by_terms, prover, scope, goal, *reading, depth))
+
+
+def by_signs(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """A product or a sum of information quantities is not negative if none of them is."""
+    zero, term = goal.args
+    if goal.op != "le" or zero is not ZERO or not any(part.op == "uncertainty" for part in subterms(term)):
+        return None
+    if terms := series(scope, term):
+        return _by_terms(prover, scope, goal, terms, at_most(ZERO, terms.body), depth)
+    steps = []
+    for part in term.args if term.op in ("mul", "div") else ():
+        if not (step := prover.prove(scope, at_most(ZERO, part), min(depth, 1))):
+            return None
+        steps.append(step)
+    return Have(goal, tuple(steps), Evident(goal), quietly=True) if steps else None
+
+
+def _by_terms(
+    prover: Prover, scope: Scope, goal: Term, terms: Series, pointwise: Term, depth: int
+) -> Step | None:
+    inner = scope.fixing(terms.variable).assuming(terms.guard)
+    weighted = at_most(*[product([terms.weight, side]) for side in pointwise.args])
+    step = prover.prove(inner, pointwise, depth)
+    step = step and follows(inner, weighted, (terms.weight, step))
+    step = step and added_up(terms.variable, terms.guard, ready(step)).prove()
+    return step and follows(scope, goal, (ONE, step))
 
 
 def absurd(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -106,7 +135,7 @@ def _domains(scope: Scope, term: Term) -> Iterator[Term]:
 
 
 def _readings(scope: Scope, goal: Term, sides: tuple[Side, Side]) -> Iterator[tuple[Series, Term]]:
-    """Relations between terms whose weighted sum is the goal. A summand that is no sum is spread over the terms."""
+    """Relations between terms whose weighted sum is the goal. What is no sum is spread over the terms."""
     items = [(is_upper, parts) for is_upper, side in enumerate(sides) for parts in side]
     domains = dict.fromkeys(
         domain for _, parts in items for part in parts for domain in _domains(scope, part)
@@ -153,9 +182,9 @@ def _spreads(scope: Scope, index: Term, sums: list[Series]) -> list[Series]:
     """Ways to write 1 as a sum over the index."""
     candidates = [terms._replace(body=ONE) for terms in sums if terms.weight is not ONE]
     for terms in sums:
-        candidates += [
-            terms._replace(body=part) for part in factors(terms.body) if part.op in ("name", "mean")
-        ]
+        parts = factors(terms.body)
+        candidates += [terms._replace(body=part) for part in parts if part.op in ("name", "mean")]
+        candidates += [terms._replace(body=product(parts[:-1]))] * (len(parts) > 2)
     for name, family in scope.world.families.items():
         if (
             family.kind == "distribution"

@@ -1,0 +1,87 @@
+"""On random claims: the translation agrees with the oracle, and all that normalising found out is true."""
+
+from collections import Counter
+from contextlib import suppress
+from random import Random
+
+from proofcheck.core.elaborate import elaborate
+from proofcheck.core.terms import make
+from proofcheck.kernel.derivation import signs
+from proofcheck.kernel.derivation.formulas import opened
+from proofcheck.kernel.derivation.polynomials import as_term, atoms
+from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.grounds import Rejected
+from proofcheck.notation import parse_claims
+from proofcheck.source import InputError, Source
+from tests.kernel.derivation.total_logic import Interpretation
+from tests.soundness import worlds
+from tests.soundness.arithmetic import OutOfReach, order
+from tests.soundness.generator import random_file
+
+SEEDS = range(150)
+MODELS = 3
+TERMS = 25  # of those that were brought to normal form, in each scope and model
+
+
+def scopes_within(scope, formula):
+    """The scopes in which the parts of a formula are judged."""
+    while formula.op in ("prod", "implies"):
+        if formula.op == "prod":
+            variable = scope.fresh(formula.args[0], formula)
+            scope, formula = scope.fixing(variable), opened(formula.args[1], variable)
+        else:
+            scope, formula = scope.assuming(formula.args[0]), formula.args[1]
+    for each in scope, scope.lawful():
+        each.holds(formula)
+        yield each
+        yield each.parent
+
+
+def faults_in(text, tally):
+    random, claim = Random(text), parse_claims(Source("random.claims", text)).claims[-1]
+    meaning = elaborate(claim)
+    goal = meaning.steps[0]
+    world = World(goal.context, 20_000)
+    asked, granted = world.translation.goal(goal.statement), world.translation.theorem(goal.statement)
+    scopes = [world.declared, world.lawful, *scopes_within(world.scope, asked)]
+    world.work.limit *= 5
+    for _ in range(MODELS):
+        with suppress(OutOfReach, worlds.NotAModel):
+            oracle = worlds.World(meaning.premises, worlds.Sampled(random))
+            model = Interpretation(goal.context, oracle)
+            for scope in dict.fromkeys(scopes):
+                yield from _faults_of(scope, model, random, tally)
+            yield from (f"hypothesis {h}" for h in world.scope.hypotheses if model.value(h) == 0)
+            is_false = oracle.violates(claim.steps[0].formula, claim.over)
+            tally["false" if is_false else "true"] += 1
+            if model.value(asked) != 0 if is_false else model.value(granted) == 0:
+                yield f"translation of a {not is_false} step in {oracle.source}"
+
+
+def _faults_of(scope, model, random, tally):
+    found = list(scope._expanded.items())
+    for term, poly in random.sample(found, min(TERMS, len(found))):
+        with suppress(OutOfReach):
+            everything = make("tuple", term, as_term(poly), *scope.hypotheses)
+            values = model.assignment(everything, random)
+            if values is None or any(model.value(h, values) == 0 for h in scope.hypotheses):
+                continue
+            tally["normal forms"] += 1
+            if order(model.value(term, values), model.value(as_term(poly), values)):
+                yield f"{term} is not {as_term(poly)} at {values} in {model.source}"
+            for part, known in [
+                (as_term(poly), signs.of_poly(scope, poly)),
+                *[(a, signs.of_atom(scope, a)) for a in atoms(poly)],
+            ]:
+                if order(model.value(part, values), 0) not in known:
+                    yield f"{part} has none of the signs {set(known)} at {values} in {model.source}"
+
+
+def test_random_claims():
+    faults, tally = {}, Counter()
+    for seed in SEEDS:
+        with suppress(InputError, Rejected):
+            faults[seed] = list(faults_in(random_file(seed), tally))
+    assert {seed: found[0] for seed, found in faults.items() if found} == {}
+    assert tally["normal forms"] > 50 * len(SEEDS)
+    assert min(tally["true"], tally["false"]) > len(SEEDS) / 5
