@@ -7,8 +7,9 @@ readings   a passage to the claims that it may mean
 verdicts   the checker's verdicts on those claims to one verdict
 """
 
-from proofcheck.notes.files import parse_latex, read
 from proofcheck.notes.passage import Passage
+from proofcheck.notes.reader import read
+from proofcheck.notes.single import parse_latex
 from proofcheck.notes.verdicts import check_passage
 
 __all__ = ["Passage", "check_passage", "parse_latex", "read"]

@@ -93,7 +93,9 @@ def ranges(claim: Claim, unbounded: Sequence[str], holds: Holds, trusted: bool) 
     options: list[list[Premise]] = [[Assume(call(">=", count, TWO)) for count in counts]]
     for relation, bound in ((">", ZERO), ("in", call("()", ZERO, ONE)), (">", ONE)):
         options.append([Assume(call(relation, target, bound), line.over) for target, line in numbers])
-    signed = [] if trusted else [(target, line) for target, line in _declared(claim, "random") if not line.domain]
+    signed = (
+        [] if trusted else [(target, line) for target, line in _declared(claim, "random") if not line.domain]
+    )
     if any(is_call(node, "E", "Var") for node in walk(claim.steps[0])) and signed:
         options.append(options[1] + [Assume(call(">=", target, ZERO), line.over) for target, line in signed])
     for assumptions in filter(None, options):

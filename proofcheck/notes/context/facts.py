@@ -71,24 +71,27 @@ def symbols(shape: Expr) -> frozenset[str]:
 def _collect(shape: Expr, bound: frozenset[str], found: set[str]) -> None:
     if isinstance(shape, Name):
         if shape.name not in bound and not is_built_in(shape.name):
-            found.add(shape.name)
-            if shape.name.startswith("cal"):
-                found.add(shape.name[3:])
-    elif isinstance(shape, Call):
-        args = (
-            shape.args[1:]
-            if shape.operator == "unread"
-            else shape.args[: 1 if shape.operator == "is" else None]
-        )
-        operator = applied(shape)
-        if operator.name in MASS_LETTERS:
-            found.update(variable_of(name) for name in names(args[1]) if name[0].islower())
-        if shape.operator == "apply" and quantity(shape):
-            args = (*args[1:], operator.sub) if operator.sub and quantity(shape) == "E" else args[1:]
-        if shape.operator == "row":
-            bound = bound.union(*(counters(head(arg).sub)[:1] for arg in args if head(arg).name in BIG))
-        for arg in args:
-            _collect(arg, bound, found)
+            found.update((shape.name, shape.name.removeprefix("cal")))
+        return
+    if not isinstance(shape, Call):
+        return
+    args = shape.args
+    match shape.operator:
+        case "unread":
+            args = args[1:]
+        case "is":
+            args = args[:1]
+        case "row":
+            sums = [each for each in map(head, args) if each.name in BIG]
+            bound = bound.union(*(counters(each.sub)[:1] for each in sums))
+        case "apply":
+            name, sub, _ = head(args[0])
+            if name in MASS_LETTERS:
+                found.update(variable_of(value) for value in names(args[1]) if value[0].islower())
+            elif kind := quantity(shape):
+                args = (args[1], sub) if sub and kind == "E" else args[1:]
+    for arg in args:
+        _collect(arg, bound, found)
 
 
 def is_symbol(shape: Expr) -> bool:
@@ -100,7 +103,11 @@ def is_symbol(shape: Expr) -> bool:
 
 
 def is_constant(shape: Expr) -> bool:
-    return not symbols(shape)
+    if isinstance(shape, Name):
+        return shape.name in _NO_SYMBOLS or is_built_in(shape.name)
+    return not isinstance(shape, Call) or all(
+        map(is_constant, shape.args[bool(quantity(shape) in ("hb", "H")) :])
+    )
 
 
 def subjects_in(shape: Expr) -> list[Expr]:

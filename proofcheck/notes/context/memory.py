@@ -1,6 +1,7 @@
 """What has been said so far, and for how long each thing holds."""
 
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Entry(NamedTuple):
     section: Scope
     environment: Scope | None
     tentative: bool  # said in passing, and so only a fallback
+    symbols: frozenset[str]
 
 
 @dataclass
@@ -59,6 +61,7 @@ class Memory:
         self.document, self.section = Scope("document"), Scope("section")
         self.paragraph, self.sentence = Scope("paragraph"), Scope("sentence")
         self.environments: list[Scope] = []
+        self._touched: set[str] = set()  # the letters of which this section has said anything
         self._sentences = self._paragraphs = 0
         self._theorem: Scope | None = None  # the last one, whose hypotheses hold again in a proof
         self._entries: defaultdict[str, deque[Entry]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
@@ -83,6 +86,14 @@ class Memory:
         self.next_paragraph()
         self._paragraphs += 1
         self.section.open, self.section = False, Scope("section")
+        for name in self._touched:
+            kept = [entry for entry in self._entries[name] if self._outlives_section(entry)]
+            self._entries[name] = deque(kept, maxlen=REMEMBERED)
+        self._touched.clear()
+
+    def _outlives_section(self, entry: Entry) -> bool:
+        is_setup = isinstance(entry.content, Doubt) and entry.scope.kind == "section"
+        return entry.scope.open or entry.environment is self._theorem is not None or is_setup
 
     def open(self, kind: Kind, closed: bool) -> None:
         self._close_unclosed()
@@ -106,26 +117,35 @@ class Memory:
             self._close()
 
     def add(self, content: Expr | Doubt, scope: Scope, tentative: bool = False) -> None:
-        entry = self._entry(content, scope, tentative)
+        about = frozenset(content.symbols) if isinstance(content, Doubt) else symbols(content)
+        entry = self._entry(content, scope, tentative, about)
         if isinstance(content, Call) and content.operator == "defines":
             self._definitions[defined_name(content)].append(entry)
-        elif isinstance(content, Doubt):
-            for name in content.symbols or [_EVERYTHING]:
-                self._entries[name].append(entry)
         else:
-            for name in symbols(content) or [_EVERYTHING]:
-                self._entries[name].append(entry)
+            self._file(entry, about or [_EVERYTHING])
 
     def introduce(self, name: str, scope: Scope, arbitrary: bool) -> None:
-        self._entries[name].append(self._entry(Introduction(arbitrary), scope, False))
+        self._file(self._entry(Introduction(arbitrary), scope, False, frozenset()), [name])
 
-    def _entry(self, content: Expr | Doubt | Introduction, scope: Scope, tentative: bool) -> Entry:
+    def _file(self, entry: Entry, names: Iterable[str]) -> None:
+        for name in names:
+            self._entries[name].append(entry)
+            self._touched.add(name)
+
+    def _entry(
+        self, content: Expr | Doubt | Introduction, scope: Scope, tentative: bool, about: frozenset[str]
+    ) -> Entry:
         environment = next((each for each in reversed(self.environments) if each.kind != "other"), None)
-        return Entry(content, scope, self._sentences, self._paragraphs, self.section, environment, tentative)
+        return Entry(
+            content, scope, self._sentences, self._paragraphs, self.section, environment, tentative, about
+        )
 
     def in_force(self, entry: Entry) -> bool:
-        proving = any(scope.kind == "proof" for scope in self.environments)
-        return entry.scope.open or (proving and entry.environment is self._theorem is not None)
+        if entry.scope.open:
+            return True
+        return entry.environment is self._theorem is not None and any(
+            e.kind == "proof" for e in self.environments
+        )
 
     def current_definition(self, target: Expr) -> Definition | None:
         name = head(target).name or applied(target).name
@@ -163,8 +183,8 @@ class Memory:
                     hidden and (name in recalled.arbitrary or not entry.scope.open)
                 ):
                     seen.add(id(entry))
-                    if (fact := self._sort(entry, hidden, recalled)) and len(names) < 2 * MAX_FACTS:
-                        names += sorted(symbols(fact).difference(names))
+                    if self._sort(entry, hidden, recalled) and len(names) < 2 * MAX_FACTS:
+                        names += sorted(entry.symbols.difference(names))
         for entry in self._entries.get(_EVERYTHING, ()):
             if self.in_force(entry) and (
                 entry.sentence >= fresh_since or not isinstance(entry.content, Doubt)
@@ -182,13 +202,13 @@ class Memory:
                     latest[form] = entry
         return list(latest.values())
 
-    def _sort(self, entry: Entry, hidden: bool, recalled: Recalled) -> Expr | None:
-        """File one entry by how surely it still holds. Returns it, if it is a fact that may."""
+    def _sort(self, entry: Entry, hidden: bool, recalled: Recalled) -> bool:
+        """File one entry by how surely it still holds. Returns whether it is a fact that may."""
         content = entry.content
         in_force = self.in_force(entry) and not hidden
         in_section = entry.section is self.section
         if isinstance(content, Introduction):
-            return None
+            return False
         if isinstance(content, Doubt):
             if in_force:
                 recalled.doubts.append(content)
@@ -198,7 +218,7 @@ class Memory:
                 recalled.doubts.append(
                     content._replace(grade=min(content.grade, Grade.SERIOUS if in_section else Grade.SLIGHT))
                 )
-            return None
+            return False
         is_near = self._paragraphs - entry.paragraph <= 1 and (
             not entry.environment or entry.environment.open
         )
@@ -209,11 +229,12 @@ class Memory:
         elif in_section or (is_call(content, "defines") and not _is_everyday(content)):
             tier = recalled.earlier
         else:
-            return None
-        if len(tier) < MAX_FACTS and content not in tier:
+            return False
+        if len(tier) < MAX_FACTS:
             tier.append(content)
-            return content
-        return None
+        elif tier is recalled.facts:
+            recalled.doubts.append(Doubt(Grade.SERIOUS, f"it has more than {MAX_FACTS} hypotheses"))
+        return True
 
 
 def _is_everyday(definition: Expr) -> bool:

@@ -14,10 +14,10 @@ from proofcheck.notes.formulas.shapes import DOTS, ONE, TWO, ZERO, bare, call, h
 
 Rule = Callable[..., list[Expr]]
 
-ONE_FORMULA = r"\$\d+"
+ONE_FORMULA = r"\$\d+r?"  # with an `r` if it holds a relation
 _STARTS_CLAUSE = r"(?! (?:is|are|be|an?|any|the|denotes?|has|have|forms?)\b)"
 SUBJECTS = rf"{ONE_FORMULA}(?: (?:, and|,|and) {ONE_FORMULA})*"
-_OBJECTS = rf"{ONE_FORMULA}\b(?: (?:, and|,|and) {ONE_FORMULA}\b{_STARTS_CLAUSE})*"
+_OBJECTS = rf"{ONE_FORMULA}\b(?: (?:, and|,|and) \$\d+\b{_STARTS_CLAUSE})*"
 _FILLER = r"(?:(?:an?|the|some|same|common|finite|discrete|joint|marginal|respective|nonempty) )*"
 _LAW = r"(?:(?:probability )?(?:mass functions?|distributions?(?: functions?)?|measures?)|pmfs?|laws?)"
 _SET = rf"{_FILLER}(?:(?:sets?|alphabets?|spaces?|interval|range|group|support) )?"
@@ -152,6 +152,7 @@ _phrase(rf"{_HAS}(?:mean|expectation|expected value)s? <list>", partial(_moment,
 _phrase(rf"{_HAS}variances? <list>", partial(_moment, "Var"))
 _phrase(rf"{_HAS}standard deviation <one>", lambda x, v: _moment("Var", x, call("^", v, TWO)))
 _phrase(r"(?:mean|expectation|expected value) of <one>", lambda v, x: _moment("bbE", x, v))
+_phrase(r"support of <one>", lambda s, x: [call("defines", s, call("apply", Name("support"), x))])
 _phrase(r"variance of <one>", lambda v, x: _moment("Var", x, v))
 _phrase(r"zero mean|mean zero|cent(?:e)?red", lambda subject: _moment("bbE", subject, ZERO))
 _phrase(r"unit variance|variance one", lambda subject: _moment("Var", subject, ONE))

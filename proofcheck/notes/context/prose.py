@@ -75,12 +75,14 @@ class Understanding:
     introduced: dict[str, bool] = field(default_factory=dict)  # letters given a fresh meaning
     arbitrary: set[str] = field(default_factory=set)  # those that it says may be anything
     sets_scene: bool = False  # whether it says "let" or "suppose"
+    leads: Mood = Mood.STATING  # the mood of a list that follows it
     unknown: int = 0  # how many of its words might matter and were not read
     residue: str = ""  # its words, less the phrases that were read
 
 
-def understand(sentence: Sentence) -> Understanding:
-    return _Reader(sentence).understanding
+def understand(sentence: Sentence, mood: Mood = Mood.STATING) -> Understanding:
+    """An item of a list starts in the `mood` that the words before the list end in."""
+    return _Reader(sentence, mood).understanding
 
 
 def _is_law(shape: Expr, before: str) -> bool:
@@ -92,24 +94,35 @@ def _is_law(shape: Expr, before: str) -> bool:
 class _Reader:
     """Goes from left to right. Descriptions wait until it is clear which letters they are about."""
 
-    def __init__(self, sentence: Sentence) -> None:
+    def __init__(self, sentence: Sentence, mood: Mood) -> None:
         self.understanding = Understanding()
         self._sentence = sentence
         self._text = " ".join(self._as_subject(word) for word in sentence.words)
         self._conditional = bool(re.search(r"\b(?:if|iff|when|whenever|implies)\b", self._text))
-        self._mood, self._lasting = Mood.STATING, not self._conditional
+        self._mood, self._lasting = mood, mood == Mood.LETTING or not self._conditional
         self._mood_of_display = self._mood
         self._leading = True  # nothing has been stated yet
-        self._after_comma = self._predicate = self._in_let = False
+        self._after_comma = self._predicate = self._claimed = False
+        self._in_let = mood == Mood.LETTING
         self._subjects: list[Expr] = []
         self._defined = False  # the subjects come with their definition
         self._waiting: list[tuple[Phrase, list[Expr]]] = []
         self._unknown: list[str] = []
         self._position = 0
-        while self._position < len(self._text):
-            self._position = self._step(self._position) + 1
+        rest = []
+        while (start := self._position) < len(self._text):
+            if not (end := self._describe(start)):
+                end = self._step(start)
+                rest.append(self._text[start:end])
+            self._position = end + 1
         self._settle()
-        self.understanding.residue = _ANY_PHRASE.sub("", self._text).replace("$", "#")
+        if self._in_let or (self._mood == Mood.SUPPOSING and not self._after_comma):
+            self.understanding.leads = Mood.LETTING
+        elif _EQUIVALENCE.search(self._text) or re.search(
+            r"\b(?:must|conditions|axioms|constraints)\b", self._text
+        ):
+            self.understanding.leads = Mood.EXPLAINING
+        self.understanding.residue = " ".join(rest).replace("$", "#")
         if not self._conditional and all(
             each.role == Role.HYPOTHESIS for each in self.understanding.assertions
         ):
@@ -122,15 +135,20 @@ class _Reader:
             found.facts = [(fact, True) for fact, _ in found.facts]
             found.assertions = [each._replace(lasting=True) for each in found.assertions]
 
+    @property
+    def _word_before(self) -> str:
+        return self._text[self._text.rfind(" ", 0, max(self._position - 1, 0)) + 1 : self._position].rstrip()
+
     def _as_subject(self, word: str) -> str:
         """A condition or a definition can be described like a term: "let $X >= 0$ be random"."""
         item = self._sentence.items[int(word[1:])] if word[0] == "#" else None
         names = isinstance(item, Chain) and (
             is_condition(item) or (len(item.links) == 1 and defined_by(item))
         )
-        return f"${word[1:]}" if names else word
+        return f"${word[1:]}r" if names else word
 
-    def _step(self, at: int) -> int:
+    def _describe(self, at: int) -> int:
+        """Where a phrase that starts here ends, or 0 if none does."""
         text = self._text
         found = _ANY_PHRASE.match(text, at)
         if found and found.lastgroup and self._mood != Mood.ASIDE:
@@ -139,6 +157,10 @@ class _Reader:
             objects = [joined(",", self._named(group, whole=True)) for group in groups if group]
             self._waiting.append((phrase, objects))
             return found.end()
+        return 0
+
+    def _step(self, at: int) -> int:
+        text = self._text
         if match := _SUBJECTS.match(text, at):
             self._introduce(match[0])
             return match.end()
@@ -160,13 +182,11 @@ class _Reader:
         elif word in (",", ":", "and", "."):
             if self._predicate or any(phrase.noun for phrase, _ in self._waiting):
                 self._settle(keep_predicate=True)
-            self._after_comma |= word != "and" and not _MARKER.fullmatch(
-                text[:at].rstrip().rpartition(" ")[2]
-            )
+            self._after_comma |= word != "and" and not _MARKER.fullmatch(self._word_before)
         elif (
             word in ("the", "its", "their")
             and self._mood == Mood.QUANTIFYING
-            and text[:at].rstrip()[-1:].isdigit()
+            and self._word_before.startswith("$")
         ):
             self._after_comma = True
         elif word.isalpha() and word not in vocabulary.HARMLESS and len(word) > 1:
@@ -192,6 +212,11 @@ class _Reader:
             return
         if self._mood in (Mood.LETTING, Mood.SUPPOSING) and word.startswith(("satisf", "obey", "holds")):
             return
+        if (
+            self._mood in (Mood.LETTING, Mood.SUPPOSING) and " " in word and mood == Mood.STATING
+        ):  # "if we have"
+            if self._word_before in ("that", "if", "when", "suppose", "assume"):
+                return
         if word in ("with", "take", "taking") and self._predicate:
             return
         self._settle()
@@ -207,6 +232,7 @@ class _Reader:
         self._mood = Mood.LETTING if inside_let and word in ("such that", "satisfying") else mood
         self._after_comma = False
         self._in_let = mood == Mood.LETTING or (self._in_let and mood != Mood.STATING)
+        self._claimed &= mood != Mood.STATING
         self.understanding.sets_scene |= mood == Mood.LETTING
 
     def _named(self, words: str, whole: bool = False) -> list[Expr]:
@@ -229,7 +255,7 @@ class _Reader:
         return found or [Name("...")]
 
     def _introduce(self, words: str) -> None:
-        before = self._text[: self._position].rstrip().rpartition(" ")[2]
+        before = self._word_before
         if before in ("of", "and", ",", "from", "to", "between", "about", "on", "in"):
             self._settle()
         items = [self._sentence.items[index] for index in map(int, re.findall(r"\d+", words))]
@@ -278,6 +304,9 @@ class _Reader:
 
     def _settle(self, keep_predicate: bool = False) -> None:
         """Give the waiting descriptions to the current subjects."""
+        if not (self._waiting or self._unknown):
+            self._predicate &= keep_predicate
+            return
         understanding, names = self.understanding, self._names()
         subject = joined(",", self._subjects) if self._subjects else None
         hypothetical = self._mood in _HYPOTHETICAL
@@ -323,6 +352,7 @@ class _Reader:
         self.understanding.assertions.append(Assertion(chain, role, self._lasting, marked))
         if role == Role.CLAIM and self._mood in _HYPOTHETICAL:
             self._mood = Mood.STATING
+        self._claimed |= role == Role.CLAIM and not is_condition(chain)
         if index - 1 not in self._sentence.displayed:
             self._mood_of_display = self._mood
         self._leading &= role == Role.HYPOTHESIS or is_condition(chain)
@@ -330,15 +360,15 @@ class _Reader:
     def _is_consequent(self, index: int, chain: Chain, rest: str) -> bool:
         """Whether a chain in a clause of hypotheses is what follows from them, as in "if A, B"."""
         displayed = index in self._sentence.displayed
-        before = self._text[: self._position].rstrip().rpartition(" ")[2]
-        if self._in_let or _NAMING.search(self._text) or not self._leading:
+        before = self._word_before
+        if self._in_let or _NAMING.search(self._text):
             return False
         if is_condition(chain) or re.search(r"\b(?:then|we have|we get|it holds)\b", rest.partition(";")[0]):
             return False
         if self._mood == Mood.QUANTIFYING:
-            return (
+            return not self._claimed and (
                 displayed
                 or self._after_comma
                 or not (_MARKER.fullmatch(before) or before in ("and", "all", "each"))
             )
-        return self._after_comma or (displayed and before[:1] in ("$", "#"))
+        return self._leading and (self._after_comma or (displayed and before[:1] in ("$", "#")))

@@ -9,23 +9,21 @@ from proofcheck.notation.tree import Number
 from proofcheck.notes.documents.pieces import Break, Close, Directive, Formula, Heading, Open, Piece, Prose
 from proofcheck.notes.formulas.statements import Chain, Term, statements
 
-_SPELLINGS = [
-    (re.compile(pattern, re.IGNORECASE), word)
-    for pattern, word in {
-        r"\bi\.\s?i\.\s?d\b\.?": "iid",
-        r"\bi\.\s?e\b\.?|\bthat is,": " namely ",
-        r"\be\.\s?g\b\.?": " for instance ",
-        r"\br\.\s?v\b\.?(?:'?s\b)?|\brvs?\b": "random variable",
-        r"\bp\.\s?m\.\s?f\b\.?": "pmf",
-        r"\bp\.\s?d\.\s?f\b\.?": "pdf",
-        r"\bs\.\s?t\.": "such that",
-        r"\ba\.\s?s\.": "almost surely",
-        r"\bw\.\s?(?:r\.\s?t|l\.\s?o\.\s?g|p)\b\.?|\b(?:cf|eqn?|eqs|thm|resp|fig|sec|def|prop|vs|etc)\.": "",
-        r"\bnon[- ]": "non",
-        r"n['’]t\b": " not",
-        r"['’]s\b": "",
-    }.items()
-]
+_SPELLINGS = {
+    r"i\.\s?i\.\s?d\b\.?": "iid",
+    r"i\.\s?e\b\.?|that is,": " namely ",
+    r"e\.\s?g\b\.?": " for instance ",
+    r"r\.\s?v\b\.?(?:'?s\b)?|rvs?\b": "random variable",
+    r"p\.\s?m\.\s?f\b\.?": "pmf",
+    r"p\.\s?d\.\s?f\b\.?": "pdf",
+    r"s\.\s?t\.": "such that",
+    r"a\.\s?s\.": "almost surely",
+    r"w\.\s?(?:r\.\s?t|l\.\s?o\.\s?g|p)\b\.?|(?:cf|eqn?|eqs|thm|resp|fig|sec|def|prop|vs|etc)\.|['’]s\b": "",
+    r"non[- ]": "non",
+    r"(?:does|do|is|are|ca|wo|need)n['’]t\b": "not",
+}
+_SPELLING = re.compile(r"\b(?:" + "|".join(f"({pattern})" for pattern in _SPELLINGS) + ")", re.IGNORECASE)
+_SPELLED = list(_SPELLINGS.values())
 _WORD = re.compile(r"[^\W\d_]+|\d{1,9}(?:\.\d{1,9})?|[.,:;?!¶。，：；]")
 _STOPS = frozenset(".?!;。；")
 # A sentence that opens like this still speaks of the formula before it.
@@ -85,10 +83,7 @@ def sentences(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:
 
 
 def _words(text: str) -> list[str]:
-    if "." in text or "'" in text or "’" in text or "non" in text.lower() or "rv" in text.lower():
-        for pattern, word in _SPELLINGS:
-            text = pattern.sub(word, text)
-    return _WORD.findall(text)
+    return _WORD.findall(_SPELLING.sub(lambda match: _SPELLED[(match.lastindex or 1) - 1], text))
 
 
 def _cut(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:

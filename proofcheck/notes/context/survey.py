@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.context import vocabulary
@@ -20,7 +21,7 @@ from proofcheck.notes.context.facts import (
 )
 from proofcheck.notes.context.ignoring import Ignored
 from proofcheck.notes.context.memory import Memory, Scope
-from proofcheck.notes.context.prose import ANYTHING, Assertion, Understanding, understand
+from proofcheck.notes.context.prose import ANYTHING, Assertion, Mood, Understanding, understand
 from proofcheck.notes.context.sentences import Sentence, sentences
 from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.markdown import MarkdownReader
@@ -42,6 +43,13 @@ _REASONS = {
 }
 
 
+class _Lead(NamedTuple):
+    """What the sentence before a list passes on to its items."""
+
+    mood: Mood = Mood.STATING
+    doubt: Doubt | None = None
+
+
 class Survey:
     def __init__(self, pieces: list[Piece], expander: Expander) -> None:
         self.passages: list[Passage] = []
@@ -56,6 +64,7 @@ class Survey:
         self._bases = [base for part in parts if isinstance(part, Sentence) for base in _bases(part)]
         self._started = self._knows_variation = False
         self._unknown_words = 0
+        self._lead = _Lead()
         self._resumed = Scope("paragraph", open=False)  # where "in the same setting" holds
         for part in parts:
             self._read(part)
@@ -89,6 +98,7 @@ class Survey:
                 memory.close()
             case Heading(title):
                 memory.next_section()
+                self._lead = _Lead()
                 self._started = True
                 self._weigh(" ".join(re.findall(r"[^\W\d_]+", title.lower())), memory.section, Grade.SLIGHT)
             case Directive():
@@ -134,17 +144,17 @@ class Survey:
     def _sentence(self, sentence: Sentence) -> None:
         memory, text = self._memory, " ".join(sentence.words)
         memory.next_sentence()
-        understanding = understand(sentence)
+        lead = self._lead if memory.paragraph.kind == "item" else _Lead()
+        understanding = understand(sentence, lead.mood)
         self._unknown_words += understanding.unknown
         for base in _bases(sentence):
             self._bases = [base, *self._bases]
-        self._weigh(text, memory.lasting if understanding.sets_scene else memory.paragraph, Grade.SERIOUS)
-        if found := vocabulary.UNASSERTED.search(understanding.residue):
-            memory.add(Doubt(Grade.QUIET, f"the text does not assert it (“{found[0]}”)"), memory.sentence)
-        elif found := vocabulary.QUALIFIED.search(understanding.residue):
-            memory.add(Doubt(Grade.QUIET, f"the text qualifies it (“{found[0]}”)"), memory.sentence)
-        if found and text.endswith(":"):  # so are the items of the list that follows
-            memory.add(Doubt(Grade.QUIET, f"the text does not assert it (“{found[0]}”)"), memory.lasting)
+        self._weigh(understanding.residue, memory.lasting if understanding.sets_scene else memory.paragraph, Grade.SERIOUS)
+        denial = _denial(understanding.residue)
+        for doubt in filter(None, [denial, lead.doubt]):
+            memory.add(doubt, memory.sentence)
+        if memory.paragraph.kind != "item":
+            self._lead = _Lead(understanding.leads, denial) if sentence.words[-1] != "." else _Lead()
         if vocabulary.RESUMING.search(text):
             self._resumed = memory.lasting if memory.environments else memory.paragraph
         if any(isinstance(item, Term) and head(item.shape).name == "bbF" for item in sentence.items):
@@ -299,6 +309,13 @@ class Survey:
                 span=chain.span,
             )
         )
+
+
+def _denial(words: str) -> Doubt | None:
+    for pattern, what in ((vocabulary.UNASSERTED, "does not assert"), (vocabulary.QUALIFIED, "qualifies")):
+        if found := pattern.search(words):
+            return Doubt(Grade.QUIET, f"the text {what} it (“{found[0].rstrip('#: ')}”)")
+    return None
 
 
 def _copies(definition: tuple[Expr, Expr], understanding: Understanding) -> list[Expr]:

@@ -30,7 +30,7 @@ HARMLESS = frozenset(
     markov chebyshev jensen gibbs bayes fano pinsker hoeffding chernoff cauchy schwarz hellinger renyi
     linearity law laws symmetry expanding rearranging combining applying summing conditioning averaging
     multiplying dividing adding subtracting writing together particular case choice whatsoever whatever
-    latent hidden predicted prediction approximate approximating variational empirical candidate""".split()
+    distributed taken given drawn chosen considering latent hidden predicted prediction approximate approximating variational empirical candidate""".split()
 )
 # Words that say that a passage is about something particular, which may make a false step true.
 PARTICULAR = re.compile(

@@ -53,9 +53,13 @@ def main_file(source: Source) -> Path | None:
     return None
 
 
-def parts(root: Path) -> set[Path]:
-    """The files that `root` inputs, directly or not."""
-    seen, stack = set[Path](), [root]
+def is_unchanged(source: Source) -> bool:
+    return _text(Path(source.name)) == source.text
+
+
+def parts(start: Path, root: Path | None = None) -> set[Path]:
+    """The files that `start` inputs, directly or not. TeX looks for them beside the main file, `root`."""
+    seen, stack, root = set[Path](), [start], root or start
     while stack:
         path = stack.pop()
         for folder, name in _INPUT.findall(_text(path)):

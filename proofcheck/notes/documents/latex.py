@@ -82,14 +82,13 @@ _FROM_DISTRIBUTION = frozenset(["glyphtounicode", "xy", "xypic", "epsf", "amssym
 class LatexReader:
     """Reads `root` and what it inputs. An `unsaved` source is read in the place of its file."""
 
-    def __init__(self, root: Source, expander: Expander, unsaved: Source | None = None) -> None:
+    def __init__(self, root: Source, expander: Expander, unsaved: Source) -> None:
         self.pieces: list[Piece] = []
         self.errors = expander.errors
         self._stream = expander
         self._unsaved = unsaved
         self._files: list[Path] = []
-        self.own: set[str] = set()  # the names of `unsaved` and of the files that it inputs
-        self._unsaved_depth = 0
+        self.sources: list[Source] = []
         self._inputs = 0
         self._packages: set[str] = set()
         self._titles: dict[str, Kind] = {}
@@ -132,9 +131,6 @@ class LatexReader:
     def _command(self, token: Token) -> None:
         text, stream = token.text, self._stream
         if text == _END_OF_FILE:
-            if len(self._files) == self._unsaved_depth:  # what comes after it says nothing about it
-                stream.pending.clear()
-                self._open.clear()
             self._files.pop()
         elif text in ("\\input", "\\include", "\\subfile", "\\import", "\\subimport"):
             self._input(token)
@@ -290,8 +286,7 @@ class LatexReader:
                 self.errors.append(
                     InputError(f"a document may input {MAX_INPUTS:,} files at most", token.span)
                 )
-        elif self._unsaved and path.resolve() == Path(self._unsaved.name).resolve():
-            self._unsaved_depth = len(self._files) + 1
+        elif path.resolve() == Path(self._unsaved.name).resolve():
             self._enter(self._unsaved)
         else:
             try:
@@ -301,7 +296,7 @@ class LatexReader:
 
     def _enter(self, source: Source) -> None:
         self._files.append(Path(source.name))
-        self.own |= {source.name} if self._unsaved_depth else set()
+        self.sources.append(source)
         end = len(source.text)
         self._stream.feed([*Text.of(source).tokens(), Token(_END_OF_FILE, source, end, end)])
 

@@ -89,6 +89,7 @@ NAMES = {
     **_table(
         {
             "lg": r"\lg",
+            "imath": r"\imath",
             "sum": "∑",
             "prod": "∏",
             "arg": r"\arg",

@@ -138,26 +138,18 @@ def counters(sub: Expr | None) -> list[str]:
 
 
 def free_names(shape: Expr) -> set[str]:
-    if isinstance(shape, Name):
-        return {shape.name}
     if not isinstance(shape, Call):
-        return set()
-    found: set[str] = set()
-    for arg in reversed(shape.args):  # in a row, a sum binds in the factors after it
-        found |= free_names(arg)
-        if shape.operator == "row" and head(arg).name in BIG:
-            found -= set(
-                counters(head(arg).sub)[:1]
-                if is_call(head(arg).sub, "<", "<=", "!=")
-                else counters(head(arg).sub)
-            )
+        return set(names(shape))
     if shape.operator == "each":
-        return found.difference(names(shape.args[1]))
-    operator = applied(shape)
-    if operator.name in BIG or (operator.name in ("E", "bbE") and is_call(operator.sub, "~")):
-        return found.difference(
-            counters(operator.sub)[: 1 if is_call(operator.sub, "<", "<=", "!=") else None]
-        )
+        return set[str]().union(*map(free_names, shape.args)).difference(names(shape.args[1]))
+    found: set[str] = set()
+    for arg in reversed(shape.args):  # a sum binds in what comes after it, in a row or an `apply`
+        name, sub, _ = head(arg)
+        binds = shape.operator in ("row", "apply") and (name in BIG or is_call(sub, "~"))
+        own = counters(sub) if binds else []
+        if is_call(sub, "<", "<=", "!="):  # the `t` of `s < t` is only a limit, unless the terms use it
+            own = own[:1] + [each for each in own[1:] if each in found]
+        found = (found | free_names(arg)).difference(own)
     return found
 
 

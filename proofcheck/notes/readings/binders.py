@@ -190,6 +190,9 @@ def _generator(
 ) -> Generator:
     """Binds the variable, too. Bounds that make no range are added to the conditions."""
     variable, (low, high, domain) = Name(name), bounds
+    if domain and (cut := sets.described(t, domain, variable)):
+        domain = cut[0]
+        conditions.append(cut[1])
     scripts = [
         head(node).sub or parts(node, "apply")[-1]
         for node in nodes(body)

@@ -46,7 +46,9 @@ def labelled(shapes: list[Expr], declared: set[str]) -> tuple[list[Expr], set[st
     families = set(declared)
     for name, subs in scripts.items():
         letters = {letter for sub in subs for letter in names(sub)}
-        if letters & bound or (len(subs) > 1 and letters and letters <= indices):
+        if letters & bound or (
+            len(subs) > 1 and letters and all(n in indices or n[0] in "AIJ" for n in letters - {"a"})
+        ):
             families.add(name)
 
     def is_index(name: str, sub: Expr) -> bool:

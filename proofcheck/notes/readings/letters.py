@@ -73,7 +73,7 @@ def leaves(shape: Expr) -> Iterator[str]:
                 yield from (name for name in leaves(inside) if name not in bound)
         case Call("is" | "copy", (subject, _)):
             yield from leaves(subject)
-        case Call(operator, args) if operator not in ("unread", "undefined", "table"):
+        case Call(operator, args) if operator not in ("unread", "undefined", "table", "norm"):
             for arg in args:
                 yield from leaves(arg)
 
@@ -116,6 +116,7 @@ class Letters:
         every = [node for shape in (*step, *facts) for node in nodes(shape)]
         self._calls = [node for node in every if isinstance(node, Call) and node.operator == "apply"]
         self._bound = {name for node in every if head(node).name in BIG for name in counters(head(node).sub)}
+        self._scripted = [head(node) for node in every if is_call(node, "_")]
         self.applied = {applied(each).name for each in self._calls}
         self.indices = {head(node).sub for node in every if head(node).name in families}
         self.unbound = free_names(call(",", *step))  # the letters that no sum of the step binds
@@ -126,6 +127,9 @@ class Letters:
             self._learn(fact)
         self._find_numbers(step, facts)
         self._find_distributions(every)
+        # With a second measure, as in `P(A) + Q(A^c)`, events are sets of outcomes.
+        seconds = [each.args[1] for each in self._calls if applied(each).name in self.distributions - {"p", "P", "Pr"}]
+        self._bound |= {name for each in seconds if (name := head(each).name.removesuffix("bar")) in tuple("ABES")}
         self._find_random()
         self._find_laws(every, step)
         self._find_sets(every, step, facts)
@@ -198,11 +202,15 @@ class Letters:
             elif quantity(each) in ("KL", "TV"):
                 for side in parts(parts(each.args[1], "|")[0], "||", ",", ";"):
                     letter = head(side).name or applied(side).name
-                    if letter and letter not in self.numbers and not is_built_in(letter):
+                    if letter and letter not in self.numbers | self.definitions.keys() and not is_built_in(letter):
                         (self.random if letter[0] in "XYZ" else self.distributions).add(letter)
         for node in every:
             name, sub, _ = head(node)
-            if stem(name) in MASS_LETTERS and (selector(sub) or name not in self.numbers):
+            if is_call(node, "_") and quantity(node) == "TV":
+                self.distributions |= {
+                    name for name in names(parts(node, "_")[0]) if name not in self.definitions
+                }
+            elif stem(name) in MASS_LETTERS and (selector(sub) or name not in self.numbers):
                 is_plain = self.kinds[name] & {"real", "function", "random"} or name in self.random
                 self.distributions |= set() if is_plain or name in self.definitions else {name}
             elif is_call(sub, "~") and sub:
@@ -222,10 +230,22 @@ class Letters:
             elif applied(each).name in self.distributions or applied(each).name == "Pr":
                 averaged += self._in_mass(inside)
             elif kind == "ind":
-                self.events |= {name for name in leaves(inside) if self._is_event(name, inside)}
+                averaged += self._in_mass(inside)
+            elif not is_built_in(applied(each).name) and not kind:
+                self.random |= {
+                    name for name in leaves(inside) if name[0] in "AUVWXYZ" and name not in self._bound
+                }
+        for name, sub, _ in self._scripted:
+            if sub and name in self.families and not (name in self.distributions and selector(sub)):
+                self.random |= {
+                    each for each in names(sub)[:1] if each[0] in "AIJUVWXYZ" and each not in self._bound
+                }
+        averaged += [
+            e for name, sub, _ in self._scripted if name == "ind" and sub for e in self._in_mass(sub)
+        ]
         for inside in sorted(averaged, key=lambda shape: len(set(leaves(shape)))):
             self._in_average(inside)
-        self.events |= {name for name, kinds in self.kinds.items() if "event" in kinds}
+        self.events |= {name for name, kinds in self.kinds.items() if "event" in kinds} - self._bound
         for _ in self.definitions:
             for name, body in self.definitions.items():
                 if name in self.random and name not in self.events:
@@ -282,6 +302,8 @@ class Letters:
                 self._note_values(parts(node, "=")[1] for node in nodes(slot) if is_call(node, "="))
                 continue
             for name in leaves(slot):
+                if name.removesuffix("bar") in self._bound and name[0].isupper():  # a subset
+                    continue
                 if self._is_event(name, slot):
                     self.events.add(name)
                 elif name[0].isupper() and name not in SIZES:

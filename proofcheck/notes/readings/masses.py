@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name
 from proofcheck.notes.formulas.operators import COUNTERS, value_of
 from proofcheck.notes.formulas.shapes import (
+    ONE,
     OpenList,
     Unreadable,
     applied,
@@ -177,7 +178,7 @@ def mass(t: "Translator", target: Expr, inside: Expr | None) -> Expr:
     if inside is None and not sub:
         inside = Name(next(iter(t.free), "x"))
         t.letters.values.add(inside.name)
-    if isinstance(inside, Name) and inside.name in t.subsets and not selector(sub):
+    if inside and head(inside).name.removesuffix("bar") in t.subsets and not selector(sub):
         return _mass_of_set(t, target, inside)
     if is_plain(t, letter) and inside is not None:
         law = _plain(t, letter, sub)
@@ -215,9 +216,12 @@ def _at_random_point(t: "Translator", letter: str, first: list[_Slot], given: li
     return call("/", joint(first + given, []), joint(given, []))
 
 
-def _mass_of_set(t: "Translator", target: Expr, subset: Name) -> Expr:
+def _mass_of_set(t: "Translator", target: Expr, inside: Expr) -> Expr:
+    """`P(A)` or `P(A^c)`, where `A` is a set of outcomes."""
+    subset = Name(head(inside).name.removesuffix("bar"))
     with t.binding({"x": t.new_binding(f"{subset.name}#0")}):
-        term = call("*", mass(t, target, Name("x")), sets.indicator(t, subset, Name("x")))
+        within = sets.indicator(t, subset, Name("x"))
+        term = call("*", mass(t, target, Name("x")), within if inside == subset else call("+", ONE, call("neg", within)))
     return call("sum", Comprehension(term, (Generator("x", t.ledger.domain(f"{subset.name}#0")),)))
 
 

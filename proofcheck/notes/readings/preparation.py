@@ -17,6 +17,7 @@ from proofcheck.notes.formulas.shapes import (
     head,
     integer,
     is_call,
+    mapped,
     names,
     nodes,
     parts,
@@ -38,6 +39,15 @@ def not_read(fact: Expr, error: Unreadable) -> str:
     return f"a hypothesis on {', '.join(sorted(symbols(fact)))} is not read: {error}"
 
 
+def _with_divergences(shape: Expr) -> Expr:
+    """`D(P, Q)` is relative entropy, where the text has not defined it."""
+    match shape:
+        case Call("apply", (Name("D"), Call(",", (first, second)) as pair)):
+            if all(stem(head(each).name) in MASS_LETTERS for each in (first, second)):
+                return replace(shape, args=(Name("KL"), pair))
+    return mapped(shape, _with_divergences)
+
+
 class Prepared:
     """Raises Unreadable if the `sides` cannot be read. Facts that cannot are dropped, and noted in `unread`."""
 
@@ -53,6 +63,7 @@ class Prepared:
         self._settle_scopes()
         self._expand_definitions()
         self._merge_twins()
+        self._rewrite(_with_divergences)
         self._drop_open_base()
         if unroll:
             self._unroll()
@@ -128,7 +139,9 @@ class Prepared:
     def _drop_open_base(self) -> None:
         """Beside an entropy, `log_b` is the logarithm in the entropy's own base."""
         every = list(nodes(call(",", *self.sides)))
-        bases = {node for node in every if head(node).name == "log" and head(node).sub in (Name("b"), Name("D"))}
+        bases = {
+            node for node in every if head(node).name == "log" and head(node).sub in (Name("b"), Name("D"))
+        }
         if len(bases) == 1 and any(quantity(node) in ("H", "I", "KL") for node in every):
             self._rewrite(lambda shape: substituted(shape, dict.fromkeys(bases, Name("log"))))
 

@@ -146,7 +146,9 @@ def _unexplained(
         kind, one_sided = symbols[name].kind, (name in left) != (name in right)
         if letter := t.copies.get(name):  # a second joint distribution
             found |= {letter} if one_sided or "_" in letter else set()
-        elif (kind == "function" and stem(name) not in ("f", "g")) or (kind == "real" and symbols[name].arity and not sums):
+        elif (kind == "function" and stem(name) not in ("f", "g")) or (
+            kind == "real" and symbols[name].arity and not sums
+        ):
             found.add(name)
         elif kind == "distribution" and name in ("p", "q", "P", "Q") and len(t.letters.main) < 2:
             continue

@@ -38,6 +38,7 @@ def applied_letters(shapes: Iterable[Expr], functions: set[str], numbers: set[st
         arg for node in every if is_call(node, "+", "neg", "/") for arg in parts(node, "+", "neg", "/")
     }
     in_laws = {node for each in calls if quantity(each) in ("H", "KL", "TV") for node in nodes(each.args[1])}
+    in_laws |= {node for each in every if is_call(each, "norm") for node in nodes(each)}
     found: set[Expr] = set()
     products: set[Expr] = set()
     for each in calls:

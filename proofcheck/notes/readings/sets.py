@@ -14,6 +14,7 @@ from proofcheck.notes.formulas.shapes import (
     is_call,
     joined,
     parts,
+    substituted,
 )
 from proofcheck.notes.readings.ledger import BIT, INFINITY, is_interval
 
@@ -93,6 +94,16 @@ def written(t: "Translator", shape: Expr) -> Expr:
     raise Unreadable(f"the set `{' '.join(shape.span.text.split())[:40]}` is not understood")
 
 
+def described(t: "Translator", domain: Expr, member: Expr) -> tuple[Expr | None, Expr] | None:
+    """For `{x in S : condition}` or its name: the set that it is cut from, and the condition on `member`."""
+    body = t.letters.definitions.get(domain.name, domain) if isinstance(domain, Name) else domain
+    match body:
+        case Call("{}", (Call(":" | "|", (first, condition)),)) if isinstance(parts(first, "in")[0], Name):
+            variable, *whole = parts(first, "in")
+            return next(iter(whole), None), substituted(condition, {variable: member})
+    return None
+
+
 def indicator(t: "Translator", subset: Name, member: Expr) -> Expr:
     """Whether a member lies in a subset of its set, as 0 or 1."""
     symbol = t.ledger.note(subset.name, "function", 1) if subset.name not in t.bound else None
@@ -102,6 +113,8 @@ def indicator(t: "Translator", subset: Name, member: Expr) -> Expr:
 
 
 def membership(t: "Translator", member: Expr, domain: Expr) -> Expr:
+    if cut := described(t, domain, member):
+        return t.event(cut[1])
     if isinstance(domain, Name) and domain.name in t.subsets:
         return call("=", indicator(t, domain, member), ONE)
     if isinstance(domain, Name) and t.helped.is_set(domain.name):

@@ -204,7 +204,7 @@ class Translator:
             return self._logarithm(name, sub, self.number(inside))
         if name in ("trace", "rank"):
             return call(name, self.helped.matrix(self, inside))
-        if name == "ind":
+        if quantity(shape) == "ind":
             return call("ind", self.event(call("in", inside, sub) if sub else inside))
         if quantity(shape) and not self.helped.declares(name):
             return quantities.translated(self, shape)
