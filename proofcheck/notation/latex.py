@@ -50,6 +50,7 @@ _FENCES = {
     **{kind: (kind[0], kind[1]) for kind in INTERVALS},
 }
 _TALL = re.compile(r"\\(?:frac|sum|prod|binom)(?![a-z])")
+_ACCENTED = re.compile("(.+)(hat|bar|tilde)")
 _NAME = re.compile(r"(.+?)(?:_([^\W_]+?))?(star)?('*)")
 
 
@@ -96,6 +97,10 @@ def _name(name: str) -> str:
 def _word(word: str) -> str:
     if word in _SYMBOLS or len(word) == 1 or word.isdigit():
         return _SYMBOLS.get(word, word)
+    if re.fullmatch("cal[A-Z]", word):
+        return rf"\mathcal{{{word[-1]}}}"
+    if (accented := _ACCENTED.fullmatch(word)) and (len(accented[1]) == 1 or accented[1] in _SYMBOLS):
+        return f"\\{accented[2]}{{{_word(accented[1])}}}"
     return r"\mathit{" + word.replace("_", r"\_") + "}"
 
 

@@ -170,6 +170,7 @@ def test_replace_changes_one_occurrence():
         ("a * (b + c) * 2", r"a \cdot (b + c) \cdot 2"),
         ("2 * (1/3)", r"2 \cdot \frac{1}{3}"),
         ("W[x][y] + X[1..n]", r"{W_{x}}_{y} + X_{1:n}"),
+        ("size(calX) + thetahat", r"\lvert \mathcal{X} \rvert + \hat{\theta}"),
         ("regret + 1e-9", r"\mathit{regret} + 0.000000001"),
     ],
 )
