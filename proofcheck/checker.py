@@ -108,7 +108,8 @@ class _Argument:
             offered = [self.theorem(earlier, options) for earlier in range(index)]
         else:
             offered = [each for cited in step.cites for each in _argument(cited).statement(options)]
-        return Hints([each for each in offered if isinstance(each, Theorem)], self._given(step))
+        known = [each for each in offered if isinstance(each, Theorem)]
+        return Hints(known, self._given(step), len(known) < len(offered))
 
     def _given(self, step: Step) -> tuple[Term, ...]:
         if not (step.cites and step.given):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from proofcheck.models.model import Model
     from proofcheck.search import Findings, Search
 
+LONG_SHOT = 0.25  # of the usual effort at a proof, when the steps that should give it are not proved
 CROSS_CHECK = 0.15  # of the usual search, for a step that is already proved
 
 
@@ -39,6 +40,7 @@ class Hints(NamedTuple):
 
     known: Sequence[Theorem] = ()
     given: tuple[Term, ...] = ()
+    incomplete: bool = False  # whether some of what the author relies on is not proved
 
 
 class Attempt(NamedTuple):
@@ -128,7 +130,8 @@ def _attempts(goal: Goal, hints: Hints, options: Options) -> Iterator[Attempt]:
 
     from proofcheck.provers import derivation
 
-    yield Attempt(derivation.prove(goal, hints.known, hints.given, options.effort), derivation.explain)
+    effort = options.effort * (LONG_SHOT if hints.incomplete else 1)
+    yield Attempt(derivation.prove(goal, hints.known, hints.given, effort), derivation.explain)
 
     from proofcheck.provers.analysis import calculus
 
