@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from itertools import product as choices
 
-from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, bound, make, mul, num, sub
+from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, bound, make, mul, num, sub, subterms
 from proofcheck.kernel.derivation.formulas import FALSE, OUTCOMES, length, marks, mass, negation, opened, size
 from proofcheck.kernel.derivation.polynomials import as_term, constant
 from proofcheck.kernel.derivation.rules import Cases, Evident, Have, Step
