@@ -70,7 +70,7 @@ def times(row: Row, powers: Iterable[tuple[int | Term, int]]) -> Row:
 def mentions(context: Context, ops: frozenset[str], *terms: Term) -> bool:
     """Whether one of these operators occurs in the terms, or in the `let`s that they name."""
     bodies = dict.fromkeys(terms)
-    pending = list(terms)
+    pending = list(reversed(terms))
     while pending:
         for part in subterms(pending.pop()):
             if part.op in ops:

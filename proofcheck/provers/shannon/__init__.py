@@ -1,8 +1,7 @@
 """Proves claims that are linear in entropies, from Shannon's inequalities and the copy lemma."""
 
 from proofcheck.provers.shannon.explanation import explain
-from proofcheck.provers.shannon.fair_bits import fair_bit
 from proofcheck.provers.shannon.missing import missing_assumptions
-from proofcheck.provers.shannon.prover import prove, remark
+from proofcheck.provers.shannon.prover import fair_bit, prove, remark
 
 __all__ = ["explain", "fair_bit", "missing_assumptions", "prove", "remark"]

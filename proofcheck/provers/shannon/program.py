@@ -12,6 +12,7 @@ from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, depen
 NEGLIGIBLE = 1e-9  # a weight below this, beside a target of size 1, is the solver's noise
 MAX_DENOMINATOR = 5040  # of a weight that is guessed from its float; others are solved for
 CONSTANT_COST = 1e6  # of using up a constant, against one more line of proof
+MISSING_COST = 3  # of each entropy in an information that the target lacks; this halves the pivots
 MAX_SIMPLEX_ROWS = 450  # past these, an interior point method is several times faster
 MAX_REFINEMENTS = 3  # each finds weights some nine digits smaller than the last
 
@@ -52,7 +53,11 @@ class Program:
     def solve(self, target: Form, bonus: float = 0.0) -> Sum | None:
         """`bonus` is taken off the cost of each strict column."""
         costs = [1 + CONSTANT_COST * each.constant - bonus * each.strict for each in self.columns]
-        costs += [1.0] * len(self.informations)
+        plus = {row for row, weight in target.items() if weight > 0}
+        minus = {0, *(target.keys() - plus)}
+        for a, b, given in self.informations:
+            missing = (a | given not in plus) + (b | given not in plus) + (given not in minus)
+            costs.append(1 + MISSING_COST * (missing + (a != b and a | b | given not in minus)))
         weights: dict[int, Rational] = {}
         residual = target
         for _ in range(MAX_REFINEMENTS):
@@ -144,7 +149,12 @@ class Program:
 
 
 def _rounded(x: float, size: Rational) -> Rational:
+    """A simple number near `x * size`."""
+    if (
+        isinstance(size, int)
+        and size < MAX_DENOMINATOR
+        and abs(x * size - round(x * size)) < NEGLIGIBLE * abs(x)
+    ):
+        return round(x * size)
     weight = Fraction(x) * size
-    if abs(weight - round(weight)) < NEGLIGIBLE * abs(weight):
-        return round(weight)
     return weight.limit_denominator(MAX_DENOMINATOR * max(1, round(1 / abs(weight))))

@@ -4,17 +4,20 @@ from contextlib import suppress
 from functools import lru_cache
 from math import inf, prod
 from time import monotonic
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.core.goals import Goal
 from proofcheck.kernel.shannon import Shannon, cases
 from proofcheck.kernel.shannon.forms import ENTROPY, Unreadable, mentions
 from proofcheck.kernel.shannon.problem import Frame, Problem, read
-from proofcheck.provers.shannon.fair_bits import violating_bit
+from proofcheck.provers.shannon.fair_bits import bit_model, violating_bit
 from proofcheck.provers.shannon.framing import frames
 from proofcheck.provers.shannon.offers import Effort
 from proofcheck.provers.shannon.solver import Solver
 from proofcheck.source import LimitError
+
+if TYPE_CHECKING:
+    from proofcheck.models.model import Model
 
 MAX_CASES = 32  # into which `min`, `max` and `abs` may split a goal
 
@@ -22,11 +25,18 @@ MAX_CASES = 32  # into which `min`, `max` and `abs` may split a goal
 class Attempt(NamedTuple):
     certificate: Shannon | None = None
     beyond: bool = False  # whether the goal was found not to follow from Shannon's inequalities
+    violation: tuple[Problem, int] | None = None  # variables that violate it by sharing a fair bit
 
 
 def prove(goal: Goal, deep: bool = False, seconds: float | None = None) -> Shannon | None:
     """In milliseconds; or, if `deep`, for every goal of Shannon type within the limits, and some others."""
     return _attempt(goal, deep, seconds).certificate
+
+
+def fair_bit(goal: Goal) -> "Model | None":
+    """An exact model that should violate a goal about plain random variables."""
+    violation = _attempt(goal, False, None).violation
+    return violation and bit_model(*violation)
 
 
 def remark(goal: Goal, seconds: float | None = None) -> str:
@@ -36,6 +46,7 @@ def remark(goal: Goal, seconds: float | None = None) -> str:
     return ""
 
 
+@lru_cache(maxsize=8)
 def concerns_entropy(goal: Goal) -> bool:
     statements = (goal.statement, *goal.context.assumptions)
     return mentions(goal.context, ENTROPY, *(side for each in statements for side in (each.lhs, each.rhs)))
@@ -61,7 +72,9 @@ def _by_cases(problem: Problem, frame: Frame, splits: tuple[int, ...], effort: E
     for target, facts in every:
         solver = Solver(problem, target, facts, effort)
         found = solver.greedy()
-        if found is None and not violating_bit(problem):
+        if found is None:
+            if chosen := violating_bit(problem):
+                return Attempt(violation=(problem, chosen) if problem.inhabited else None)
             found = solver.programmed()
         if found is None:
             may_copy = effort.deep and solver.beyond and len(every) == 1 and not problem.rounds

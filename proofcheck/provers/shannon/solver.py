@@ -16,7 +16,7 @@ from proofcheck.provers.shannon.shortening import shortened
 from proofcheck.provers.shannon.uncrossing import uncross
 
 MAX_SINGLE_FACTS = 8  # that are tried one at a time with greed alone
-STRICT_BONUS = 1e3  # makes a strict fact worth many lines of proof
+STRICT_BONUS = 1e4  # makes a strict fact worth many lines of proof
 
 
 class Solver:

@@ -1,7 +1,7 @@
 """Masks and forms in the words of the claim, as text and as LaTeX."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from proofcheck.core.goals import Goal
@@ -28,9 +28,9 @@ def _filled(text: str, latex: str, *parts: Written) -> Written:
 
 
 def _joined(separator: str, parts: Sequence[Written]) -> Written:
-    return Written(
-        separator.join([part.text for part in parts]), separator.join([part.latex for part in parts])
-    )
+    if len(parts) == 1:
+        return parts[0]
+    return Written(separator.join([part[0] for part in parts]), separator.join([part[1] for part in parts]))
 
 
 @lru_cache(maxsize=1024)
@@ -44,7 +44,8 @@ class _World(NamedTuple):
     everything: int
     reader: Reader
     event: Term
-    terms: list[tuple[Term, int]]  # each as it was written, with its mask, the largest first
+    terms: list[tuple[int, Written]]  # for each mask that was written as one term, in the order to show them
+    slices: list[int]  # the masks of several variables among those, the largest first
 
 
 class Writer:
@@ -55,24 +56,17 @@ class Writer:
         taken = {*goal.context.declarations, *self.names.values()}
         letter = next((name for name in "ijkts" if name not in taken), "index")
         self.names |= {rounds.reader.indices[-1]: letter for rounds in problem.rounds}
-        self._worlds = []
-        for reader in (problem.reader, *(rounds.reader for rounds in problem.rounds)):
-            for event, own in reader.bits.items():
-                terms = sorted(
-                    [*reader.masks[event].items(), *own.items()], key=lambda pair: -pair[1].bit_count()
-                )
-                self._worlds.append(_World(union(own.values()), reader, event, terms))
+        self._readers = [problem.reader, *(rounds.reader for rounds in problem.rounds)]
 
     def variables(self, mask: int) -> list[Written]:
         """The fewest of the claim's own terms that make up `mask`, then any copies."""
-        found = []
-        for term, own in self._world(mask).terms:
-            if own and not own & ~mask:
-                written = self.term(term)
-                family = written.text.partition("[")[0]
-                found.append((len(family), family, own & -own, written))
+        world, picked = self._world(mask), []
+        for own in world.slices:
+            if not own & ~mask:
+                picked.append(own)
                 mask ^= own
-        return [each[-1] for each in sorted(found)] + [self._copied(bit) for bit in bits(mask)]
+        found = [written for own, written in world.terms if not own & ~mask or own in picked]
+        return found + [self._copied(bit) for bit in bits(mask & ~world.everything)]
 
     def term(self, term: Term) -> Written:
         if term.op == "name" and not term.args:
@@ -116,8 +110,27 @@ class Writer:
         latex = r"\text{as the changes in } %s \text{ telescope}"
         return _filled("as the changes in %s telescope", latex, potential.unsigned())
 
+    @cached_property
+    def _worlds(self) -> list[_World]:
+        worlds = []
+        for reader in self._readers:
+            for event, own in reader.bits.items():
+                # A variable keeps the first name that it was met by.
+                first = {
+                    mask: term
+                    for term, mask in reversed([*reader.masks[event].items(), *own.items()])
+                    if mask
+                }
+                terms = sorted(((mask, self.term(term)) for mask, term in first.items()), key=_display_order)
+                slices = sorted((mask for mask in first if mask & mask - 1), key=int.bit_count, reverse=True)
+                worlds.append(_World(union(own.values()), reader, event, terms, slices))
+        return worlds
+
     def _world(self, mask: int) -> _World:
-        return next((world for world in self._worlds if world.everything & mask), self._worlds[0])
+        for world in self._worlds:
+            if world.everything & mask:
+                return world
+        return self._worlds[0]
 
     def _group(self, mask: int) -> Written:
         return _joined(", ", self.variables(mask))
@@ -174,6 +187,13 @@ class Writer:
         index, domain = (self.term(x) for x in (indices[-1], self.problem.reader.scope.domains[indices[-1]]))
         text = f"sum({term.text} for {index.text} in {domain.text})"
         return Written(text, rf"\sum_{{{index.latex} \in {domain.latex}}} {term.latex}")
+
+
+def _display_order(item: tuple[int, Written]) -> tuple[int, str, int]:
+    """X2 before X10, and the slices of one family as they were cut."""
+    mask, written = item
+    family = written.text.partition("[")[0]
+    return len(family), family, mask & -mask
 
 
 def _weighted(weight: Rational, term: Written | None) -> Written:
