@@ -94,12 +94,12 @@ def _check_text(claim: str, assume: tuple[str, ...], options: Options) -> Report
     try:
         parsed = read_claim(claim, assume)
         result = check_claim(parsed, options)
+        if result.verdict == Verdict.REFUTED:
+            from proofcheck.teaching.repairs import with_repairs
+
+            result = with_repairs(parsed, result, options)
     except InputError as error:
         return Report((), (error,))
-    if result.verdict == Verdict.REFUTED:
-        from proofcheck.teaching.repairs import with_repairs
-
-        result = with_repairs(parsed, result, options)
     return Report((result,))
 
 

@@ -61,21 +61,27 @@ def _fraction(text: str) -> Fraction | None:
     return Fraction(text) if re.fullmatch(r"-?\d{1,99}(/\d{1,99})?", text) else None
 
 
-def tightness(claim: Claim) -> Markup | None:
-    """The sides of an inequality against each other, a dot for each sampled model."""
+def tightness(claim: Claim, counterexample: Example | None) -> Markup | None:
+    """The sides of an inequality against each other, a dot for each sampled model, if they bear out the verdict."""
     formula = claim.steps[0].formula
     if formula.operator not in ("<=", ">=", "<", ">"):
         return None
-    lhs, rhs = Samples(claim, Options()).sides(formula)
+    samples = Samples(claim, Options())
+    if not counterexample and samples.failures(formula):
+        return None
+    lhs, rhs = samples.sides(formula)
     pairs = sorted(set(zip(lhs.round(6).tolist(), rhs.round(6).tolist(), strict=True)), key=_magnitude)
     pairs = pairs[: len(pairs) - int(OUTLIERS * len(pairs))]
     dots = [pair for pair in pairs[:: 1 + len(pairs) // MAX_DOTS] if _magnitude(pair) < float("inf")]
     if len(dots) < 2:
         return None
-    values = [value for dot in dots for value in dot]
-    diagonal = [(min(values),) * 2, (max(values),) * 2]
+    lefts, rights = zip(*dots, strict=True)
+    ends = max(min(lefts), min(rights)), min(max(lefts), max(rights))
+    diagonal = [(end, end) for end in ends]
     side = "above" if formula.operator[0] == "<" else "below"
     series = [Series("a model", dots, joined=False), Series("both sides equal", diagonal)]
+    if counterexample and counterexample.lhs_float is not None and counterexample.rhs_float is not None:
+        series.append(Series("the counterexample", [(counterexample.lhs_float, counterexample.rhs_float)]))
     return plot(series, "left side", "right side", f"The step holds {side} the line, and is tight on it.")
 
 

@@ -1,16 +1,19 @@
 """The report as one page that needs no script, font or network."""
 
+from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
 from click import unstyle
 from markupsafe import Markup
 
+from proofcheck.kernel.grounds import Rejected
 from proofcheck.notation import to_latex
 from proofcheck.notation.tree import Claim
 from proofcheck.report import figures, text, typeset, wording
 from proofcheck.report.page import fill, mathml
 from proofcheck.results import ClaimResult, Report, StepResult, Verdict
+from proofcheck.source import InputError, LimitError
 from proofcheck.teaching.anatomy import Part, term_by_term
 
 
@@ -48,20 +51,31 @@ def view(result: ClaimResult, plots: bool = True) -> ClaimView:
             steps.append(StepView(step, None, [], None))
         else:
             premises = [to_latex(premise) for premise in claim.premises]
-            line = typeset.lines(claim, after=previous)[0]
-            parts = term_by_term(claim, step.counterexample) if step.counterexample else []
-            plot = figures.tightness(claim) if plots and step.verdict != Verdict.SKIPPED else None
-            steps.append(StepView(step, line, parts, plot))
+            steps.append(_step(step, claim, previous, plots))
         previous = claim
     return ClaimView(result, premises, steps)
+
+
+def _step(step: StepResult, claim: Claim, previous: Claim | None, plots: bool) -> StepView:
+    parts, plot = [], None
+    # In notes, a step may rest on other premises than its chain shows, and then it gets no figures.
+    with suppress(InputError, LimitError, Rejected):
+        if step.counterexample:
+            parts = term_by_term(claim, step.counterexample)
+        if plots and step.verdict != Verdict.SKIPPED:
+            plot = figures.tightness(claim, step.counterexample)
+    return StepView(step, typeset.lines(claim, after=previous)[0], parts, plot)
 
 
 def _contents(report: Report) -> dict[str, object]:
     files = []
     for name, group in groupby(report.claims, key=lambda claim: claim.file):
-        claims = list(group)
-        unread = [c for c in claims if c.in_notes and all(s.verdict == Verdict.SKIPPED for s in c.steps)]
-        shown = [view(claim) for claim in claims if not any(claim is other for other in unread)]
+        shown, unread = [], []
+        for claim in group:
+            if claim.in_notes and all(step.verdict == Verdict.SKIPPED for step in claim.steps):
+                unread.append(claim)
+            else:
+                shown.append(view(claim))
         files.append({"name": name, "claims": shown, "unread": unread})
     return {"report": report, "files": files}
 

@@ -91,6 +91,10 @@ def headline(step: StepResult) -> str:
     return step.proof.method if step.proof else step.reason
 
 
+def title(claim: ClaimResult) -> str:
+    return f"Line {claim.line}" if claim.in_notes else claim.title or claim.name
+
+
 def place_in_chain(claim: ClaimResult, step: StepResult) -> str:
     """Such as `step 2 of 3`; nothing if the step stands alone."""
     if len(claim.steps) == 1:

@@ -8,6 +8,7 @@ from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import statement
 from proofcheck.kernel import storage
 from proofcheck.kernel.counterexample import inspect
+from proofcheck.kernel.grounds import Rejected
 from proofcheck.models.reals import Undecided
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Call, Claim, Comprehension, Expr, Generator, Number
@@ -33,7 +34,11 @@ def term_by_term(claim: Claim, example: Example) -> list[Part]:
     if formula.operator not in RELATIONS:
         return []
     evaluator, points = inspect(meaning.steps[0], storage.decode(example.model))
-    point = next(each for each in points if (str(each.lhs), str(each.rhs)) == (example.lhs, example.rhs))
+    point = next(
+        (each for each in points if (str(each.lhs), str(each.rhs)) == (example.lhs, example.rhs)), None
+    )
+    if point is None:
+        raise Rejected("the example is not one of this claim")
 
     def values(side: int, term: Expr, over: tuple[Generator, ...]) -> Iterator[Part]:
         itself = Call("=", (term, term))

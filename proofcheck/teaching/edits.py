@@ -158,7 +158,8 @@ def _renamings(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
     elif name in vocabulary.sorts:
         for other, sort in vocabulary.sorts.items():
             if sort == vocabulary.sorts[name]:
-                yield "variable", COMMON if len(vocabulary.sorts) <= FEW_NAMES else LIKELY, Name(other)
+                common = len(vocabulary.sorts) <= FEW_NAMES and not isinstance(site.above, Index)
+                yield "variable", COMMON if common else LIKELY, Name(other)
             elif {sort, vocabulary.sorts[name]} == {("let", 0), ("random", 0)}:
                 yield "variable", LIKELY, Name(other)
 
@@ -334,7 +335,8 @@ def _sorts(premises: Sequence[Premise]) -> Iterator[tuple[str, object]]:
                 for target in (premise.target,) if isinstance(premise, Define) else premise.targets:
                     arity = 0
                     while isinstance(target, Index):
-                        target, arity = cast(Name | Index, target.base), arity + len(target.indices)
+                        arity += len(target.indices)
+                        target = cast(Name | Index, target.base)
                     yield target.name, (kind, arity)
 
 

@@ -115,8 +115,9 @@ def _respelled(new: Expr, place: Site, printer: Callable[[Expr], str]) -> str:
         return with_parts(node, [masked(each, node) for each in parts(node)])
 
     mask = masked(new, None)
-    # In notes, what a sum ranges over is often a set that only we have a name for.
-    if printer is to_latex and any(isinstance(site.node, Comprehension) for site in Site(mask, {}).walk()):
+    # We do not know how a writer of LaTeX spells a sum's range, or an index that is not a subscript.
+    unknown = Comprehension if "_" in place.node.span.text else Comprehension | Index
+    if printer is to_latex and any(isinstance(site.node, unknown) for site in Site(mask, {}).walk()):
         return ""
     return printer(mask).translate(spellings)
 

@@ -102,7 +102,7 @@ class _Mender:
     def _distinct(self, candidates: list[Candidate]) -> Iterator[Candidate]:
         """Best first, and of equals the latest in the formula. Two that differ only in form count as one."""
         seen = set()
-        for candidate in sorted(candidates[::-1], key=lambda each: each.penalty):
+        for candidate in sorted(candidates, key=lambda each: -each.penalty)[::-1]:
             formula = candidate.claim.steps[self.index].formula
             sizes = np.abs(np.concatenate(self.samples.sides(formula))).round(6)
             effect = candidate.premise or (candidate.kind, self._term(formula), sizes.tobytes())

@@ -54,7 +54,7 @@ class Site:
 
     @property
     def above(self) -> Expr | None:
-        return self.parent and self.parent.node
+        return self.parent.node if self.parent else None
 
     @property
     def ancestry(self) -> list["Site"]:
