@@ -124,7 +124,8 @@ def _parents_ignore(scope: "Scope", read: Term, draw: Term, depth: int) -> bool:
     law = scope.world.families[read.value.name].law
     if not (law and depth):
         return False
-    parents = _reads(scope, instantiate(law, *read.args), read.args[-1])
+    # The variables that are opened in the law must differ from those in the draw's indices.
+    parents = _reads(scope.fixing(scope.fresh(OUTCOMES, draw)), instantiate(law, *read.args), read.args[-1])
     return all(_ignores(scope, parent, draw, depth - 1) for parent in parents)
 
 

@@ -7,6 +7,7 @@ from proofcheck.core.goals import Context, Goal, Statement
 from proofcheck.core.terms import ONE, ZERO, Term, add, bind, make, mul, sub, subterms
 from proofcheck.kernel.derivation import domains, library, signs
 from proofcheck.kernel.derivation.formulas import (
+    EVENTS,
     OUTCOMES,
     conjuncts,
     is_finite,
@@ -19,13 +20,27 @@ from proofcheck.kernel.derivation.formulas import (
 from proofcheck.kernel.derivation.instances import Given, instance
 from proofcheck.kernel.derivation.polynomials import as_term, plus
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.derivation.world import MAX_SERIAL, World
 from proofcheck.kernel.grounds import Grounds, Rejected
 
 if TYPE_CHECKING:
     from proofcheck.kernel.theorem import Theorem
 
 MAX_WORK = 2_000_000  # steps of normalising in one check: about half a minute
+
+_VARIADIC = ("add", "mul", "and", "or", "tuple", "set", "union")
+_ARITIES = {
+    op: arity
+    for arity, ops in enumerate(
+        (
+            "num pi infinity bound",
+            "log exp abs floor not min max rank support",
+            "div pow eq le lt in range interval entropy sum prod each filter argmin argmax at",
+            "if expect",
+        )
+    )
+    for op in ops.split()
+}
 
 
 class Evident(NamedTuple):
@@ -219,6 +234,7 @@ class _Checker:
                     domain is over and variable not in scope.variables,
                     f"{variable} is not a new member of {over}",
                 )
+                _require(0 < variable.value < MAX_SERIAL // 2, "the variable's serial is out of range")
                 self.confirm(inner, opened(body, variable), scope.fixing(variable))
             case Suppose(_, inner, quietly), Term("implies", (premise, conclusion)):
                 self.confirm(inner, conclusion, scope.noting(premise) if quietly else scope.assuming(premise))
@@ -308,9 +324,17 @@ def _well_formed(term: Term, scope: Scope) -> None:
 
 
 def _is_core(context: Context, term: Term) -> bool:
-    """Whether a name is used as it was declared. The other checkers take that for granted."""
+    """Whether an operator or a name is used as it should be. The other checkers take that for granted."""
     if term.op != "name":
-        return term.op != "free"
+        events = {
+            "if": term.args[:1],
+            "expect": term.args[2:],
+            "entropy": term.args[1:],
+            "filter": term.args[1:],
+        }
+        conditions = term.args if term.op in ("not", "and", "or") else events.get(term.op, ())
+        is_logical = all(each.op in EVENTS or each in (ZERO, ONE) for each in conditions)
+        return is_logical and (term.op in _VARIADIC or len(term.args) == _ARITIES.get(term.op))
     if not (declared := context.declarations.get(term.value.name)):
         return False
     is_random = declared.body.random if declared.kind == "let" and declared.body else declared.member.random

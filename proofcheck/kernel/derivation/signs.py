@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.core.terms import MINUS_ONE, ONE, ZERO, Term, make, sub, subterms
 from proofcheck.kernel.derivation import algebra, domains
-from proofcheck.kernel.derivation.formulas import EVENTS, opened, order, plain, relation, variables
+from proofcheck.kernel.derivation.formulas import EVENTS, opened, order, relation, variables
 from proofcheck.kernel.derivation.polynomials import (
     Monomial,
     Poly,
@@ -87,8 +87,10 @@ def of_poly(scope: "Scope", poly: Poly, given: Given = NO_MORE) -> Signs:
 
 
 def _of_sum(scope: "Scope", items: frozenset[tuple[Monomial, Rational]], given: Given) -> Signs:
-    coefficient, powers = algebra.factored(scope, dict(items))
-    return _termwise(scope, dict(items), given) & _termwise(scope, {powers: coefficient}, given)
+    poly = dict(items)
+    coefficient, powers = algebra.factored(scope, poly)
+    signs = _termwise(scope, poly, given) & _termwise(scope, {powers: coefficient}, given)
+    return _chained(scope, poly, given, 1, signs) if len(powers) > 1 else signs
 
 
 def _termwise(scope: "Scope", poly: Poly, given: Given) -> Signs:
@@ -201,7 +203,7 @@ def members_at_hand(scope: "Scope", domain: Term, terms: Iterable[Term]) -> list
 def _may_lie(scope: "Scope", value: Term, domain: Term) -> bool:
     own = scope.home(value)
     if domain.op in ("name", "outcomes"):
-        return own is not None and plain(own) is domain
+        return own is domain or (own is not None and own.op == "filter" and scope.is_member(value, domain))
     return (own is None or own.op not in ("name", "outcomes")) and scope.is_member(value, domain)
 
 
@@ -213,14 +215,14 @@ def _candidates(_: "Scope", term: Term) -> Given:
 
 
 def _consequences(scope: "Scope", given: Given) -> Given:
-    """What else is not zero. A sum that is not zero has such a term, whose index becomes a new variable."""
+    """What else is not zero. A sum that is not zero has such a term."""
     found, pending = set(given), sorted(given, key=order)
     while pending:
         atom, more = pending.pop(), []
         if atom.op in ("log", "abs"):
             more = [atom.args[0]]
         elif atom.op == "sum":
-            term = scope.expand(opened(atom.args[1], scope.fresh(atom.args[0], *found)))
+            term = scope.expand(opened(atom.args[1], scope.world.witness(atom)))
             more = atoms(term) if len(term) == 1 else []
         pending += [part for part in more if part not in found]
         found.update(more)

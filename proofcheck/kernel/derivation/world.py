@@ -20,11 +20,13 @@ from proofcheck.core.terms import (
     sub,
 )
 from proofcheck.kernel.derivation.definedness import Need
-from proofcheck.kernel.derivation.formulas import OUTCOMES, conjuncts, forall, marks
+from proofcheck.kernel.derivation.formulas import OUTCOMES, conjuncts, forall, marks, variable
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.total import Translation
 from proofcheck.kernel.derivation.values import NOWHERE, Place
 from proofcheck.kernel.grounds import Rejected
+
+MAX_SERIAL = 1 << 32  # of a derivation's variables; its multiples are kept for witnesses
 
 
 class Exhausted(Rejected):
@@ -72,6 +74,7 @@ class World:
         self.families: dict[str, Family] = {}
         self.independences: dict[Term, Term] = {}  # for each, its members and its condition at any outcome
         self.assumptions: dict[int, Term] = {}
+        self._witnesses: dict[Term, Term] = {}
         self._sets = {name for name, declaration in context.declarations.items() if declaration.kind == "set"}
         self.curves: dict[str, Term] = {}  # that a function is convex, or concave
         facts: list[Term] = []
@@ -127,6 +130,11 @@ class World:
             )
             self.assumptions[i] = make("each", OUTCOMES, pair)
             self.independences[self.assumptions[i]] = pair
+
+    def witness(self, total: Term) -> Term:
+        """The index of a term of this sum that is not zero, if there is one. No other variable is ever it."""
+        serial = MAX_SERIAL * (len(self._witnesses) + 1)
+        return self._witnesses.setdefault(total, variable(total.args[0], serial))
 
     def is_random(self, name: Term) -> bool:
         family = self.families.get(name.value.name)

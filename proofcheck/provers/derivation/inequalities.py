@@ -27,6 +27,7 @@ from proofcheck.kernel.derivation.formulas import (
     marks,
     opened,
     size,
+    substitute,
 )
 from proofcheck.kernel.derivation.polynomials import as_term, constant
 from proofcheck.kernel.derivation.rules import Evident
@@ -89,6 +90,7 @@ def lemma_bounds(site: Site) -> Iterator[Fact]:
         _moment,
         _entropy,
         _rank,
+        _inner_rank,
         _one_term,
     ):
         yield from rule(site)
@@ -357,7 +359,7 @@ def _entropy(site: Site) -> Iterator[Fact]:
 
 
 def _rank(site: Site) -> Iterator[Fact]:
-    """A matrix is a product through its rows, its columns, or a sum that its entries are."""
+    """A matrix is a product through its rows, and through its columns."""
     match site.term:
         case Term("rank", (Term("each", (rows, Term("each", (columns, entry)))),)) if not columns.loose:
             same = make("eq", bound(1), bound(0))
@@ -366,6 +368,28 @@ def _rank(site: Site) -> Iterator[Fact]:
             yield site.bound(
                 size(columns), True, "rank-of-product", {**shape, "K": columns, "U": entry, "V": same}
             )
+
+
+def _inner_rank(site: Site) -> Iterator[Fact]:
+    """Each entry is a sum over one set, of products of what depends on the row and what on the column."""
+    match site.term:
+        case Term("rank", (Term("each", (rows, Term("each", (columns, _)) as row)),)) if not columns.loose:
+            i = site.scope.fresh(rows, site.term)
+            j = site.scope.fresh(columns, i)
+            entry = opened(opened(row, i).args[1], j)
+            for terms in filter(None, [series(site.scope, part, None) for part in factors(entry)]):
+                k = site.scope.fresh(terms.domain, j)
+                inside = substitute(product([terms.measure, terms.body]), {terms.variable: k})
+                pieces = [
+                    x
+                    for part in factors(entry)
+                    for x in (factors(inside) if series(site.scope, part) == terms else [part])
+                ]
+                left = substitute(product(x for x in pieces if j not in marks(x)), {i: bound(1), k: bound(0)})
+                right = substitute(product(x for x in pieces if j in marks(x)), {k: bound(1), j: bound(0)})
+                if i not in marks(right) and marks(terms.domain).isdisjoint((i, j)):
+                    bindings = {"S": rows, "T": columns, "K": terms.domain, "U": left, "V": right}
+                    yield site.bound(size(terms.domain), True, "rank-of-product", bindings)
 
 
 def _one_term(site: Site) -> Iterator[Fact]:

@@ -33,7 +33,7 @@ from proofcheck.provers.derivation.termwise import absurd, by_signs, in_parallel
 
 WORK = 10_000  # steps of normalising for one goal, which take about a third of a second
 WORK_PER_OPERATOR = 15  # more for a long goal, whose search for counterexamples is slower too
-CITING = 3  # times as much where the author has said what the goal follows from
+CITING = 2.5  # times as much where the author has said what the goal follows from
 
 
 def prove(
@@ -43,7 +43,7 @@ def prove(
         world = World(goal.context, WORK * effort)
         formula = world.translation.goal(goal.statement)
         world.work.limit = (
-            (WORK + WORK_PER_OPERATOR * min(length(formula), 2 * WORK // WORK_PER_OPERATOR))
+            (WORK + WORK_PER_OPERATOR * min(length(formula), WORK // WORK_PER_OPERATOR))
             * effort
             * (CITING if known else 1)
         )
@@ -111,8 +111,10 @@ def _is_about_chance(goal: Term) -> bool:
 
 
 def _outcome_by_outcome(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    return (
-        prover.attempt(0.6, lambda: termwise(prover, scope, goal, depth)) if _is_about_chance(goal) else None
+    if not _is_about_chance(goal):
+        return None
+    return cleared(prover, scope, goal, depth) or prover.attempt(
+        0.6, lambda: termwise(prover, scope, goal, depth)
     )
 
 
@@ -168,9 +170,9 @@ TACTICS: list[Tactic] = [
     _laws_alone,
     null_events,
     _from_lemmas,
-    cleared,
     _outcome_by_outcome,
     *_analysis(EARLY),
+    cleared,
     squared,
     _term_by_term,
     _from_more_lemmas,
