@@ -10,7 +10,7 @@ from proofcheck.language_server.formulas import read_all
 from proofcheck.language_server.worker import Worker, WorkerDied
 from proofcheck.options import Options
 from proofcheck.runner.inputs import is_notes, read_entries
-from proofcheck.runner.jobs import Outcome
+from proofcheck.runner.jobs import Outcome, fault
 from proofcheck.runner.steps import CachedChecker
 from proofcheck.runner.workers import KILLED
 from proofcheck.source import InputError, Source, Span
@@ -63,8 +63,8 @@ class Session:
         await asyncio.sleep(PAUSE_SECONDS)
         try:
             entries, document.macros = await self._reader.call(partial(read_all, document.source))
-        except WorkerDied:
-            entries = [InputError(KILLED, Span(document.source, 0, 0))]
+        except Exception as error:
+            entries = [_failure(error, Span(document.source, 0, 0))]
         document.take(entries)
         self._publish(uri, document)
         self._changed.set()
@@ -101,12 +101,16 @@ class Session:
     async def _check(self, uri: str, task: Task) -> None:
         try:
             outcome, postponed = await self._checker.call(partial(_run, task, self._options))
-        except WorkerDied:
-            outcome, postponed = InputError(KILLED, task.job.span), False
+        except Exception as error:  # with no outcome, the task would come round for ever
+            outcome, postponed = _failure(error, task.job.span), False
         self.apply_edits()
         if document := self.documents.get(uri):
             document.learn(task.job, outcome, final=not postponed)
             self._publish(uri, document)
+
+
+def _failure(error: Exception, span: Span) -> InputError:
+    return InputError(KILLED, span) if isinstance(error, WorkerDied) else fault(error, span)
 
 
 def _run(task: Task, options: Options) -> tuple[Outcome, bool]:

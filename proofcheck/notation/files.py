@@ -20,6 +20,7 @@ from proofcheck.source import InputError, Source, Span
 
 # Some 10,000 claims. Their trees take about 100 bytes a character.
 MAX_CLAIMS_CHARACTERS = 2_000_000
+MAX_CITATION_DEPTH = 100  # checking a claim recurses into those that it cites; a book reaches about 20
 _SUGGESTED_FROM = 20  # settings; comparing a misspelt name with all would cost their square
 
 _SPACE = r"(?:[^\S\n]|[\u200b\ufeff])"
@@ -84,6 +85,7 @@ class _File:
         self.own: list[Claim] = []
         self.errors: list[InputError] = []
         self.claims: dict[str, Claim] = {}
+        self.depths: dict[str, int] = {}  # of the citations under each claim
         self.settings: dict[str, tuple[Premise, ...]] = {}
         self.headers: dict[tuple[str, str], Span] = {}  # of broken claims and settings too
         if len(source.text) > MAX_CLAIMS_CHARACTERS:
@@ -142,6 +144,11 @@ class _File:
         )
         claim = replace(header, premises=premises, steps=body.steps, over=body.over)
         refuse_ambiguous_variables(claim, body.words.union(*(each.words for each in self.extra)))
+        depth = max((self.depths[cited.name] + 1 for step in claim.steps for cited in step.cites), default=0)
+        if depth > MAX_CITATION_DEPTH:
+            message = f"this rests on a line of citations past the limit of {MAX_CITATION_DEPTH} claims"
+            raise InputError(message, header.span)
+        self.depths[claim.name] = depth
         self.own.append(claim)
         self.claims[claim.name] = claim
 
@@ -163,13 +170,16 @@ class _File:
     def _import(self, span: Span) -> Span:
         """Returns the text after the import."""
         match = _IMPORT.match(self.source.text, span.start + len("import"))
-        if not match or "\0" in match["quoted"]:
-            raise InputError('expected a file in quotes, as in `import "other.claims"`', _rest_of_line(span))
+        if not match or not match["quoted"].endswith(".claims"):
+            raise InputError(
+                'expected a claims file in quotes, as in `import "other.claims"`', _rest_of_line(span)
+            )
         other = self._load(Path(self.source.name).parent / match["quoted"], span._replace(end=match.end()))
         self.errors += [error for error in other.errors if error not in self.errors]
         for (keyword, name), header in other.headers.items():
             self._introduce(keyword, name, header)
         self.claims |= other.claims
+        self.depths |= other.depths
         self.settings |= other.settings
         return span._replace(start=match.end())
 

@@ -16,7 +16,7 @@ def repeated(template, count, separator=""):
 
 SHAPES = {
     "claims": lambda n: repeated("claim c{n}:\n  assume X -> Y -> Z\n  I(X;Y) >= I(X;Z) >= 0\n", n),
-    "claims that cite": lambda n: repeated("claim c{next}: H(X) >= 0 by c{n}\n", n),
+    "claims that cite": lambda n: repeated("claim c{n}: H(X) >= 0 by c0, c1, c2\n", n),
     "settings": lambda n: repeated("setting s{n}:\n  real x\nclaim c{n} using s{n}: x = x\n", n),
     "broken claims": lambda n: repeated("claim c{n}: H(X >= 0\n", n),
     "unknown settings": lambda n: repeated("setting s{n}:\n  real x\nclaim c{n} using t{n}: x = x\n", n),

@@ -151,6 +151,7 @@ def test_a_chain_may_stand_in_a_for_block():
         ("setting s:\nsetting s:", "2:1", "already a setting named `s`, at a.claims:1"),
         ("x = x", "1:1", "expected `claim`"),
         ('import "none.claims"', "1:1", "no such file"),
+        ('import "notes.txt"', "1:1", "a claims file"),
         ("import other", "1:1", "in quotes"),
     ],
 )
@@ -160,6 +161,11 @@ def test_an_error_costs_only_its_own_claim(text, place, message):
     assert str(error).startswith(f"a.claims:{place}: ")
     assert message in error.message
     assert [claim.name for claim in parsed.claims] == ["sound"]
+
+
+def test_a_line_of_citations_has_a_limit():
+    parsed = parse("".join(f"claim c{n}: x = x by c{n - 1}\n" for n in range(102)))
+    assert [(error.span.line, "limit of 100" in error.message) for error in parsed.errors] == [(102, True)]
 
 
 def test_two_claims_about_numbers_are_not_a_claim_and_a_constraint():
