@@ -80,7 +80,7 @@ class Definedness(Values):
         domain, body = binder.args
         if self._is_unsure(domain, need):
             return self.defined(binder, place, Need.SUFFICIENT)
-        return forall(self.value(domain, place), lambda x: self.defined(body, (*place, x), need))
+        return forall(self.value(domain, place), lambda x: self.defined(body, (*place, x), need), *place)
 
     def _cancelling(self, factors: tuple[Term, ...], place: Place, need: Need) -> Iterator[Term]:
         """A factor that may be void need not be defined where another is zero."""
@@ -99,7 +99,9 @@ class Definedness(Values):
 
     def _averaged(self, body: Term, given: Term, event: Term, place: Place, need: Need) -> Term:
         def within(domain: Term, *terms: Term) -> Term:
-            return forall(domain, lambda w: every(*[self.defined(t, (w, *place[1:]), need) for t in terms]))
+            return forall(
+                domain, lambda w: every(*[self.defined(t, (w, *place[1:]), need) for t in terms]), *place
+            )
 
         counted = self.event(given, event, place)
         possible = TRUE if event is TRUE or need is Need.NO_ERROR else nonzero(chance(counted))
@@ -123,7 +125,8 @@ class Definedness(Values):
             case Term("pow", (x, y)):
                 yield finitely(x, _has_power(self.value(x, place), self.value(y, place)))
             case Term("argmin" | "argmax", (domain, _)) | Term("min" | "max", (Term("each", (domain, _)),)):
-                yield below(ZERO, size(self.value(domain, place)))
+                members = self.value(domain, place)
+                yield TRUE if members.op == "name" else below(ZERO, size(members))
         if need is Need.NECESSARY:
             return
         match term:
@@ -131,14 +134,30 @@ class Definedness(Values):
                 declaration = self.context.declarations[symbol.name]
                 indices = [self.value(arg, place) for arg in args]
                 for i, domain in enumerate((*declaration.indices, declaration.domain)[: len(args)]):
-                    yield make("in", indices[i], self.value(domain or NOTHING, (NOTHING, *indices[:i])))
+                    members = self.value(domain or NOTHING, (NOTHING, *indices[:i]))
+                    is_plain = self._is_declared_in(args[i], domain) or _is_chosen_from(indices[i], members)
+                    yield TRUE if is_plain else make("in", indices[i], members)
             case Term("range", ends):
-                yield from (whole(self.value(end, place)) for end in ends)
+                yield from (whole(self.value(end, place)) for end in ends if end.op != "num" or end.value % 1)
             case Term("add" | "sum" | "expect") if self.may_be_infinite(term):
                 one_way = [self.never(term, place, sign) for sign in (UP, DOWN)]
                 yield TRUE if TRUE in one_way else make("or", *one_way)
             case Term("sup" | "inf", (domain, _)):
                 yield below(*self.value(domain.args[-1] if domain.op == "functions" else domain, place).args)
+
+    def _is_declared_in(self, term: Term, domain: Term | None) -> bool:
+        """Whether a term is a name whose declaration puts it in this domain."""
+        declaration = self.context.declarations[term.value.name] if term.op == "name" else None
+        is_member = (
+            declaration and declaration.kind in ("value", "random", "draw") and declaration.domain is domain
+        )
+        return bool(is_member and domain and not domain.loose)
+
+
+def _is_chosen_from(value: Term, domain: Term) -> bool:
+    """Whether a value is a variable over a domain, or an argmin over a set that is never empty."""
+    is_choice = value.op in ("argmin", "argmax") and domain.op == "name"
+    return (is_choice or value.op == "free") and value.args[:1] == (domain,)
 
 
 def _has_power(base: Term, power: Term) -> Term:

@@ -222,12 +222,22 @@ def element(domain: Term, variable: Term) -> Element:
     return Element(variable, TRUE, ONE)
 
 
-def forall(domain: Term, formula: Callable[[Term], Term]) -> Term:
-    def body(variable: Term) -> Term:
-        value, guard, _ = element(domain, variable)
+def binding(op: str, domain: Term, body: Callable[[Term], Term], *visible: Term) -> Term:
+    """A binder whose body mentions no variable that is being bound but its own and those in `visible`.
+
+    Those variables have negative serials, which depend on nothing else, so that equal work is found again.
+    """
+    serials = [mark.value for term in (domain, *visible) for mark in marks(term) if isinstance(mark, Term)]
+    index = variable(domain, min([0, *serials]) - 1)
+    return over(op, index, body(index))
+
+
+def forall(domain: Term, formula: Callable[[Term], Term], *visible: Term) -> Term:
+    def body(index: Term) -> Term:
+        value, guard, _ = element(domain, index)
         return implies(guard, formula(value))
 
-    result = bind("prod", plain(domain), body)
+    result = binding("prod", plain(domain), body, domain, *visible)
     return TRUE if result.args[1] is TRUE else result
 
 

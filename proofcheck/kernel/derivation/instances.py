@@ -23,26 +23,24 @@ def instance(world: World, theorem: Goal, bindings: Mapping[str, Term], given: G
         arity = len(declaration.indices) + (declaration.kind in ("random", "draw", "convex", "concave"))
         if name in bindings and (declaration.kind == "let" or bindings[name].loose >> arity):
             raise Rejected(f"{name} cannot stand for {bindings[name]}")
-    translation = Translation(context, bindings, given)
     shared = shared_names(world.context, context, bindings, is_conditioned=bool(given))
+    is_same = shared == context.declarations.keys() and not given
+    translation = world.translation if is_same else Translation(context, bindings, given)
     conditions: list[Term] = []
     for name, declaration in context.declarations.items():
         if name not in shared and declaration.kind != "let":
             conditions += _requirements(translation, declaration)
     for statement in context.assumptions:
-        if statement.relation != "independent":
-            conditions.append(translation.assumption(statement, Need.SUFFICIENT))
-        else:
-            dependence = quantities.dependence(statement.lhs, (statement.rhs,), TRUE)
-            conditions.append(
-                translation.assumption(Statement("=", dependence, ZERO, statement.over), Need.SUFFICIENT)
-            )
         if (
             statement in world.context.assumptions
             and _names(statement.lhs, statement.rhs, *statement.over) <= shared
         ):
             world.cited_assumptions.add(world.context.assumptions.index(statement))
-            conditions.pop()
+            continue
+        if statement.relation == "independent":
+            dependence = quantities.dependence(statement.lhs, (statement.rhs,), TRUE)
+            statement = Statement("=", dependence, ZERO, statement.over)
+        conditions.append(translation.assumption(statement, Need.SUFFICIENT))
     return implies(every(*conditions), translation.theorem(theorem.statement))
 
 

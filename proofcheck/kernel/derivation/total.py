@@ -57,7 +57,9 @@ class Translation(Definedness):
         if not domains:
             return formula(place)
         domain = self.value(domains[0], place)
-        inner = forall(domain, lambda value: self.across(domains[1:], (*place, value), formula, is_asked))
+        inner = forall(
+            domain, lambda value: self.across(domains[1:], (*place, value), formula, is_asked), *place
+        )
         return inner if is_asked else implies(self.defined(domains[0], place, Need.SUFFICIENT), inner)
 
     def _compared(self, relation: str, lhs: Term, rhs: Term, place: Place) -> Term:

@@ -22,6 +22,7 @@ from proofcheck.core.terms import (
 from proofcheck.kernel.derivation.formulas import (
     FALSE,
     OUTCOMES,
+    binding,
     every,
     forall,
     implies,
@@ -97,8 +98,11 @@ class Values:
                 raise Rejected("no rule covers a supremum whose terms may be undefined")
         translate = self.value if term.op in _PASS_INFINITY else self._finite
         if term.op in BINDERS:
-            return bind(
-                term.op, self.value(term.args[0], place), lambda x: translate(term.args[1], (*place, x))
+            return binding(
+                term.op,
+                self.value(term.args[0], place),
+                lambda x: translate(term.args[1], (*place, x)),
+                *place,
             )
         return Term(term.op, tuple([translate(arg, place) for arg in term.args]), term.value)
 
@@ -153,11 +157,11 @@ class Values:
             return every(same, self._finite(event, there))
 
         if given.random:
-            return bind("filter", self.space(place[0]), condition)
-        return self.space() if event is TRUE else bind("filter", self.space(), condition)
+            return binding("filter", self.space(place[0]), condition, *place)
+        return self.space() if event is TRUE else binding("filter", self.space(), condition, *place)
 
     def _family(self, event: Term, body: Term, place: Place) -> Term:
-        return bind("each", event, lambda outcome: self.value(body, (outcome, *place[1:])))
+        return binding("each", event, lambda outcome: self.value(body, (outcome, *place[1:])), *place)
 
     # Infinities
 
@@ -186,10 +190,12 @@ class Values:
             case Term("add", parts):
                 return every(*[self.never(part, place, sign) for part in parts])
             case Term("sum", (domain, body)):
-                return forall(self.value(domain, place), lambda x: self.never(body, (*place, x), sign))
+                return forall(
+                    self.value(domain, place), lambda x: self.never(body, (*place, x), sign), *place
+                )
             case Term("expect", (body, given, event)):
                 return forall(
-                    self.event(given, event, place), lambda w: self.never(body, (w, *place[1:]), sign)
+                    self.event(given, event, place), lambda w: self.never(body, (w, *place[1:]), sign), *place
                 )
             case Term("if", (event, then, otherwise)):
                 taken = self.value(event, place)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 from proofcheck.core.goals import Context, Declaration, Statement
@@ -169,8 +170,10 @@ def shape(translation: Translation, declaration: Declaration, need: Need) -> Ite
                 return make("le", *(sides if declaration.kind == "convex" else sides[::-1]))
 
             line = translation.value(where, place)
-            return forall(
-                line, lambda x: forall(line, lambda y: forall(interval(ZERO, ONE), lambda t: chord(x, y, t)))
-            )
+
+            def chords(x: Term, y: Term) -> Term:
+                return forall(interval(ZERO, ONE), partial(chord, x, y), *place, x, y)
+
+            return forall(line, lambda x: forall(line, partial(chords, x), *place, x), *place)
 
         yield translation.across(declaration.indices, NOWHERE, bends, is_asked=need is Need.SUFFICIENT)

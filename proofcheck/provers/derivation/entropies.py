@@ -5,7 +5,7 @@ from itertools import permutations
 
 from proofcheck.core.goals import Goal, Statement, closed
 from proofcheck.core.terms import ONE, ZERO, Term, abstract, fresh, make
-from proofcheck.kernel.derivation.formulas import OUTCOMES, marks, substitute, variables
+from proofcheck.kernel.derivation.formulas import OUTCOMES, length, marks, substitute, variables
 from proofcheck.kernel.derivation.rules import Imported, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers import shannon
@@ -14,14 +14,14 @@ from proofcheck.provers.derivation.reading import Reader
 from proofcheck.provers.derivation.shapes import is_information, units
 from proofcheck.provers.derivation.steps import Fact, at_most, follows, ready
 
-SHANNON_WORK = 150  # what one attempt costs, in steps of normalising
+SHANNON_WORK = 100  # what an attempt costs at least, in steps of normalising; long goals cost their length
 MAX_COMPARED = 4  # information quantities in a goal, of which each pair is compared
 
 
 def by_shannon(prover: Prover, scope: Scope, goal: Term, depth: int = 0) -> Step | None:
     others = [unit for unit in units(goal) if not (unit.op == "name" or unit.args[1:] == (ONE,))]
     is_fit = goal.op in ("le", "eq") and others and all(map(is_information, others))
-    return prover.once(_imported, scope, goal) if is_fit else None
+    return _from_shannon(prover, scope, goal) if is_fit else None
 
 
 def information_facts(prover: Prover, scope: Scope, goal: Term) -> Iterator[Fact]:
@@ -29,13 +29,23 @@ def information_facts(prover: Prover, scope: Scope, goal: Term) -> Iterator[Fact
     quantities = list(dict.fromkeys(filter(is_information, units(goal))))
     pairs = [*permutations(quantities, 2)] if len(quantities) <= MAX_COMPARED else []
     for pair in [(ZERO, quantity) for quantity in quantities] + pairs:
-        if step := prover.once(_imported, scope, at_most(*pair)):
+        if step := _from_shannon(prover, scope, at_most(*pair)):
             yield ready(step)
 
 
-def _imported(prover: Prover, scope: Scope, goal: Term) -> Step | None:
+def _from_shannon(prover: Prover, scope: Scope, goal: Term) -> Step | None:
+    """The hypotheses in scope play no part, so one attempt serves for all scopes."""
+    found = prover.once(_imported, prover.world.declared, goal)
+    step = found and prover.applied(scope, ready(found[0]), found[1]).prove()
+    if step and goal.op == "le":
+        return follows(scope, goal, (ONE, step))
+    return step if step and step.claim is goal else None
+
+
+def _imported(prover: Prover, scope: Scope, goal: Term) -> tuple[Step, list[Term]] | None:
+    """The goal for all values of its variables, and those variables."""
     world, reader = prover.world, Reader(prover.world)
-    world.work.spend(SHANNON_WORK)
+    world.work.spend(SHANNON_WORK + length(goal))
     indices = [variable for variable in variables(goal) if variable.args[0] is not OUTCOMES]
     labels = {index: fresh() for index in indices}
     sides = [substitute(reader.core(side, None), labels) for side in goal.args]
@@ -51,7 +61,4 @@ def _imported(prover: Prover, scope: Scope, goal: Term) -> Step | None:
         return None
     step: Step = Imported(world.translation.theorem(statement), statement, certificate)
     values = [*indices, *[outcome for _, _, outcome in reader.observed.values()]]
-    found = prover.applied(scope, ready(step), values).prove()
-    if found and goal.op == "le":
-        return follows(scope, goal, (ONE, found))
-    return found if found and found.claim is goal else None
+    return step, values
