@@ -9,11 +9,11 @@ from proofcheck import checker
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import conclusion
 from proofcheck.notation import to_text
-from proofcheck.notation.tree import Claim, Step
+from proofcheck.notation.tree import Claim, Number, Step
 from proofcheck.notes import rescues
 from proofcheck.notes.context.facts import Grade, Role, is_constant
 from proofcheck.notes.formulas.operators import quantity
-from proofcheck.notes.formulas.shapes import ZERO, call, names, nodes
+from proofcheck.notes.formulas.shapes import ZERO, call, calls, names, nodes
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.reading import Reading
@@ -137,7 +137,11 @@ def _failure(trial: Trial, reading: Reading) -> _Outcome:
         *passage.help.declared,
     } or rescues.has_hypothesis(claim)
     trusted = passage.general or (grade is None and (is_told or _spells_out(trial.link)))
-    if excuse := reasons[0] if grade and grade >= Grade.QUIET else _excuse(trial, reading, trusted):
+    if (
+        excuse := reasons[0]
+        if grade and grade >= Grade.QUIET
+        else _excuse(trial, reading, trusted and grade != Grade.SERIOUS, grade == Grade.SERIOUS)
+    ):
         return _skipped(excuse, to_text(claim.steps[0].formula))
     result = trial.check(claim, explain=True)
     true_if = trial.true_if or rescues.ranges(claim, reading.unbounded, trial.holds, trusted)
@@ -151,7 +155,7 @@ def _failure(trial: Trial, reading: Reading) -> _Outcome:
     return _Outcome(_noted(result, *reasons), claim, is_special=bool(true_if))
 
 
-def _excuse(trial: Trial, reading: Reading, trusted: bool) -> str:
+def _excuse(trial: Trial, reading: Reading, trusted: bool, is_doubted: bool) -> str:
     """Why a false step is none of our business, if it is not."""
     link = trial.link
     if reading.unexplained:
@@ -161,6 +165,13 @@ def _excuse(trial: Trial, reading: Reading, trusted: bool) -> str:
     constants = [side for side in (link.left, link.right) if is_constant(side)]
     if any("." in node.span.text and not names(node) for side in constants for node in nodes(side)):
         return "its numbers may be rounded"
+    is_literal = any(
+        isinstance(side, Number)
+        for event in calls(call(",", link.left, link.right), "=")
+        for side in event.args
+    )
+    if is_doubted and (is_literal or len(constants) == 2):
+        return "it is taken to be about a particular case"
     vanishes = constants == [ZERO] and rescues.has_variables(reading.claim)
     is_value = len(constants) == 1 and not (vanishes and (link.relation != "=" or not trial.passage.crowded))
     return "it is taken to state a value in a particular case" if is_value and not trusted else ""

@@ -149,7 +149,11 @@ class Survey:
         self._unknown_words += understanding.unknown
         for base in _bases(sentence):
             self._bases = [base, *self._bases]
-        self._weigh(understanding.residue, memory.lasting if understanding.sets_scene else memory.paragraph, Grade.SERIOUS)
+        self._weigh(
+            understanding.residue,
+            memory.lasting if understanding.sets_scene else memory.paragraph,
+            Grade.SERIOUS,
+        )
         denial = _denial(understanding.residue)
         for doubt in filter(None, [denial, lead.doubt]):
             memory.add(doubt, memory.sentence)
@@ -219,6 +223,9 @@ class Survey:
             elif role == Role.HYPOTHESIS and not _defines_ours(assertion):
                 self._hypothesis(chain, scope(lasting))
                 continue
+            elif _gives_masses(chain):
+                self._hypothesis(chain, scope(lasting), tentative=True)
+                continue
             elif is_condition(chain) and not self._is_about_defined(chain):
                 self._hypothesis(chain, scope(lasting), tentative=role == Role.CLAIM and _is_order(chain))
                 continue
@@ -229,9 +236,7 @@ class Survey:
             ):
                 role = Role.GIVEN if len(links) == 1 and head(links[0].left).sub else role  # a recurrence
             if any(link.relation in _CHECKED for link in links):
-                claims.append(
-                    (Chain(tuple(links), chain.span), Role.GIVEN if _gives_masses(links[0]) else role)
-                )
+                claims.append((Chain(tuple(links), chain.span), role))
         return claims
 
     def _is_about_defined(self, chain: Chain) -> bool:
@@ -347,11 +352,28 @@ def _defines_ours(assertion: Assertion) -> bool:
     return is_ours and (link.relation == ":=" or (link.relation == "=" and spelled_out and assertion.lasting))
 
 
-def _gives_masses(link: Link) -> bool:
-    """Whether this is like `p(x) = 1/n`, which says what the masses are."""
-    letter = applied(link.left).name
-    tied = {letter, "P", "p", "Pr", "bbE", "E"} & set(names(link.right))
-    return link.relation in ("=", ":=") and letter in ("p", "P") and not tied
+def _gives_masses(chain: Chain) -> bool:
+    """Whether this is like `p(x) = 1/n` or `P_X(0) = P_X(1) = 1/2`, which say what some masses are."""
+    masses = [
+        side
+        for side in chain.sides
+        if applied(side).name in ("p", "P") and _is_point(parts(side, "apply")[1])
+    ]
+    rest = {name for side in chain.sides if side not in masses for name in names(side)}
+    is_literal = len(masses) < len(chain.sides) or all(
+        is_constant(parts(side, "apply")[1]) for side in masses
+    )
+    is_equation = all(link.relation in ("=", ":=") for link in chain.links)
+    return (
+        is_equation
+        and chain.sides[0] in masses
+        and is_literal
+        and rest.isdisjoint(("P", "p", "Pr", "bbE", "E", "sum"))
+    )
+
+
+def _is_point(inside: Expr) -> bool:
+    return not any(is_call(node, *ORDERS, "!=", "in", "cup", "cap") for node in nodes(inside))
 
 
 def _against_ours(

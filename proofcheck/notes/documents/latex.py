@@ -75,6 +75,7 @@ _WORDS = {
     "\\dots": ",",
 }
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]"}
+_OUTSIDE_FORMULAS = (PARAGRAPH, "\\item", "\\[")
 _END_OF_FILE = "\\end of file"
 _FROM_DISTRIBUTION = frozenset(["glyphtounicode", "xy", "xypic", "epsf", "amssym", "pstricks"])
 
@@ -231,11 +232,11 @@ class LatexReader:
             elif text == closer and not environment:
                 break
             elif (
-                text in _HEADINGS
-                or text in (_END_OF_FILE, "\\item", "\\[")
-                or (text == PARAGRAPH and not inner)
+                text == _END_OF_FILE
+                or text in _HEADINGS
+                or (text in _OUTSIDE_FORMULAS and not _in_text(tokens))
             ):
-                if text != PARAGRAPH or not environment or stream.peek() not in ("\\end", "&"):
+                if text != PARAGRAPH or not (inner or (environment and stream.peek() in ("\\end", "&"))):
                     return self._unclosed(opener, [token])
             else:
                 depth += (text == "{") - (text == "}")

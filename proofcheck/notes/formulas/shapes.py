@@ -9,6 +9,7 @@ separators   `,` `;` `:` `||` `|`, tightest first
 `unread`     (why, the names in it)
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -157,13 +158,13 @@ def spelling(shape: Expr) -> str:
     """A script as part of a name: `e`, `max`, `1` or `t_minus_1`."""
     match shape:
         case Name(name):
-            return {"+": "plus", "-": "minus"}.get(name, name.replace("'", "prime"))
+            return {"+": "plus", "-": "minus"}.get(name, re.sub(r"\W", "", name.replace("'", "prime")))
         case Number(value):
             return str(value).replace("/", "_over_")
         case Call("row" | "*" | "()", items):
             return "".join(map(spelling, items))
         case Call("neg", (item,)):
             return f"minus_{spelling(item)}"
-        case Call("+" | "," | "_", items):
-            return "_".join(map(spelling, items))
-    raise Unreadable("one of its subscripts is not understood")
+        case Call(operator, items):
+            return "_".join([*([] if operator in ("+", ",", "_") else ["of"]), *map(spelling, items)])
+    return ""

@@ -117,9 +117,6 @@ class _Lexer(Stream):
             signs.pop()
         elif sign == "}" and len(signs) > 2 and signs[-2].is_("{") and _is_lone(signs[-3], signs[-1]):
             del signs[-2]
-        elif sign == "{" and self.peek() in lexicon.SWITCHES and (switch := self.next()):
-            font = switch.saying(lexicon.SWITCHES[switch.text])
-            self.push([token, font, token, *self.until("}"), token.saying("}"), token.saying("}")])
         else:
             if sign == "row":
                 self.take("*")
@@ -168,6 +165,15 @@ class _Lexer(Stream):
                 and token.end <= self.pending[-1].start
             ):
                 self.pending[-1] = self.pending[-1]._replace(start=token.start)
+        elif text in lexicon.SWITCHES:
+            self.push(
+                [
+                    token.saying(lexicon.SWITCHES[text]),
+                    token.saying("{"),
+                    *filter(None, [self.next()]),
+                    token.saying("}"),
+                ]
+            )
         elif text in lexicon.STYLES:
             self._styled(token)
         elif text in lexicon.UPRIGHT or text in lexicon.TEXTS:
@@ -226,7 +232,11 @@ class _Lexer(Stream):
     def _styled(self, token: Token) -> None:
         """A font or an accent is part of the first name under it."""
         argument = self.argument()
+        if len(argument) == 1 and argument[0].text in lexicon.STYLES:  # as in `\bar\mathcal{A}`
+            argument += [token.saying("{"), *self.argument(), token.saying("}")]
         inner = _Lexer(argument).signs
+        if len(inner) == 3 and inner[0].is_("{"):
+            inner = inner[1:2]
         span = _joined(token.span, (self.last or token).span)
         style = lexicon.STYLES[token.text]
         if style == "{}vec" and (word := lexicon.OPERATOR_WORDS.get(spelled(argument))):

@@ -117,6 +117,8 @@ def _subscript(
     t: "Translator", sub: Expr | None, sup: Expr | None, body: Expr
 ) -> tuple[dict[str, _Bounds], list[Expr]]:
     """The variables that a binder binds, and the conditions that they must meet."""
+    if sub and any(is_call(node, "each") and head(parts(node, "each")[0]).sub for node in nodes(sub)):
+        raise OpenList
     main, *rest = parts(sub, ":", "|", ";") if sub else [call(",")]
     conditions = [each for part in rest for each in parts(part, ",")]
     items = [link for item in parts(bare(main), ",", "and") for link in parts(item, "and")]

@@ -424,6 +424,14 @@ class Hypotheses:
         t = self._t
         if not t.mentions(left) or (is_call(right, ",") and relation != "="):
             relation, left, right = _FLIPPED[relation], right, left
+        points = [
+            name
+            for side in (left, right)
+            if applied(side).name in t.letters.distributions
+            for name in names(side)
+        ]
+        if relation == "=" and any(name in tuple("abcdef") for name in points):
+            raise Unreadable("it names particular outcomes")
         if relation == "=" and is_call(right, ","):
             return self._placed(left, call("{}", right))
         if right == Name("infinity") or (

@@ -25,7 +25,9 @@ def selector(sub: Expr | None) -> bool:
     first = parts(sub, "|")[0] if sub else None
     if first is None or is_call(first, "meant"):
         return first is not None
-    return any(name[0].isupper() and name not in SIZES for name in names(first)[:1])
+    return any(name[0].isupper() and name not in SIZES for name in names(first)[:1]) or any(
+        name in tuple("XYZ") for name in names(first)
+    )
 
 
 def labelled(shapes: list[Expr], declared: set[str]) -> tuple[list[Expr], set[str]]:

@@ -18,6 +18,7 @@ from proofcheck.notes.formulas.shapes import (
     applied,
     bare,
     call,
+    calls,
     counters,
     free_names,
     head,
@@ -128,8 +129,14 @@ class Letters:
         self._find_numbers(step, facts)
         self._find_distributions(every)
         # With a second measure, as in `P(A) + Q(A^c)`, events are sets of outcomes.
-        seconds = [each.args[1] for each in self._calls if applied(each).name in self.distributions - {"p", "P", "Pr"}]
-        self._bound |= {name for each in seconds if (name := head(each).name.removesuffix("bar")) in tuple("ABES")}
+        seconds = [
+            each.args[1]
+            for each in self._calls
+            if applied(each).name in self.distributions - {"p", "P", "Pr"}
+        ]
+        self._bound |= {
+            name for each in seconds if (name := head(each).name.removesuffix("bar")) in tuple("ABES")
+        }
         self._find_random()
         self._find_laws(every, step)
         self._find_sets(every, step, facts)
@@ -190,7 +197,9 @@ class Letters:
         }
         for each in self._calls:
             name = applied(each).name
-            is_function = self.kinds[name] & {"function", "convex", "concave"} or name in self.definitions
+            is_function = self.kinds[name] & _CURVATURES or (
+                name in self.definitions and not applied(each).sub
+            )
             if (stem(name) in MASS_LETTERS and not is_function) or (
                 name in ("f", "W") and (selector(applied(each).sub) or is_call(each.args[1], "|"))
             ):
@@ -202,7 +211,11 @@ class Letters:
             elif quantity(each) in ("KL", "TV"):
                 for side in parts(parts(each.args[1], "|")[0], "||", ",", ";"):
                     letter = head(side).name or applied(side).name
-                    if letter and letter not in self.numbers | self.definitions.keys() and not is_built_in(letter):
+                    if (
+                        letter
+                        and letter not in self.numbers | self.definitions.keys()
+                        and not is_built_in(letter)
+                    ):
                         (self.random if letter[0] in "XYZ" else self.distributions).add(letter)
         for node in every:
             name, sub, _ = head(node)
@@ -273,7 +286,11 @@ class Letters:
 
     def _in_entropy(self, inside: Expr) -> None:
         first, *given = parts(inside, "|")
-        if any(name in self.distributions for name in names(first)):
+        bodies = [self.definitions.get(name, first) for name in names(first)]
+        if any(
+            self.distributions.intersection(names(body)) and (body is first or not calls(body, "apply"))
+            for body in bodies
+        ):
             return
         for member in [first, *(each for part in given for each in parts(part, ","))]:
             left, *right = parts(member, "=")

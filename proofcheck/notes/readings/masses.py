@@ -63,6 +63,9 @@ def _slots(
         raise Unreadable("a mass function in it has a parameter")
     chosen = slots(sub) if sub else ([], [])
     arguments = slots(inside) if inside is not None else ([], [])
+    listed = [each for side in arguments for each in side if is_call(each, "each")]
+    if any(names(each)[0][0].islower() for each in listed):
+        raise OpenList
     sides = []
     for variables, values in zip(chosen, arguments, strict=True):
         fixed = [each for each in variables if is_event(t, each) or t.ranging(each)]
@@ -221,7 +224,11 @@ def _mass_of_set(t: "Translator", target: Expr, inside: Expr) -> Expr:
     subset = Name(head(inside).name.removesuffix("bar"))
     with t.binding({"x": t.new_binding(f"{subset.name}#0")}):
         within = sets.indicator(t, subset, Name("x"))
-        term = call("*", mass(t, target, Name("x")), within if inside == subset else call("+", ONE, call("neg", within)))
+        term = call(
+            "*",
+            mass(t, target, Name("x")),
+            within if inside == subset else call("+", ONE, call("neg", within)),
+        )
     return call("sum", Comprehension(term, (Generator("x", t.ledger.domain(f"{subset.name}#0")),)))
 
 

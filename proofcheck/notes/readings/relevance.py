@@ -63,7 +63,10 @@ def basic(facts: Iterable[Expr]) -> list[Expr]:
         for fact in facts
         if (is_call(fact, "is") and parts(fact, "is")[1] not in (Name("uniform"), Name("binary")))
         or (is_call(fact, "defines") and is_call(parts(fact, "defines")[0], "apply"))
-        or (is_call(fact, "defines") and (is_call(body := parts(fact, "defines")[1], "{}") or "support" in names(body)))
+        or (
+            is_call(fact, "defines")
+            and (is_call(body := parts(fact, "defines")[1], "{}") or "support" in names(body))
+        )
         or is_call(fact, "subset")
         or (isinstance(fact, Call) and fact.operator in ("<", "<=", ">", ">=", "in") and _is_bound(fact))
     ]

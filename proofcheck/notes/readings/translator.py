@@ -176,6 +176,8 @@ class Translator:
 
     def _bit(self, shape: Expr) -> Expr:
         tree = self.number(shape)
+        if not self.letters.is_random(shape):
+            raise Unreadable("it adds strings of bits")
         if head(shape).name in self.letters.random:
             self.ledger.set(self.set_of(tree) or "").fixed = BIT
         return tree
