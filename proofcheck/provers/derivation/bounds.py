@@ -1,18 +1,37 @@
 """Bounds on a term, from a lemma applied to a part of it: under sums, means and monotone functions."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from proofcheck.core.terms import HALF, MINUS_ONE, ONE, Term, add, make, mul
 from proofcheck.kernel.derivation.formulas import negation, nonzero
 from proofcheck.kernel.derivation.rules import Cases, Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.derivation import convexity, divergences, matrices, tails
 from proofcheck.provers.derivation.citations import lemma
-from proofcheck.provers.derivation.inequalities import Site, lemma_bounds
+from proofcheck.provers.derivation.inequalities import Site, one_term
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.shapes import TWO, factors, is_conditioned, is_information, product, series
 from proofcheck.provers.derivation.steps import Fact, added_up, at_most, derived, follows, scaled_up
 
 MAX_NESTING = 2  # sums under which a lemma is applied
+_RULES = (
+    convexity.jensen_inside,
+    convexity.jensen_outside,
+    convexity.cauchy_schwarz,
+    divergences.divergence,
+    divergences.self_weighted,
+    divergences.variation,
+    divergences.entropy,
+    tails.moment,
+    matrices.rank,
+    one_term,
+)
+
+
+def lemma_bounds(site: Site) -> Iterator[Fact]:
+    """Inequalities with the term itself as one side."""
+    return (fact for rule in _RULES for fact in rule(site))
 
 
 def bounds(site: Site, is_above: bool, nesting: int = MAX_NESTING) -> Iterator[Fact]:
@@ -63,8 +82,8 @@ def _in_product(site: Site, is_above: bool, nesting: int) -> Iterator[Fact]:
                 yield derived(
                     claim,
                     scaled_up(inner, claim, fact, weight),
-                    lambda step, zeros=zeros: unless_zero(zeros, step),
-                )  # type: ignore[misc]
+                    partial(unless_zero, zeros),
+                )
 
 
 def unless_zero(zeros: list[Term], step: Step) -> Step:
@@ -81,9 +100,7 @@ def _in_function(site: Site, is_above: bool, nesting: int) -> Iterator[Fact]:
         for fact in bounds(site._replace(term=term.args[0]), is_above == grows, nesting):
             other = make(term.op, fact.claim.args[is_above == grows], *term.args[1:])
             claim = _claim(term, other, is_above)
-            yield derived(
-                claim, fact, lambda step, claim=claim: monotone(site.prover, site.scope, claim, step)
-            )  # type: ignore[misc]
+            yield derived(claim, fact, partial(monotone, site.prover, site.scope, claim))
 
 
 def monotone(prover: Prover, scope: Scope, claim: Term, inner: Step) -> Step | None:

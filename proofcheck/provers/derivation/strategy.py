@@ -5,18 +5,17 @@ from functools import partial
 
 from proofcheck.core.goals import Goal
 from proofcheck.core.terms import Term, subterms
-from proofcheck.kernel.derivation.formulas import conjuncts, length
-from proofcheck.kernel.derivation.rules import Derivation, Evident, Have, Step
+from proofcheck.kernel.derivation.formulas import conjuncts, length, marks
+from proofcheck.kernel.derivation.rules import Derivation, Evident, Have, Lawful, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import Theorem
 from proofcheck.provers.analysis.tactics import EARLY, LATE
-from proofcheck.provers.derivation import facts
 from proofcheck.provers.derivation.arithmetic import arithmetic
 from proofcheck.provers.derivation.citations import premises, same_choices
 from proofcheck.provers.derivation.entropies import by_shannon, information_facts
-from proofcheck.provers.derivation.facts import sighted_equality
+from proofcheck.provers.derivation.facts import finite_supremum, first_facts, further_facts, known_facts
 from proofcheck.provers.derivation.generalising import generalised
 from proofcheck.provers.derivation.peeling import (
     cleared,
@@ -28,7 +27,7 @@ from proofcheck.provers.derivation.peeling import (
 )
 from proofcheck.provers.derivation.prover import DEPTH, LONG, SHORT, Prover, Tactic
 from proofcheck.provers.derivation.shapes import has_binder, is_linear
-from proofcheck.provers.derivation.steps import Fact, at_most, within
+from proofcheck.provers.derivation.steps import at_most, within
 from proofcheck.provers.derivation.termwise import absurd, by_signs, in_parallel, termwise
 
 WORK = 10_000  # steps of normalising for one goal, which take about a third of a second
@@ -59,39 +58,24 @@ def prove(
     return Derivation(Have(formula, used, step, quietly=True) if used else step)
 
 
-def _known(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
-    return [
-        *prover.hypotheses(scope, goal),
-        *facts.cited_facts(prover, scope, goal),
-        *facts.chords(prover, scope, goal),
-    ]
-
-
-def _lemmas(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
-    return [*prover.once(_known, scope, goal), *facts.first_facts(prover, scope, goal)]
-
-
-def _more_lemmas(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
-    found = prover.once(_lemmas, scope, goal)
-    return [*found, *facts.further_facts(prover, scope, goal, found)]
-
-
 def _evident(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     return prover.evident(scope, goal)
 
 
 def _from_hypotheses(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    return arithmetic(scope, goal, prover.once(_known, scope, goal))
+    return arithmetic(scope, goal, prover.once(known_facts, scope, goal))
 
 
 def _from_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    return arithmetic(scope, goal, prover.once(_lemmas, scope, goal)) if depth and has_binder(goal) else None
+    return (
+        arithmetic(scope, goal, prover.once(first_facts, scope, goal)) if depth and has_binder(goal) else None
+    )
 
 
 def _from_more_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     if not (depth and has_binder(goal)):
         return None
-    found = prover.once(_more_lemmas, scope, goal)
+    found = prover.once(further_facts, scope, goal)
     return (
         arithmetic(scope, goal, found)
         or prover.attempt(0.5, lambda: generalised(prover, scope, goal, found, depth - 1))
@@ -102,7 +86,7 @@ def _from_more_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> S
 def _as_numbers(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     if not depth or length(goal) <= SHORT or is_linear(goal):
         return None
-    known = [*information_facts(prover, scope, goal), *prover.once(_known, scope, goal)]
+    known = [*information_facts(prover, scope, goal), *prover.once(known_facts, scope, goal)]
     return prover.attempt(0.4, lambda: generalised(prover, scope, goal, known, depth - 1))
 
 
@@ -149,6 +133,15 @@ def _laws_alone(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | 
     return prover.attempt(0.7, lambda: prover.with_laws(scope, goal, 0)) if is_likely else None
 
 
+def _lemmas_with_laws(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Single draws, unlike the rounds of a loop, are cheap enough to average out of a long goal."""
+    draws = [family for name, family in prover.world.families.items() if family.law and name in marks(goal)]
+    if scope.knows_laws or length(goal) <= SHORT or not draws or any(family.rounds for family in draws):
+        return None
+    step = prover.attempt(0.5, lambda: _from_lemmas(prover, scope.lawful(), goal, depth))
+    return step and Lawful(goal, step)
+
+
 def _analysis(tactics: list[Tactic]) -> list[Tactic]:
     def short(tactic: Tactic, prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
         return tactic(prover, scope, goal, depth) if length(goal) <= LONG else None
@@ -170,6 +163,7 @@ TACTICS: list[Tactic] = [
     _laws_alone,
     null_events,
     _from_lemmas,
+    _lemmas_with_laws,
     _outcome_by_outcome,
     *_analysis(EARLY),
     cleared,
@@ -185,7 +179,7 @@ OTHERS: list[Tactic] = [
     by_shannon,
     same_function,
     _laws_alone,
-    sighted_equality,
+    finite_supremum,
     _both_ways,
     absurd,
 ]
