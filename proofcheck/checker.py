@@ -1,42 +1,45 @@
 """Claims in, results out. Nothing here prints or touches a disk."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from time import perf_counter
+from typing import NamedTuple
 
-from proofcheck.core.elaborate import Meaning, elaborate
+from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import conclusion
-from proofcheck.core.terms import Term, abstract
-from proofcheck.decision import Decision, Hints, Label, decide
+from proofcheck.core.terms import abstract
+from proofcheck.decision import Decision, Hints, Label, Standing, decide
+from proofcheck.kernel import storage
+from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import Theorem
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim, Step
 from proofcheck.options import Options
 from proofcheck.outcomes import outcome
 from proofcheck.results import ClaimResult, StepResult, Verdict
-from proofcheck.source import LimitError
+from proofcheck.source import InputError, LimitError
 
-RECENT_CLAIMS = (
-    64  # whose meanings and decisions are kept, for their later steps and for claims that cite them
-)
+RECENT_CLAIMS = 256  # whose meanings and theorems are kept, for later steps and for claims that cite them
 UNBROKEN_SEARCH = 0.1  # of the usual search, for the conclusion of steps that have each withstood one
 
+# A stored result of a claim's step, or of its conclusion, which comes after the last.
+Recall = Callable[[Claim, int], StepResult | None]
 StepChecker = Callable[[Claim, int, Options], StepResult]
 ConclusionChecker = Callable[[Claim, Sequence[StepResult], Options], StepResult | None]
 
 
-def check_step(claim: Claim, index: int, options: Options) -> StepResult:
+def check_step(claim: Claim, index: int, options: Options, recall: Recall | None = None) -> StepResult:
     """Raises InputError if the claim is ill-typed."""
-    return _argument(claim).result(index, options)
+    return _argument(claim).result(index, _Request(options, recall))
 
 
-def check_conclusion(claim: Claim, steps: Sequence[StepResult], options: Options) -> StepResult | None:
+def check_conclusion(
+    claim: Claim, steps: Sequence[StepResult], options: Options, recall: Recall | None = None
+) -> StepResult | None:
     argument = _argument(claim)
-    if argument.meaning.conclusion is None:
-        return None
-    unbroken = all(step.verdict in (Verdict.PROVED, Verdict.TESTED) for step in steps)
-    return argument.result(len(claim.steps), options, UNBROKEN_SEARCH if unbroken else 1.0)
+    return argument.result(len(steps), _Request(options, recall)) if argument.meaning.conclusion else None
 
 
 def check_claim(
@@ -51,12 +54,22 @@ def check_claim(
     return ClaimResult(claim.name, steps, ending, claim.span, claim.title, claim.expect, premises)
 
 
+class _Request(NamedTuple):
+    options: Options
+    recall: Recall | None
+
+    @property
+    def terse(self) -> Options:
+        """Without what cannot change a verdict."""
+        return Options(self.options.seed, self.options.effort, self.options.budget, explain=False)
+
+
 class _Argument:
     """One claim's goals: its steps, then its conclusion if it has one."""
 
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
-        self.meaning: Meaning = elaborate(claim)
+        self.meaning = elaborate(claim)
         self.goals, self.steps = list(self.meaning.steps), list(claim.steps)
         if self.meaning.conclusion and (formula := conclusion(claim.steps)):
             self.goals.append(self.meaning.conclusion)
@@ -64,76 +77,75 @@ class _Argument:
         self.premises = tuple(map(to_text, self.meaning.premises))
         over = f" for {', '.join(map(to_text, claim.over))}" if claim.over else ""
         self.readings = [to_text(step.formula) + over for step in self.steps]
-        self._theorems: dict[tuple[int, Options], Theorem | Verdict] = {}
+        self._standings: dict[tuple[int, Options], Standing] = {}
 
-    def result(self, index: int, options: Options, share: float = 1.0) -> StepResult:
+    def result(self, index: int, request: _Request) -> StepResult:
         step, started = self.steps[index], perf_counter()
-        decision = self._decide(index, options, share)
-        result = outcome(self.goals[index], decision, step.reason, options)
-        if result.verdict == Verdict.TESTED:
-            result = replace(result, notes=(*self._doubts(step, options), *result.notes))
+        decision = self._decide(index, request)
+        result = outcome(self.goals[index], decision, step.reason, request.options)
+        doubts = _doubts(step, request) if result.verdict == Verdict.TESTED else ()
         return replace(
             result,
             span=step.span,
             reading=self.readings[index],
             expect=step.expect,
+            notes=(*doubts, *result.notes),
             seconds=perf_counter() - started,
         )
 
-    def _decide(self, index: int, options: Options, share: float = 1.0) -> Decision:
-        label = Label(self.claim.name, "\n".join([*self.premises, self.readings[index]]))
-        hints = partial(self._hints, index, options)
+    def standing(self, index: int, request: _Request) -> Standing:
+        key = index, request.terse
+        if key not in self._standings:
+            recalled = self._recalled(index, request)
+            terse = request._replace(options=request.terse)
+            self._standings[key] = recalled or self._decide(index, terse).standing
+        return self._standings[key]
+
+    def standings(self, request: _Request) -> list[Standing]:
+        """What citing this claim offers: its conclusion, then its steps."""
+        return [self.standing(index, request) for index in reversed(range(len(self.goals)))]
+
+    def _recalled(self, index: int, request: _Request) -> Standing | None:
+        """An earlier result saves the search for a proof, but never the kernel's check of it."""
+        result = request.recall and request.recall(self.claim, index)
+        if result and result.proof:
+            with suppress(Rejected, InputError, LimitError):
+                return storage.restore(result.proof.certificate, self._label(index).text)
+        return result.verdict if result and result.verdict != Verdict.PROVED else None
+
+    def _decide(self, index: int, request: _Request) -> Decision:
+        links = [self.standing(i, request) for i in range(index)] if index == len(self.claim.steps) else []
+        unbroken = links and Verdict.REFUTED not in links and Verdict.SKIPPED not in links
+        hints = partial(self._hints, self.steps[index], links, request)
         try:
-            decision = decide(self.goals[index], options, label, hints, share)
+            share = UNBROKEN_SEARCH if unbroken else 1.0
+            decision = decide(self.goals[index], request.options, self._label(index), hints, share)
         except LimitError as error:
             decision = Decision(obstacle=str(error))
         except RecursionError:
             decision = Decision(obstacle="its definitions are nested too deeply")
-        self._theorems[index, _terse(options)] = decision.theorem or decision.verdict
+        self._standings[index, request.terse] = decision.standing
         return decision
 
-    def theorem(self, index: int, options: Options) -> Theorem | Verdict:
-        options = _terse(options)
-        if (index, options) not in self._theorems:
-            self._decide(index, options)
-        return self._theorems[index, options]
+    def _label(self, index: int) -> Label:
+        return Label(self.claim.name, "\n".join([*self.premises, self.readings[index]]))
 
-    def statement(self, options: Options) -> list[Theorem | Verdict]:
-        """What citing this claim gives: its conclusion and its steps."""
-        return [self.theorem(index, options) for index in reversed(range(len(self.goals)))]
-
-    def _hints(self, index: int, options: Options) -> Hints:
-        step = self.steps[index]
-        if index == len(self.claim.steps):
-            offered = [self.theorem(earlier, options) for earlier in range(index)]
-        else:
-            offered = [each for cited in step.cites for each in _argument(cited).statement(options)]
+    def _hints(self, step: Step, links: list[Standing], request: _Request) -> Hints:
+        offered = links + [each for cited in step.cites for each in _argument(cited).standings(request)]
         known = [each for each in offered if isinstance(each, Theorem)]
-        return Hints(known, self._given(step), len(known) < len(offered))
-
-    def _given(self, step: Step) -> tuple[Term, ...]:
-        if not (step.cites and step.given):
-            return ()
         scope, variables = self.meaning.scope.enter(self.claim.over)
         counters = [variable for variable, _ in variables]
-        return tuple(abstract(scope.variable(expr).term, *counters) for expr in step.given)
-
-    def _doubts(self, step: Step, options: Options) -> list[str]:
-        """The cited claims that are not proved."""
-        doubts = []
-        for cited in step.cites:
-            whole = _argument(cited).statement(options)
-            whole = whole[:1] if _argument(cited).meaning.conclusion else whole
-            if worst := next((verdict for verdict in Verdict if verdict in whole), None):
-                doubts.append(
-                    f"it rests on {cited.name}, which is {'only ' * (worst == Verdict.TESTED)}{worst}"
-                )
-        return doubts
+        given = tuple(abstract(scope.variable(expr).term, *counters) for expr in step.given if step.cites)
+        return Hints(known, given, incomplete=len(known) < len(offered))
 
 
-def _terse(options: Options) -> Options:
-    """Without what cannot change a verdict."""
-    return Options(options.seed, options.effort, options.budget, explain=False)
+def _doubts(step: Step, request: _Request) -> Iterator[str]:
+    """The cited claims that are not proved."""
+    for cited in step.cites:
+        argument = _argument(cited)
+        standings = argument.standings(request)[: 1 if argument.meaning.conclusion else None]
+        if worst := next((verdict for verdict in Verdict if verdict in standings), None):
+            yield f"it rests on {cited.name}, which is {'only ' * (worst == Verdict.TESTED)}{worst}"
 
 
 _recent: dict[int, _Argument] = {}

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 LONG_SHOT = 0.25  # of the usual effort at a proof, when the steps that should give it are not proved
 CROSS_CHECK = 0.15  # of the usual search, for a step that is already proved
 
+Standing = Theorem | Verdict  # a goal's theorem, or else what it got instead
+
 
 class Label(NamedTuple):
     """What a theorem is known by when a later proof cites it, and is saved as."""
@@ -63,6 +65,10 @@ class Decision:
         if self.theorem:
             return Verdict.PROVED
         return Verdict.TESTED if self.findings and self.findings.admitted else Verdict.SKIPPED
+
+    @property
+    def standing(self) -> Standing:
+        return self.theorem or self.verdict
 
 
 class Unsound(RuntimeError):

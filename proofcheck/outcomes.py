@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from proofcheck.core.goals import Goal
 from proofcheck.decision import Decision
+from proofcheck.kernel import storage
 from proofcheck.kernel.theorem import Theorem
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Node
@@ -43,8 +44,6 @@ def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> St
 
 
 def _proof(theorem: Theorem, proof: Proof) -> Proof:
-    from proofcheck.kernel import storage
-
     # One written assumption, such as a Markov chain, may be several statements.
     needed: dict[str, bool] = {}
     texts: dict[int, str] = {}
@@ -66,10 +65,8 @@ def _proof(theorem: Theorem, proof: Proof) -> Proof:
 def _reason_notes(reason: str, theorem: Theorem) -> tuple[str, ...]:
     if not reason:
         return ()
-    try:
-        from proofcheck.provers.derivation import reason_notes
-    except ImportError:  # TEMPORARY
-        return ()
+
+    from proofcheck.provers.derivation import reason_notes
 
     return reason_notes(reason, theorem)
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from proofcheck import decision
+from proofcheck import checker, decision
 from proofcheck.checker import check_claim
 from proofcheck.core.elaborate import elaborate
 from proofcheck.notation import parse_claim, parse_claims, read_source
@@ -94,3 +94,11 @@ def test_the_cross_check_searches_a_proved_step_and_would_expose_a_false_one(mon
     monkeypatch.setattr(decision, "_proved", lambda *_: genuine)
     with pytest.raises(decision.Unsound):
         check_claim(parse_claim("H(X) <= H(Y)"), options)
+
+
+def test_a_recalled_proof_counts_only_if_the_kernel_accepts_it_for_that_step():
+    wrong = parse_claim("x^2 <= x")
+    [other] = check_claim(parse_claim("x^2 >= 0"), QUICK).steps
+    request = checker._Request(QUICK, lambda claim, index: other)
+    assert other.verdict == "proved"
+    assert checker._argument(wrong).standing(0, request) == "refuted"
