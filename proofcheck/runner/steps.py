@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
+from functools import partial
 
 from proofcheck.cache import Cache
 from proofcheck.notation.tree import Claim
@@ -11,8 +11,6 @@ from proofcheck.results import ClaimResult, StepResult, Verdict
 from proofcheck.runner import records
 from proofcheck.runner.keys import Keys, digest
 from proofcheck.source import NOWHERE
-
-R = TypeVar("R", StepResult, StepResult | None)
 
 
 class CachedChecker:
@@ -27,9 +25,10 @@ class CachedChecker:
     def step(self, claim: Claim, index: int, options: Options) -> StepResult:
         from proofcheck.checker import check_step
 
-        step = claim.steps[index]
-        key = digest(self._keys.context(claim), self._keys.step(step), options)
-        result = self._recall(key) or self._keep(key, check_step(claim, index, options))
+        recall, step = partial(self._recall, options), claim.steps[index]
+        if not (result := recall(claim, index)):
+            result = check_step(claim, index, options, recall)
+            self._keep(options, claim, index, result)
         return replace(result, span=step.span, expect=step.expect)
 
     def conclusion(self, claim: Claim, steps: Sequence[StepResult], options: Options) -> StepResult | None:
@@ -37,8 +36,10 @@ class CachedChecker:
 
         if len(steps) == 1 or self._postpones():
             return None
-        key = digest(self._keys.context(claim), list(map(self._keys.step, claim.steps)), options)
-        result = self._recall(key) or self._keep(key, check_conclusion(claim, steps, options))
+        recall = partial(self._recall, options)
+        if not (result := recall(claim, len(steps))):
+            result = check_conclusion(claim, steps, options, recall)
+            self._keep(options, claim, len(steps), result)
         return result and replace(result, span=claim.steps[-1].span)
 
     def finish(self, claim: Claim, result: ClaimResult, options: Options) -> ClaimResult:
@@ -53,11 +54,16 @@ class CachedChecker:
         self.postponed = self._hasty
         return self._hasty
 
-    def _recall(self, key: str) -> StepResult | None:
-        record = self.cache.get(key) if self.cache else None
+    def _recall(self, options: Options, claim: Claim, index: int) -> StepResult | None:
+        record = self.cache.get(self._key(options, claim, index)) if self.cache else None
         return records.load_step(record) if record else None
 
-    def _keep(self, key: str, result: R) -> R:
-        if self.cache and result is not None:
-            self.cache.put(key, records.dump(result, NOWHERE))
-        return result
+    def _keep(self, options: Options, claim: Claim, index: int, result: StepResult | None) -> None:
+        if self.cache and result:
+            self.cache.put(self._key(options, claim, index), records.dump(result, NOWHERE))
+
+    def _key(self, options: Options, claim: Claim, index: int) -> str:
+        """The conclusion comes after the last step, and depends on them all."""
+        steps = claim.steps[index : index + 1] or claim.steps
+        is_step = index < len(claim.steps)
+        return digest(self._keys.context(claim), list(map(self._keys.step, steps)), is_step, options)

@@ -96,13 +96,18 @@ def test_extra_declarations_come_first_and_assumptions_last():
     assert premises("real y\nx <= y", ["x <= y", "real x"]) == ["real x", "real y", "assume x <= y"]
 
 
-@pytest.mark.parametrize("text", ["H(XY) <= H(X) + H(Y)", "I(X;YZ) >= I(X;Y)", "H(X1X2) = H(X2X1)"])
+@pytest.mark.parametrize(
+    "text",
+    ["H(XY) <= H(X) + H(Y)", "I(X;YZ) >= I(X;Y)", "H(X1X2) = H(X2X1)", "E[cX] = c E[X]", "2ab <= a^2 + b^2"],
+)
 def test_letters_run_together_are_ambiguous(text):
     with pytest.raises(InputError, match="is ambiguous: write"):
         parse_claim(text)
 
 
-@pytest.mark.parametrize("text", ["H(XY) >= 0", "random XY\nH(XY) <= H(X)", "H(key) <= H(k) + H(Key)"])
+@pytest.mark.parametrize(
+    "text", ["H(XY) >= 0", "random XY\nH(XY) <= H(X)", "H(key) <= H(k) + H(Key)", "pi > p * i"]
+)
 def test_other_long_names_are_one_variable(text):
     assert len(parse_claim(text).steps) == 1
 

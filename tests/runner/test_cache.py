@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from proofcheck import cache as cache_module
+from proofcheck import checker
 from proofcheck.cache import Cache
 from proofcheck.options import Options
 from proofcheck.runner import check_paths
@@ -60,6 +61,15 @@ def test_an_edit_costs_its_own_step(checked):
     checked.clear()
     run(CLAIMS.replace("<= H(X)\nclaim", "<= H(Y)\nclaim"))
     assert checked == ["I(X; Y) <= H(Y)"]
+
+
+def test_an_edit_does_not_search_the_cited_claims_again(monkeypatch):
+    text = "claim lemma: E[X]^2 <= E[X^2]\nclaim use: E[Y]^2 <= {} E[Y^2] by lemma"
+    run(text.format(1))
+    decided, decide = [], checker.decide
+    monkeypatch.setattr(checker, "decide", lambda *arguments: decided.append(1) or decide(*arguments))
+    assert verdicts(run(text.format(2))) == ["proved", "proved"]
+    assert len(decided) == 1
 
 
 def test_a_changed_setting_is_never_missed():
@@ -152,6 +162,7 @@ def test_the_oldest_entries_go(monkeypatch):
 
 def test_two_writers_killed_in_mid_write():
     script = """
+from proofcheck import checker
 from proofcheck.cache import Cache
 cache = Cache()
 for n in range(10**9):
