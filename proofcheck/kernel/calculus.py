@@ -17,6 +17,7 @@ from proofcheck.core.goals import Context, Goal, Statement
 from proofcheck.core.terms import (
     HALF,
     INFINITY,
+    REALS,
     Term,
     abstract,
     bound,
@@ -40,6 +41,7 @@ TAYLOR_DEGREE = 7  # flint cuts series after 10 terms
 MAX_DEPTH = 16  # terms in an expansion; the cost grows as its cube
 MAX_CONSTANT_WORK = 10**7  # for one constant, such as a sum of some thousands of terms
 
+_ARITIES = {"num": 0, "pi": 0, "bound": 0, "log": 1, "exp": 1, "abs": 1, "div": 2, "pow": 2}
 _SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
 
@@ -83,8 +85,27 @@ def check(goal: Goal, certificate: Calculus, known: Sequence[object] = ()) -> Gr
 
 
 def verify(statement: Statement, certificate: Calculus) -> None:
-    """A statement with no names, about at most one bound variable, holds wherever its sides are defined."""
+    """An elementary statement, about at most one bound variable, holds wherever its sides are defined.
+
+    It comes from a certificate, so nothing has checked its types, and other checkers must read it the same way.
+    """
+    domains, terms = list(statement.over), [statement.lhs, statement.rhs]
+    while domains and domains[0].op == "filter":
+        match domains[0].args:
+            case wider, Term("le" | "lt", (low, high)):
+                domains[0] = wider
+                terms += low, high
+            case _:
+                break
+    if domains not in ([], [REALS]) or not all(_is_elementary(term, len(domains)) for term in terms):
+        raise Rejected("an imported statement must be elementary, and about all reals that meet some bounds")
     check(Goal(Context({}), statement), certificate)
+
+
+def _is_elementary(term: Term, variables: int) -> bool:
+    if term.op in ("add", "mul") or _ARITIES.get(term.op) == len(term.args):
+        return all(_is_elementary(arg, variables) for arg in term.args) and not term.loose >> variables
+    return False
 
 
 def problem_of(goal: Goal) -> Problem:
@@ -105,7 +126,7 @@ def problem_of(goal: Goal) -> Problem:
         outside = _outside(statement.over[0]) if statement.over and any(side.loose for side in sides) else ()
         return Problem([Alternative(*sides, _SIGNS[statement.relation]), *outside], *statement.labels[:1])
     [name], variable = names, fresh()
-    declaration = context.declarations[name.value.name] if name.op == "name" else None
+    declaration = context.declarations.get(name.value.name) if name.op == "name" else None
     if name.args or not declaration or declaration.kind not in ("value", "integer") or not declaration.domain:
         raise Rejected("calculus takes a real or an integer as its variable")
 

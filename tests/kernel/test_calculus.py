@@ -6,8 +6,9 @@ from fractions import Fraction
 import pytest
 
 from proofcheck.core.elaborate import elaborate
-from proofcheck.core.terms import num
-from proofcheck.kernel.calculus import Calculus, Reason, check, problem_of, settles, sign_at
+from proofcheck.core.goals import Statement
+from proofcheck.core.terms import Symbol, Term, bound, make, num
+from proofcheck.kernel.calculus import Calculus, Reason, check, problem_of, settles, sign_at, verify
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.notation import parse_claim
 from proofcheck.provers.analysis.calculus import prove
@@ -147,3 +148,18 @@ def test_whatever_settles_a_piece_agrees_with_its_points():
                 settled += 1
                 assert all(sign_at(lhs, rhs, num(point)) in (None, *signs) for point in points)
     assert settled > 300
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        make("if", make("pi"), num(1), num(0)),
+        make("log", num(-1), num(0)),
+        Term("name", (), Symbol("x")),
+        bound(0),
+    ],
+)
+def test_an_imported_statement_must_be_elementary(side):
+    """Another checker might read it differently."""
+    with pytest.raises(Rejected):
+        verify(Statement("<=", side, num(0)), Calculus((), (Reason(0, "point"),)))

@@ -16,13 +16,13 @@ from proofcheck.kernel.derivation.world import World
 
 BATCH = 256  # enough that some are left after a few case splits
 SIZE = 3  # of each set and of the sample space; integers take this many values and one more
-MAX_RANGE = 12
+MAX_RANGE = 12  # sums are unrolled
 OPERATIONS_PER_STEP = 6  # numpy calls that take as long as one step of normalising
 MAX_OPERATIONS = 3000  # for one formula
 MAX_NORMALISED = 80  # operators in a term that is brought to normal form only to be evaluated
 TOLERANCE = 1e-9  # within which numbers are equal
-ROUNDING = 1e-14
-MAX_TERM = 1e5
+ROUNDING = 1e-14  # a sum this small beside its terms is taken for zero
+MAX_VALUE = 1e6  # past this, rounding could pass for a failure
 MARGIN = 1e-6  # by which a goal must fail, relative to its sides
 
 Values = Any  # a float, or an array with one for each model
@@ -45,7 +45,8 @@ def refutes(scope: Scope, formula: Term) -> bool:
         excess = np.abs(left - right) if formula.op == "eq" else left - right
         failing = excess > MARGIN * (1 + np.abs(left) + np.abs(right))
         members = [
-            make("in", variable, *variable.args) for variable in {*scope.variables, *variables(formula)}
+            make("in", variable, *variable.args)
+            for variable in variables(make("tuple", formula, *scope.variables))
         ]
         for hypothesis in (*scope.hypotheses, *scope.noted, *members):
             if not np.any(failing):
@@ -81,7 +82,7 @@ def _samples(scope: Scope) -> "_Samples":
 class _Samples:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.admitted = np.ones(BATCH, dtype=bool)  # where no declared interval is empty
+        self.admitted = np.ones(BATCH, dtype=bool)  # where no declared interval is empty and no value is huge
         self._closed: dict[Term, Values] = {}
         self._members: dict[tuple[object, ...], Values] = {}
         self._operations = 0
@@ -142,7 +143,10 @@ class _Samples:
                 return (masses * values).sum(0)
         if term.op not in _FUNCTIONS:
             raise _Unknown
-        return _FUNCTIONS[term.op](*[self._value(arg, env) for arg in term.args]) * 1.0
+        value = _FUNCTIONS[term.op](*[self._value(arg, env) for arg in term.args]) * 1.0
+        if term.op in ("mul", "div", "pow", "exp", "add"):
+            self.admitted = self.admitted & (np.abs(value) < MAX_VALUE)
+        return value
 
     def _elements(self, domain: Term, env: Env) -> Iterator[tuple[Values, Values]]:
         """Each candidate member of a finite domain, and where it is one."""
@@ -276,9 +280,9 @@ def _bind(op: str, entries: list[tuple[Values, Values, Values]]) -> Values:
 
 
 def _sum(*terms: Values) -> Values:
-    """Zero where the terms cancel, and no number where they are so large that rounding could mislead."""
+    """Exactly zero where the terms cancel."""
     total, size = sum(terms, np.float64(0)), sum(map(np.abs, terms), np.float64(0))
-    return np.where(size > MAX_TERM, np.nan, total * (np.abs(total) > ROUNDING * size))
+    return total * (np.abs(total) > ROUNDING * size)
 
 
 def _tuple(*parts: Values) -> Values:
@@ -295,7 +299,7 @@ def _divided(a: Values, b: Values) -> Values:
 
 
 def _log(x: Values) -> Values:
-    return np.where(x == 0, 0, np.log(np.abs(x)))
+    return np.where((x == 0) | _equal(x, 1), 0, np.log(np.abs(x)))
 
 
 def _power(x: Values, y: Values) -> Values:
