@@ -3,8 +3,9 @@
 documents  files to pieces: prose, formulas with their macros expanded, and structure
 formulas   a formula's tokens to chains of shapes
 context    which chains are claims, and what the text says of their letters: passages
-readings   a passage to the claims that it may mean
-verdicts   the checker's verdicts on those claims to one verdict
+readings   a passage to the claims that it may mean, by `rewriting` its shapes and their `translation`
+trial      those claims to the checker, until one holds
+verdicts   what a step that fails is called
 """
 
 from proofcheck.notes.passage import Passage

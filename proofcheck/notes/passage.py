@@ -24,7 +24,7 @@ class Passage:
     crowded: bool = False  # whether much before it is unread, so that anything may have been assumed
     bases: tuple[Expr, ...] = ()  # of logarithms, as far as it says
     literal: bool = False  # whether letters such as `p` and `epsilon` are denied their usual ranges
-    help: Help = Help()
+    help: Help = field(default_factory=Help)
     span: Span = field(default=NOWHERE, compare=False, repr=False)
 
     @property

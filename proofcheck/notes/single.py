@@ -12,13 +12,13 @@ from proofcheck.notes.documents.tokens import Text
 from proofcheck.notes.formulas.shapes import ORDERS, Unreadable, call
 from proofcheck.notes.formulas.statements import Chain, statements
 from proofcheck.notes.passage import Passage
-from proofcheck.notes.readings.choices import Choices
 from proofcheck.notes.readings.reading import read_links
+from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.source import InputError, Source, Span
 
 
 def parse_latex(text: str, assume: Iterable[str] = ()) -> Claim:
-    """One chain in LaTeX, in its usual reading. Each assumption is LaTeX or the notation. Raises InputError."""
+    """The usual reading of one chain. Each assumption is LaTeX or the notation. Raises InputError."""
     source = Source("<claim>", text.replace("\r\n", "\n"))
     expander = Expander()
     expander.learn(CUSTOMARY)

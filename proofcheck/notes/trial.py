@@ -10,9 +10,9 @@ from proofcheck.notes.context.facts import Doubt, Grade, symbols
 from proofcheck.notes.formulas.shapes import ORDERS, Unreadable, call, is_call, names
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
-from proofcheck.notes.readings.choices import Choices
 from proofcheck.notes.readings.reading import Reading, read_links
 from proofcheck.notes.readings.relevance import basic, relevant
+from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.options import Options
 from proofcheck.results import StepResult, Verdict
 from proofcheck.source import InputError

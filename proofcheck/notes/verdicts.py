@@ -22,7 +22,7 @@ from proofcheck.options import Options
 from proofcheck.results import ClaimResult, StepResult, Verdict
 from proofcheck.source import InputError
 
-EFFORT = 0.25  # of the usual search: slips in notes have small counterexamples, and a chapter has hundreds of steps
+EFFORT = 0.25  # of the usual search: slips have small counterexamples, and a chapter has hundreds of steps
 
 Mender = Callable[[Claim, ClaimResult, Options], ClaimResult]
 _FLAGGED = (Verdict.REFUTED, Verdict.CONDITIONAL)
@@ -76,7 +76,7 @@ def _conclusion(links: Sequence[Link]) -> Link | None:
     formula = conclusion(
         [Step(call(link.relation.replace(":", ""), link.left, link.right)) for link in links]
     )
-    return formula and Link(formula.args[0], formula.operator, formula.args[1], span=links[-1].span)
+    return Link(formula.args[0], formula.operator, formula.args[1], span=links[-1].span) if formula else None
 
 
 def _mended(outcomes: list[_Outcome], position: int, mend: Mender, options: Options) -> StepResult:
@@ -168,6 +168,7 @@ def _excuse(trial: Trial, reading: Reading, trusted: bool, is_doubted: bool) -> 
     is_literal = any(
         isinstance(side, Number)
         for event in calls(call(",", link.left, link.right), "=")
+        if event.args[0].span.text[:1].isupper()
         for side in event.args
     )
     if is_doubted and (is_literal or len(constants) == 2):

@@ -74,7 +74,7 @@ def _moment(operator: str, subject: Expr, value: Expr) -> list[Expr]:
         pairs = zip(parts(subject, ","), values, strict=True)
         facts = [fact for pair in pairs if DOTS not in pair for fact in _moment(operator, *pair)]
         return facts if DOTS not in values else [call("unread", Name("a list of moments"), subject, value)]
-    defines = [call("defines", value, moments[0])] if is_symbol(squared(value) or value) else []
+    defines: list[Expr] = [call("defines", value, moments[0])] if is_symbol(squared(value) or value) else []
     alone = defines and len(moments) == 1 and symbols(subject) == {head(subject).name}
     return defines + ([] if alone else [call("moment", Name(operator), subject, value)])
 
@@ -106,7 +106,8 @@ _HALF = call("/", ONE, TWO)
 
 _phrase(
     r"(?:not|need not be) (?:necessarily |assumed )?(?:to be )?(?:mutually |pairwise )?"
-    r"(?:independent|iid|identically|uniform\w*|positive|negative|convex|concave|disjoint|distinct)(?: distributed)?",
+    r"(?:independent|iid|identically|uniform\w*|positive|negative|convex|concave|disjoint"
+    r"|distinct)(?: distributed)?",
     _nothing,
 )
 _phrase(r"discrete or continuous|continuous or discrete|finite (?:mean|variance|expectation)s?", _nothing)
@@ -144,7 +145,8 @@ _phrase(
 _phrase(rf"{_LAW} (?:of|for) <list>", _paired(lambda law, x: call("law of", law, x)), noun=True)
 _phrase(
     rf"{_HAS}(?:{_LAW}|probabilities|probability vector) <list>"
-    rf"|(?:distributed according to|(?:drawn|sampled) (?:iid |independently )?(?:from|according to)) {_FILLER}"
+    rf"|(?:distributed according to|(?:drawn|sampled) (?:iid |independently )?(?:from"
+    rf"|according to)) {_FILLER}"
     rf"(?:{_LAW} )?<list>",
     _paired(lambda x, law: call("~", x, law)),
 )
@@ -168,7 +170,8 @@ _phrase(
 _phrase(r"binary|bernoulli|bits?(?! \.)", _is("binary"))
 _phrase(r"uniform(?:ly)?(?: distributed| at random)?", _is("uniform"))
 _phrase(
-    r"(?:takes?|taking|with|has|on|over|of) (?:on )?(?:at most |exactly )?<one> (?:possible |distinct |different )?"
+    r"(?:takes?|taking|with|has|on|over|of) (?:on )?(?:at most |exactly )?<one> (?:possible |distinct "
+    r"|different )?"
     r"(?:values|outcomes|elements|symbols|points|letters)|of (?:size|cardinality) <one>",
     lambda subject, count: [call("size", subject, count)],
 )
@@ -178,7 +181,8 @@ _phrase(
 )
 _phrase(r"from <one> to <one>", lambda subject, source, target: [call("maps", subject, source, target)])
 _phrase(
-    rf"(?:(?:takes?|taking|with) (?:on |its |their )?values (?:in|on|from) |(?:bounded |supported )?(?:on|over|in) "
+    rf"(?:(?:takes?|taking|with) (?:on |its |their )?values (?:in|on|from) |(?:bounded "
+    rf"|supported )?(?:on|over|in) "
     rf"|with (?=(?:\w+ ){{0,3}}(?:alphabet|range|support))){_SET}<list>|<one> valued",
     _paired(lambda subject, domain: call("in", subject, domain)),
 )

@@ -37,12 +37,15 @@ class Mood(Enum):
 
 _MOODS = {
     Mood.ASIDE: r"(?:with |and )?equality(?: \w+){0,3}? (?:if and only if|iff|if|when|whenever|for|at)\b",
-    Mood.STATING: r"then|(?:we|you|one) (?:\w+ )?(?:have|has|get|gets|obtain|obtains|see|find|conclude|deduce)"
+    Mood.STATING: r"then|(?:we|you|one) (?:\w+ )?(?:have|has|get|gets|obtain|obtains|see|find|conclude"
+    r"|deduce)"
     r"|it (?:\w+ )?(?:holds|follows)|holds|hence|thus|therefore|consequently|so(?! that)|implies|gives|yields"
     r"|shows?|prove|says|states|becomes|reads|namely|satisfies|satisfy|obeys?|equals|;",
     Mood.LETTING: r"let|suppose|assume|fix|define|denote|throughout",
-    Mood.SUPPOSING: r"if and only if|only if|iff|if|when|whenever|provided|assuming|supposing|given|as long as"
-    r"|such that|subject to|satisfying|under|in (?:the )?case|for which|(?:letting|setting|defining)(?= [$#])",
+    Mood.SUPPOSING: r"if and only if|only if|iff|if|when|whenever|provided|assuming|supposing|given"
+    r"|as long as"
+    r"|such that|subject to|satisfying|under|in (?:the )?case|for which|(?:letting|setting"
+    r"|defining)(?= [$#])",
     Mood.QUANTIFYING: r"for (?:all|any|every|each)|for(?! instance| example)|any|every|arbitrary",
     Mood.EXPLAINING: r"where|here|with|consider|take|taking|choose|choosing|pick|put|set(?= [$#])|so that"
     r"|writing|substituting",
@@ -129,7 +132,7 @@ class _Reader:
             self._make_lasting()
 
     def _make_lasting(self) -> None:
-        """A sentence that claims nothing, such as "Given two independent variables.", is for those after it."""
+        """A sentence such as "Given two independent variables." is for those after it."""
         found = self.understanding
         if self._text.startswith(("given", "for")) and not re.search(r"\b(?:is|are)\b", self._text):
             found.facts = [(fact, True) for fact, _ in found.facts]
@@ -210,13 +213,11 @@ class _Reader:
             "so that",
         ):
             return
-        if self._mood in (Mood.LETTING, Mood.SUPPOSING) and word.startswith(("satisf", "obey", "holds")):
+        goes_on = word.startswith(("satisf", "obey", "holds")) or (  # "if we have", "let X satisfy"
+            mood == Mood.STATING and self._word_before in ("that", "if", "when", "suppose", "assume")
+        )
+        if goes_on and self._mood in (Mood.LETTING, Mood.SUPPOSING):
             return
-        if (
-            self._mood in (Mood.LETTING, Mood.SUPPOSING) and " " in word and mood == Mood.STATING
-        ):  # "if we have"
-            if self._word_before in ("that", "if", "when", "suppose", "assume"):
-                return
         if word in ("with", "take", "taking") and self._predicate:
             return
         self._settle()
@@ -286,7 +287,7 @@ class _Reader:
         self._predicate = self._mood == Mood.LETTING
 
     @staticmethod
-    def _bounded(items: list[Chain | object]) -> set[str]:
+    def _bounded(items: list[Chain | Term]) -> set[str]:
         """The numbers that "let $0 < p < 1$" introduces."""
         chains = [item for item in items if isinstance(item, Chain) and len(frozenset(item.sides)) > 1]
         sides = [[side for side in chain.sides if not is_constant(side)] for chain in chains]

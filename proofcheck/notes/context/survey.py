@@ -1,12 +1,11 @@
 """Goes through a document once, and makes a passage of each chain that it asserts."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
-from proofcheck.notation.tree import Call, Expr, Name, Number
-from proofcheck.notes.context import vocabulary
+from proofcheck.notation.tree import Expr, Name
+from proofcheck.notes.context import roles, vocabulary
+from proofcheck.notes.context.bases import stated_bases
 from proofcheck.notes.context.comments import Comments, Help, instructions, is_prose
 from proofcheck.notes.context.facts import (
     Doubt,
@@ -28,7 +27,7 @@ from proofcheck.notes.documents.markdown import MarkdownReader
 from proofcheck.notes.documents.pieces import Break, Close, Directive, Heading, Open, Piece
 from proofcheck.notes.documents.tokens import Text
 from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, quantity
-from proofcheck.notes.formulas.shapes import ORDERS, TWO, applied, call, head, is_call, names, nodes, parts
+from proofcheck.notes.formulas.shapes import ORDERS, TWO, applied, call, head, is_call, names, nodes
 from proofcheck.notes.formulas.statements import Chain, Link, Term
 from proofcheck.notes.passage import Passage
 from proofcheck.source import InputError, Source
@@ -61,7 +60,7 @@ class Survey:
         self._proof_help: Help | None = None  # that of the last theorem
         self._ignored = Ignored(pieces, self._comments)
         parts = list(sentences(self._ignored.pieces))
-        self._bases = [base for part in parts if isinstance(part, Sentence) for base in _bases(part)]
+        self._bases = [base for part in parts if isinstance(part, Sentence) for base in stated_bases(part)]
         self._started = self._knows_variation = False
         self._unknown_words = 0
         self._lead = _Lead()
@@ -147,7 +146,7 @@ class Survey:
         lead = self._lead if memory.paragraph.kind == "item" else _Lead()
         understanding = understand(sentence, lead.mood)
         self._unknown_words += understanding.unknown
-        for base in _bases(sentence):
+        for base in stated_bases(sentence):
             self._bases = [base, *self._bases]
         self._weigh(
             understanding.residue,
@@ -210,26 +209,30 @@ class Survey:
                 )
                 generic = applied(definition[0]).name in FUNCTION_LETTERS | MASS_LETTERS | set("UVWXYZ")
                 memory.add(
-                    call("defines", *definition, *_copies(definition, understanding)),
+                    call("defines", *definition, *roles.copies(definition, understanding)),
                     memory.document if wide and not generic else scope(lasting),
                 )
-                claims += _against_ours(definition, chain, sentence)
+                claims += roles.against_ours(definition, chain, sentence)
                 del links[0 if definition[0] in (links[0].left, links[0].right) else -1]
                 role = Role.GIVEN if role == Role.HYPOTHESIS else role
             elif (
-                (named := defined_by(chain)) and _is_helped(named[0], self._help) and not is_condition(chain)
+                (named := defined_by(chain))
+                and roles.is_helped(named[0], self._help)
+                and not (is_condition(chain) and role == Role.HYPOTHESIS)
             ):
                 role = Role.CITED if role == Role.HYPOTHESIS and not assertion.lasting else Role.CLAIM
-            elif role == Role.HYPOTHESIS and not _defines_ours(assertion):
+            elif role == Role.HYPOTHESIS and not roles.defines_ours(assertion):
                 self._hypothesis(chain, scope(lasting))
                 continue
-            elif _gives_masses(chain):
+            elif roles.gives_masses(chain):
                 self._hypothesis(chain, scope(lasting), tentative=True)
                 continue
             elif is_condition(chain) and not self._is_about_defined(chain):
-                self._hypothesis(chain, scope(lasting), tentative=role == Role.CLAIM and _is_order(chain))
+                self._hypothesis(
+                    chain, scope(lasting), tentative=role == Role.CLAIM and roles.is_order(chain)
+                )
                 continue
-            elif role == Role.HYPOTHESIS or _defines_ours(assertion):
+            elif role == Role.HYPOTHESIS or roles.defines_ours(assertion):
                 role = Role.CLAIM
             elif (
                 links[0].relation == "=" and is_symbol(links[0].left) and not memory.is_defined(links[0].left)
@@ -242,7 +245,7 @@ class Survey:
     def _is_about_defined(self, chain: Chain) -> bool:
         sides = [side for side in chain.sides if not is_constant(side)]
         known = self._help.declared
-        return _is_order(chain) and all(self._memory.is_defined(s) or symbols(s) <= known for s in sides)
+        return roles.is_order(chain) and all(self._memory.is_defined(s) or symbols(s) <= known for s in sides)
 
     def _definition(self, assertion: Assertion, sentence: Sentence) -> tuple[Expr, Expr] | None:
         """The head and body, if this defines something rather than says something of it."""
@@ -251,7 +254,7 @@ class Survey:
         if not definition:
             return None
         target, body = definition
-        if _is_helped(target, self._help):
+        if roles.is_helped(target, self._help):
             return None
         if assertion.marked or chain.links[0].relation != "=" or is_constant(body):
             return definition
@@ -321,94 +324,3 @@ def _denial(words: str) -> Doubt | None:
         if found := pattern.search(words):
             return Doubt(Grade.QUIET, f"the text {what} it (“{found[0].rstrip('#: ')}”)")
     return None
-
-
-def _copies(definition: tuple[Expr, Expr], understanding: Understanding) -> list[Expr]:
-    """The independent copies of its arguments that a definition speaks of."""
-    copies = [fact for fact, _ in understanding.facts if is_call(fact, "copy of")]
-    return [fact for fact in copies if parts(fact, "copy of")[1] in nodes(definition[0])]
-
-
-def _is_order(chain: Chain) -> bool:
-    return all(link.relation in ORDERS for link in chain.links)
-
-
-def _is_helped(target: Expr, help: Help) -> bool:
-    """Whether a comment has already said what this stands for."""
-    name, is_plain = names(target)[0], isinstance(target, Name)
-    meant = [each.pattern for each in help.meanings if names(each.pattern)[:1] == [name]]
-    return help.indexed.get(name) == (not is_plain) or any(
-        isinstance(each, Name) == is_plain for each in meant
-    )
-
-
-def _defines_ours(assertion: Assertion) -> bool:
-    """Whether this is the definition of a quantity that we know, such as "let H(X) = -sum ..."."""
-    link = assertion.chain.links[0]
-    spelled_out = any(head(node).name in ("sum", "sup", "max") for node in nodes(link.right))
-    letters = set(names(link.left)[1:])
-    is_head = is_call(link.left, "apply") and not letters.isdisjoint(names(link.left)[1:])
-    is_ours = applied(link.left).name in ("H", "I", "D", "KL", "TV", "Var", "Cov", "d") and is_head
-    return is_ours and (link.relation == ":=" or (link.relation == "=" and spelled_out and assertion.lasting))
-
-
-def _gives_masses(chain: Chain) -> bool:
-    """Whether this is like `p(x) = 1/n` or `P_X(0) = P_X(1) = 1/2`, which say what some masses are."""
-    masses = [
-        side
-        for side in chain.sides
-        if applied(side).name in ("p", "P") and _is_point(parts(side, "apply")[1])
-    ]
-    rest = {name for side in chain.sides if side not in masses for name in names(side)}
-    is_literal = len(masses) < len(chain.sides) or all(
-        is_constant(parts(side, "apply")[1]) for side in masses
-    )
-    is_equation = all(link.relation in ("=", ":=") for link in chain.links)
-    return (
-        is_equation
-        and chain.sides[0] in masses
-        and is_literal
-        and rest.isdisjoint(("P", "p", "Pr", "bbE", "E", "sum"))
-    )
-
-
-def _is_point(inside: Expr) -> bool:
-    return not any(is_call(node, *ORDERS, "!=", "in", "cup", "cap") for node in nodes(inside))
-
-
-def _against_ours(
-    definition: tuple[Expr, Expr], chain: Chain, sentence: Sentence
-) -> list[tuple[Chain, Role]]:
-    """The claim that a definition agrees with ours, if the text calls it by a name that we know."""
-    target, body = definition
-    text = " ".join(sentence.words)
-    named = [name for name, pattern in vocabulary.QUANTITIES.items() if pattern.search(text)]
-    if len(named) != 1 or not isinstance(target, Call) or target.operator != "apply":
-        return []
-    arguments = parts(target.args[1], ",", "||", ";")
-    is_usual = applied(target).name in vocabulary.LETTERS[named[0]] and not vocabulary.VARIANTS.search(text)
-    if len(arguments) != (1 if named == ["hb"] else 2) or not is_usual:
-        return []
-    ours = call("_", Name("h"), Name("b")) if named == ["hb"] else Name(named[0])
-    link = replace(chain.links[0], left=call("apply", ours, target.args[1], span=target.span), right=body)
-    return [(Chain((link,), chain.span), Role.CLAIM)]
-
-
-def _bases(sentence: Sentence) -> Iterable[Expr]:
-    """The bases of logarithms that a sentence states."""
-    text = " ".join(sentence.words)
-    for base, pattern in vocabulary.BASES.items():
-        if pattern.search(text):
-            yield TWO if base == "2" else Name("e")
-    terms = {f"${k}": item.shape for k, item in enumerate(sentence.items) if isinstance(item, Term)}
-    for word in re.findall(r"\bbase (?:(?:of \w+ \w+ |of \$\d+ )?is )?(\$\d+)", text):
-        if isinstance(terms[word], Number) or terms[word] == Name("e"):
-            yield terms[word]
-    shapes = [
-        *terms.values(),
-        *(side for item in sentence.items if isinstance(item, Chain) for side in item.sides),
-    ]
-    if Name("log") in shapes:
-        for name, sub, _ in map(head, shapes):
-            if name == "ln" or (name == "log" and isinstance(sub, Number)):
-                yield sub or Name("e")

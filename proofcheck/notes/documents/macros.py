@@ -126,10 +126,10 @@ class Expander(Stream):
         return list(iter(self.expanded, None))
 
     def expand(self, name: str, use: Token) -> None:
-        macro, self.last = self.macros[name], None
+        macro, self.last = self.macros[name], use
         arguments = {f"#{k}": self._value(each, use) for k, each in enumerate(macro.parameters, 1)}
-        ends = [self.last.end] if arguments and self.last and self.last.source is use.source else []
-        whole = use._replace(end=max([use.end, *ends]))
+        last = self.last if self.last and self.last.source is use.source else use
+        whole = use._replace(end=max(use.end, last.end))
         tokens: list[Token] = []
         for text in macro.body:
             if text in arguments:

@@ -212,8 +212,13 @@ IGNORED = frozenset(
         r"\checkmark",
         r"\enskip",
         r"\unskip",
+        "\\ ",
+        "\\\n",
+        "\\\t",
+        " ",
+        "\u200b",
+        "\ufeff",
     ]
-    + ["\\ ", "\\\n", "\\\t", " ", "\u200b", "\ufeff"]
 )
 SIZES = frozenset(
     [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]

@@ -21,10 +21,9 @@ from proofcheck.notes.formulas.shapes import (
     joined,
     names,
 )
-from proofcheck.notes.formulas.signs import Sign
+from proofcheck.notes.formulas.signs import MAX_NESTING, TOO_DEEP, Sign
 from proofcheck.source import NOWHERE, Span
 
-MAX_NESTING = 25  # brackets, fractions and scripts inside one another; real formulas stay under 10
 MAX_DIGITS = 100  # of one number
 
 OPENERS = frozenset({"(", "[", "{", "\\{", "floor(", "ceil(", "cases("})
@@ -117,7 +116,7 @@ class _Parser:
             return call(self._advance().text, self._sum(), span=self._span(start))
         left = self._sum()
         links: list[Expr] = []
-        while self._next.kind == "relation":
+        while self._signs[self._at].kind == "relation":
             operator, right = self._advance().text, self._sum()
             links.append(call(operator, left, right, span=self._span(start)))
             left = right
@@ -190,7 +189,7 @@ class _Parser:
         outer, self._bar = self._bar, self._bar if bar is None else bar
         self._depth += 1
         if self._depth > MAX_NESTING:
-            raise Unreadable(f"it is nested past the limit of {MAX_NESTING} levels")
+            raise Unreadable(TOO_DEEP)
         shape = read()
         self._bar = outer
         self._depth -= 1

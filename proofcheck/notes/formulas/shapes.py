@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from proofcheck.notation.tree import Call, Expr, Name, Number
+from proofcheck.notation.tree import Call, Expr, Name, Node, Number
 from proofcheck.source import NOWHERE, Span
 
 ORDERS = frozenset({"=", "<=", ">=", "<", ">"})
@@ -52,7 +52,7 @@ def integer(value: int) -> Expr:
 ZERO, ONE, TWO = integer(0), integer(1), integer(2)
 
 
-def is_call(shape: Expr | None, *operators: str) -> bool:
+def is_call(shape: Node | None, *operators: str) -> bool:
     return isinstance(shape, Call) and shape.operator in operators
 
 
@@ -61,7 +61,7 @@ def parts(shape: Expr, *operators: str) -> tuple[Expr, ...]:
     return shape.args if isinstance(shape, Call) and shape.operator in operators else (shape,)
 
 
-def joined(operator: str, items: "list[Expr] | tuple[Expr, ...]", span: Span = NOWHERE) -> Expr:
+def joined(operator: str, items: Sequence[Expr], span: Span = NOWHERE) -> Expr:
     return items[0] if len(items) == 1 else Call(operator, tuple(items), span=span)
 
 

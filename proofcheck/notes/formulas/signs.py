@@ -10,6 +10,8 @@ from proofcheck.notes.formulas import lexicon
 from proofcheck.source import Span
 
 MAX_TOKENS = 20_000  # in one formula; a display that fills a page has about 2,000
+MAX_NESTING = 25  # brackets, fractions and scripts inside one another; real formulas stay under 10
+TOO_DEEP = f"it is nested past the limit of {MAX_NESTING} levels"
 
 _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
 _JOINED = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): "<=", (">", "="): ">=", ("perp", "perp"): "perp"}
@@ -67,11 +69,13 @@ def _plain(tokens: list[Token]) -> str:
 
 
 class _Lexer(Stream):
-    def __init__(self, tokens: list[Token]) -> None:
-        super().__init__(tokens)
+    def __init__(self, tokens: list[Token], depth: int = 0) -> None:
+        super().__init__(tokens if depth <= MAX_NESTING else [])
+        self._depth = depth
         self.signs: list[Sign] = []
         self._last: Token | None = None
-        self._in_text: list[bool] = []
+        if depth > MAX_NESTING and tokens:
+            self.signs.append(Sign("unknown", TOO_DEEP, tokens[0].span))
         while self.pending:
             token = self.pending.pop()
             if token.text not in lexicon.IGNORED:
@@ -234,7 +238,7 @@ class _Lexer(Stream):
         argument = self.argument()
         if len(argument) == 1 and argument[0].text in lexicon.STYLES:  # as in `\bar\mathcal{A}`
             argument += [token.saying("{"), *self.argument(), token.saying("}")]
-        inner = _Lexer(argument).signs
+        inner = _Lexer(argument, self._depth + 1).signs
         if len(inner) == 3 and inner[0].is_("{"):
             inner = inner[1:2]
         span = _joined(token.span, (self.last or token).span)
@@ -262,6 +266,8 @@ class _Lexer(Stream):
         padded = bool(argument) and " " in (argument[0].text, argument[-1].text)
         if name in lexicon.OPERATOR_WORDS or (len(name) == 1 and name.isalpha() and not padded):
             self._name("bbE" if name == "E" else lexicon.OPERATOR_WORDS.get(name, spell(name)), span)
+        elif token.text == "\\mathit" and (own := words.replace("\\_", "_")).isidentifier():
+            self.signs.append(Sign("word", own, span))
         elif name.isalpha() and name.isascii() and name not in _NOT_NAMES and not padded:
             self.signs.append(Sign("word", name, span))
         elif token.text not in lexicon.TEXTS and not re.search("[a-zA-Z]{2}", re.sub(r"\\\w+", "", words)):
@@ -271,7 +277,7 @@ class _Lexer(Stream):
 
     def _stacked(self, token: Token) -> None:
         over, base = self.argument(), self.argument()
-        inner = _Lexer(base).signs
+        inner = _Lexer(base, self._depth + 1).signs
         if len(inner) == 1 and inner[0].kind == "relation":
             remark, relation = _plain(over), inner[0].text
             marks = (meant for mark, meant in _MARKED_RELATIONS.items() if re.fullmatch(mark, remark))

@@ -6,8 +6,8 @@ from proofcheck.notation import walk
 from proofcheck.notation.tree import Call, Comprehension, Expr, Name, Node
 from proofcheck.notes.formulas.operators import stem
 from proofcheck.notes.formulas.shapes import ONE, ORDERS, ZERO, call, calls, is_call, names
-from proofcheck.notes.readings.ledger import Ledger
-from proofcheck.notes.readings.letters import Letters
+from proofcheck.notes.translation.ledger import Ledger
+from proofcheck.notes.translation.letters import Letters
 
 _PROBABILITIES = ("p", "q", "P")
 _WEIGHTS = ("lambda", "alpha", "beta", "theta", "t", "epsilon", "delta")  # where `1 -` comes before them

@@ -23,14 +23,14 @@ from proofcheck.notes.formulas.shapes import (
     parts,
     substituted,
 )
-from proofcheck.notes.readings.choices import Choices
-from proofcheck.notes.readings.definitions import Definitions, with_meanings
-from proofcheck.notes.readings.ellipses import without_dots
-from proofcheck.notes.readings.helped import Helped
-from proofcheck.notes.readings.labels import labelled, selector
 from proofcheck.notes.readings.relevance import relevant
-from proofcheck.notes.readings.scopes import Scopes, applied_letters
-from proofcheck.notes.readings.sequences import lengths, over_values, unrolled, with_slices
+from proofcheck.notes.rewriting.choices import Choices
+from proofcheck.notes.rewriting.definitions import Definitions, with_meanings
+from proofcheck.notes.rewriting.ellipses import without_dots
+from proofcheck.notes.rewriting.labels import labelled, selector
+from proofcheck.notes.rewriting.scopes import Scopes, applied_letters
+from proofcheck.notes.rewriting.sequences import lengths, over_values, unrolled, with_slices
+from proofcheck.notes.translation.helped import Helped
 
 FIXED_LENGTH = 3  # of lists that the notation cannot leave open: the least with a first, a middle and a last
 
@@ -49,7 +49,7 @@ def _with_divergences(shape: Expr) -> Expr:
 
 
 class Prepared:
-    """Raises Unreadable if the `sides` cannot be read. Facts that cannot are dropped, and noted in `unread`."""
+    """Raises Unreadable for `sides`. A fact that cannot be read is dropped, and noted in `unread`."""
 
     def __init__(
         self, sides: Sequence[Expr], facts: Sequence[Expr], helped: Helped, choices: Choices, unroll: bool

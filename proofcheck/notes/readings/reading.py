@@ -12,16 +12,16 @@ from proofcheck.notes.formulas.operators import stem
 from proofcheck.notes.formulas.shapes import TWO, OpenList, Unreadable, call, is_call, names
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
-from proofcheck.notes.readings.choices import Choices
 from proofcheck.notes.readings.conventions import degree, give_usual_ranges, mentioned, uses_base
-from proofcheck.notes.readings.helped import Helped
-from proofcheck.notes.readings.hypotheses import Hypotheses
-from proofcheck.notes.readings.ledger import Ledger
-from proofcheck.notes.readings.letters import Letters
 from proofcheck.notes.readings.preparation import Prepared, not_read
 from proofcheck.notes.readings.relevance import MAX_TIES
-from proofcheck.notes.readings.sequences import lengths
-from proofcheck.notes.readings.translator import Translator
+from proofcheck.notes.rewriting.choices import Choices
+from proofcheck.notes.rewriting.sequences import lengths
+from proofcheck.notes.translation.helped import Helped
+from proofcheck.notes.translation.hypotheses import Hypotheses
+from proofcheck.notes.translation.ledger import Ledger
+from proofcheck.notes.translation.letters import Letters
+from proofcheck.notes.translation.translator import Translator
 
 # Ranges are read before laws, and laws before what may already follow from them.
 _FACT_ORDER = ("maps", "in", "size", "~", "law of", "is", "copy of", "same law")

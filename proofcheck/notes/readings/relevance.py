@@ -50,7 +50,7 @@ def _is_used(target: Expr, shapes: set[Expr]) -> bool:
         return is_applied or (stem(name) in MASS_LETTERS and own in shapes)
     is_label = not sub or is_constant(sub)
     if is_label:
-        return own in shapes or Name(name) in shapes and not sub
+        return own in shapes or (Name(name) in shapes and not sub)
     return any(
         head(shape).name == name and (head(shape).sub or stem(name) in MASS_LETTERS) for shape in shapes
     )

@@ -25,7 +25,7 @@ from proofcheck.notes.formulas.shapes import (
     nodes,
     parts,
 )
-from proofcheck.notes.readings.choices import Choices
+from proofcheck.notes.rewriting.choices import Choices
 
 _LOGARITHMS = ("log", "ln", "lg")
 
@@ -89,7 +89,7 @@ class Scopes:
         return [shape]
 
     def _takes_power(self, name: str, inside: Expr) -> bool:
-        """Whether `E(X - m)^2` is the mean of a square. It is if what is inside has the look of a deviation."""
+        """Whether `E(X - m)^2` is the mean of a square. It usually is, if it has the look of a deviation."""
         if name in _LOGARITHMS:
             return self.choices.rather("a power is inside the logarithm before it")
         is_deviation = any(applied(node).name in ("E", "bbE") or node == Name("mu") for node in nodes(inside))

@@ -1,7 +1,7 @@
 """Sums, products and extrema: what their subscripts bind, and over what."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.notation import replace, walk
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name
@@ -25,11 +25,11 @@ from proofcheck.notes.formulas.shapes import (
     nodes,
     parts,
 )
-from proofcheck.notes.readings import sets
-from proofcheck.notes.readings.ledger import INFINITY, is_interval
+from proofcheck.notes.translation import sets
+from proofcheck.notes.translation.ledger import INFINITY, Binding, is_interval
 
 if TYPE_CHECKING:
-    from proofcheck.notes.readings.translator import Translator
+    from proofcheck.notes.translation.translator import Translator
 
 _EXTREMA = ("min", "max", "sup", "inf")
 _FLIPPED = {">": "<", ">=": "<="}
@@ -52,18 +52,18 @@ def each(t: "Translator", shape: Call, read: Callable[[Expr], Expr]) -> Expr:
     binding, domain = _range(t, name, low, high)
     with t.binding({name: binding}):
         body = read(term)
-    if read == t.value and isinstance(body, Index) and body.indices[-1] == counter:
-        if counter not in (node for index in body.indices[:-1] for node in walk(index)):
-            return Index(body.base, (*body.indices[:-1], domain), span=shape.span)
+    uses = sum(node == counter for node in walk(body))
+    if read == t.value and isinstance(body, Index) and body.indices[-1] == counter and uses == 1:
+        return Index(body.base, (*body.indices[:-1], domain), span=shape.span)
     return Comprehension(body, (Generator(name, domain),), span=shape.span)
 
 
-def _range(t: "Translator", name: str, low: Expr, high: Expr) -> tuple[Any, Expr]:
+def _range(t: "Translator", name: str, low: Expr, high: Expr) -> tuple[Binding, Expr]:
     if Name("infinity") in (*nodes(low), *nodes(high)):
         raise Unreadable("it has an infinite sum")
     ends = [t.number(simplified(end) if not end.span.end else end) for end in (low, high)]
     first, last = map(linear, ends)
-    binding = t.new_binding(f"range {name} {ends}#", None if first is None or last is None else (first, last))
+    binding = Binding(f"range {name} {ends}#", None if first is None or last is None else (first, last))
     t.ledger.set(binding.key).fixed = domain = call("..", *ends)
     return binding, domain
 
@@ -137,7 +137,8 @@ def _subscript(
                 raise Unreadable(f"it ranges over `{' '.join(item.span.text.split())[:30]}`")
         elif not _bounded(item, bounds, waiting, sup):
             conditions.append(item)
-    shared = _Bounds(*(next((b[k] for b in bounds.values() if b[k]), None) for k in (0, 1)))
+    lows, highs = (b.low for b in bounds.values()), (b.high for b in bounds.values())
+    shared = _Bounds(next(filter(None, lows), None), next(filter(None, highs), None))
     for name, found in bounds.items():
         low, high = found.low or shared.low, found.high or (sup and (sup, False)) or shared.high
         bounds[name] = found if found.domain else _Bounds(low, high)
@@ -162,7 +163,7 @@ def _bounded(item: Expr, bounds: dict[str, _Bounds], waiting: list[str], sup: Ex
     if relation in ("in", "subset", "~") and own and set(own) <= bounds.keys():
         factors = parts(right, "*") if is_call(bare(left), ",") else (right,)
         factors = (
-            factors if len(factors) == len(own) else [parts(right, "^")[0] if own[1:] else right] * len(own)
+            factors if len(factors) == len(own) else (parts(right, "^")[0] if own[1:] else right,) * len(own)
         )
         bounds |= dict.fromkeys(waiting, _Bounds(domain=right))
         domains = [call("subset", right) if relation == "subset" else factor for factor in factors]
@@ -182,7 +183,8 @@ def _bounded(item: Expr, bounds: dict[str, _Bounds], waiting: list[str], sup: Ex
     for variable, limit, side in ((left, right, "high"), (right, left, "low")):
         is_limit = bounds.keys().isdisjoint(names(limit)) and relation in ("<", "<=")
         if is_limit and isinstance(variable, Name) and variable.name in bounds:
-            bounds[variable.name] = bounds[variable.name]._replace(**{side: (limit, relation == "<")})
+            old, new = bounds[variable.name], (limit, relation == "<")
+            bounds[variable.name] = old._replace(high=new) if side == "high" else old._replace(low=new)
             return True
     return False
 
@@ -207,20 +209,20 @@ def _generator(
     )
     is_function = any(applied(node).name == name for node in nodes(body)) or name in ("f", "g")
     binding, written = (
-        t.new_binding(t.alphabet_of_value(name) if name not in COUNTERS else f"any {name}#"),
+        Binding(t.alphabet_of_value(name) if name not in COUNTERS else f"any {name}#"),
         None,
     )
     if operator in _EXTREMA and (is_function or is_call(domain, "subset") or name[0].isupper()):
         written = _test_functions(t, name, bounds, body)
     elif operator in _EXTREMA and not is_discrete and not (domain and sets.is_named(t, domain)):
         written = sets.written(t, domain) if domain else _interval(t, bounds)
-        binding = t.new_binding(f"real {name}#")
+        binding = Binding(f"real {name}#")
     elif isinstance(domain, Name) and domain.name in t.subsets:
         conditions.append(call("in", variable, domain))
     elif domain and isinstance(shape := _range_shape(t, domain), tuple):
         binding, written = _range(t, name, *shape)
     elif domain:
-        binding = t.new_binding(sets.key_of(t, domain))
+        binding = Binding(sets.key_of(t, domain))
     elif high and (low or name in COUNTERS | SIZES):
         first = simplified(call("+", low[0], integer(low[1]))) if low and low[1] else low[0] if low else ONE
         last = simplified(call("+", high[0], integer(-1))) if high[1] else high[0]
@@ -263,7 +265,7 @@ def _interval(t: "Translator", bounds: _Bounds) -> Expr:
 
 
 def _test_functions(t: "Translator", name: str, bounds: _Bounds, body: Expr) -> Expr:
-    """The functions that `sup_{0 <= f <= 1}` ranges over. A difference of masses is linear, so sets do too."""
+    """The functions that `sup_{0 <= f <= 1}` is over. They serve for sets too, if the term is linear."""
     values: Expr = call("[]", ZERO, ONE)
     if name[0].isupper():
         terms = [parts(term, "neg")[0] for term in parts(bare(parts(bare(body), "abs")[0]), "+")]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, TypeVar, cast
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from proofcheck.notation import walk
 from proofcheck.notation.tree import (
@@ -29,6 +30,13 @@ INFINITY = Name("inf")
 BIT = call("set", ZERO, ONE)
 _PLACEHOLDER = "?"
 _ORDER = ("integer", "real", "distribution", "function", "convex", "concave", "draw", "random", "let")
+
+
+class Binding(NamedTuple):
+    """A variable that ranges over the set `key`, or between two `ends`."""
+
+    key: str
+    ends: tuple[Linear, Linear] | None = None
 
 
 @dataclass
@@ -197,7 +205,7 @@ class Ledger:
             return call("..", written(low), written(greatest_number))
         sizes = [top for top in tops.values() if not top.keys() & COUNTERS] or list(tops.values())
         if not sizes:
-            sizes = [{self.note("n" if self._is_free("n") else "n_max", "integer").name: ONE.value}]
+            sizes = [{self.note("n" if self._is_free("n") else "n_max", "integer").name: Fraction(1)}]
         top = joined("max", [written(form) for form in sizes])
         for form in [*tops.values(), *filter(None, [greatest_number])]:
             if form not in sizes and form != low:
@@ -242,11 +250,12 @@ class Ledger:
             return Declare("distribution", (target,), joined("tuple", sets), over)
         values, interval = (
             self.set(symbol.values),
-            _interval(symbol) or (symbol.like and _interval(symbol.like)),
+            _interval(symbol) or _interval(symbol.like or symbol),
         )
         if symbol.kind == "function" and not values.numeric and not values.fixed and not interval:
-            sets = [each.domain for each in over]
-            signature = call("functions", joined("tuple", sets), self.domain(symbol.values))
+            signature = call(
+                "functions", joined("tuple", [each.domain for each in over]), self.domain(symbol.values)
+            )
             return Declare("function", (Name(symbol.name),), signature)
         if symbol.kind in ("convex", "concave"):
             return Declare(symbol.kind, (target,), interval or call("()", call("neg", INFINITY), INFINITY))

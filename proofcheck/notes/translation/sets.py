@@ -13,13 +13,14 @@ from proofcheck.notes.formulas.shapes import (
     head,
     is_call,
     joined,
+    names,
     parts,
     substituted,
 )
-from proofcheck.notes.readings.ledger import BIT, INFINITY, is_interval
+from proofcheck.notes.translation.ledger import BIT, INFINITY, Binding, is_interval
 
 if TYPE_CHECKING:
-    from proofcheck.notes.readings.translator import Translator
+    from proofcheck.notes.translation.translator import Translator
 
 _EVERYTHING = call("()", call("neg", INFINITY), INFINITY)
 
@@ -51,7 +52,7 @@ def key_of(t: "Translator", shape: Expr) -> str:
         return shape.name
     if applied(shape).name == "support" and isinstance(shape, Call):
         inside = shape.args[1]
-        domain = call("support", t.value(inside) if t.letters.is_random(inside) else t.law(inside))
+        domain: Expr = call("support", t.value(inside) if t.letters.is_random(inside) else t.law(inside))
     else:
         domain = written(t, shape)
     if is_interval(domain):
@@ -83,7 +84,7 @@ def written(t: "Translator", shape: Expr) -> Expr:
             return written(t, call(",", *parts(inside, ",")))
         case Call(",", (Call("each", (term, counter, low, high)),)) if term == counter:
             return call("..", t.number(low), t.number(high))
-        case Call(",", members) if not any(t.mentions(member) for member in members):
+        case Call(",", members) if not any(names(member) for member in members):
             return call("set", *map(t.number, members))
         case Name("bbR"):
             return _EVERYTHING
@@ -126,7 +127,7 @@ def size(t: "Translator", shape: Expr) -> Expr | None:
     """What `|shape|` is, if it counts a set."""
     if isinstance(shape, Name) and shape.name in t.subsets:
         over = Generator("x", t.ledger.domain(f"{shape.name}#0"))
-        with t.binding({"x": t.new_binding(f"{shape.name}#0")}):
+        with t.binding({"x": Binding(f"{shape.name}#0")}):
             return call("sum", Comprehension(indicator(t, shape, Name("x")), (over,)))
     is_variable = (
         isinstance(shape, Name) and shape.name in t.letters.random and shape.name in t.letters.counted

@@ -1,4 +1,4 @@
-"""Mass functions: `p(x, y)`, `p(x | y)`, `P_{X|Y}`, `p_i` and `Pr(...)`. The arguments choose the distribution."""
+"""Mass functions: `p(x, y)`, `p(x | y)`, `P_{X|Y}`, `p_i` and `Pr(...)`, whose arguments choose the law."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,18 +23,19 @@ from proofcheck.notes.formulas.shapes import (
     parts,
     substituted,
 )
-from proofcheck.notes.readings import sets
-from proofcheck.notes.readings.labels import selector
-from proofcheck.notes.readings.letters import EVENTS, leaves, slots
+from proofcheck.notes.rewriting.labels import selector
+from proofcheck.notes.translation import sets
+from proofcheck.notes.translation.ledger import Binding
+from proofcheck.notes.translation.uses import EVENTS, leaves, slots
 
 if TYPE_CHECKING:
-    from proofcheck.notes.readings.translator import Translator
+    from proofcheck.notes.translation.translator import Translator
 
 _HOLE = Name("·")
 
 
 class _Slot(NamedTuple):
-    """A variable and its value. With no value, the variable itself is the argument; with no variable, an event."""
+    """A variable and its value, a variable that is its own argument, or an event with no variable."""
 
     variable: Expr | None
     value: Expr | None
@@ -132,7 +133,7 @@ def _own_variable(t: "Translator", letter: str, shape: Expr) -> Expr:
 
 def _events(t: "Translator", letter: str, found: list[_Slot]) -> list[Expr]:
     """Each slot as an event, or as its variable if it has no value."""
-    trees = []
+    trees: list[Expr] = []
     for variable, value in found:
         if variable is None and value is not None:
             if letter not in t.letters.laws:
@@ -175,7 +176,7 @@ def is_plain(t: "Translator", letter: str) -> bool:
 def mass(t: "Translator", target: Expr, inside: Expr | None) -> Expr:
     letter, sub, _ = head(target)
     if sub and not selector(sub) and inside is None:  # p_i, or p_{ij}
-        sub, inside = None, joined(",", parts(sub, ",", "*"))
+        inside, sub = joined(",", parts(sub, ",", "*")), None
         if is_call(inside, ",", "|") and letter not in t.letters.structured:
             raise Unreadable(f"it is not clear what {letter} with two indices is")
     if inside is None and not sub:
@@ -194,9 +195,8 @@ def mass(t: "Translator", target: Expr, inside: Expr | None) -> Expr:
     if all(
         (value is not None and not t.letters.is_random(value)) or variable is None
         for variable, value in first
-    ):
-        if letter in t.letters.laws or all(value is not None for _, value in given):
-            return Call("Pr", tuple(values), tuple(conditions))
+    ) and (letter in t.letters.laws or all(value is not None for _, value in given)):
+        return Call("Pr", tuple(values), tuple(conditions))
     if any(variable is None for variable, _ in first):
         raise Unreadable("a mass function in it has both events and variables")
     return _at_random_point(t, letter, first, given)
@@ -222,7 +222,7 @@ def _at_random_point(t: "Translator", letter: str, first: list[_Slot], given: li
 def _mass_of_set(t: "Translator", target: Expr, inside: Expr) -> Expr:
     """`P(A)` or `P(A^c)`, where `A` is a set of outcomes."""
     subset = Name(head(inside).name.removesuffix("bar"))
-    with t.binding({"x": t.new_binding(f"{subset.name}#0")}):
+    with t.binding({"x": Binding(f"{subset.name}#0")}):
         within = sets.indicator(t, subset, Name("x"))
         term = call(
             "*",
@@ -283,7 +283,7 @@ def outcomes_key(t: "Translator", tree: Expr) -> str | None:
 
 
 def pointwise(t: "Translator", shape: Expr, values: Sequence[Expr] = ()) -> tuple[Expr, list[str], list[str]]:
-    """A distribution as its mass at a point. Also the letters of that point, and those of what it is given."""
+    """A distribution as its mass at a point. Also the letters of the point, and of what it is given."""
     point: dict[str, None] = {}
     given: dict[str, None] = {}
     spare = Name(

@@ -12,7 +12,7 @@ from proofcheck.notes.formulas.linear import whole_number
 from proofcheck.notes.formulas.shapes import Unreadable, bare, is_call, nodes
 
 if TYPE_CHECKING:
-    from proofcheck.notes.readings.translator import Translator
+    from proofcheck.notes.translation.translator import Translator
 
 Line = Declare | Draw | Define
 

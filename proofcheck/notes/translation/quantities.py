@@ -22,13 +22,14 @@ from proofcheck.notes.formulas.shapes import (
     nodes,
     parts,
 )
-from proofcheck.notes.readings import binders, masses
-from proofcheck.notes.readings.labels import selector
-from proofcheck.notes.readings.letters import leaves, slots
-from proofcheck.notes.readings.sequences import lowered
+from proofcheck.notes.rewriting.labels import selector
+from proofcheck.notes.rewriting.sequences import lowered
+from proofcheck.notes.translation import binders, masses
+from proofcheck.notes.translation.ledger import Binding
+from proofcheck.notes.translation.uses import leaves, slots
 
 if TYPE_CHECKING:
-    from proofcheck.notes.readings.translator import Translator
+    from proofcheck.notes.translation.translator import Translator
 
 
 def translated(t: "Translator", shape: Call) -> Expr:
@@ -94,7 +95,7 @@ def _entropy(t: "Translator", first: Expr, inside: Expr) -> Expr:
 def _summed(t: "Translator", letters: Sequence[str], term: Callable[[], Expr]) -> Expr:
     """The sum of a term over all values of some letters."""
     keys = {name: t.alphabet_of_value(name) for name in letters}
-    with t.binding({name: t.new_binding(key) for name, key in keys.items()}):
+    with t.binding({name: Binding(key) for name, key in keys.items()}):
         body = term()
     generators = tuple(Generator(name, t.ledger.domain(key)) for name, key in keys.items())
     return call("sum", Comprehension(body, generators)) if keys else body
@@ -208,9 +209,8 @@ def _expectation(t: "Translator", sub: Expr, inside: Expr) -> Expr:
         and capitals
         and not uses_values
         and not is_call(parts(law, "apply")[-1], "|")
-    ):
-        if not is_call(head(law).sub, "|"):
-            return _partial(t, joined(",", [Name(t.variable_of(name)) for name in point]), inside)
+    ) and not is_call(head(law).sub, "|"):
+        return _partial(t, joined(",", [Name(t.variable_of(name)) for name in point]), inside)
     for name in [] if uses_values else point + [name for name in given if name in t.bound]:
         inside = lowered(inside, Name(t.variable_of(name)))
     inside = _applied_at(t, inside, point)
@@ -261,7 +261,7 @@ def _under_declared(t: "Translator", letter: str, point: list[str], inside: Expr
     law, name = Name(letter), point[0]
     key = t.helped.index_key(t, law) or f"support {letter}#"
     t.ledger.set(key).fixed = t.ledger.set(key).fixed or call("support", law)
-    with t.binding({name: t.new_binding(key)}):
+    with t.binding({name: Binding(key)}):
         is_random = is_call(inside, "|") or t.letters.is_random(inside)
         body = t.number(call("apply", Name("bbE"), inside) if is_random else inside)
     return call(

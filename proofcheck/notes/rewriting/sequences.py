@@ -30,8 +30,8 @@ from proofcheck.notes.formulas.shapes import (
     parts,
     substituted,
 )
-from proofcheck.notes.readings.choices import Choices
-from proofcheck.notes.readings.ellipses import written_out
+from proofcheck.notes.rewriting.choices import Choices
+from proofcheck.notes.rewriting.ellipses import written_out
 
 _SEPARATORS = ("|", "||", ";", ":", ",", "()", "*")
 _TAKE_LISTS = ("independent", "same law", "pairwise independent", "uncorrelated", "->", "function of", "is")
@@ -72,12 +72,12 @@ def _slices(shape: Expr) -> list[Expr]:
     name, sub, sup = head(shape)
     if not name:
         return _indexed_list(shape)
-    before, after = (ONE, None), (None, _LENGTH)
+    ranges: list[tuple[Expr, Expr]]
     match sub, sup:
-        case None, Name() | Call("+") if name != "e" and sup != Name("c") and not name.startswith("cal"):
-            ranges = [(ONE, sup)]
-        case ((Name() | Number() | Call("+")), (Name() | Call("+"))):
-            ranges = [(sub, sup)]
+        case None, Name() | Call("+") as high if name != "e" and sup != Name("c") and name[:3] != "cal":
+            ranges = [(ONE, high)]
+        case Name() | Number() | Call("+") as low, Name() | Call("+") as high:
+            ranges = [(low, high)]
         case Call(":", (low, high)), None:
             ranges = [(low, high)]
         case Call("[]", (Call(":", (low, high)),)), None:
@@ -85,16 +85,16 @@ def _slices(shape: Expr) -> list[Expr]:
         case Call("[]" | "<=", (high,)), None:
             ranges = [(ONE, high)]
         case Call("<", (bound,)), None:
-            ranges = [(before[0], _moved(bound, -1))]
+            ranges = [(ONE, _moved(bound, -1))]
         case Call(">", (bound,)), None:
-            ranges = [(_moved(bound, 1), after[1])]
+            ranges = [(_moved(bound, 1), _LENGTH)]
         case Call("neg" | "!=", (Name() as left_out,)), None:
             ranges = [(ONE, _moved(left_out, -1)), (_moved(left_out, 1), _LENGTH)]
         case _:
             return []
     counter = Name(next(each for each in ("i", "j", "k", "l", "i'") if each not in names(shape)))
     member = call("_", Name(name, span=shape.span), counter, span=shape.span)
-    return [call("each", member, counter, low, high, span=shape.span) for low, high in ranges if low and high]
+    return [call("each", member, counter, low, high, span=shape.span) for low, high in ranges]
 
 
 def _indexed_list(shape: Expr) -> list[Expr]:

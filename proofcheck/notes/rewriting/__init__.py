@@ -1,0 +1,1 @@
+"""Shapes to shapes: dots, scopes, shorthands and definitions, each given one spelling."""

@@ -1,0 +1,77 @@
+"""Shapes that stand for events: relations, and sets of outcomes built from letters."""
+
+from typing import TYPE_CHECKING
+
+from proofcheck.notation.tree import Call, Comprehension, Expr, Name
+from proofcheck.notes.formulas.shapes import (
+    ONE,
+    ORDERS,
+    Unreadable,
+    applied,
+    bare,
+    call,
+    head,
+    is_call,
+    joined,
+    parts,
+)
+from proofcheck.notes.translation import binders, sets
+
+if TYPE_CHECKING:
+    from proofcheck.notes.translation.translator import Translator
+
+
+def event(t: "Translator", shape: Expr) -> Expr:
+    shape = bare(shape)
+    match shape:
+        case Call("=" | "!=" as relation, (left, right)):
+            return _equation(t, relation, left, right)
+        case Call(relation, (left, right)) if relation in ORDERS:
+            return call(relation, t.number(left), t.number(right), span=shape.span)
+        case Call("in" | "not in" as relation, (left, right)):
+            inside = sets.membership(t, left, right)
+            return inside if relation == "in" else call("not", inside)
+        case Call("," | "and" | "cap" | "*" | "or" | "cup" as connective, members):
+            word = "or" if connective in ("or", "cup") else "and"
+            return joined(word, [_conjunct(t, member, word) for member in members], shape.span)
+        case Call("not", (inner,)) | Call("^", (inner, Name("c" | "complement" | "C"))):
+            return call("not", event(t, inner), span=shape.span)
+        case Call("minus", (first, second)):
+            return call("and", event(t, first), call("not", event(t, second)))
+        case Call(":" | "|", (Name("omega") | Call("in", (Name("omega"), _)), condition)):
+            return event(t, condition)
+        case Call("apply", _) if applied(shape).name in ("union", "intersection"):
+            return binders.translated(t, shape)
+        case Name(name) if name.endswith("bar") and name not in t.letters.definitions:
+            t.letters.events.add(name[:-3])
+            t.letters.random.add(name[:-3])
+            return call("not", event(t, Name(name[:-3], span=shape.span)))
+    if head(shape).name in t.letters.events and not head(shape).sup:
+        return call("=", t.number(shape), ONE, span=shape.span)
+    raise Unreadable(f"`{' '.join(shape.span.text.split())[:40]}` is not read as an event")
+
+
+def _conjunct(t: "Translator", member: Expr, word: str) -> Expr:
+    if isinstance(member, Call) and member.operator == "each":
+        indicators = binders.each(t, member, lambda each: call("ind", event(t, each)))
+        return call("=", call("max" if word == "or" else "min", indicators), ONE)
+    return event(t, member)
+
+
+def _equation(t: "Translator", relation: str, left: Expr, right: Expr) -> Expr:
+    pairs = parts(bare(left), ","), parts(bare(right), ",")
+    if len(pairs[0]) == len(pairs[1]) > 1:
+        equal = call("and", *(_equation(t, "=", *pair) for pair in zip(*pairs, strict=True)))
+        return equal if relation == "=" else call("not", equal)
+    first, second = t.value(left), t.value(right)
+    if any(isinstance(tree, Comprehension) or is_call(tree, "tuple") for tree in (first, second)):
+        return call(relation, first, second, span=left.span)
+    keys = t.set_of(first), t.set_of(second)
+    binding = t.ranging(bare(right))
+    if keys[0] and binding and binding.ends:
+        t.element(right, keys[0])
+    elif keys[0] and keys[1]:
+        t.ledger.unify(keys[0], keys[1])
+    else:
+        first, second = t.number(left), t.number(right)
+    return call(relation, first, second, span=left.span._replace(end=max(left.span.end, right.span.end)))

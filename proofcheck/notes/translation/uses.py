@@ -1,0 +1,61 @@
+"""The ways in which a shape uses its letters."""
+
+from collections.abc import Iterator
+
+from proofcheck.notation.tree import Call, Expr, Name
+from proofcheck.notes.formulas.operators import MASS_LETTERS, SIZES, quantity, stem
+from proofcheck.notes.formulas.shapes import BIG, applied, bare, calls, counters, head, is_call, names, parts
+
+COMPARISONS = ("=", "!=", "<=", ">=", "<", ">", "in", "not in")
+EVENTS = (*COMPARISONS, "and", "or", "not")
+AVERAGES = ("E", "Var", "Cov")
+_CONSTANTS = ("e", "pi", "infinity", "·", "complement")
+
+
+def is_variable(shape: Expr) -> bool:
+    """Not so of `P` in "the distribution P, with mass function p"."""
+    return bool(names(shape)) and stem(names(shape)[0]) not in MASS_LETTERS
+
+
+def compares(shape: Expr) -> bool:
+    """Whether there is a relation in a shape, other than in the subscript of its operator."""
+    return bool(calls(parts(shape, "apply")[-1], *COMPARISONS))
+
+
+def leaves(shape: Expr) -> Iterator[str]:
+    """The letters whose values a shape uses, outside any average in it."""
+    match shape:
+        case Name(name) if name not in _CONSTANTS:
+            yield name
+        case Call("_", (Name(name), sub)):
+            yield name
+            yield from (letter for letter in leaves(sub) if letter[0].isupper() and letter not in SIZES)
+        case Call("^", (inner, Name("c" | "complement"))) | Call("is" | "copy", (inner, _)):
+            yield from leaves(inner)
+        case Call("each", (term, Name(counter), *_)):
+            yield from (name for name in leaves(term) if name != counter)
+        case Call("apply", (_, inside)) if quantity(shape) in AVERAGES or applied(shape).name == "Pr":
+            yield from (
+                name for each in slots(inside)[1] if not is_call(each, *EVENTS) for name in leaves(each)
+            )
+        case Call("apply", (target, inside)):
+            is_probability = stem(head(target).name) in MASS_LETTERS and is_call(slots(inside)[0][0], *EVENTS)
+            if quantity(shape) not in ("H", "I", "KL", "TV") and not is_probability:
+                bound = counters(head(target).sub) if head(target).name in BIG else ()
+                yield from (name for name in leaves(inside) if name not in bound)
+        case Call(operator, args) if operator not in ("unread", "undefined", "table", "norm"):
+            for arg in args:
+                yield from leaves(arg)
+
+
+def slots(inside: Expr) -> tuple[list[Expr], list[Expr]]:
+    """The members of the list before the bar, and of that after it."""
+
+    def members(shape: Expr) -> list[Expr]:
+        shape = bare(shape)
+        listed = is_call(shape, "*") and all(head(f).name or is_call(f, "each") for f in parts(shape, "*"))
+        items = parts(shape, ",", "*") if listed or is_call(shape, ",") else ()
+        return [each for item in items for each in members(item)] or [shape]
+
+    first, *rest = parts(inside, "|")
+    return members(first), [each for part in rest for each in members(part)]
