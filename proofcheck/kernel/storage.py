@@ -3,6 +3,7 @@
 Reading builds plain data and nothing else, and vouches for none of it: the kernel checks what it is given.
 """
 
+import sys
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from functools import cache
@@ -19,8 +20,15 @@ from proofcheck.notation import parse_claim, parse_expression
 from proofcheck.source import InputError
 
 VERSION = 1
-_PACKAGE = "proofcheck."
-_RECORD_PACKAGES = ("core", "kernel", "models")
+# A record is tagged by its kind and its class's name, so that it may move between the modules of a kind.
+_KINDS = {
+    "theorem": "proofcheck.kernel.storage",
+    "shannon": "proofcheck.kernel.shannon",
+    "derivation": "proofcheck.kernel.derivation",
+    "calculus": "proofcheck.kernel.calculus",
+    "core": "proofcheck.core",
+    "model": "proofcheck.models.model",
+}
 
 
 class Saved(NamedTuple):
@@ -81,7 +89,7 @@ def encode(value: object) -> dict[str, Any]:
         return positions[term]
 
     def plain(value: Any) -> Any:
-        kind = type(value)
+        kind: Any = type(value)
         if kind is int or kind is str or kind is bool or value is None:
             return value
         if kind is tuple:
@@ -113,7 +121,7 @@ def decode(stored: Any) -> Any:
         for op, args, value in stored["terms"]:
             terms.append(Term(op, tuple(terms[arg] for arg in args), _built(value, terms)))
         return _built(stored["value"], terms)
-    except (ArithmeticError, AttributeError, ImportError, LookupError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"the stored certificate or model is damaged: {error}") from error
 
 
@@ -148,12 +156,7 @@ def _built(data: Any, terms: list[Term]) -> Any:
 
             integers, shape, entries = content
             return np.array(entries, np.int64 if integers else object).reshape(shape)
-    module, _, name = tag.rpartition(".")
-    if module.partition(".")[0] in _RECORD_PACKAGES:
-        kind = getattr(import_module(_PACKAGE + module), name)
-        if (record := _record(kind)) and record[0] == tag:
-            return kind(*content)
-    raise ValueError(f"unknown kind {tag}")
+    return _class(tag)(*content)
 
 
 def _real(text: str) -> Any:
@@ -169,7 +172,19 @@ def _real(text: str) -> Any:
 @cache
 def _record(kind: Any) -> tuple[str, tuple[str, ...]] | None:
     """The tag and the fields of a dataclass or a named tuple. Trailing fields of no meaning are left out."""
-    tag = f"{kind.__module__.removeprefix(_PACKAGE)}.{kind.__name__}"
-    if is_dataclass(kind):
+    home = next((name for name, module in _KINDS.items() if kind.__module__.startswith(module)), None)
+    tag = f"{home}.{kind.__name__}"
+    if home and is_dataclass(kind):
         return tag, tuple(field.name for field in fields(kind) if field.repr)
-    return (tag, kind._fields) if hasattr(kind, "_fields") else None
+    return (tag, kind._fields) if home and hasattr(kind, "_fields") else None
+
+
+@cache
+def _class(tag: str) -> Any:
+    home, name = tag.split(".")
+    package = import_module(_KINDS[home]).__name__
+    for module in [module for path, module in sys.modules.items() if path.startswith(package)]:
+        kind = getattr(module, name, None)
+        if isinstance(kind, type) and (record := _record(kind)) and record[0] == tag:
+            return kind
+    raise ValueError(f"there is no {tag}")

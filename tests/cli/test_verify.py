@@ -1,6 +1,6 @@
-import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -59,7 +59,7 @@ def test_confirms_a_report(saved, verify):
         ("assume x^2 = 2", "assume x^2 = 3"),
         ("integer n >= 1", "integer n >= 1 +"),
         ('"certificate"', '"lost"'),
-        ("kernel.shannon.Information", "kernel.shannon.Telescope"),
+        ("shannon.Information", "shannon.Telescope"),
     ],
 )
 def test_rejects_an_edited_report(saved, verify, old, new):
@@ -76,8 +76,17 @@ def test_other_files_are_refused(verify, text):
     assert "report.json" in result.stderr
 
 
+def test_a_report_from_the_first_release_still_verifies(verify):
+    """Never regenerate this file to make the test pass: users keep theirs."""
+    result = verify(
+        (Path(__file__).parents[2] / "docs/examples/report.json").read_text(encoding="utf-8"), "-v"
+    )
+    assert result.stdout.endswith("10 confirmed, 0 rejected\n")
+    assert "lemmas      " in result.stdout
+
+
 def test_no_solver_is_loaded(saved, tmp_path):
-    (tmp_path / "report.json").write_text(json.dumps(json.loads(saved)))
+    (tmp_path / "report.json").write_text(saved)
     script = (
         "import atexit, sys; from proofcheck.cli import main;"
         "heavy = {'highspy', 'sympy', 'hypothesis', 'proofcheck.provers', 'proofcheck.search'};"

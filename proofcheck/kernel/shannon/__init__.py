@@ -21,7 +21,6 @@ from proofcheck.kernel.shannon.facts import Fact, Sign
 from proofcheck.kernel.shannon.forms import UNIT, Form, Rational, Row, Unreadable, combined, dependence
 from proofcheck.kernel.shannon.problem import Frame, Problem, read
 
-
 Item = TypeVar("Item")
 
 

@@ -41,6 +41,7 @@ class Facts:
         for number, statement in assumptions:
             with suppress(Unreadable):
                 self.found.append(Fact(*compared(reader, statement), "assumption", number))
+                self.found += self._logarithms(number, statement)
         for atom in _growing(reader.atoms):
             with suppress(Unreadable):
                 self.found += self._of_atom(atom)
@@ -69,6 +70,13 @@ class Facts:
                 self.found.append(Fact(dependence([new & ~old, old], given), "=", "draw"))
         return [fact for fact in self.found if fact.form or fact.sign == ">"]
 
+    def _logarithms(self, number: int, statement: Statement) -> Iterator[Fact]:
+        """Of a relation between sizes."""
+        less, greater = (statement.lhs, statement.rhs)[:: 1 if statement.relation[0] == "<" else -1]
+        if self.reader.has_logarithm(less) and self.reader.has_logarithm(greater):
+            sign: Sign = "=" if statement.relation == "=" else ">="
+            yield Fact(self.reader.form(sub(log(greater), log(less))), sign, "assumption", number)
+
     def _of_atom(self, atom: Term) -> Iterator[Fact]:
         form, excess = self.reader.form, self.reader.excess
         if atom.op == "log" and atom.args[0].op != "num" and self.scope.ordered(ONE, atom.args[0]):
@@ -82,10 +90,10 @@ class Facts:
             self.alternatives.append(tuple(Fact(gap, "=", "case") for gap in gaps))
             yield from (Fact(gap, ">=", "extreme") for gap in gaps)
         elif (values := self.scope.values(atom)) and values.op in ("interval", "range"):
-            gaps = sub(atom, values.args[0]), sub(values.args[1], atom)
-            for gap, bracket in zip(gaps, values.value or "[]", strict=True):
+            pairs = (atom, values.args[0]), (values.args[1], atom)
+            for pair, bracket in zip(pairs, values.value or "[]", strict=True):
                 with suppress(Unreadable):
-                    yield Fact(excess(gap, ZERO), ">=" if bracket in "[]" else ">", "range")
+                    yield Fact(excess(*pair), ">=" if bracket in "[]" else ">", "range")
 
     def _contenders(self, atom: Term) -> Sequence[Term]:
         """The numbers of which an atom is the greatest or the least."""

@@ -90,7 +90,8 @@ class Reader:
     """Each event has variables of its own: a term under two events is two bits, taken as independent."""
 
     def __init__(self, variables: Variables, indices: Sequence[Term], table: list[Term], base: int) -> None:
-        self.scope, self.variables, self.base = variables.scope, variables, base
+        self.scope, self.variables = variables.scope, variables
+        self.base = base  # of the claim's logarithms, or 0
         self.indices = indices  # the open variables that its terms may name
         self.table = table  # the variable of each bit; readers that share it have no bit in common
         self.bits: dict[Term, dict[Term, int]] = {}  # for each event, each variable's bit
@@ -142,7 +143,7 @@ class Reader:
             if isinstance(factor, int):
                 [(event, bits)] = [item for item in self.bits.items() if factor & sum(item[1].values())]
                 factor = make("entropy", make("tuple", *(x for x in bits if bits[x] & factor)), event)
-            parts += [factor if power > 0 else make("div", ONE, factor)] * abs(power)
+            parts.append(factor if power == 1 else make("pow", factor, num(power)))
         return mul(*parts)
 
     def is_positive(self, atom: int | Term) -> bool:
@@ -151,6 +152,10 @@ class Reader:
         if atom.op == "log":
             return bool(atom.args[0].op == "num" and atom.args[0].value > 1)
         return self.scope.ordered(ONE, atom)
+
+    def has_logarithm(self, term: Term) -> bool:
+        """Whether `term` is positive wherever it is defined."""
+        return self._positive(term.args[0] if term.op == "pow" else term) is not None
 
     def _cleared(self, form: dict[Row, Rational], inverse: Term) -> dict[Row, Rational]:
         """Times a denominator such as `n - 1`, if it has that one."""
@@ -188,16 +193,7 @@ class Reader:
             case Term("div", (top, bottom)):
                 return self._product(term, (self.form(top), self._inverse(bottom)))
             case Term("pow", (base, Term("num", _, power))) if power.denominator == 1:
-                coefficient, powers = self._positive(base) or (Fraction(0), {})
-                if (
-                    0
-                    < abs(power) * (coefficient.numerator * coefficient.denominator).bit_length()
-                    <= MAX_BITS
-                ):
-                    return {
-                        times(UNIT, [(x, k * int(power)) for x, k in powers.items()]): coefficient
-                        ** int(power)
-                    }
+                return self._power(base, int(power)) or self._atom(term)
             case Term("log", (argument,)):
                 return self._logarithm(argument)
             case Term("sum", (domain, body)) if not (body is ONE and self.scope.is_declared_set(domain)):
@@ -231,13 +227,24 @@ class Reader:
             return {frozenset((atom, -power) for atom, power in positive[1].items()): 1 / positive[0]}
         return self._atom(make("div", ONE, term))
 
+    def _power(self, base: Term, power: int) -> Form | None:
+        if not (positive := self._positive(base)):
+            return None
+        coefficient, powers = positive
+        if abs(power) * (coefficient.numerator * coefficient.denominator).bit_length() > MAX_BITS:
+            return None
+        return {times(UNIT, [(atom, k * power) for atom, k in powers.items()]): coefficient**power}
+
     def _logarithm(self, term: Term) -> Form:
         if term.op == "pow" and self._positive(term.args[0]):
             return self.form(mul(term.args[1], make("log", term.args[0])))
         if not (positive := self._positive(term)):
             return self._atom(make("log", term))
         coefficient, powers = positive
-        powers |= {num(coefficient.numerator): 1, num(coefficient.denominator): -1}
+        for integer, sign in ((coefficient.numerator, 1), (coefficient.denominator, -1)):
+            # So that log(4) is 2 log(2).
+            is_binary = integer > 1 and integer.bit_count() == 1
+            powers[num(2 if is_binary else integer)] = sign * (integer.bit_length() - 1 if is_binary else 1)
         logs = ((power, x) for x, power in powers.items() if isinstance(x, Term) and x is not ONE)
         return combined(*((power, self._atom(make("log", x))) for power, x in logs))
 

@@ -196,13 +196,11 @@ class Scope:
             if declaration.kind == "let":
                 return self._let_codomain(term, declaration.indices)
             return REALS if declaration.domain is None else instantiate(declaration.domain, *args)
-        if op in ("sum", "each", "argmin", "argmax"):
-            if self.is_inhabited(args[0]) and self.values(instantiate(args[1], self.enter(args[0]))):
-                return args[0] if op.startswith("arg") else REALS
-        elif op in _EVENTS or op in _TOTAL or (op == "expect" and args[2] is TRUE):
-            if all(map(self.values, args)):
-                return _TRUTH if op in _EVENTS else REALS
-        return None
+        if op in ("sum", "each", "argmin", "argmax") and self.is_inhabited(args[0]):
+            body = instantiate(args[1], self.enter(args[0]))
+            return self.values(body) and (args[0] if op.startswith("arg") else REALS)
+        is_total = op in _EVENTS or op in _TOTAL or (op == "expect" and args[2] is TRUE)
+        return (_TRUTH if op in _EVENTS else REALS) if is_total and all(map(self.values, args)) else None
 
     def _let_codomain(self, term: Term, domains: tuple[Term, ...]) -> Term | None:
         """A `let` at random indices takes the values of its members."""

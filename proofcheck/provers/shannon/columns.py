@@ -8,7 +8,7 @@ from proofcheck.kernel.shannon import Information, Lemma, Part, Telescope, is_co
 from proofcheck.kernel.shannon.facts import Fact, Sign
 from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, dependence, union
 from proofcheck.kernel.shannon.problem import Problem
-from proofcheck.provers.shannon.masks import Dependence, recognised, subsets, variables
+from proofcheck.provers.shannon.masks import Dependence, magnitude, recognised, subsets, variables
 from proofcheck.provers.shannon.program import Column
 
 MAX_CARRIED = 10  # terms that a telescoping sum may carry: each subset of them is a column
@@ -89,7 +89,7 @@ class Columns:
 
     def _signed(self, part: Part, form: Form, sign: Sign) -> Iterator[Column]:
         # The solver works in floats, and drops entries that are far from 1.
-        scale = _inverse(max(map(abs, (without_constants(form) or form).values()), default=1))
+        scale = _inverse(magnitude(without_constants(form) or form))
         form = combined((scale, form))
         varying = without_constants(form)
         constant = sum(weight * self._value(row) for row, weight in form.items() if row not in varying)

@@ -17,9 +17,10 @@ from proofcheck.kernel.shannon import cases
 from proofcheck.kernel.shannon.facts import Fact
 from proofcheck.kernel.shannon.forms import Form, dependence, union
 from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.models.model import Array
 from proofcheck.provers.shannon.columns import Columns, without_constants
 from proofcheck.provers.shannon.cube import Cube
-from proofcheck.provers.shannon.masks import bits, subsets, variables
+from proofcheck.provers.shannon.masks import bits, magnitude, subsets, variables
 from proofcheck.provers.shannon.offers import Effort
 from proofcheck.provers.shannon.program import Column
 from proofcheck.provers.shannon.solver import Solver
@@ -156,22 +157,23 @@ class _Search:
     def _mask(self, group: int) -> int:
         return union(atom for k, atom in enumerate(self.atoms) if group >> k & 1)
 
-    def _values(self, form: Form) -> "np.ndarray":
+    def _values(self, form: Form) -> Array:
         """In each model, of the form's entropies."""
         weights = np.zeros(1 << len(self.atoms))
-        size = max(map(abs, form.values()), default=1)
+        size = magnitude(form)
         for row, weight in form.items():
             if mask := variables({row: 1}):
                 weights[sum([1 << k for k, atom in enumerate(self.atoms) if atom & mask])] += weight / size
-        return np.round(weights @ _ranks(len(self.atoms)), 12)
+        values: Array = weights @ _ranks(len(self.atoms))
+        return values.round(12)
 
 
-def _packed(flags: "np.ndarray") -> int:
+def _packed(flags: Array) -> int:
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 @cache
-def _ranks(count: int) -> "np.ndarray":
+def _ranks(count: int) -> Array:
     """Each set's entropy in each model, in bits."""
     seen = np.zeros((1, 4**count), np.intp)  # which of the three non-constant variables a set holds
     for k in range(count):
@@ -184,8 +186,11 @@ def _candidates(count: int) -> list[tuple[Condition, int]]:
     """The simplest first, each with the models in which it holds."""
     ranks, found = _ranks(count), []
     for condition in sorted(_conditions(count), key=lambda c: union([*c.groups, c.given]).bit_count()):
-        forms = (dependence(*each).items() for each in condition.vanishing())
-        found.append((condition, _packed(sum(w * ranks[row] for form in forms for row, w in form) == 0)))
+        total = np.zeros(4**count)
+        for groups, given in condition.vanishing():
+            total += sum(ranks[group | given] - ranks[given] for group in groups)
+            total -= ranks[union(groups) | given] - ranks[given]
+        found.append((condition, _packed(total == 0)))
     return found
 
 

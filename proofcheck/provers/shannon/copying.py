@@ -12,7 +12,7 @@ from proofcheck.provers.shannon.cube import Cube
 from proofcheck.provers.shannon.program import Column, Program
 
 MAX_ATOMS = 8  # with the copies: a linear program then takes a tenth of a second
-MAX_WORK = 60_000  # columns in all the linear programs of one search: one or two seconds
+MAX_WORK = 12_000_000  # of one search, where a program on n atoms costs 6^n: one or two seconds
 TOLERANCE = 1e-7  # of the solver's entropies, the greatest of which is 1
 
 Copies = tuple[Copy, ...]
@@ -28,6 +28,7 @@ class CopySearch:
     def run(self) -> tuple[Sum, Copies] | None:
         order = count()
         start = self._shortfall(()) if len(self.atoms) < MAX_ATOMS else None
+        pending: list[tuple[float, int, Copies, dict[Row, float]]]
         pending = [(start[0], next(order), (), start[1])] if start else []
         while pending:
             shortfall, _, copies, entropies = heapq.heappop(pending)
@@ -45,7 +46,7 @@ class CopySearch:
         """What multiple of the joint entropy must be added to the target for it to follow."""
         columns, informations = self._extended(copies)
         everything = union(self.atoms)
-        self.work += len(informations)
+        self.work += 6 ** len(self._atoms(copies))
         added = Column(Information(everything, everything, 0), -1, {everything: -1})
         return Program([added, *columns], informations).shortfall(self.target)
 

@@ -11,6 +11,7 @@ from math import lcm
 
 from proofcheck.kernel.shannon import Information
 from proofcheck.kernel.shannon.forms import Form, union
+from proofcheck.provers.shannon.masks import magnitude
 
 MAX_ATOMS = 16  # the tables have 2^16 entries
 MAX_EXACT = 2**50  # sums of integers below this are exact as floats
@@ -44,7 +45,7 @@ class Cube:
         inside = np.zeros((1 + len(facts), 1 << len(self.atoms)))
         for table, form in zip(inside, (target, *facts), strict=True):
             scale = lcm(*(weight.denominator for weight in form.values()))
-            if scale * sum(map(abs, form.values())) > MAX_EXACT:
+            if scale * len(form) * magnitude(form) > MAX_EXACT:
                 return
             rows = [row for row in form if isinstance(row, int) and row in positions]
             table[[positions[row] for row in rows]] = [int(form[row] * scale) for row in rows]

@@ -23,7 +23,7 @@ from proofcheck.kernel.shannon.problem import read
 from proofcheck.kernel.theorem import Theorem
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Assume
-from proofcheck.provers.shannon.writing import Written, Writer
+from proofcheck.provers.shannon.writing import Writer, Written
 from proofcheck.results import Proof
 
 MAX_QUOTED = 60  # characters of an assumption that is quoted beside a term
@@ -83,9 +83,8 @@ class _Explanation:
             gap = self.writer.form(fact.form).unsigned()
             self._say(Written(f"if {gap.text} = 0:", rf"\text{{if }} {gap.latex} = 0:"))
         lines = list(self._lines(parts, adder))
-        if any(not isinstance(row, int) for row in target) or adder.facts:
-            if remainder := combined((1, target), (-1, adder.total(parts)[0])):
-                lines.append(_Line(self.writer.form(remainder), "a constant, not negative"))
+        if remainder := combined((1, target), (-1, adder.total(parts)[0])):
+            lines.append(_Line(self.writer.form(remainder), "a constant, not negative"))
         sides = "left - right" if forward else "right - left"
         if self._is_scaled():
             sides = f"a positive multiple of {sides}"

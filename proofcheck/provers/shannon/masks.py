@@ -31,6 +31,11 @@ def variables(form: Form) -> int:
     return union(row if isinstance(row, int) else _entropies(factors(row)) for row in form)
 
 
+def magnitude(form: Form) -> Rational:
+    """Of its greatest coefficient; 1 if it has none."""
+    return max(max(form.values()), -min(form.values())) if form else 1
+
+
 def _entropies(product: Iterable[object]) -> int:
     return union(factor for factor in product if isinstance(factor, int))
 

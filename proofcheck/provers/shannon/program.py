@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from proofcheck.kernel.shannon import Information, Part, Sum
 from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, dependence
+from proofcheck.provers.shannon.masks import magnitude
 
 NEGLIGIBLE = 1e-9  # a weight below this, beside a target of size 1, is the solver's noise
 MAX_DENOMINATOR = 5040  # of a weight that is guessed from its float; others are solved for
@@ -91,7 +92,7 @@ class Program:
     ) -> dict[int, Rational] | None:
         if not target:
             return {}
-        size = max(map(abs, target.values()))
+        size = magnitude(target)
         solver = self._run({row: weight / size for row, weight in target.items()}, costs, free)
         if solver is None:
             return None
@@ -111,7 +112,7 @@ class Program:
         low[0], high[0] = -np.inf, np.inf
         prices[list(free)], floors[list(free)] = 0, -1 / NEGLIGIBLE
         starts, rows, values = self._matrix
-        solver = highspy.Highs()
+        solver = highspy.Highs()  # type: ignore[no-untyped-call]
         solver.setOptionValue("output_flag", False)
         solver.setOptionValue("presolve", "off")
         solver.setOptionValue("time_limit", max(0.0, self.deadline - monotonic()))

@@ -51,6 +51,6 @@ def _joinable(weights: dict[Information, Rational]) -> tuple[Information, Inform
     # H(a | c) + H(d | a, c) = H(a, d | c).
     entropies = {(each.given, weights[each]): each for each in weights if each.a == each.b}
     for first in entropies.values():
-        if second := entropies.get((first.given | first.a, weights[first])):
-            return first, second, Information(first.a | second.a, first.a | second.a, first.given)
+        if later := entropies.get((first.given | first.a, weights[first])):
+            return first, later, Information(first.a | later.a, first.a | later.a, first.given)
     return None

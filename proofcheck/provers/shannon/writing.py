@@ -105,7 +105,8 @@ class Writer:
         """The quantity whose changes from round to round were added up."""
         carried = list(enumerate(self.problem.rounds[number].carried))
         sets = ((w, union(each.now for k, each in carried if chosen >> k & 1)) for w, chosen in weights)
-        form = combined(*((weight, {mask: 1}) for weight, mask in sets))
+        parts: list[tuple[Rational, Form]] = [(weight, {mask: 1}) for weight, mask in sets]
+        form = combined(*parts)
         potential = self._combination(combined((1 if max(form.values(), default=0) > 0 else -1, form)))
         latex = r"\text{as the changes in } %s \text{ telescope}"
         return _filled("as the changes in %s telescope", latex, potential.unsigned())
@@ -197,7 +198,7 @@ def _display_order(item: tuple[int, Written]) -> tuple[int, str, int]:
 
 
 def _weighted(weight: Rational, term: Written | None) -> Written:
-    sign, size = "-" if weight < 0 else "+", abs(weight)
+    sign, size = ("-", -weight) if weight < 0 else ("+", weight)
     if term and size == 1:
         return Written(f"{sign} {term.text}", f"{sign} {term.latex}")
     latex = str(size) if size.denominator == 1 else rf"\tfrac{{{size.numerator}}}{{{size.denominator}}}"

@@ -47,7 +47,7 @@ def test_proves(claim):
 
 @cases("false")
 def test_does_not_prove(claim, monkeypatch):
-    monkeypatch.setattr(copying, "MAX_WORK", 5000)
+    monkeypatch.setattr(copying, "MAX_WORK", 1_000_000)
     assert not is_proved(elaborate(claim).steps[0])
 
 
