@@ -31,6 +31,7 @@ from proofcheck.kernel.derivation.polynomials import (
     divided,
     grade,
     in_order,
+    magnitude,
     merged,
     minus,
     plus,
@@ -122,7 +123,7 @@ def factors(scope: "Scope", term: Term) -> Factored:
         case Term("div", (top, bottom)):
             return _product(factors(scope, top), _raised(scope, factors(scope, bottom), -1))
         case Term("abs", (x,)):
-            return _magnitude(factors(scope, x))
+            return _absolute(factors(scope, x))
         case Term("pow", (base, exponent)) if (power := as_constant(scope.expand(exponent))) is not None:
             return _raised(scope, factors(scope, base), power) if power else Factored(1, UNIT)
     return factored(scope, scope.expand(term))
@@ -155,16 +156,16 @@ def _product(*parts: Factored) -> Factored:
     return Factored(coefficient, merged(*[part.powers for part in parts]))
 
 
-def _magnitude(x: Factored) -> Factored:
+def _absolute(x: Factored) -> Factored:
     powers = [(atom if atom.op in ("abs", "num") else make("abs", atom), power) for atom, power in x.powers]
-    return Factored(abs(x.coefficient), merged(powers))
+    return Factored(magnitude(x.coefficient), merged(powers))
 
 
 def _raised(scope: "Scope", base: Factored, power: Rational) -> Factored:
     if not base.coefficient:
         return base
     if power.denominator != 1:
-        base = Factored(1, merged(_magnitude(base).powers, _primes(base.coefficient)))
+        base = Factored(1, merged(_absolute(base).powers, _primes(base.coefficient)))
     coefficient = _exact_power(scope, base.coefficient, floor(power))
     return Factored(coefficient, frozenset((atom, rational(own * power)) for atom, own in base.powers))
 
@@ -296,9 +297,9 @@ def _event(scope: "Scope", event: Term) -> Poly:
     match event:
         case Term("nonzero", (Term("prod", (Term("set", members), body)),)):
             return scope.times(*[truth(scope, opened(body, member)) for member in members])
-        case Term("nonzero" | "holds", (Term("prod", (domain, body)),)):
+        case Term("nonzero" | "holds" as op, (Term("prod", (domain, body)),)):
             variable = scope.fresh(scope.domain(domain), event)
-            each = truth(scope, opened(body, variable))
+            each = (truth if op == "nonzero" else expand)(scope, opened(body, variable))
             return (
                 each
                 if each == constant(1)
@@ -366,5 +367,5 @@ def _comparison(scope: "Scope", gap: Term, strict: bool) -> Poly:
     coefficient, powers = factored(scope, poly)
     telling = frozenset(factor for factor in powers if not signs.of_atom(scope, factor[0]) <= signs.POSITIVE)
     poly = _multiplied(scope, Factored(coefficient, telling)) or poly
-    unit = abs(poly[max(poly, key=grade)])
+    unit = magnitude(poly[max(poly, key=grade)])
     return scope.atom(make("le", ZERO, as_term(scaled(quotient(1, unit), poly))))

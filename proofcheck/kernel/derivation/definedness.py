@@ -78,6 +78,8 @@ class Definedness(Values):
 
     def _conditions_within(self, binder: Term, place: Place, need: Need) -> Term:
         domain, body = binder.args
+        if binder.op == "prod" and need is Need.NECESSARY and self.may_be_void(body):
+            return TRUE  # one term's zero cancels another's void
         if self._is_unsure(domain, need):
             return self.defined(binder, place, Need.SUFFICIENT)
         return forall(self.value(domain, place), lambda x: self.defined(body, (*place, x), need), *place)
@@ -133,8 +135,10 @@ class Definedness(Values):
             case Term("name", args, symbol) if args:
                 declaration = self.context.declarations[symbol.name]
                 indices = [self.value(arg, place) for arg in args]
-                for i, domain in enumerate((*declaration.indices, declaration.domain)[: len(args)]):
-                    members = self.value(domain or NOTHING, (NOTHING, *indices[:i]))
+                for i, domain in enumerate(
+                    (*declaration.indices, declaration.domain or NOTHING)[: len(args)]
+                ):
+                    members = self.value(domain, (NOTHING, *indices[:i]))
                     is_plain = self._is_declared_in(args[i], domain) or _is_chosen_from(indices[i], members)
                     yield TRUE if is_plain else make("in", indices[i], members)
             case Term("range", ends):
@@ -145,13 +149,13 @@ class Definedness(Values):
             case Term("sup" | "inf", (domain, _)):
                 yield below(*self.value(domain.args[-1] if domain.op == "functions" else domain, place).args)
 
-    def _is_declared_in(self, term: Term, domain: Term | None) -> bool:
+    def _is_declared_in(self, term: Term, domain: Term) -> bool:
         """Whether a term is a name whose declaration puts it in this domain."""
         declaration = self.context.declarations[term.value.name] if term.op == "name" else None
         is_member = (
             declaration and declaration.kind in ("value", "random", "draw") and declaration.domain is domain
         )
-        return bool(is_member and domain and not domain.loose)
+        return bool(is_member and not domain.loose)
 
 
 def _is_chosen_from(value: Term, domain: Term) -> bool:

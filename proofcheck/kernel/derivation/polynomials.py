@@ -26,6 +26,10 @@ def quotient(top: Rational, bottom: Rational) -> Rational:
     return rational(Fraction(top, bottom))
 
 
+def magnitude(value: Rational) -> Rational:
+    return -value if value < 0 else value
+
+
 def constant(value: Rational) -> Poly:
     return {UNIT: rational(value)} if value else {}
 

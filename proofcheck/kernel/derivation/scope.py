@@ -63,6 +63,8 @@ class Scope:
         self.youngest: int = max([parent.youngest if parent else 0, *map(age, self.own)])
         telling = [part for part in self.own if not _is_long(part)]
         self.about = frozenset().union(*map(self._topics, telling))
+        if self.lawless and any(isinstance(topic, str) for topic in self.about):
+            self.about |= world.lawful.about  # a draw gives way to whatever its law mentions
         # Each hypothesis is read in the scope before it, where it is not yet a triviality.
         self.readings: list[tuple[Term, Scope]] = [(part, self.parent) for part in telling]
         self.readings += parent.readings if parent else []
@@ -159,8 +161,7 @@ class Scope:
         total: Poly = {UNIT: 1}
         for i, poly in enumerate(polys):
             self.work.spend(len(total) * len(poly))
-            products = [(a * b, {merged(m, n): 1}) for m, a in total.items() for n, b in poly.items()]
-            total = combination(products)
+            total = combination((a * b, {merged(m, n): 1}) for m, a in total.items() for n, b in poly.items())
             if len(total) > 1 or i == len(polys) - 1:
                 total = combination((weight, self.tidy(monomial)) for monomial, weight in total.items())
         return total
@@ -276,10 +277,10 @@ def _normal(scope: Scope, term: Term) -> Poly:
 
 def _is_long(formula: Term) -> bool:
     """A long hypothesis about every outcome would be brought to normal form again for each that turns up."""
-    inner, ranges = formula, []
+    inner, is_general = formula, False
     while inner.op in ("prod", "implies"):
-        inner, ranges = inner.args[1], [*ranges, inner.args[0]]
-    return OUTCOMES in ranges and inner.op != "eq" and length(formula) > LONGEST_ON_OUTCOMES
+        inner, is_general = inner.args[1], is_general or inner.args[0] is OUTCOMES
+    return is_general and inner.op != "eq" and length(formula) > LONGEST_ON_OUTCOMES
 
 
 def _clauses(scope: Scope, atom: Term) -> tuple[Clause, ...]:

@@ -46,6 +46,9 @@ class Literal(NamedTuple):
     source: Term | None = None  # the hypothesis that says so
 
 
+_NO_FACTS: tuple[Literal, ...] = ()
+
+
 @cache
 def _times(left: Signs, right: Signs) -> Signs:
     return frozenset(a * b for a in left for b in right)
@@ -107,7 +110,9 @@ def _termwise(scope: "Scope", poly: Poly, given: Given) -> Signs:
 
 def _chained(scope: "Scope", poly: Poly, given: Given, depth: int, signs: Signs) -> Signs:
     """Narrow `signs` by taking away multiples of known facts."""
-    for fact in [fact for atom in atoms(poly) for fact in scope.once(_facts, atom, given, meanwhile=())]:
+    for fact in [
+        fact for atom in atoms(poly) for fact in scope.once(_facts, atom, given, meanwhile=_NO_FACTS)
+    ]:
         for ratio in {quotient(poly[m], weight) for m, weight in fact.poly.items() if m and m in poly}:
             if len(signs) < 2:
                 return signs
@@ -143,7 +148,7 @@ def _of_atom(scope: "Scope", atom: Term, given: Given) -> Signs:
     # Other atoms' signs may turn on this one's, so what takes no condition is put on record first.
     for facts in _plain_facts, _facts:
         scope.remember(_of_atom, atom, given, value=signs)
-        for fact in scope.once(facts, atom, given, meanwhile=()):
+        for fact in scope.once(facts, atom, given, meanwhile=_NO_FACTS):
             signs = _narrowed(scope, signs, _as_factor(scope, atom, fact, given), fact)
         if len(signs) < 2:
             return signs
@@ -241,7 +246,7 @@ def _plain_facts(scope: "Scope", atom: Term, given: Given) -> tuple[Literal, ...
 
 def _facts(scope: "Scope", atom: Term, given: Given) -> tuple[Literal, ...]:
     """Also each literal of a clause whose other literals are false."""
-    facts = list(scope.once(_plain_facts, atom, given, meanwhile=()))
+    facts = list(scope.once(_plain_facts, atom, given, meanwhile=_NO_FACTS))
     with scope.work.nested() as depth:
         for clause in scope.clauses(atom) if depth <= NESTED_CONDITIONS else ():
             for i, forms in enumerate(clause if len(clause) > 1 else ()):

@@ -64,7 +64,7 @@ class Values:
             return self.value(*unfolded)
         match term:
             case Term("bound", _, index):
-                return place[-1 - index]
+                return place[-1 - int(index)]
             case Term("infinity"):
                 return ZERO
             case Term("name", args, symbol):
@@ -113,7 +113,7 @@ class Values:
         body = self._definition(term)
         if body and term.value in self._reach(body):
             raise Rejected(f"no rule covers the recursive definition of {term.value.name}")
-        return body and (body, (place[0], *[self._finite(arg, place) for arg in term.args]))
+        return (body, (place[0], *[self._finite(arg, place) for arg in term.args])) if body else None
 
     def _definition(self, term: Term) -> Term | None:
         declaration = self.context.declarations[term.value.name] if term.op == "name" else None

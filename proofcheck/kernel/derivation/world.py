@@ -114,12 +114,12 @@ class World:
         if declaration.member.random:
             variables.append(outcome)
             indices.append(OUTCOMES)
-        domain = law = None
-        if declaration.domain and declaration.kind not in ("convex", "concave"):
-            domain = value(declaration.domain, place)
-            law = body and abstract(bind("each", domain, lambda x: value(body, (*place, x))), *variables)
-            domain = abstract(domain, *variables)
-        return Family(declaration.kind, tuple(indices), domain, law, declaration.place, declaration.rounds)
+        family = Family(declaration.kind, tuple(indices), None, None, declaration.place, declaration.rounds)
+        if not declaration.domain or declaration.kind in ("convex", "concave"):
+            return family
+        domain = value(declaration.domain, place)
+        law = body and abstract(bind("each", domain, lambda x: value(body, (*place, x))), *variables)
+        return family._replace(domain=abstract(domain, *variables), law=law)
 
     def _assume(self, i: int, statement: Statement) -> None:
         if statement.relation != "independent":

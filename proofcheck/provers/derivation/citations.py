@@ -120,13 +120,9 @@ def _namesakes(world: World, guest: Context, rounds: Sequence[Term]) -> Bindings
     found = {}
     for name, theirs in guest.declarations.items():
         ours = world.context.declarations.get(name)
-        if (
-            ours
-            and theirs.kind != "let"
-            and 0 <= (extra := len(ours.indices) - len(theirs.indices)) <= len(rounds)
-        ):
-            if extra or ours.kind == "let":
-                found[name] = _member(world, ours, rounds[:extra], theirs)
+        extra = len(ours.indices) - len(theirs.indices) if ours else -1
+        if ours and theirs.kind != "let" and 0 <= extra <= len(rounds) and (extra or ours.kind == "let"):
+            found[name] = _member(world, ours, rounds[:extra], theirs)
     return found
 
 
@@ -161,7 +157,8 @@ def same_choices(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step |
 def premises(prover: Prover, statement: Statement, given: tuple[Term, ...]) -> Iterator[Step]:
     """The known theorems as they stand, or in each round of the statement under each value of `given`."""
     world = prover.world
-    scope, rounds = world.scope, []
+    scope = world.scope
+    rounds: list[Term] = []
     for domain in statement.over if given else ():
         value = world.translation.value(domain, (NOTHING, *rounds))
         rounds.append(scope.fresh(plain(value)) if plain(value) is not OUTCOMES else NOTHING)

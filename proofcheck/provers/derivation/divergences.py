@@ -40,11 +40,10 @@ def divergence(site: Site) -> Iterator[Fact]:
             )
     elif parts := divergence_parts(term):
         # The masses are themselves sums, as they are behind a channel.
-        for x, y in _aligned(site.scope, *parts):
-            upper = x.of(mul(x.body, make("log", make("div", x.body, y.body))))
-            yield site.bound(
-                upper, True, "log-sum", {"S": x.domain, "x": x.function(x.body), "y": y.function(y.body)}
-            )
+        for top, bottom in _aligned(site.scope, *parts):
+            upper = top.of(mul(top.body, make("log", make("div", top.body, bottom.body))))
+            bindings = {"S": top.domain, "x": top.function(top.body), "y": top.function(bottom.body)}
+            yield site.bound(upper, True, "log-sum", bindings)
 
 
 def _aligned(scope: Scope, *terms: Term) -> Iterator[tuple[Series, Series]]:
@@ -89,11 +88,9 @@ def entropy(site: Site) -> Iterator[Fact]:
     match site.term:
         case Term("uncertainty", (Term("each", (event, body)) as values,)) if event is OUTCOMES:
             home = site.scope.home(opened(body, site.scope.fresh(OUTCOMES, site.term)))
-            for domain in filter(None, (home and is_finite(home) and home, make("image", values))):
-                if domain is home or domain in subterms(site.goal):
-                    yield site.bound(
-                        make("log", size(domain)), True, "maximum-entropy", {"S": domain, "X": body}
-                    )
+            domains = [home] if home and is_finite(home) else []
+            for domain in (*domains, *{make("image", values)}.intersection(subterms(site.goal))):
+                yield site.bound(make("log", size(domain)), True, "maximum-entropy", {"S": domain, "X": body})
 
 
 def self_weighted(site: Site) -> Iterator[Fact]:

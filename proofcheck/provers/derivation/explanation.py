@@ -125,7 +125,7 @@ class _Argument:
                 )
 
     def _having(self, step: Have, indent: int, is_main: bool) -> Iterator[Line]:
-        shown = []
+        shown: list[Line] = []
         for fact in step.facts:
             source = self._source(fact)
             self.sources |= dict.fromkeys(conjuncts(fact.claim), source) if source else {}
@@ -168,7 +168,7 @@ class Writer:
         )
 
     def text(self, line: Line) -> str:
-        formula = line.formula and printing.show(self._statement(line.formula), self.names)
+        formula = printing.show(self._statement(line.formula), self.names) if line.formula else ""
         said = filter(None, [line.words, "a contradiction" if line.formula is FALSE else formula])
         return "    ".join(
             filter(None, ["  " * line.indent + " ".join(said) + self._where(line), line.reason])

@@ -46,7 +46,8 @@ def first_facts(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
 
 def further_facts(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
     """Also bounds on the bounds, and on the quantities that they brought in or that lie inside the goal's."""
-    site, facts, found = Site(prover, scope, goal, goal), prover.once(first_facts, scope, goal), []
+    site, facts = Site(prover, scope, goal, goal), prover.once(first_facts, scope, goal)
+    found: list[Fact] = []
     for fact, is_above in ((fact, way) for fact in facts for way in (True, False)):
         if fact.claim.op == "le" and fact.claim.args[not is_above] is goal.args[not is_above]:
             found += islice(bounds(site._replace(term=fact.claim.args[is_above]), is_above), MAX_BOUNDS // 4)

@@ -44,7 +44,7 @@ class Site(NamedTuple):
         return self.scope.normal(term) == constant(1)
 
     def lemma(self, name: str, **bindings: Term) -> Fact:
-        return lemma(self.prover, self.scope, name, **bindings)
+        return lemma(self.prover, self.scope, name, (), **bindings)
 
     def hoping(self, claim: Term, depth: int = 1) -> Fact:
         """A likely inequality, whose proof is left to the tactics."""

@@ -131,7 +131,6 @@ def null_events(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | 
     for part in subterms(goal) if depth else ():
         if part.op == "filter" and part.args[0] is OUTCOMES and not part.loose:
             possible = nonzero(chance(part))
-            if possible not in scope.hypotheses and not scope.world.declared.holds(possible):
-                if not scope.holds(possible) and scope.assuming(negation(possible)).holds(goal):
-                    return prover.cases(scope, goal, negation(possible), depth, first=0)
+            if not scope.holds(possible) and scope.assuming(negation(possible)).holds(goal):
+                return prover.cases(scope, goal, negation(possible), depth, first=0)
     return None

@@ -150,7 +150,7 @@ class Prover:
         self, scope: Scope, formula: Term, event: Term, depth: int, first: int | None = None
     ) -> Step | None:
         """Split on an event. `first` is a smaller depth for the case in which it holds."""
-        steps = []
+        steps: list[Step] = []
         for case, allowed in (event, depth if first is None else first), (negation(event), depth):
             inner = scope.assuming(case)
             if inner is not scope and inner.is_absurd():
@@ -203,8 +203,9 @@ class Prover:
             case Term("implies", (premise, conclusion)):
                 inner = [self._discharged(scope, fact, premise, conclusion)]
             case Term("in", (value, Term("interval") as domain)):
-                parts = domains.limits(value, domain)
-                inner = [derived(part, fact, partial(evident_from, part)) for part in parts]
+                inner = [
+                    derived(end, fact, partial(evident_from, end)) for end in domains.limits(value, domain)
+                ]
             case _:
                 return
         for each in inner:

@@ -41,11 +41,8 @@ def prove(
     try:
         world = World(goal.context, WORK * effort)
         formula = world.translation.goal(goal.statement)
-        world.work.limit = (
-            (WORK + WORK_PER_OPERATOR * min(length(formula), WORK // WORK_PER_OPERATOR))
-            * effort
-            * (CITING if known else 1)
-        )
+        world.work.limit += min(WORK_PER_OPERATOR * length(formula), WORK) * effort
+        world.work.limit *= CITING if known else 1
         prover = Prover(world, TACTICS, OTHERS, [theorem.goal for theorem in known])
         cited = list(premises(prover, goal.statement, given))
         step = prover.prove(world.scope.noting(*[each.claim for each in cited]), formula)
@@ -149,6 +146,7 @@ def _analysis(tactics: list[Tactic]) -> list[Tactic]:
     return [partial(short, tactic) for tactic in tactics]
 
 
+# For inequalities, cheapest first.
 TACTICS: list[Tactic] = [
     by_shannon,
     same_choices,
@@ -173,6 +171,7 @@ TACTICS: list[Tactic] = [
     *_analysis(LATE),
     _laws_last,
 ]
+# For equations, and for all other formulas that are not taken apart.
 OTHERS: list[Tactic] = [
     _evident,
     Prover.recalled,

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from itertools import product as choices
 
-from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, bound, make, mul, num, sub, subterms
+from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, bound, make, sub, subterms
 from proofcheck.kernel.derivation.formulas import FALSE, OUTCOMES, length, marks, mass, negation, opened, size
 from proofcheck.kernel.derivation.polynomials import as_term, constant
 from proofcheck.kernel.derivation.rules import Cases, Evident, Have, Step
@@ -109,8 +109,8 @@ def _totals(scope: Scope, context: Term) -> Iterator[Term]:
 
 def _forms(scope: Scope, goal: Term) -> Iterator[tuple[Side, Side]]:
     yield summands(goal.args[0]), summands(goal.args[1])
-    gap = scope.normal(add(goal.args[1], mul(num(-1), goal.args[0])))
-    lower, upper = ({m: abs(c) for m, c in gap.items() if (c > 0) == is_upper} for is_upper in (False, True))
+    gap = scope.normal(sub(*goal.args[::-1]))
+    lower, upper = ({m: sign * c for m, c in gap.items() if sign * c > 0} for sign in (-1, 1))
     yield summands(as_term(lower)), summands(as_term(upper))
 
 
@@ -136,33 +136,28 @@ def _domains(scope: Scope, term: Term) -> Iterator[Term]:
 
 def _readings(scope: Scope, goal: Term, sides: tuple[Side, Side]) -> Iterator[tuple[Series, Term]]:
     """Relations between terms whose weighted sum is the goal. What is no sum is spread over the terms."""
-    items = [(is_upper, parts) for is_upper, side in enumerate(sides) for parts in side]
-    domains = dict.fromkeys(
-        domain for _, parts in items for part in parts for domain in _domains(scope, part)
-    )
-    for domain in domains:
-        index = scope.fresh(domain, goal, *[part for _, parts in items for part in parts])
-        options = [_options(scope, parts, index) for _, parts in items]
-        spreads = _spreads(scope, index, [terms for each in options for terms in each])
-        readings = (
-            (c, s)
-            for s in (spreads if not all(options) else [None])
-            for c in choices(*[o or [None] for o in options])
-        )
-        for chosen, spread in islice(readings, MAX_READINGS):
-            pieces = [
-                terms or spread._replace(body=product([spread.body, *parts]))  # type: ignore[union-attr]
-                for terms, (_, parts) in zip(chosen, items, strict=True)
-            ]
-            guard, weight = (_common([getattr(p, field) for p in pieces]) for field in ("guard", "weight"))
+    items = [*sides[0], *sides[1]]
+    present = [part for parts in items for part in parts]
+    for domain in dict.fromkeys(domain for part in present for domain in _domains(scope, part)):
+        index = scope.fresh(domain, goal, *present)
+        for pieces in islice(_as_sums(scope, items, index), MAX_READINGS):
+            guard, weight = _common([p.guard for p in pieces]), _common([p.weight for p in pieces])
             bodies = [
                 product([p.guard if guard is ONE else ONE, p.weight if weight is ONE else ONE, p.body])
                 for p in pieces
             ]
-            halves = [
-                add(*[b for b, item in zip(bodies, items, strict=True) if item[0] == side]) for side in (0, 1)
-            ]
-            yield Series(index, guard, weight, ONE), at_most(*halves)
+            lower, upper = bodies[: len(sides[0])], bodies[len(sides[0]) :]
+            yield Series(index, guard, weight, ONE), at_most(add(*lower), add(*upper))
+
+
+def _as_sums(scope: Scope, items: Side, index: Term) -> Iterator[tuple[Series, ...]]:
+    options = [_options(scope, parts, index) for parts in items]
+    if all(options):
+        yield from choices(*options)
+        return
+    for one in _spreads(scope, index, [terms for each in options for terms in each]):
+        spread = [[one._replace(body=product([one.body, *parts]))] for parts in items]
+        yield from choices(*[own or other for own, other in zip(options, spread, strict=True)])
 
 
 def _common(terms: list[Term]) -> Term:

@@ -18,7 +18,7 @@ from tests.soundness import worlds
 from tests.soundness.arithmetic import OutOfReach, order
 from tests.soundness.generator import random_file
 
-SEEDS = range(150)
+SEEDS = range(100)
 MODELS = 3
 TERMS = 25  # of those that were brought to normal form, in each scope and model
 

@@ -67,7 +67,8 @@ def from_false(claim, step):
         "E[X * Y] = E[X] * E[Y]",
         "KL(P || Q) < inf",
         "0^0 = 0",
-        "set S\nreal x[i] in [0, 1] for i in S\nlet s = sum(x[j] for j in S)\nind(x[k] > 0) * s = s for k in S",
+        "set S\nreal x[i] for i in S\nind(x[k] > 0) + prod(log(x[i]) for i in S)^2 > 0 for k in S",
+        "set S\nreal x[i] >= 0 for i in S\nlet s = sum(x[j] for j in S)\nind(x[k] > 0) * s = s for k in S",
         "set S\nreal x[i] >= 0 for i in S\nsum(ind(x[i] != 0) * sum(x[j] for j in S) for i in S)"
         " = size(S) * sum(x[j] for j in S)",
     ],
