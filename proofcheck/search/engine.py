@@ -25,7 +25,7 @@ from proofcheck.search.space import Space
 from proofcheck.search.trials import Trials
 from proofcheck.source import LimitError
 
-AUDIT = 0.08  # the share of each round that goes to exact checks
+AUDIT = 0.1  # the share of each round that goes to exact checks
 GLANCING = DEFAULT_WORK / 6  # a glance opens no further shape after this much work
 ADMITTING = DEFAULT_WORK / 2  # at the least, on finding a model that meets the assumptions
 SHRINKING, TIDYING = DEFAULT_WORK, DEFAULT_WORK / 12  # for a counterexample, and for the closest case
@@ -146,7 +146,7 @@ class Search:
                 # Where floats are blind, the plainest models seen may well be counterexamples too.
                 simpler = sorted([*simpler, witness, *referee.records.plainest()], key=hardness)
             for candidate in simpler:
-                if candidate.space is witness.space and (candidate.genes == witness.genes).all():
+                if candidate is witness:
                     break
                 if confirmed := referee.check(candidate, refute):
                     witness, refutation = candidate, confirmed

@@ -25,7 +25,13 @@ from proofcheck.source import LimitError
 
 GLANCE, WIDE_GLANCE = 256, 1280  # models in a batch of one of the smallest shapes
 PILOT = 32  # the fewest in the first batch of any shape
-SMALL, SWEEP, LARGE, HYPOTHESIS = 0.36, 0.16, 0.1, 0.04  # shares of a round; climbing has the rest
+SMALL, FLOOD, SWEEP, LARGE, HYPOTHESIS = (
+    0.36,
+    0.04,
+    0.16,
+    0.1,
+    0.04,
+)  # shares of a round; climbing has the rest
 SMALL_WITH_EQUATIONS = 0.6  # each generation of a climb must then be solved afresh
 EXAMPLES = 4  # from Hypothesis in a round of the default length
 SPARSE = 0.15  # where a smaller share of the samples is admitted, new ones are bred from those
@@ -57,6 +63,8 @@ class Explorer:
         mark = meter.work + (SMALL_WITH_EQUATIONS if self.problem.equations else SMALL) * work
         while meter.within(mark):
             self._survey(next(self.small))
+        if not self.problem.constraints:
+            self.flood(shapes.generic(self.problem), FLOOD * work)
         if shape := shapes.swept(self.problem):
             self._sweep(shape, min(meter.work + SWEEP * work, end))
         mark = min(meter.work + LARGE * work / (3 if self.problem.equations else 1), end)
@@ -73,6 +81,17 @@ class Explorer:
                 self._ascend(leads[int(len(leads) * self.trials.choices.random() ** 6)])
             else:
                 self._survey(next(self.large, None) or next(self.small))
+
+    def flood(self, shape: Shape, work: float) -> None:
+        """Generic models in bulk, which are the cheapest there are."""
+        mark = self.meter.work + work
+        if not (space := self.trials.space(shape)) or not space.genome.size or space.equations:
+            return
+        lead = self._lead(space)
+        with suppress(LimitError):
+            while self.meter.within(mark):
+                lead.evaluate(smooth(lead.genome, self.rng, lead.bulk_batch), solving=False)
+                self.leads[shape] = lead
 
     def climb_from(self, shape: Shape, genes: Array, work: float) -> None:
         mark = self.meter.work + work
@@ -142,7 +161,10 @@ class Explorer:
             lead = sampled[0]
             with suppress(LimitError):
                 while self.meter.within(mark):
-                    lead.evaluate(crisp(lead.genome, self.rng, 3 * lead.batch, rare=True), solving=False)
+                    lead.evaluate(
+                        crisp(lead.genome, self.rng, min(lead.bulk_batch, 4 * lead.batch), rare=True),
+                        solving=False,
+                    )
 
     def _survey(self, shape: Shape) -> None:
         """New models; then changes to the few that were admitted, or to the cases of equality among them."""

@@ -1,9 +1,10 @@
 """The joint law of the `random` variables, in the form that a shape asks for."""
 
+from collections.abc import Callable
 from itertools import groupby
 from math import prod
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -154,17 +155,24 @@ class Joint:
     def _wired(
         self, nodes: list[Key], free: int, numbers: dict[Key, int], settled: dict[int, int]
     ) -> Network:
-        """The first `free` nodes may come in any order: as declared, round by round, or at random."""
+        """The first `free` nodes may come in any order. The natural one is whichever allows most links."""
         rng = Random(self.shape.wiring)
         assumed = Dependence(self.problem, self.frame, numbers).assumed()
-        order, chance = list(range(free)), rng.random() if self.shape.wiring else 0
-        if chance > (0.6 if assumed else 0.85):
-            rng.shuffle(order)
-        elif chance > 0.35 and assumed:
-            order.sort(key=lambda number: nodes[number][1:2])
-        if rng.random() < 0.5 or not self.shape.wiring:
-            order.sort(key=lambda n: any(each.left == each.right and each.left >> n & 1 for each in assumed))
-        return wire([*order, *range(free, len(nodes))], settled, assumed, rng if self.shape.wiring else None)
+        functions = [
+            any(each.left == each.right and each.left >> n & 1 for each in assumed) for n in range(free)
+        ]
+        conditions = [any(each.given >> n & 1 for each in assumed) for n in range(free)]
+        # As declared, conditions first, and round by round.
+        keys: list[Callable[[int], Any]] = [lambda n: functions[n]]
+        keys += [lambda n: (functions[n], not conditions[n]), lambda n: nodes[n][1:2]] * bool(assumed)
+        orders = [[*sorted(range(free), key=key), *range(free, len(nodes))] for key in keys]
+        if not self.shape.wiring:
+            networks = [wire(order, settled, assumed, None) for order in dict.fromkeys(map(tuple, orders))]
+            return max(networks, key=lambda network: sum(map(int.bit_count, network.parents)))
+        order = rng.choice(orders)
+        if rng.random() < (0.4 if assumed else 0.15):
+            order[:free] = rng.sample(range(free), free)
+        return wire(order, settled, assumed, rng)
 
     def _channels(self, keys: list[Key], lengths: tuple[int, ...], function: bool) -> Reader:
         """Each variable's law given its parents, as an array of shape (variables, *lengths, batch)."""

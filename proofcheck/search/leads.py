@@ -14,7 +14,7 @@ from proofcheck.search.trials import Trials
 # Sees every batch. It may correct the scores, and ends the search by stopping the meter.
 Observer = Callable[[Space, Array, Scores], Scores]
 
-LARGEST_BATCH = 4096  # beyond this, tables fall out of the processor's cache
+LARGEST_BATCH, LARGEST_BULK = 4096, 16384  # beyond this, a larger batch is no faster for each model
 MOST_ENTRIES = 1 << 19  # genes in a batch
 FEWEST_SOLVED = 12  # Newton's method often fails, so fewer starts are not worth its overhead
 KEPT = 8
@@ -23,7 +23,8 @@ KEPT = 8
 class Lead:
     def __init__(self, space: Space, trials: Trials, observe: Observer, batch: float) -> None:
         self.space, self.genome, self.trials, self.observe = space, space.genome, trials, observe
-        self.batch = self._fitting(batch)
+        self.batch = self._fitting(batch, LARGEST_BATCH)
+        self.bulk_batch = self.batch  # how many to evaluate at once when only their number matters
         self.genes, self.fitness = np.empty((self.genome.size, 0)), np.empty(0)  # the best first
         self.hope = -np.inf  # the fitness that climbing might reach
         self.climb: Climb | None = None
@@ -46,15 +47,15 @@ class Lead:
         work, bulk = meter.work, meter.bulk
         scores = self.trials.run(self.space, genes, limit)
         work, bulk = meter.work - work, meter.bulk - bulk
-        self.batch = self._fitting(min(work - bulk, meter.largest / 2) * genes.shape[1] / (bulk + 1))
+        each = (bulk + 1) / genes.shape[1]
+        self.batch = self._fitting(min(work - bulk, meter.largest / 2) / each, LARGEST_BATCH)
+        self.bulk_batch = self._fitting(0.9 * meter.largest / each, LARGEST_BULK)
         scores = self.observe(self.space, genes, scores)
         self._keep(genes, scores)
         return genes, scores
 
-    def _fitting(self, batch: float) -> int:
-        return (
-            max(int(min(batch, LARGEST_BATCH, MOST_ENTRIES / self.genome.size)), 2) if self.genome.size else 1
-        )
+    def _fitting(self, batch: float, most: int) -> int:
+        return max(int(min(batch, most, MOST_ENTRIES / self.genome.size)), 2) if self.genome.size else 1
 
     def _keep(self, genes: Array, scores: Scores) -> None:
         fitness = scores.ratio(self.trials.problem.noise)
@@ -69,8 +70,10 @@ class Lead:
             elif scores.unmet.any() and (scores.up > scores.down).any() or not scores.admitted.any():
                 self.hope = max(self.hope, UNDEFINED - scores.unmet.min() - self.climbed)
         # Of models about as fit, one is kept: they are mostly one model relabelled.
-        genes, fitness = np.hstack([self.genes, genes]), np.r_[self.fitness, fitness]
-        order = np.argsort(-fitness, kind="stable")
+        fitness = np.r_[self.fitness, fitness]
+        order = np.argsort(-fitness)
         grades = np.log(np.abs(fitness[order]) + NEAR_TIE).round(1) * np.sign(fitness[order])
         best = order[np.r_[True, np.diff(grades) != 0]][:KEPT]
-        self.genes, self.fitness = genes[:, best], fitness[best]
+        old = self.genes.shape[1]
+        kept = [self.genes[:, each] if each < old else genes[:, each - old] for each in best]
+        self.genes, self.fitness = np.column_stack(kept), fitness[best]

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from proofcheck.models.model import Array
 from proofcheck.search.scoring import TIED, Scores
@@ -14,6 +15,7 @@ from proofcheck.search.space import Space
 
 SHORTLIST = 48  # the first models of a batch, which are the plain ones, among which the simplest is sought
 PLAINEST = 4  # of each kind, from the first and smallest shapes
+NUDGE = 1e-24
 SIZEABLE = 1e-9  # smaller sides are as good as zero
 
 
@@ -21,6 +23,7 @@ class Candidate(NamedTuple):
     space: Space
     genes: Array
     merit: float = 0.0  # in whatever it was picked for
+    nudge: Array | None = None  # added to the genes exactly, being too small for a float to hold
 
 
 def simplest(space: Space, genes: Array, among: Array) -> int:
@@ -32,15 +35,18 @@ def hardness(candidate: Candidate) -> float:
 
 
 class Records:
-    def __init__(self) -> None:
+    def __init__(self, rng: Generator) -> None:
+        self.rng = rng
         self.models = 0
         self.sizes: dict[str, tuple[int, int]] = {}
         self.closest: Candidate | None = None  # by the ratio of the sides
         self.tie: Candidate | None = None  # a case of equality, with sides other than zero if there is one
         self.undefined: Candidate | None = None
-        # What floats cannot settle: failures that may be rounding, ties, and any model, should rounding hide all.
+        # What floats cannot settle: failures that may be rounding, ties, the neighbours of ties,
+        # and any model at all, in case rounding hides everything.
         self._hairs: list[Candidate] = []
         self._ties: list[Candidate] = []
+        self._nudged: list[Candidate] = []
         self._others: list[Candidate] = []
         self._settled: set[tuple[Shape, bytes]] = set()
 
@@ -73,18 +79,35 @@ class Records:
             self._ties.append(candidate(tie, (scores.tied[tie] > 0) - space.genome.size / 1000))
             if self.tie is None or scores.tied[tie] > SIZEABLE >= self.tie.merit:
                 self.tie = candidate(tie, scores.tied[tie])
+        if len(self._nudged) < SHORTLIST and len(space.genome.smooth) and not space.equations:
+            ties = self.rng.permutation(early[scores.tied[early] >= 0])[:2]
+            self._nudged += [
+                self._near(candidate(tie, -len(self._nudged))) for tie in ties if is_plain(genes[:, tie])
+            ]
         if len(self._others) < SHORTLIST:
-            fullest = early[np.count_nonzero(genes[:, early], axis=0).argmax()]
+            fullest = early[space.genome.richness(genes[:, early]).argmax()]
             self._others += [candidate(fullest, -len(self._others))] * is_plain(genes[:, fullest])
+
+    def _near(self, tie: Candidate) -> Candidate:
+        """So near that the first term of the gap's expansion decides its sign."""
+        genome, genes = tie.space.genome, tie.genes[:, None]
+        steps = self.rng.choice((-2, -1, 1, 2), genes.shape) * ~genome.whole[:, None]
+        steps = np.where(genes <= genome.low, abs(steps), np.where(genes >= genome.high, -abs(steps), steps))
+        return tie._replace(nudge=NUDGE * (steps * (genome.low < genome.high))[:, 0])
 
     def plainest(self) -> list[Candidate]:
         return self._ties[:PLAINEST] + self._others[:PLAINEST]
 
     def unsettled(self, hairs_only: bool) -> Iterator[Candidate]:
-        """The three kinds in turn, the likeliest of each first, and none twice."""
-        pools = [self._hairs] if hairs_only else [self._hairs, self._ties, self._others]
+        """The kinds in turn, the likeliest of each first, and none twice."""
+        pools = [self._hairs] if hairs_only else [self._hairs, self._nudged, self._ties, self._others]
         for turn in zip_longest(*(sorted(pool, key=lambda each: -each.merit) for pool in pools)):
             for each in filter(None, turn):
-                if (key := (each.space.shape, each.genes.tobytes())) not in self._settled:
+                if (
+                    key := (
+                        each.space.shape,
+                        np.r_[each.genes, () if each.nudge is None else each.nudge].tobytes(),
+                    )
+                ) not in self._settled:
                     self._settled.add(key)
                     yield each

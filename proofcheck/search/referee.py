@@ -17,7 +17,7 @@ from proofcheck.search.plan import UnmetError
 from proofcheck.search.records import Candidate, Records, simplest
 from proofcheck.search.scoring import Scores
 from proofcheck.search.simplifying import Wanted, is_plain, simplify
-from proofcheck.search.space import Space
+from proofcheck.search.space import Space, exactly
 from proofcheck.search.trials import Trials
 from proofcheck.source import LimitError
 
@@ -31,7 +31,7 @@ GRACE = DEFAULT_WORK / 20  # and what may in any case
 class Referee:
     def __init__(self, trials: Trials) -> None:
         self.trials, self.meter, self.goal = trials, trials.meter, trials.problem.goal
-        self.records, self.doubt = Records(), Doubt(trials.problem)
+        self.records, self.doubt = Records(trials.rng), Doubt(trials.problem)
         self.refutation: Refutation | None = None
         self.witness: Candidate | None = None
         self.is_visible = False  # whether floats, too, show that the witness is a counterexample
@@ -68,10 +68,13 @@ class Referee:
 
     def check(self, candidate: Candidate, judge: Callable[[Goal, Model], T]) -> T | None:
         """The kernel's word on the exact model that a candidate stands for."""
-        space, genes, _ = candidate
+        space, genes, _, nudge = candidate
         self.meter.charge(EXACT_COST + space.exact_cost)
         with suppress(UnmetError, LimitError, Undecided, OverflowError):
-            return judge(self.goal, space.exact(solution(space, genes, self.meter)))
+            exact = solution(space, genes, self.meter)
+            if nudge is not None:
+                exact = [gene + step for gene, step in zip(exact, exactly(nudge), strict=True)]
+            return judge(self.goal, space.exact(exact))
         return None
 
     def as_clear_as(self, candidate: Candidate) -> Wanted:
@@ -93,7 +96,7 @@ class Referee:
 
     def _rounded(self, candidate: Candidate, wanted: Wanted) -> Candidate:
         """Simple enough to check quickly; and with equations, to solve exactly."""
-        space, genes, _ = candidate
+        space, genes = candidate.space, candidate.genes
         if not is_plain(genes):
             with suppress(LimitError), self.meter.allowing(GRACE):
                 genes = simplify(space, genes, wanted, self.trials, generations=2)
@@ -107,7 +110,7 @@ class Referee:
 
     def _appeal(self, suspect: Candidate) -> None:
         before = self.meter.work
-        space, genes, _ = candidate = self._rounded(suspect, self.as_clear_as(suspect))
+        space, genes, *_ = candidate = self._rounded(suspect, self.as_clear_as(suspect))
         self.is_visible = self._confirm(candidate)
         if not self.is_visible:
             self.doubt.refused(space.genome, genes[:, None], self.trials.run(space, genes[:, None]))

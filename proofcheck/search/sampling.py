@@ -12,7 +12,8 @@ from proofcheck.search.palettes import PLAIN, WIDTH, palette, plainest
 
 # The most digits by which nearly equal entries agree. Squared differences are lost to rounding past it.
 NEARNESS = 7
-REGULAR = 0.2
+REGULAR = 0.2  # the share of structured models that are regular throughout
+LARGE_TABLE = 25
 # How often rows count upwards, by what they run over. Distinct values lose nothing, and ties come cheaply.
 RAMPS = {"": 0.1, "outcomes": 0.3, "values": 0.6}
 
@@ -59,7 +60,7 @@ def structured(genome: Genome, rng: Generator, batch: int, plain: float) -> Arra
 def crisp(genome: Genome, rng: Generator, batch: int, rare: bool = False) -> Array:
     """A few equally likely outcomes, functions for channels, and two or three values to a table.
 
-    The last outcome may be a `rare` one. Many a case of equality turns the wrong way under one.
+    The last outcome, or all but two, may be `rare`. Many a case of equality turns the wrong way under those.
     """
     genes = np.empty((genome.size, batch))
     for table, rows in genome:
@@ -68,9 +69,11 @@ def crisp(genome: Genome, rng: Generator, batch: int, rare: bool = False) -> Arr
             choices = np.minimum(2 + (rng.random(batch) < 0.3 * (not rare)), len(values))
             genes[rows] = values[(rng.random((table.size, batch)) * choices).astype(int)]
             if not rare and sum(length > 1 for length in table.shape) > 1:
+                # Among large tables, hardly any others matter.
+                stride = 2 if table.size >= LARGE_TABLE else 6
                 diagonal = _patterns(table.shape)[1][:, None] == 0
-                genes[rows, ::6] = values[
-                    (diagonal ^ (rng.random(len(range(0, batch, 6))) < 0.5)) % len(values)
+                genes[rows, ::stride] = values[
+                    (diagonal ^ (rng.random(len(range(0, batch, stride))) < 0.5)) % len(values)
                 ]
             if table.along == "values" or (table.along and table.size == table.shape[-1]):
                 genes[rows, ::2] = _ramped(table, genes[rows, ::2], rng)
@@ -82,6 +85,7 @@ def crisp(genome: Genome, rng: Generator, batch: int, rare: bool = False) -> Arr
             )
             if rare:
                 genes[rows.stop - 1] = 10.0 ** -rng.choice((3, 4, 4, 5, 5, 6), batch)
+                genes[rows.start + 2 : rows.stop, ::4] = genes[rows.stop - 1, ::4]
     return genome.tidy(genes)
 
 

@@ -11,7 +11,7 @@ from proofcheck.models.model import Array
 from proofcheck.search.problem import Problem
 
 EQUAL = 1e-14  # an assumed equality holds within this, beside the evaluator's relative tolerance
-STRICT = 1e-10  # and a strict inequality by this much, so that no two numbers pass as both equal and not
+STRICT = 1e-10  # the margin of a strict inequality beside equations, lest two numbers be both equal and not
 _TINY, HUGE = 1e-150, 1e150
 # Fitness is a logarithm of a ratio, so it lies well above these.
 TIED, UNDEFINED, UNMET = -1000.0, -2000.0, -3000.0
@@ -52,7 +52,7 @@ class Scores(NamedTuple):
 def score(problem: Problem, evaluator: Evaluator, batch: int) -> Scores:
     unmet = np.zeros(batch) + ~evaluator.lawful()
     for assumption in problem.constraints:
-        unmet += shortfall(assumption, evaluator)
+        unmet += _shortfall(assumption, evaluator, STRICT if problem.equations else TIE)
     lhs, rhs, live = evaluator.sides(problem.statement)
     relation = problem.statement.relation
     known = ~(np.isnan(lhs) | np.isnan(rhs))
@@ -69,14 +69,14 @@ def score(problem: Problem, evaluator: Evaluator, batch: int) -> Scores:
     return Scores(*(np.broadcast_to(column, batch) for column in columns))
 
 
-def shortfall(assumption: Statement, evaluator: Evaluator) -> Array:
+def _shortfall(assumption: Statement, evaluator: Evaluator, strictly: float) -> Array:
     """Zero in the models that meet an assumption, and larger the further they are from it."""
     lhs, rhs, live = evaluator.sides(assumption)
     up, down = _parts(assumption.relation, lhs, rhs)
     excess, size = up - down - TIE * up, up + down
     if assumption.relation in ("<", ">", "!="):
         # A tie is a plateau, from which no small step helps.
-        excess = np.where(np.abs(up - down) <= STRICT * up, size + 1, excess)
+        excess = np.where(np.abs(up - down) <= strictly * up, size + 1, excess)
     elif assumption.relation == "=":
         excess -= EQUAL
     # The relative part cannot be lessened by shrinking everything, and the other has a slope when a side is 0.

@@ -101,6 +101,14 @@ def large(problem: Problem, rng: Random) -> Iterator[Shape]:
         yield from dict.fromkeys(fitted(problem, Shape(sizes, "outcomes", level)) for sizes in choices)
 
 
+def generic(problem: Problem) -> Shape:
+    """Three of everything: the least at which no table is special."""
+    randoms = sum(
+        1 + 2 * len(each.indices) for each in problem.declarations.values() if each.kind == "random"
+    )
+    return fitted(problem, Shape(_sizes(problem, 3, 2), "grid" if randoms <= 3 else "outcomes", 3))
+
+
 def swept(problem: Problem) -> Shape | None:
     """For inequalities between the entropies of several variables: four outcomes, and room for a rare one."""
     randoms = sum(1 + len(each.indices) for each in problem.declarations.values() if each.kind == "random")
@@ -163,4 +171,4 @@ def _sizes(problem: Problem, sets: int, integers: int) -> tuple[int, ...]:
 
 
 def _below(size: int) -> set[int]:
-    return {less for less in (size // 4, size // 2, 3 * size // 4, size - 1) if less > 0}
+    return {less for less in (size // 4 * (size > 7), size // 2, 3 * size // 4, size - 1) if less > 0}

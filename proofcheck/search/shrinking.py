@@ -34,14 +34,15 @@ def shrunk(candidate: Candidate, wanted: Wanted, trials: Trials, work: float) ->
     found = [candidate]
 
     def simplified(each: Candidate, generations: int) -> Candidate:
-        return each._replace(genes=simplify(each.space, each.genes, wanted, trials, generations))
+        genes = simplify(each.space, each.genes, wanted, trials, generations)
+        return each if (genes == each.genes).all() else each._replace(genes=genes)
 
     with suppress(LimitError), trials.meter.allowing(work * 2 / 3):
         # Outcomes that a few edits rule out show which members can be dropped.
         while trials.meter.running and shapes.smaller(trials.problem, found[-1].space.shape):
             if not (smaller := _in_smaller_shape(found[-1], wanted, trials)):
                 found.append(simplified(found[-1], GENERATIONS // 4))
-                if (found[-1].genes == found[-2].genes).all():
+                if found[-1] is found[-2]:
                     return found[1:]
                 if not (smaller := _in_smaller_shape(found[-1], wanted, trials)):
                     break
@@ -53,7 +54,7 @@ def shrunk(candidate: Candidate, wanted: Wanted, trials: Trials, work: float) ->
 
 def speakable(candidate: Candidate, wanted: Wanted, trials: Trials) -> list[Candidate]:
     """The version that is shortest in words, if any: relabelled, or with four outcomes in place of three."""
-    space, genes, _ = candidate
+    space, genes = candidate.space, candidate.genes
     listed = [table.along == "outcomes" for table in space.genome.tables]
     if not any(listed) or not trials.meter.running:
         return []

@@ -22,7 +22,6 @@ BATCH = 192
 OUTCOME_COST = 16  # in bits of a fraction: fewest outcomes come first, short of unreadable masses
 DENOMINATORS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 30, 50, *10.0 ** np.arange(2, 15)])
 DIGITS = np.array([0, 1, 2, 3, 4, 6, 9, 12])  # significant ones; none rounds to a power of ten
-PATIENCE = 2  # generations without gain
 
 
 def cost(genome: Genome, genes: Array) -> Array:
@@ -59,11 +58,11 @@ def simplify(space: Space, genes: Array, wanted: Wanted, trials: Trials, generat
             children = solve(space, children[:, picks], trials.meter, movable)
         children = children[:, wanted(space, children)]
         costs = cost(genome, children)
-        idle += 1
+        idle += 1  # generations without gain: the plainer the model, the fewer are worth waiting
         if len(costs) and costs.min() <= least:
             idle *= costs.min() == least
             genes, least = children[:, costs.argmin()], costs.min()
-        if idle >= PATIENCE + (not is_plain(genes)) or not trials.meter.running:
+        if idle >= 1 + (not is_plain(genes, 1)) + (not is_plain(genes)) or not trials.meter.running:
             break
     return genes
 

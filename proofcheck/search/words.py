@@ -1,12 +1,14 @@
 """A small joint law in words: "X and Y are independent fair bits, Z = X xor Y"."""
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from itertools import combinations, groupby, permutations, product
 from math import prod
 from typing import Any
 
 from flint import fmpq
 
+Number = int | Fraction
 Law = dict[tuple[Any, ...], Any]  # the mass of each tuple of values
 Column = tuple[Any, ...]  # one variable's value at each outcome
 
@@ -36,6 +38,8 @@ def describe(names: Sequence[str], law: Law) -> str:
     """As some independent variables and functions of them; or nothing, if that cannot be said simply."""
     if not 0 < len(law) <= MOST_OUTCOMES or not all(type(x) is fmpq for row in law for x in (*row, law[row])):
         return ""
+    # Python's own numbers hash many times faster.
+    law = {tuple(map(_native, row)): _native(mass) for row, mass in law.items()}
     copies: dict[Column, list[str]] = {}
     for name, column in zip(names, zip(*law, strict=True), strict=True):
         copies.setdefault(column, []).append(name)
@@ -46,9 +50,10 @@ def describe(names: Sequence[str], law: Law) -> str:
     if len(varying) > MOST_DISTINCT:
         return ""
     masses = list(law.values())
+    laws = {column: _marginal(column, masses) for column in varying}
     for count in range(min(len(varying), MOST_SOURCES) + 1):
         for sources in combinations(varying, count):
-            marginals = [_marginal(column, masses) for column in sources]
+            marginals = [laws[column] for column in sources]
             if prod(map(len, marginals)) != len(law) or not _independent(sources, marginals, masses):
                 continue
             named = {copies[column][0]: column for column in sources}
@@ -60,20 +65,26 @@ def describe(names: Sequence[str], law: Law) -> str:
     return ""
 
 
-def _marginal(column: Column, masses: list[fmpq]) -> dict[fmpq, fmpq]:
-    marginal = dict.fromkeys(sorted(column), fmpq(0))
+def _native(number: fmpq) -> Number:
+    return int(number.p) if number.q == 1 else Fraction(int(number.p), int(number.q))
+
+
+def _marginal(column: Column, masses: list[Number]) -> dict[Number, Number]:
+    marginal = dict.fromkeys(sorted(column), 0)
     for value, mass in zip(column, masses, strict=True):
         marginal[value] += mass
     return marginal
 
 
-def _independent(sources: Sequence[Column], marginals: list[dict[fmpq, fmpq]], masses: list[fmpq]) -> bool:
+def _independent(
+    sources: Sequence[Column], marginals: list[dict[Number, Number]], masses: list[Number]
+) -> bool:
     rows = [tuple(column[outcome] for column in sources) for outcome in range(len(masses))]
     products = [prod(marginal[x] for marginal, x in zip(marginals, row, strict=True)) for row in rows]
     return len(set(rows)) == len(rows) and products == masses
 
 
-def _sources(names: list[str], marginals: list[dict[fmpq, fmpq]]) -> Iterator[str]:
+def _sources(names: list[str], marginals: list[dict[Number, Number]]) -> Iterator[str]:
     groups = [
         (text, [name for name, _ in run])
         for text, run in groupby(zip(names, marginals, strict=True), lambda pair: _law(pair[1]))
@@ -86,13 +97,13 @@ def _sources(names: list[str], marginals: list[dict[fmpq, fmpq]]) -> Iterator[st
             yield f"{_listed(names)} are independent"
 
 
-def _law(marginal: dict[fmpq, fmpq]) -> tuple[str, str]:
+def _law(marginal: dict[Number, Number]) -> tuple[str, str]:
     """What one variable "is", and what follows "are independent" for several."""
     values, uniform = list(marginal), len(set(marginal.values())) == 1
     if values == [0, 1] and uniform:
         return "a fair bit", " fair bits"
     if values == [0, 1]:
-        text = f"Bernoulli({marginal[fmpq(1)]})"
+        text = f"Bernoulli({marginal[1]})"
     elif uniform:
         text = f"uniform on {{{', '.join(map(str, values))}}}"
     else:
@@ -110,10 +121,10 @@ def _formula(column: Column, sources: dict[str, Column]) -> str:
 
 def _formulas(column: Column, sources: dict[str, Column]) -> Iterator[tuple[str, Iterator[Any]]]:
     """Simple functions of the sources, with their values."""
-    bits = {name: values for name, values in sources.items() if set(values) <= {fmpq(0), fmpq(1)}}
+    bits = {name: values for name, values in sources.items() if set(values) <= {0, 1}}
     for name, values in sources.items():
         other = next(i for i, x in enumerate(values) if x != values[0])
-        slope = (column[other] - column[0]) / (values[other] - values[0])
+        slope = Fraction(column[other] - column[0], values[other] - values[0])
         shift = column[0] - slope * values[0]
         term = name if abs(slope) == 1 else f"{abs(slope)} * {name}"
         text = f"{shift} {'-' if slope < 0 else '+'} {term}" if shift else "-" * (slope < 0) + term
@@ -122,16 +133,16 @@ def _formulas(column: Column, sources: dict[str, Column]) -> Iterator[tuple[str,
         yield from ((f"ind({name} = {v})", (int(x == v) for x in values)) for v in sorted(set(values)))
     for pool, table in ((bits, _OF_BITS), (sources, _OF_NUMBERS)):
         for (text, function), (x, y) in product(table.items(), permutations(pool, 2)):
-            yield text.format(x, y), (fmpq(0) + function(a, b) for a, b in zip(pool[x], pool[y], strict=True))
+            yield text.format(x, y), map(function, pool[x], pool[y])
     modulus = len(set(column))
-    if all(set(values) == set(map(fmpq, range(modulus))) for values in sources.values()):
+    if all(set(values) == set(range(modulus)) for values in sources.values()):
         for weights in product(range(modulus), repeat=len(sources)):
             terms = [
                 name if k == 1 else f"{k} * {name}" for k, name in zip(weights, sources, strict=True) if k
             ]
             rows = zip(*sources.values(), strict=True)
-            sums = [sum(k * int(x) for k, x in zip(weights, row, strict=True)) for row in rows]
-            shift = int((column[0] - sums[0]).floor()) % modulus
+            sums = [sum(k * x for k, x in zip(weights, row, strict=True)) for row in rows]
+            shift = int(column[0] - sums[0]) % modulus
             terms += [str(shift)] * bool(shift)
             yield (
                 " xor ".join(terms) if modulus == 2 else f"({' + '.join(terms)}) mod {modulus}",

@@ -1,0 +1,60 @@
+"""How many false mutants of the true steps in properties/ the default search refutes.
+
+    python tests/benchmarks/bench_mutation.py [HOW_MANY [SEED]]
+
+A mutant counts as false if this search or a far deeper one refutes it. The rest are listed, to be read.
+"""
+
+import sys
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from proofcheck.core.elaborate import elaborate
+from proofcheck.notation import parse_claims, read_source, to_text
+from proofcheck.options import Options
+from proofcheck.search import Search
+from proofcheck.source import InputError
+from proofcheck.teaching.edits import edits
+
+PROPERTIES = Path(__file__).parents[2] / "properties"
+DEEPER = 5
+
+
+def mutants():
+    for path in sorted(PROPERTIES.glob("*.claims")):
+        for claim in parse_claims(read_source(path)).claims:
+            typed = replace(claim, premises=elaborate(claim).premises)
+            for index, step in enumerate(claim.steps):
+                if "refuted" not in (claim.expect, step.expect):
+                    for edit in edits(typed, index):
+                        yield edit.kind, replace(typed, steps=(replace(step, formula=edit.formula),))
+
+
+def fate(goal):
+    findings = Search(goal, Options(explain=False)).finish()
+    if findings.refutation:
+        return "refuted"
+    if Search(goal, Options(seed=1, effort=DEEPER, explain=False)).finish().refutation:
+        return "missed"
+    return "survived" if findings.admitted else "undefined"
+
+
+def main(how_many=None, seed=0):
+    everything = list(mutants())
+    Random(seed).shuffle(everything)
+    tally = Counter()
+    for kind, claim in everything[:how_many]:
+        with suppress(InputError):
+            tally[result := fate(elaborate(claim).steps[0])] += 1
+            if result != "refuted":
+                print(f"{result:9} {claim.name} ({kind}): {to_text(claim.steps[0].formula)}", flush=True)
+    false = tally["refuted"] + tally["missed"]
+    print(f"{tally.total()} of {len(everything)} mutants: {dict(tally)}")
+    print(f"refuted at the default effort: {tally['refuted'] / false:.1%} of the {false} known to be false")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,75 @@
+"""What the search finds, at the default effort and seed."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+from proofcheck.core.elaborate import elaborate
+from proofcheck.notation import parse_claims, read_source
+from proofcheck.options import Options
+from proofcheck.search import Search
+from tests.search.helpers import search
+
+HERE = Path(__file__).parent
+CASES = HERE.parent / "cases" / "claims"
+with (CASES / "answers.tsv").open(encoding="utf-8") as table:
+    TRUTH = {row["name"]: row["truth"] for row in csv.DictReader(table, delimiter="\t")}
+
+
+def claims_in(folder):
+    return [
+        claim for path in sorted(folder.glob("*.claims")) for claim in parse_claims(read_source(path)).claims
+    ]
+
+
+def findings(claim, effort=1.0):
+    return Search(elaborate(claim).steps[0], Options(effort=effort, explain=False)).finish()
+
+
+def cases(truth):
+    chosen = [claim for claim in claims_in(CASES) if TRUTH[claim.name] == truth]
+    return pytest.mark.parametrize("claim", chosen, ids=lambda claim: claim.name)
+
+
+@cases("false")
+def test_each_false_case_is_refuted(claim):
+    assert findings(claim).refutation
+
+
+@cases("true")
+def test_each_true_case_has_a_model_at_the_least_effort(claim):
+    found = findings(claim, effort=0.01)
+    assert found.admitted and found.models and not found.refutation
+
+
+@cases("vacuous")
+def test_contradictory_assumptions_admit_no_model(claim):
+    found = findings(claim, effort=0.1)
+    assert not found.admitted and "contradict" in found.reason
+
+
+def test_nineteen_in_twenty_hard_claims_are_refuted():
+    claims = claims_in(HERE)
+    missed = [claim.name for claim in claims if not findings(claim).refutation]
+    assert len(claims) == 120
+    assert len(missed) <= len(claims) / 20, missed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "real a;; real b in (a, inf);; random X in [a, b];; Var[X] <= (b - a)^2 / 4.01",
+        "integer n >= 1;; integer k in 1..n;; k * (n - k) <= 10 * n",
+        "integer k in {2, 3, 5};; sum(i for i in 1..k) <= 14",
+        "set S;; assume size(S) >= 40;; distribution P on S;; H(P) <= 3.68",
+        "integer n >= 1;; set S[i] for i in 1..n;; sum(size(S[i]) for i in 1..n) <= 7",
+        "random X ~ bernoulli(1/2);; random Y;; random Z ~ bernoulli(1/2);; I(X;Y) <= I(Y;Z) + 1/2",
+        "set S, T;; function f: S -> T;; random X in S;; H(f(X)) <= 1",
+        "concave function f on [0, 1];; f(1/2) <= 2 * abs(f(0)) + 2 * abs(f(1))",
+        "set S;; distribution P on S × S;; sum(P[x,x] for x in S) <= 0.99",
+        "set V = {-1/2, 1/3};; random X in V;; E[X] >= -0.49",
+    ],
+)
+def test_each_kind_of_declaration_is_searched(text):
+    assert search(text, explain=False).refutation
