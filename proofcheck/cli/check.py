@@ -13,7 +13,7 @@ from proofcheck.cli.output import progress_line, show
 from proofcheck.options import Options
 from proofcheck.report import text
 from proofcheck.results import Report, Verdict
-from proofcheck.source import InputError, Source
+from proofcheck.source import NOWHERE, InputError, Source
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 PROOF_STYLES = ("text", "latex")
@@ -100,6 +100,10 @@ def _check_text(claim: str, assume: tuple[str, ...], options: Options) -> Report
             result = with_repairs(parsed, result, options)
     except InputError as error:
         return Report((), (error,))
+    except Exception as error:
+        from proofcheck.runner.jobs import fault
+
+        return Report((), (fault(error, NOWHERE),))
     return Report((result,))
 
 

@@ -62,7 +62,7 @@ def _fraction(text: str) -> Fraction | None:
 
 
 def tightness(claim: Claim, counterexample: Example | None) -> Markup | None:
-    """The sides of an inequality against each other, a dot for each sampled model, if they bear out the verdict."""
+    """An inequality's sides against each other in sampled models, unless those belie its verdict."""
     formula = claim.steps[0].formula
     if formula.operator not in ("<=", ">=", "<", ">"):
         return None

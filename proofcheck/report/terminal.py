@@ -1,11 +1,13 @@
 """Layout for a terminal: colours, labelled rows, tables and quoted source lines."""
 
+import os
 import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise, takewhile
 from operator import eq
+from shutil import get_terminal_size
 
 from click import style
 
@@ -20,13 +22,14 @@ COLOURS = {
     Verdict.CONDITIONAL: "yellow",
     Verdict.SKIPPED: "magenta",
 }
-WIDTH = 100  # of the report, whatever the terminal's, so that the same input gives the same text
+# Narrower on a narrow terminal. In a file or a pipe it is fixed, so that one input gives one text.
+WIDTH = max(60, min(100, get_terminal_size().columns)) if os.isatty(1) else 100
 LABEL_WIDTH = 12  # fits the longest label
 TEXT_WIDTH = WIDTH - LABEL_WIDTH - 2
 TIE = "\N{NO-BREAK SPACE}"
 JOINT = re.compile(r" (?:[<>!]?=|[<>+-]|for) ")
 QUOTED_LINES = 4  # of one span: enough to recognise it
-QUOTED_COLUMNS = 88  # of one line, since a paragraph of notes may be a single line
+QUOTED_COLUMNS = WIDTH - 12  # of one line, since a paragraph of notes may be a single line
 CONTEXT_COLUMNS = 24  # kept before a span when its line is cut
 # A user's text must not steer the terminal, and a tab must be as wide as the space under it.
 CONTROLS = dict.fromkeys(chain(range(32), range(127, 160)), "�") | {ord("\t"): " ", ord("\n"): " "}

@@ -73,7 +73,7 @@ def render_step(
     lines += row("because", step.reason) + row("true if", *step.true_if)
     lines += labelled("try", (_repair(step, repair) for repair in step.repairs))
     if step.undefined:
-        lines += render_example("undefined", step.undefined)
+        lines += render_example("except when", step.undefined)
     lines += row("note", *step.notes)
     if step.counterexample and claim.conclusion:
         fate = wording.fate_of_conclusion(claim.conclusion)

@@ -10,6 +10,7 @@ from itertools import combinations
 from math import ceil, floor
 from typing import NamedTuple, cast
 
+from proofcheck.notation import walk
 from proofcheck.notation.tree import (
     Assume,
     Call,
@@ -24,10 +25,21 @@ from proofcheck.notation.tree import (
     Number,
     Premise,
 )
-from proofcheck.teaching.sites import ARITHMETIC, FUNCTIONS, RELATIONS, Site, bound_by, is_call, names
+from proofcheck.teaching.sites import (
+    ARITHMETIC,
+    FUNCTIONS,
+    RELATIONS,
+    Site,
+    bound_by,
+    flattened,
+    is_call,
+    names,
+)
 
 # How seldom a slip of just this form is made. Repairs try the common ones first.
 COMMON, LIKELY, RARE = 1, 2, 3
+MAX_NODES = 300  # in a formula, some five lines; the edits of a longer one are too many to try
+MAX_NAMES = 6  # that one name may be mistaken for, or that may be missing from one place
 FEW_NAMES = 4  # among more, any one mix-up is less likely
 ONE, TWO = Number(Fraction(1)), Number(Fraction(2))
 OPPOSITE = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "!=", "!=": "="}
@@ -75,6 +87,8 @@ def edits(claim: Claim, index: int) -> list[Edit]:
 
 def formula_edits(claim: Claim, formula: Call) -> list[Edit]:
     """The same for any formula in the claim's terms, such as an assumption."""
+    if len(list(walk(formula))) > MAX_NODES:
+        return []
     vocabulary = _vocabulary(claim)
     found = [
         Edit(kind, rarity, cast(Call, site.put(new)))
@@ -156,7 +170,11 @@ def _renamings(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
         for other, domain in site.scope.items():
             yield "index", COMMON if domain == site.scope[name] else RARE, Name(other)
     elif name in vocabulary.sorts:
-        for other, sort in vocabulary.sorts.items():
+        order = list(vocabulary.sorts)
+        for other in sorted(order, key=lambda each: abs(order.index(each) - order.index(name)))[
+            : MAX_NAMES + 1
+        ]:
+            sort = vocabulary.sorts[other]
             if sort == vocabulary.sorts[name]:
                 common = len(vocabulary.sorts) <= FEW_NAMES and not isinstance(site.above, Index)
                 yield "variable", COMMON if common else LIKELY, Name(other)
@@ -190,6 +208,7 @@ def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
     present = {member for part in node.args + node.given for member in _members(part)}
     pool = vocabulary.variables + (() if node.operator in ("H", "I") else vocabulary.events)
     absent = [new for new in pool if new not in present and names(new) & vocabulary.bound <= set(site.scope)]
+    absent = absent[:MAX_NAMES]
     for new in absent:
         fits = (new in vocabulary.variables) == (node.operator in ("H", "I", "independent"))
         if fits or node.operator != "Pr":
@@ -250,7 +269,7 @@ def _constants(site: Site, _: Vocabulary) -> Iterator[Change]:
         and not is_call(node, "+", "neg")
         and not is_call(above, "*", "/", "^", "E", "Var", "Cov")
     ):
-        yield "constant", LIKELY, Call("*", (TWO, node))
+        yield "constant", LIKELY, flattened(Call("*", (TWO, node)), 1)
         yield "constant", LIKELY, Call("/", (node, TWO))
 
 

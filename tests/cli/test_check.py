@@ -50,6 +50,11 @@ def test_a_claim_given_without_its_flag_gets_a_pointer():
     assert "-c" in check("H(X) >= 0").output
 
 
+@pytest.mark.parametrize(("typed", "meant"), [("chek", "check"), ("notes.tex", "check notes.tex")])
+def test_a_wrong_command_gets_a_suggestion(typed, meant):
+    assert f"`proofcheck {meant}`" in CliRunner().invoke(main, [typed]).output
+
+
 def test_bad_input_gets_a_place_and_a_caret():
     assert check("-c", "H(X|) >= 0").output.splitlines() == [
         "error: <claim>:1:5: expected an expression, found `)`",

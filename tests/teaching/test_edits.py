@@ -62,3 +62,9 @@ def test_names_of_different_sorts_are_not_confused():
 def test_neighbours_share_an_edited_side():
     claim = applied(parse_claim("a = b <= c < d"), 1, formula("-b <= 2*c"))
     assert claim.steps == parse_claim("a = -b <= 2*c < d").steps
+
+
+def test_the_edits_grow_no_faster_than_the_formula_and_stop_at_a_limit():
+    counts = [len(edited("0 = " + " + ".join(f"H(X{i})" for i in range(n)))) for n in (20, 80, 200)]
+    assert 0 < counts[1] < 4.5 * counts[0]
+    assert counts[2] == 0
