@@ -87,7 +87,7 @@ def check(goal: Goal, certificate: Calculus, known: Sequence[object] = ()) -> Gr
 def verify(statement: Statement, certificate: Calculus) -> None:
     """An elementary statement, about at most one bound variable, holds wherever its sides are defined.
 
-    It comes from a certificate, so nothing has checked its types, and other checkers must read it the same way.
+    It comes from a certificate, so nothing has checked its types, and another checker must read it alike.
     """
     domains, terms = list(statement.over), [statement.lhs, statement.rhs]
     while domains and domains[0].op == "filter":
