@@ -9,12 +9,25 @@ from proofcheck.notes.context.facts import defined_by, facts_of
 from proofcheck.notes.documents.macros import CUSTOMARY, Expander
 from proofcheck.notes.documents.pieces import Directive
 from proofcheck.notes.documents.tokens import Text
-from proofcheck.notes.formulas.shapes import ORDERS, Unreadable, call
-from proofcheck.notes.formulas.statements import Chain, statements
+from proofcheck.notes.formulas.shapes import (
+    ONE,
+    ORDERS,
+    Unreadable,
+    applied,
+    call,
+    calls,
+    is_call,
+    joined,
+    names,
+    parts,
+)
+from proofcheck.notes.formulas.statements import Chain, Item, Link, Term, statements
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.reading import read_links
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.source import InputError, Source, Span
+
+_DELIMITERS = ("\\[", "\\]", "\\(", "\\)")
 
 
 def parse_latex(text: str, assume: Iterable[str] = ()) -> Claim:
@@ -29,27 +42,49 @@ def parse_latex(text: str, assume: Iterable[str] = ()) -> Claim:
             facts += [fact for chain in _chains(whole, expander) for fact in _hypotheses(chain)]
         else:
             help = comments.applied(help, Directive(line if is_premise(line) else f"assume {line}", whole))
-    chain, *conditions = _chains(Span(source, 0, len(source.text)), expander)
-    facts += [fact for condition in conditions for fact in _hypotheses(condition)]
+    whole = Span(source, 0, len(source.text))
+    chain, *conditions = _chains(whole, expander)
+    is_quantified = "\\forall" in text
+    facts += [f for each in conditions for f in (_quantifier(each) if is_quantified else _hypotheses(each))]
+    is_structural = chain.links[0].relation in ("perp", "->")
+    if is_structural:  # read as the side of an equation
+        chain = chain._replace(links=(Link(facts_of(chain)[0], "=", ONE, span=chain.links[0].span),))
     if stray := next((link for link in chain.links if link.relation not in ORDERS | {":=", "!="}), None):
         raise InputError("expected =, <=, >=, < or >", stray.span)
+    passage = Passage(chain.links, help=help, literal=True)
     try:
-        reading = read_links(Passage(chain.links, help=help, literal=True), chain.links, facts, Choices())
+        reading = read_links(passage, chain.links, facts, Choices())
     except Unreadable as error:
         raise InputError(f"this cannot be read: {error}", chain.span) from None
-    if problem := next(iter((*reading.unread, *filter(None, [reading.partial]))), None):
+    if problem := next(iter(reading.unread), reading.partial):
         raise InputError(f"this cannot be read in full: {problem}", chain.span)
-    return replace(reading.claim, name="claim", span=chain.span)
+    steps = reading.claim.steps
+    if is_structural or is_call(steps[0].formula.args[0], "independent"):
+        steps = (replace(steps[0], formula=calls(steps[0].formula, "independent", "->")[0]),)
+    return replace(reading.claim, name="claim", steps=steps, span=chain.span)
 
 
 def _chains(span: Span, expander: Expander) -> list[Chain]:
-    tokens = [
-        token for token in Text.of(span.source).tokens() if token.text not in ("\\[", "\\]", "\\(", "\\)")
-    ]
-    chains = [item for item in statements(expander.expand_all(tokens)) if isinstance(item, Chain)]
+    tokens = [token for token in Text.of(span.source).tokens() if token.text not in _DELIMITERS]
+    chains = [chain for item in statements(expander.expand_all(tokens)) if (chain := _as_chain(item))]
     if expander.errors or not chains:
         raise next(iter(expander.errors), InputError("expected a relation, such as H(X) \\ge 0", span))
     return chains
+
+
+def _as_chain(item: Item) -> Chain | None:
+    if isinstance(item, Term) and applied(item.shape).name == "independent":
+        return Chain((Link(call("independent", parts(item.shape, "apply")[1]), "=", ONE),), item.shape.span)
+    return item if isinstance(item, Chain) else None
+
+
+def _quantifier(chain: Chain) -> list[Expr]:
+    """`x in S`, or `x in S : condition`."""
+    first, *rest = chain.links
+    if first.relation != "in" or is_call(first.right, "[]", "[)", "(]", "()") or "bbR" in names(first.right):
+        return _hypotheses(chain)
+    conditions = [call(link.relation, link.left, link.right) for link in rest[1:]]
+    return [call("for all", joined(":", [call("in", first.left, first.right), *conditions]))]
 
 
 def _hypotheses(chain: Chain) -> list[Expr]:

@@ -15,7 +15,9 @@ from proofcheck.notes.formulas.shapes import is_call, names
 from proofcheck.notes.formulas.statements import Chain, Item, Term, statements
 from proofcheck.source import InputError, Source
 
-_PREMISE = re.compile(r"(?:assume|set|integer|real|function|convex|concave|distribution|random|let|base|for)\b")
+_PREMISE = re.compile(
+    r"(?:assume|set|integer|real|function|convex|concave|distribution|random|let|base|for)\b"
+)
 _USING = re.compile(r"using\s+(\S+)(?:\s+from\s+([\"“].*[\"”]))?")
 _MEANS = re.compile(r"(.+?)\s+means\s+(.+)")
 # Only a `;` outside brackets parts two instructions.

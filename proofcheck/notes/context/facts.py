@@ -7,6 +7,7 @@
 `->`           (the links of a Markov chain)
 `function of`  (variable, variables)
 `copy of`      (variable, variable): an independent one
+`for all`      (a subscript such as `x in S`), after a formula on the command line
 `maps`         (function, domain, codomain)
 """
 

@@ -46,7 +46,9 @@ class Ignored:
             else:
                 before = self.pieces[last_formula] if last_formula is not None else None
                 hoisted = trails and isinstance(before, Formula) and _ends_on(before.span, piece.span)
-                self.pieces.insert(last_formula if hoisted and last_formula is not None else len(self.pieces), piece)
+                self.pieces.insert(
+                    last_formula if hoisted and last_formula is not None else len(self.pieces), piece
+                )
         for ranges in self._ranges.values():
             ranges.sort()
 

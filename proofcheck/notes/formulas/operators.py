@@ -33,7 +33,8 @@ def quantity(shape: Expr) -> str:
     if name in ("D", "d", "calD") and not sub and not sup and is_call(first, "||"):
         return "KL"
     if name in ("h", "H") and label in ("b", "2", "bin", "B") and not is_call(inside, ",", "|"):
-        return "" if any(each[0].isupper() and each[0] != "P" for each in names(inside)) else "hb"
+        of_variable = name == "H" and any(each[0].isupper() and each[0] != "P" for each in names(inside))
+        return "" if of_variable else "hb"
     if name in ("I", "bbI"):
         is_event = is_call(first, "=", "!=", "<=", ">=", "<", ">", "in", "not in", "and")
         return "ind" if is_event else "I" if is_call(first, ";", ":", ",") and not sub else ""

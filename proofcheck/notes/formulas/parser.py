@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
+from proofcheck.notation.spelling import GREEK
 from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.formulas.shapes import (
     BIG,
@@ -20,6 +21,7 @@ from proofcheck.notes.formulas.shapes import (
     is_call,
     joined,
     names,
+    spelling,
 )
 from proofcheck.notes.formulas.signs import MAX_NESTING, TOO_DEEP, Sign
 from proofcheck.source import NOWHERE, Span
@@ -231,6 +233,10 @@ class _Parser:
                 sub = sup = None
             elif sign == "_" and sub is None:
                 sub = self._argument()
+            elif sign == "_" and sub and isinstance(base, Name) and self._signs[self._at - 2].is_("}"):
+                is_label = isinstance(sub, Name) and len(sub.name) > 1 and sub.name not in GREEK.values()
+                base = replace(base, name=f"{base.name}_{spelling(sub)}") if is_label else base  # `{K_r}_s`
+                sub = self._argument() if is_label else call(",", sub, self._argument())
             elif sign == "^" and sup is None:
                 sup = self._argument()
             else:

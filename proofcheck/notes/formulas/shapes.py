@@ -19,7 +19,9 @@ from proofcheck.source import NOWHERE, Span
 
 ORDERS = frozenset({"=", "<=", ">=", "<", ">"})
 BRACKETS = frozenset({"()", "[]", "{}"})
-BIG = frozenset({"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf", "union", "intersection"})
+BIG = frozenset(
+    {"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf", "union", "intersection", "listed"}
+)
 PREFIXES = frozenset({"log", "ln", "lg", "exp", "bbE", "Var", "trace", "rank"})  # need no brackets
 DOTS, TIMES, SLASH = Name("..."), Name("*"), Name("/")
 

@@ -68,7 +68,7 @@ class Prepared:
         if unroll:
             self._unroll()
         self._sum_over_values()
-        shapes, self.families = labelled([*self.sides, *self.facts], helped.families)
+        shapes, self.families = labelled([*self.sides, *self.facts], helped.families, set(helped.names))
         self.sides, self.facts = shapes[: len(sides)], shapes[len(sides) :]
 
     def _rewrite(
@@ -126,6 +126,8 @@ class Prepared:
     def _merge_twins(self) -> None:
         """A distribution `P` that is never applied is that of the masses `p(x)` beside it."""
         every = list(nodes(call(",", *self.sides)))
+        if not self._helped.names.keys().isdisjoint("pqPQ"):
+            return
         taken = {applied(node).name for node in every} | {
             head(n).name for n in every if selector(head(n).sub)
         }

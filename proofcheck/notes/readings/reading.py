@@ -9,7 +9,7 @@ from proofcheck.notation import walk
 from proofcheck.notation.tree import Assume, Base, Call, Claim, Comprehension, Expr, Name, Premise, Step
 from proofcheck.notes.context.comments import Help
 from proofcheck.notes.formulas.operators import stem
-from proofcheck.notes.formulas.shapes import TWO, OpenList, Unreadable, call, is_call, names
+from proofcheck.notes.formulas.shapes import TWO, OpenList, Unreadable, call, is_call, names, parts
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.conventions import degree, give_usual_ranges, mentioned, uses_base
@@ -17,6 +17,7 @@ from proofcheck.notes.readings.preparation import Prepared, not_read
 from proofcheck.notes.readings.relevance import MAX_TIES
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.rewriting.sequences import lengths
+from proofcheck.notes.translation.binders import bind
 from proofcheck.notes.translation.helped import Helped
 from proofcheck.notes.translation.hypotheses import Hypotheses
 from proofcheck.notes.translation.ledger import Ledger
@@ -67,8 +68,10 @@ def _reading(
 ) -> Reading:
     letters = Letters(prepared.sides, prepared.facts, prepared.families, helped, choices)
     t = Translator(letters, helped, choices, ledger)
+    stated = [parts(fact, "for all")[0] for fact in prepared.facts if is_call(fact, "for all")]
+    over = tuple(each for sub in stated for each in bind(t, "sum", sub, None, call(",", *prepared.sides)))
     sides = [t.side(side) for side in prepared.sides]
-    over, in_step = t.quantified(), set(ledger.symbols)
+    over, in_step, t.bound = t.quantified() + over, set(ledger.symbols), {}
     hypotheses, unread = Hypotheses(t, prepared.facts), list(prepared.unread)
     for fact in sorted(prepared.facts, key=_urgency):
         try:

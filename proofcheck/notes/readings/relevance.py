@@ -37,7 +37,7 @@ def relevant(facts: Iterable[Expr], step: Expr) -> list[Expr]:
 
 
 def _counts(fact: Expr, known: set[str]) -> bool:
-    return is_call(fact, "size") and bool(symbols(fact) & known)
+    return is_call(fact, "for all") or (is_call(fact, "size") and bool(symbols(fact) & known))
 
 
 def _is_used(target: Expr, shapes: set[Expr]) -> bool:

@@ -30,7 +30,7 @@ def selector(sub: Expr | None) -> bool:
     )
 
 
-def labelled(shapes: list[Expr], declared: set[str]) -> tuple[list[Expr], set[str]]:
+def labelled(shapes: list[Expr], indexed: set[str], declared: set[str]) -> tuple[list[Expr], set[str]]:
     """The shapes with each label made part of its name, and the letters that have indices."""
     shapes = [_lowered_scripts(shape) for shape in shapes]
     whole = call(",", *shapes)
@@ -45,7 +45,7 @@ def labelled(shapes: list[Expr], declared: set[str]) -> tuple[list[Expr], set[st
         if sub and not is_built_in(name) and not (stem(name) in MASS_LETTERS and selector(sub)):
             scripts[name].add(sub)
     indices = bound | COUNTERS | SIZES
-    families = set(declared)
+    families = set(indexed)
     for name, subs in scripts.items():
         letters = {letter for sub in subs for letter in names(sub)}
         if letters & bound or (
@@ -57,7 +57,9 @@ def labelled(shapes: list[Expr], declared: set[str]) -> tuple[list[Expr], set[st
         letters = names(sub)
         is_one_letter = isinstance(sub, Name) and len(sub.name.rstrip("'")) == 1 and sub.name != "e"
         is_usual = is_one_letter or all(letter in indices or letter[0].isupper() for letter in letters)
-        return name in declared or (name in families and is_usual)
+        return f"{name}_{spelling(sub)}" not in declared and (
+            name in indexed or (name in families and is_usual)
+        )
 
     def visit(shape: Expr) -> Expr:
         match shape:

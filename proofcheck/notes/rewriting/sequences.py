@@ -98,20 +98,23 @@ def _slices(shape: Expr) -> list[Expr]:
 
 
 def _indexed_list(shape: Expr) -> list[Expr]:
-    """`(X_i)_{i=1}^n`."""
-    match shape:
-        case Call("^", (Call("_", (Call("()" | "{}", (term,)), Call("=", (Name() as counter, low)))), high)):
+    """`(X_i)_{i=1}^n`, or `(X_s)_{s in S}`."""
+    scripted, *sup = parts(shape, "^")
+    match scripted, sup:
+        case Call("_", (Call("()" | "{}", (term,)), Call("=", (Name() as counter, low)))), [high]:
             return [call("each", term, counter, low, high)]
-        case Call("_", (Call("()" | "{}", (term,)), Call("in", (Name() as counter, Call("[]", (high,)))))):
-            return [] if is_call(high, ",") else [call("each", term, counter, ONE, high)]
-        case Call("_", (Call("()" | "{}", (term,)), Call("<=", (Name() as counter, high)))):
-            return [call("each", term, counter, ONE, high)]
-        case Call("_", (Call("()" | "{}", (term,)), Name() | Call(">=" | "in" | "and") as over)):
-            return (
-                []
-                if len(counters(over)) != 1
-                else [call("each", term, Name(counters(over)[0]), ONE, _LENGTH)]
-            )
+        case Call("_", (Call("()" | "{}", (term,)), over)), [] if len(bound := counters(over)) == 1:
+            if is_call(over, "in", ":") and not any(name.startswith("bb") for name in names(over)):
+                return [call("apply", call("_", Name("listed"), over), term, span=shape.span)]
+            return [
+                call(
+                    "each",
+                    term,
+                    Name(bound[0]),
+                    ONE,
+                    parts(over, "<=")[-1] if is_call(over, "<=") else _LENGTH,
+                )
+            ]
     return []
 
 

@@ -84,24 +84,33 @@ def translated(t: "Translator", shape: Call) -> Expr:
         return call(
             operator.replace("sup", "max").replace("inf", "min"), *_candidates(t, operator, bare(body))
         )
+    is_event = operator in ("union", "intersection")
+    with t.binding({}):
+        over = bind(t, operator, sub, sup, body)
+        term = (
+            call("ind", t.event(body))
+            if is_event
+            else t.value(body)
+            if operator == "listed"
+            else t.number(body)
+        )
+    inside = Comprehension(term, over)
+    if is_event:
+        return call("=", call("max" if operator == "union" else "min", inside), ONE)
+    return inside if operator == "listed" else call(operator, inside)
+
+
+def bind(
+    t: "Translator", operator: str, sub: Expr | None, sup: Expr | None, body: Expr
+) -> tuple[Generator, ...]:
+    """The generators that an operator's scripts stand for. Their variables are left bound."""
     bounds, conditions = _subscript(t, sub, sup, body)
     if not bounds:
         raise Unreadable(f"it is not clear what `{operator}` ranges over")
-    generators: list[Generator] = []
-    outer = t.bound
-    try:
-        for name, found in bounds.items():
-            generators.append(_generator(t, operator, name, found, body, conditions))
-        if conditions:
-            last = generators[-1]
-            generators[-1] = Generator(last.name, last.domain, t.event(joined("and", conditions)))
-        is_event = operator in ("union", "intersection")
-        inside = Comprehension(call("ind", t.event(body)) if is_event else t.number(body), tuple(generators))
-    finally:
-        t.bound = outer
-    if is_event:
-        return call("=", call("max" if operator == "union" else "min", inside), ONE)
-    return call(operator, inside)
+    *first, last = [_generator(t, operator, name, found, body, conditions) for name, found in bounds.items()]
+    return *first, Generator(
+        last.name, last.domain, t.event(joined("and", conditions)) if conditions else None
+    )
 
 
 def _candidates(t: "Translator", operator: str, members: Expr) -> list[Expr]:
@@ -122,6 +131,14 @@ def _subscript(
     main, *rest = parts(sub, ":", "|", ";") if sub else [call(",")]
     conditions = [each for part in rest for each in parts(part, ",")]
     items = [link for item in parts(bare(main), ",", "and") for link in parts(item, "and")]
+    match main, rest:
+        case Name(function), [Call("->", (source, Call("[]", (Call(",", (low, high)),))))]:  # f : S -> [0, 1]
+            t.ledger.unify(f"{function}#0", sets.key_of(t, source))
+            return {function: _Bounds((low, False), (high, False))}, []
+    if len(placed := [name for item in items if is_call(item, "in") for name in counters(item)]) > len(
+        set(placed)
+    ):
+        raise Unreadable("a subscript in it binds one letter twice")
     known = {*t.bound, *t.free, *t.letters.unbound}
     candidates = [name for name in counters(main) if name not in t.helped.names]
     variables = candidates[:1] + [name for name in candidates[1:] if name not in known or Name(name) in items]
@@ -174,7 +191,7 @@ def _bounded(item: Expr, bounds: dict[str, _Bounds], waiting: list[str], sup: Ex
         return True
     if relation == "=" and isinstance(left, Name) and left.name in bounds and (sup or is_call(right, ",")):
         bounds |= dict.fromkeys(
-            [*waiting, left.name], _Bounds((right, False)) if sup else _Bounds(domain=right)
+            [*waiting, left.name], _Bounds(domain=call("[]", call(":", right, sup)) if sup else right)
         )
         waiting.clear()
         return True
@@ -214,7 +231,7 @@ def _generator(
     )
     if operator in _EXTREMA and (is_function or is_call(domain, "subset") or name[0].isupper()):
         written = _test_functions(t, name, bounds, body)
-    elif operator in _EXTREMA and not is_discrete and not (domain and sets.is_named(t, domain)):
+    elif operator in _EXTREMA and (_is_continuum(domain) if domain else not is_discrete):
         written = sets.written(t, domain) if domain else _interval(t, bounds)
         binding = Binding(f"real {name}#")
     elif isinstance(domain, Name) and domain.name in t.subsets:
@@ -242,6 +259,12 @@ def _generator(
         raise Unreadable("it sums over an interval")
     t.bound = {**t.bound, name: binding}
     return Generator(name, written or t.ledger.domain(binding.key))
+
+
+def _is_continuum(domain: Expr) -> bool:
+    return head(domain).name.startswith("bbR") or (
+        is_interval(domain) and is_call(parts(domain, "[]", "[)", "(]", "()")[0], ",")
+    )
 
 
 def _range_shape(t: "Translator", domain: Expr) -> tuple[Expr, Expr] | None:

@@ -9,7 +9,7 @@ from proofcheck.notation.tree import Call, Declare, Define, Draw, Expr, Generato
 from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import symbols
 from proofcheck.notes.formulas.linear import whole_number
-from proofcheck.notes.formulas.shapes import Unreadable, bare, is_call, nodes
+from proofcheck.notes.formulas.shapes import Unreadable, bare, head, is_call, nodes
 
 if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator
@@ -86,6 +86,9 @@ class Helped:
         inner = (tree.base, *tree.indices) if isinstance(tree, Index) else getattr(tree, "args", None)
         return any(self.is_random(each, seen) for each in inner or [getattr(tree, "body", Name(""))])
 
+    def is_channel(self, name: str) -> bool:
+        return len(self._domains.get(name, ())) > 1
+
     def is_set(self, name: str) -> bool:
         return self.declares(name) and self.kind(name) == "set"
 
@@ -127,13 +130,13 @@ class Helped:
         tree: Expr = Name(name)
         for index in indices:
             key = self.index_key(t, tree)
-            member = t.element(index, key) if key else t.value(index)
+            member = t.element(index, key) if key and t.ranging(index, as_index=True) else t.value(index)
             tree = Index(Name(name), (*getattr(tree, "indices", ()), member))
         return tree
 
     def matrix(self, t: "Translator", shape: Expr) -> Expr:
         shape = bare(shape)
-        if not (self.is_about(shape) or (isinstance(shape, Name) and self.declares(shape.name))):
+        if not (self.is_about(shape) or self.declares(head(shape).name)):
             raise Unreadable("it has vectors or matrices")
         return t.value(shape)
 

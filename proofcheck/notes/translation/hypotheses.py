@@ -85,7 +85,7 @@ class Hypotheses:
                 self._ledger.unify(f"{part}#0", sets.key_of(t, whole))
             case Call(relation, (left, right)) if relation in ORDERS | {"!="}:
                 self._ranges.relation(relation, left, right)
-            case Call("function of" | "defines", _):
+            case Call("function of" | "defines" | "for all", _):
                 pass
             case _:
                 raise Unreadable("it is not understood")

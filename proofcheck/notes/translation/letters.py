@@ -72,7 +72,7 @@ class Letters:
         self.applied = {applied(each).name for each in self._calls}
         self.indices = {each.sub for each in self._scripted if each.sub and each.name in families}
         self.unbound = free_names(self._step)  # the letters that no sum of the step binds
-        for fact in facts:
+        for fact in (*facts, *step):
             self._learn(fact)
         self.numbers = self._numbers(step, facts)  # used in arithmetic, outside any average
         self.distributions = self._distributions()
@@ -138,7 +138,7 @@ class Letters:
             if (stem(name) in MASS_LETTERS and not is_function) or (name in ("f", "W") and has_variables):
                 found.add(name)
             elif quantity(each) == "H" and not is_call(inside, "|"):
-                whole = set(names(inside)) - {head(node).name for node in calls(inside, "_")}
+                whole = set(names(inside)) - {head(node.args[0]).name for node in calls(inside, "_", "apply")}
                 found |= {letter for letter in whole & self.families if letter.islower()}
             elif quantity(each) in ("KL", "TV"):
                 sides = parts(parts(inside, "|")[0], "||", ",", ";")
@@ -221,7 +221,9 @@ class Letters:
 
     def _note_values(self, shapes: Iterable[Expr]) -> None:
         found = _plain_names(each for shape in shapes for each in parts(bare(shape), ","))
-        self.values |= {name for name in found - SIZES - self._of_kind(*_NOT_RANDOM) if name[0].islower()}
+        self.values |= {
+            name for name in found - SIZES - {"infinity"} - self._of_kind(*_NOT_RANDOM) if name[0].islower()
+        }
 
     def _in_mass(self, inside: Expr) -> list[Expr]:
         """Returns the events, in which more letters may be random."""

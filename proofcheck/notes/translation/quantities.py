@@ -69,7 +69,7 @@ def _entropy(t: "Translator", first: Expr, inside: Expr) -> Expr:
     is_member = (
         head(first).sub and head(first).name in t.letters.distributions and not selector(head(first).sub)
     )
-    if is_member and head(first).name not in t.letters.applied:
+    if is_member and head(first).name not in t.letters.applied and not t.helped.is_channel(head(first).name):
         return call("hb", t.number(first))
     if inside is first and masses.is_law(t, first) and not any(is_call(member, "each") for member in members):
         if len(members) == 2 and not any(head(member).sub for member in members):

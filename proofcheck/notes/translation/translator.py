@@ -149,6 +149,11 @@ class Translator:
                 return call("abs", call("+", self._bit(left), call("neg", self._bit(right))))
             case "copy", (original, letter):
                 return atoms.copy(self, original, letter)
+            case "independent", (group,):
+                members = [joined("tuple", self.variables(each)) for each in parts(parts(group, "|")[0], ",")]
+                return Call(operator, tuple(members), tuple(self.given(group)))
+            case "->", (_, _, _, *_):
+                return call(operator, *(joined("tuple", self.variables(link)) for link in args))
             case "meant", _:
                 return self.helped.meant(self, shape)
             case "undefined", (Name(name), _):
@@ -198,7 +203,7 @@ class Translator:
             return call(name, self.helped.matrix(self, inside))
         if quantity(shape) == "ind":
             return call("ind", self.event(call("in", inside, sub) if sub else inside))
-        if quantity(shape) and not self.helped.declares(name):
+        if quantity(shape) and (sub or not self.helped.declares(name)):
             return quantities.translated(self, shape)
         if name in self.letters.distributions or name == "Pr":
             return masses.mass(self, target, inside)

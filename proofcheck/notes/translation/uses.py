@@ -29,7 +29,11 @@ def leaves(shape: Expr) -> Iterator[str]:
             yield name
         case Call("_", (Name(name), sub)):
             yield name
-            yield from (letter for letter in leaves(sub) if letter[0].isupper() and letter not in SIZES)
+            yield from (
+                letter
+                for letter in leaves(sub)
+                if (letter[0].isupper() and letter not in SIZES) or letter == "theta"
+            )
         case Call("^", (inner, Name("c" | "complement"))) | Call("is" | "copy", (inner, _)):
             yield from leaves(inner)
         case Call("each", (term, Name(counter), *_)):
