@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Union
 
-from proofcheck.core.goals import Context, Goal, Statement
+from proofcheck.core.goals import Goal, Statement
 from proofcheck.core.terms import ONE, ZERO, Term, add, bind, make, mul, sub, subterms
 from proofcheck.kernel.derivation import domains, library, signs
 from proofcheck.kernel.derivation.formulas import (
-    EVENTS,
     OUTCOMES,
     conjuncts,
     is_finite,
@@ -17,6 +16,7 @@ from proofcheck.kernel.derivation.formulas import (
     relation,
     variables,
 )
+from proofcheck.kernel.derivation.grammar import is_core, is_well_formed
 from proofcheck.kernel.derivation.instances import Given, instance
 from proofcheck.kernel.derivation.polynomials import as_term, plus
 from proofcheck.kernel.derivation.scope import Scope
@@ -27,20 +27,6 @@ if TYPE_CHECKING:
     from proofcheck.kernel.theorem import Theorem
 
 MAX_WORK = 2_000_000  # steps of normalising in one check: about half a minute
-
-_VARIADIC = ("add", "mul", "and", "or", "tuple", "set", "union")
-_ARITIES = {
-    op: arity
-    for arity, ops in enumerate(
-        (
-            "num pi infinity bound",
-            "log exp abs floor not min max rank support",
-            "div pow eq le lt in range interval entropy sum prod each filter argmin argmax at",
-            "if expect",
-        )
-    )
-    for op in ops.split()
-}
 
 
 class Evident(NamedTuple):
@@ -289,12 +275,11 @@ class _Checker:
         else:
             _require(0 <= step.source < len(self.known), "the cited theorem is not at hand")
             name, goal = self.known[step.source].name, self.known[step.source].goal
-        for term in (*[term for _, term in step.bindings], *(step.given or ())):
-            _require(
-                not term.random and scope.variables.issuperset(variables(term)), "a binding is out of scope"
-            )
+        for _, term in step.bindings:
+            _well_formed(term, scope, term.loose.bit_length())  # `instance` counts its indices
         if step.given:
-            _require(step.given[0].loose < 2 and not step.given[1].loose, "what is given has a loose index")
+            _well_formed(step.given[0], scope, 1)
+            _well_formed(step.given[1], scope)
             _require(self.world.bare.is_member(step.given[1], OUTCOMES), "what is given is at no outcome")
         _require(
             instance(self.world, goal, dict(step.bindings), step.given) is step.claim,
@@ -305,8 +290,9 @@ class _Checker:
     def _imported(self, statement: Statement, certificate: object) -> None:
         from proofcheck.kernel import calculus, shannon
 
-        for term in subterms(statement.lhs, statement.rhs, *statement.over):
-            _require(_is_core(self.world.context, term), "an imported statement is not about this context")
+        whole = make("tuple", statement.lhs, statement.rhs, *statement.over)
+        is_fit = is_well_formed(whole) and all(is_core(self.world.context, term) for term in subterms(whole))
+        _require(is_fit, "an imported statement is not about this context")
         if isinstance(certificate, calculus.Calculus):
             calculus.verify(statement, certificate)
         elif isinstance(certificate, shannon.Shannon):
@@ -317,26 +303,8 @@ class _Checker:
             raise Rejected("an imported statement needs a certificate")
 
 
-def _well_formed(term: Term, scope: Scope) -> None:
+def _well_formed(term: Term, scope: Scope, indices: int = 0) -> None:
     """A variable that is not in scope could lie in an empty domain, and then say anything."""
-    if term.loose or term.random or not scope.variables.issuperset(variables(term)):
+    _require(is_well_formed(term) and not term.random, "a term is ill-formed")
+    if term.loose >> indices or not scope.variables.issuperset(variables(term)):
         raise Rejected(f"{term} has a variable that is not in scope")
-
-
-def _is_core(context: Context, term: Term) -> bool:
-    """Whether an operator or a name is used as it should be. The other checkers take that for granted."""
-    if term.op != "name":
-        events = {
-            "if": term.args[:1],
-            "expect": term.args[2:],
-            "entropy": term.args[1:],
-            "filter": term.args[1:],
-        }
-        conditions = term.args if term.op in ("not", "and", "or") else events.get(term.op, ())
-        is_logical = all(each.op in EVENTS or each in (ZERO, ONE) for each in conditions)
-        return is_logical and (term.op in _VARIADIC or len(term.args) == _ARITIES.get(term.op))
-    if not (declared := context.declarations.get(term.value.name)):
-        return False
-    is_random = declared.body.random if declared.kind == "let" and declared.body else declared.member.random
-    arity = len(declared.indices) + (declared.kind in ("convex", "concave"))
-    return bool(term.value.random == is_random and len(term.args) == arity)

@@ -69,12 +69,7 @@ def _in_product(site: Site, is_above: bool, nesting: int) -> Iterator[Fact]:
         is_positive = site.is_nonnegative(rest)
         weight = rest if is_positive else mul(MINUS_ONE, rest)
         if is_positive or site.is_nonnegative(weight):
-            # A lemma about a conditional law needs the event to have a chance, which the weight often is.
-            zeros = [
-                x
-                for x in factors(rest)
-                if is_conditioned(site.scope, part) and not site.scope.holds(nonzero(x))
-            ]
+            zeros = chances_in(site.scope, factors(rest), part)
             inner = site.scope.assuming(*map(nonzero, zeros))
             for fact in bounds(site._replace(scope=inner, term=part), is_above == is_positive, nesting):
                 other = product([*parts[:i], fact.claim.args[is_above == is_positive], *parts[i + 1 :]])
@@ -82,13 +77,21 @@ def _in_product(site: Site, is_above: bool, nesting: int) -> Iterator[Fact]:
                 yield derived(
                     claim,
                     scaled_up(inner, claim, fact, weight),
-                    partial(unless_zero, zeros),
+                    partial(unless_zero, site.scope, zeros),
                 )
 
 
-def unless_zero(zeros: list[Term], step: Step) -> Step:
+def chances_in(scope: Scope, weights: list[Term], rest: Term) -> list[Term]:
+    """A lemma about a conditional law needs the event to have a chance, which a weight beside it often is."""
+    chances = [x for x in weights if x.op == "mean"] if is_conditioned(rest) else []
+    return [x for x in chances if not scope.holds(nonzero(x))]
+
+
+def unless_zero(scope: Scope, zeros: list[Term], step: Step) -> Step | None:
     """A claim that is evident if one of these is zero, from a step that assumes that none is."""
     for zero in reversed(zeros):
+        if not scope.assuming(negation(nonzero(zero))).holds(step.claim):
+            return None
         step = Cases(step.claim, negation(nonzero(zero)), Evident(step.claim), step)
     return step
 

@@ -7,7 +7,7 @@ from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, add, make, n
 from proofcheck.kernel.derivation.formulas import OUTCOMES, chance, negation, nonzero
 from proofcheck.kernel.derivation.rules import Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.provers.derivation.bounds import monotone, unless_zero
+from proofcheck.provers.derivation.bounds import chances_in, monotone, unless_zero
 from proofcheck.provers.derivation.citations import lemma
 from proofcheck.provers.derivation.prover import SIDE_DEPTH, Prover
 from proofcheck.provers.derivation.shapes import (
@@ -35,17 +35,12 @@ def common_factors(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step
         return None
     weight = product(shared)
     sign = prover.prove(scope, at_most(ZERO, weight), min(depth - 1, SIDE_DEPTH))
-    # A weight is often the chance of the event on which the rest is conditioned.
     rest = make(goal.op, product(lower), product(upper))
-    zeros = [
-        x
-        for x in shared
-        if sign and goal.op == "le" and is_conditioned(scope, rest) and not scope.holds(nonzero(x))
-    ]
+    zeros = chances_in(scope, shared, rest)
     inner = scope.assuming(*map(nonzero, zeros))
     step = sign and prover.prove(inner, rest, depth)
     step = sign and step and follows(inner.noting(sign.claim), goal, (weight, step))
-    return sign and step and unless_zero(zeros, Have(goal, (sign,), step, quietly=True))
+    return sign and step and unless_zero(scope, zeros, Have(goal, (sign,), step, quietly=True))
 
 
 def cleared(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -61,11 +56,7 @@ def cleared(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None
     ]
     for inverse in dict.fromkeys(inverses) if depth else ():
         divisor = inverse.args[0]
-        if (
-            inverse.op == "pow"
-            and not is_conditioned(scope, divisor)
-            and scope.holds(make("lt", ZERO, divisor))
-        ):
+        if inverse.op == "pow" and not is_conditioned(divisor) and scope.holds(make("lt", ZERO, divisor)):
             halves = [
                 add(*[product(_without(parts, inverse) or [divisor, *parts]) for parts in side])
                 for side in sides

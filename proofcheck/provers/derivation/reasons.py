@@ -48,7 +48,7 @@ RULES = (
     *[Rule(name.split("-")[0], f"{name}.*") for name in ("pinsker", "fano", "cantelli", "triangle")],
     *[Rule(name.split("-")[0], name) for name in ("bretagnolle-huber", "donsker-varadhan")],
 )
-ROUTINE = re.compile(r".*-(monotone|sum|reflects|below|above)(?<!log-sum)|minimum|maximum|telescoping")
+ROUTINE = re.compile(r".*-monotone|square-reflects|term-below-sum|product-as-sum|minimum|maximum")
 
 
 def reason_notes(reason: str, theorem: Theorem) -> tuple[str, ...]:

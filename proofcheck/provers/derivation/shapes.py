@@ -179,9 +179,9 @@ def is_linear(goal: Term) -> bool:
     return all(len(parts) < 2 and all([*units(x)] == [x] for x in parts) for parts in products)
 
 
-def is_conditioned(scope: Scope, term: Term) -> bool:
+def is_conditioned(term: Term) -> bool:
     """Whether a term holds a mean over an event, which may have no chance."""
-    return term.op == "filter" or any(is_conditioned(scope, arg) for arg in term.args if term.op != "free")
+    return any(part.op == "filter" for part in subterms(term))
 
 
 def extent(scope: Scope, term: Term) -> tuple[Term, Term] | None:

@@ -113,7 +113,7 @@ def _laws_first(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | 
     """Draws are soon averaged out of a short goal. In a long one, that is left until all else has failed."""
     if length(goal) > SHORT or scope.knows_laws or not depth:
         return None
-    return prover.attempt(0.7, lambda: prover.with_laws(scope, goal, depth))
+    return prover.attempt(0.9, lambda: prover.with_laws(scope, goal, depth))
 
 
 def _laws_last(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:

@@ -4,7 +4,21 @@ import pytest
 
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.goals import Statement
-from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Symbol, Term, bound, interval, make, num
+from proofcheck.core.terms import (
+    HALF,
+    INFINITY,
+    MINUS_ONE,
+    ONE,
+    REALS,
+    ZERO,
+    Symbol,
+    Term,
+    bound,
+    interval,
+    make,
+    neg,
+    num,
+)
 from proofcheck.kernel import storage
 from proofcheck.kernel.derivation import Derivation, check, library
 from proofcheck.kernel.derivation.formulas import FALSE, opened, variable
@@ -136,6 +150,23 @@ def test_arithmetic_minds_signs_and_strictness(text, weight):
 
     assert checked("assume x >= 0\nassume y >= 0\nx * y >= 0", lambda c: Evident(c)).assumptions == (0, 1)
     rejects(text, combined, "do not add up")
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        neg(INFINITY),
+        make("range", ONE, INFINITY),
+        make("set", X, Y),
+        make("set", ONE, ONE),
+        make("log", X, Y),
+        Term("num", (), "1"),
+        Term("interval", (X, Y), "]["),
+    ],
+)
+def test_an_ill_formed_term_is_no_value(term):
+    fact = Evident(make("prod", REALS, make("le", bound(0), bound(0))))
+    rejects("x >= 0", lambda claim: Use(claim, fact, (term,)), "ill-formed")
 
 
 def test_both_cases_are_needed():
