@@ -96,10 +96,11 @@ def _lines(result: "Tightening") -> list[str]:
     elif result.growing:
         summary = f"the bound on {constant} keeps moving as models near an edge: there may be no best value"
     elif result.estimate:
-        summary = f"the {'least' if result.least else 'greatest'} {constant} that works looks like {result.estimate}"
+        best = "least" if result.least else "greatest"
+        summary = f"the {best} {constant} that works looks like {result.estimate}, by estimate and not proof"
     else:
         summary = f"the best {constant} changes with the size"
-    lines = [result.reading, f"  {summary} (an estimate, not a proof)" if result.estimate else f"  {summary}"]
+    lines = [result.reading, f"  {summary}"]
     if result.sized:
         lines.append(f"  by size, with K = {' = '.join(result.sized)}")
         lines += [f"    K = {size}  {constant} = {value:.5g}" for size, value in result.by_size.items()]

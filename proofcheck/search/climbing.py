@@ -101,7 +101,7 @@ class Climb:
         return probes.reshape(len(self.genes), -1), lengths
 
     def _along_slope(self, count: int) -> Array:
-        """Steps of many lengths, in metrics from the plain to the logarithmic, with some of the last steps."""
+        """Steps of many lengths, in metrics from the plain to the logarithmic, with some momentum."""
         genome, genes, slope = self.genome, self.genes[:, None], self.slope[:, None]
         wide, near = (reach[:, None] for reach in genome.reach(self.genes))
         metric, length, carried = self.rng.random((3, count, genes.shape[2]))

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import count
 
 from proofcheck.core.elaborate import elaborate
-from proofcheck.core.goals import Context, Goal
+from proofcheck.core.goals import Context, Declaration, Goal, Statement
 from proofcheck.core.terms import REALS, interval, num
 from proofcheck.notation import to_text, walk
 from proofcheck.notation.tree import Call, Claim, Declare, Expr, Name, Number, Step
@@ -16,7 +16,7 @@ USUAL_NAMES = ("c", "C")
 
 
 class Constant:
-    """It is the real called `name`; or else `c` or `C`; or else the numeric factor of a side, which may be 1."""
+    """The real called `name`; or else `c` or `C`; or else the numeric factor of a side, which may be 1."""
 
     def __init__(self, claim: Claim, name: str | None) -> None:
         first, last = claim.steps[0].formula, claim.steps[-1].formula
@@ -43,7 +43,7 @@ class Constant:
         self.name, self.reading, self._goal = name, to_text(formula), goal
 
     def goal(self, value: Fraction | None = None) -> Goal:
-        """With the constant declared first, so that it is the first gene; and free, unless it has a `value`."""
+        """With the constant first, so that it is the first gene; and free, unless it has a `value`."""
         context = self._goal.context
         domain = REALS if value is None else interval(num(value), num(value))
         own = replace(context.declarations[self.name], domain=domain)
@@ -55,7 +55,7 @@ def _is_adjustable(goal: Goal, name: str) -> bool:
     declaration, problem = goal.context.declarations.get(name), Problem(goal)
     if not declaration or declaration.kind != "value" or declaration.indices or name in problem.sized:
         return False
-    premises = [
+    premises: list[Statement | Declaration] = [
         *goal.context.assumptions,
         *(each for each in problem.declarations.values() if each.kind != "let"),
     ]

@@ -36,10 +36,6 @@ class Doubt:
             )
         return result
 
-    def trusts(self, gap: float) -> bool:
-        """Whether floats can be relied on to tell where a gap this large survives."""
-        return gap > TAME_DOUBT**2 and self._gaps[SMALL, 0] < TAME_DOUBT
-
     def refused(self, genome: Genome, genes: Array, scores: Scores) -> None:
         """Of a batch of one."""
         [way], [level] = wildness(genome, genes, scores.up)

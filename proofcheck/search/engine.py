@@ -125,8 +125,8 @@ class Search:
 
     def _findings(self, finished: bool) -> Findings:
         referee, records, explain = self.referee, self.referee.records, self.options.explain
-        if referee.witness and self._refutation is None:
-            self._refutation = (explain and self._smallest(referee.witness)) or referee.refutation
+        if referee.witness and (found := referee.refutation) and self._refutation is None:
+            self._refutation = self._smallest(referee.witness, found) if explain else found
         if self._refutation:
             return Findings(self._refutation, self._refutation.model, records.models, dict(records.sizes))
         undefined = self._undefined() if explain or not referee.admitted else None
@@ -135,23 +135,23 @@ class Search:
         findings = Findings(None, referee.admitted, records.models, dict(records.sizes), undefined)
         return replace(findings, find_tightest=self._tightest) if explain and finished else findings
 
-    def _smallest(self, witness: Candidate) -> Refutation | None:
-        referee, refutation = self.referee, self.referee.refutation
-        wanted = referee.as_clear_as(witness)
-        steps = shrunk(witness, wanted, self.trials, SHRINKING) if referee.is_visible else []
-        trusted = referee.is_visible and referee.doubt.trusts(witness.merit)
+    def _smallest(self, witness: Candidate, refutation: Refutation) -> Refutation:
+        referee = self.referee
+        visible, wanted = referee.is_visible(witness, refutation), referee.as_clear_as(witness)
+        steps = shrunk(witness, wanted, self.trials, SHRINKING) if visible else []
         with self.meter.allowing(TIDYING):
-            simpler = [*speakable([witness, *steps][-1], wanted, self.trials), *reversed(steps)]
-            if not trusted:
+            if visible:
+                simpler = [*speakable([witness, *steps][-1], wanted, self.trials), *reversed(steps)]
+            else:
                 # Where floats are blind, the plainest models seen may well be counterexamples too.
-                simpler = sorted([*simpler, witness, *referee.records.plainest()], key=hardness)
+                simpler = sorted([witness, *referee.records.plainest()], key=hardness)
             for candidate in simpler:
                 if candidate is witness:
                     break
                 if confirmed := referee.check(candidate, refute):
                     witness, refutation = candidate, confirmed
                     break
-            if witness.space.equations or is_plain(witness.genes, 2 * PLAIN if trusted else PLAIN / 4):
+            if witness.space.equations or is_plain(witness.genes, 2 * PLAIN if visible else PLAIN / 4):
                 return refutation
             better = polished(witness, lambda each: referee.check(each, refute) is not None)
             return referee.check(better, refute) or refutation
@@ -166,9 +166,9 @@ class Search:
         def wanted(space: Space, genes: Array) -> Array:
             scores = self.trials.run(space, genes)
             if start is tie:
-                return scores.admitted & (scores.tied >= min(start.merit, SIZEABLE))  # type: ignore[no-any-return]
+                return scores.admitted & (scores.tied >= min(start.merit, SIZEABLE))
             ratio = scores.ratio(SIZEABLE)
-            return (ratio >= start.merit * (1 + SLACK) - SLACK / 50) & (ratio < 0)  # type: ignore[no-any-return]
+            return (ratio >= start.merit * (1 + SLACK) - SLACK / 50) & (ratio < 0)
 
         for candidate in shrunk(start, wanted, self.trials, TIDYING)[::-1][:2]:
             if model := self.referee.check(

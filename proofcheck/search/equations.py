@@ -134,7 +134,7 @@ def _residual(space: Space, evaluator: Evaluator) -> Array:
 def _linearised(
     space: Space, genes: Array, unknowns: Array, scale: Array, meter: Meter
 ) -> tuple[Array, Array, Array]:
-    """Residuals (batch, equations) and slopes (batch, equations, unknowns), and what each row was divided by."""
+    """Residuals (batch, equations), slopes (batch, equations, unknowns), and what each was divided by."""
     count, batch = unknowns.shape
     probes = np.repeat(genes[:, None], count + 1, axis=1)
     probes[unknowns, np.arange(count)[:, None], np.arange(batch)] += DIFFERENCE * scale
@@ -160,4 +160,4 @@ def _pseudo_inverse(matrices: Array) -> Array:
     if matrices.shape[1] < matrices.shape[2]:
         return _pseudo_inverse(transposed).transpose(0, 2, 1)
     damping = NEGLIGIBLE**2 / 10 * np.eye(matrices.shape[2])
-    return np.linalg.solve(transposed @ matrices + damping, transposed)  # type: ignore[no-any-return]
+    return np.linalg.solve(transposed @ matrices + damping, transposed)

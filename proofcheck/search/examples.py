@@ -128,9 +128,7 @@ def _outcomes(model: Model, keys: list[Key]) -> list[tuple[tuple[Any, ...], Exac
         rows = [
             (chosen | dict.fromkeys(block.values, outcome), mass * share)
             for chosen, mass in rows
-            for outcome, share in enumerate(
-                block.masses[*(chosen[key] for key in block.parents), :, 0].tolist()
-            )
+            for outcome, share in enumerate(block.masses[tuple(map(chosen.__getitem__, block.parents))].flat)
             if share != 0
         ]
         if len(rows) > MOST_ROWS:

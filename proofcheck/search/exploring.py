@@ -124,7 +124,7 @@ class Explorer:
         if not (space := self.trials.space(shape)) or (shape in self.leads and not space.genome.size):
             return None
         # Most false inequalities between entropies fail on four equally likely outcomes.
-        wide = shape.count == 4 and shapes.swept(self.problem)
+        wide = shape.width == 4 and shapes.swept(self.problem)
         lead, genome = self._lead(space, (WIDE_GLANCE if wide else GLANCE) * glancing), space.genome
         attempts: list[tuple[int, float | None]] = [(lead.batch, None)]
         if lead.batch > 4 * PILOT:
@@ -191,7 +191,7 @@ class Explorer:
         """Whether both sides are zero in all of many admitted models, as they are not in some other shape."""
         zeros = scores.admitted & (scores.tied == 0) & (scores.up == scores.down)
         alive = any(each.fitness[0] > TIED for each in self.leads.values())
-        return alive and PILOT // 2 <= np.count_nonzero(zeros) == np.count_nonzero(scores.admitted)
+        return alive and PILOT // 2 <= int(zeros.sum()) == int(scores.admitted.sum())
 
     def _solve(self, lead: Lead, genes: Array, scores: Scores) -> tuple[Array, Scores] | None:
         """Move onto the equations some of the models that miss them, first tame ones that break the claim."""

@@ -74,25 +74,26 @@ class Genome:
     @cached_property
     def row(self) -> Array:
         """A number for each law, and for each row of any other table."""
-        return np.cumsum(self.column == 0) - 1
+        return np.asarray(np.cumsum(self.column == 0) - 1)
 
     @cached_property
     def column(self) -> Array:
         """The position within a row."""
         widths = np.array([table.law or table.shape[-1] for table in self.tables], dtype=int)
-        return (np.arange(self.size) - self.starts[self.table]) % widths[self.table]
+        return np.asarray((np.arange(self.size) - self.starts[self.table]) % widths[self.table])
 
     def over_rows(self, operation: np.ufunc, genes: Array) -> Array:
         """For each gene, a reduction of its row."""
-        return operation.reduceat(genes, np.flatnonzero(self.column == 0))[self.row]
+        return operation.reduceat(genes, np.flatnonzero(self.column == 0)).take(self.row, axis=0)
 
     def over_tables(self, operation: np.ufunc, genes: Array) -> Array:
-        return operation.reduceat(genes, self.starts)[self.table]
+        return operation.reduceat(genes, self.starts).take(self.table, axis=0)
 
     def richness(self, genes: Array) -> Array:
         """How far each model is from degenerate: its rows that vary, and its possible outcomes."""
         varied = (self.over_rows(np.maximum, genes) > self.over_rows(np.minimum, genes))[self.column == 0]
-        return varied[~self.weight[self.column == 0]].sum(axis=0) + (genes[self.weight] > 0).sum(axis=0) / 2
+        outcomes = (genes[self.weight] > 0).sum(axis=0)
+        return np.asarray(varied[~self.weight[self.column == 0]].sum(axis=0) + outcomes / 2)
 
     def tidy(self, genes: Array) -> Array:
         """Bring the genes into range, in place. A law with no weight becomes uniform."""

@@ -28,7 +28,7 @@ class Run(NamedTuple):
 
 
 class Joint:
-    """Variables declared before any draw take the shape's form. Later ones are always nodes of a Bayes net."""
+    """Variables declared before any draw take the shape's form. Later ones are nodes of a Bayes net."""
 
     def __init__(self, problem: Problem, shape: Shape, frame: Evaluator, plan: Plan) -> None:
         self.problem, self.shape, self.frame, self.plan = problem, shape, frame, plan
@@ -42,7 +42,7 @@ class Joint:
             labels = name not in problem.numeric and declaration.domain is REALS
             for keys, field in fields(problem, frame, declaration):
                 self.fields.update(
-                    dict.fromkeys(keys, Choice(tuple(range(shape.count))) if labels else field)
+                    dict.fromkeys(keys, Choice(tuple(range(shape.width))) if labels else field)
                 )
 
     def add(self) -> None:
@@ -69,7 +69,7 @@ class Joint:
         return [Run(list(run), field) for (field, _), run in groupby(keys, kind)]
 
     def _list(self, runs: list[Run]) -> None:
-        count = self.shape.count
+        count = self.shape.width
         readers = [self.plan.values(field, (*extent(keys), count), along="outcomes") for keys, field in runs]
         masses = self.plan.laws((count,), count, along="outcomes")
         keys = [key for run in runs for key in run.keys]
@@ -103,7 +103,7 @@ class Joint:
     def _levels(self, run: Run) -> Reader:
         """The values that each variable can take, as an array of shape (variables, values, batch)."""
         keys, field = run
-        count = len(field.elements) if isinstance(field, Choice) else self.shape.count
+        count = len(field.elements) if isinstance(field, Choice) else self.shape.width
         if not count:
             raise UnmetError
         self.outcomes.update(dict.fromkeys(keys, count))

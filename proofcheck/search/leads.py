@@ -67,7 +67,7 @@ class Lead:
                 self.hope = max(
                     self.hope, min(clear.max(), 0) / np.log(2 + self.genome.size) - self.climbed / 100
                 )
-            elif scores.unmet.any() and (scores.up > scores.down).any() or not scores.admitted.any():
+            elif (scores.unmet.any() and (scores.up > scores.down).any()) or not scores.admitted.any():
                 self.hope = max(self.hope, UNDEFINED - scores.unmet.min() - self.climbed)
         # Of models about as fit, one is kept: they are mostly one model relabelled.
         fitness = np.r_[self.fitness, fitness]

@@ -115,10 +115,15 @@ class Problem:
             if declaration.kind == "set" and sign in ("=", ">=", ">"):
                 least = floor(other.value) + 1 if sign == ">" else ceil(other.value)
                 self.least[name] = max(self.least[name], least)
-            elif declaration.kind in ("value", "integer", "random") and domain and domain.op == "interval":
-                if narrowed := _narrowed(domain, sign, other):
-                    self.declarations[name] = replace(declaration, domain=narrowed)
-                    return True
+            numbers = declaration.kind in ("value", "integer", "random")
+            if (
+                numbers
+                and domain
+                and domain.op == "interval"
+                and (narrowed := _narrowed(domain, sign, other))
+            ):
+                self.declarations[name] = replace(declaration, domain=narrowed)
+                return True
         return False
 
     def _define(self, assumption: Statement) -> list[Statement]:

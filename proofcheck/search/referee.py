@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from math import isclose
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from proofcheck.models.model import Array, Model
 from proofcheck.models.reals import Undecided
 from proofcheck.search.doubt import OVERFLOWING, TAME_DOUBT, Doubt, wildness
 from proofcheck.search.equations import solution
+from proofcheck.search.examples import approximation
 from proofcheck.search.meter import DEFAULT_WORK
 from proofcheck.search.plan import UnmetError
 from proofcheck.search.records import Candidate, Records, simplest
@@ -34,7 +36,6 @@ class Referee:
         self.records, self.doubt = Records(trials.rng), Doubt(trials.problem)
         self.refutation: Refutation | None = None
         self.witness: Candidate | None = None
-        self.is_visible = False  # whether floats, too, show that the witness is a counterexample
         self.admitted: Model | None = None
         self._wasted = {"appeals": 0.0, "admissions": 0.0}
 
@@ -83,13 +84,24 @@ class Referee:
 
         def wanted(space: Space, genes: Array) -> Array:
             scores = self.trials.run(space, genes)
-            return (scores.gap >= least) & self.doubt.suspects(space.genome, genes, scores)  # type: ignore[no-any-return]
+            return (scores.gap >= least) & self.doubt.suspects(space.genome, genes, scores)
 
         return wanted
 
+    def is_visible(self, witness: Candidate, refutation: Refutation) -> bool:
+        """Whether floats see the gap that the kernel does. If not, they hit on the witness by luck."""
+        scores = self.trials.run(witness.space, witness.genes[:, None])
+        seen, relation = float(scores.up[0] - scores.down[0]), self.goal.statement.relation
+        for point in refutation.inspection.points:
+            if point.violates(relation):
+                lhs, rhs = approximation(point.lhs), approximation(point.rhs)
+                if lhs is None or rhs is None or isclose(seen, abs(lhs - rhs), rel_tol=0.1):
+                    return bool(self.doubt.suspects(witness.space.genome, witness.genes[:, None], scores)[0])
+        return False
+
     def _is_over(self, space: Space, genes: Array) -> Array:
         scores = self.trials.run(space, genes)
-        return scores.admitted & (scores.up > scores.down)  # type: ignore[no-any-return]
+        return scores.admitted & (scores.up > scores.down)
 
     def _may_try(self, account: str) -> bool:
         return self.refutation is None and self._wasted[account] <= WASTE * self.meter.work + GRACE
@@ -111,8 +123,7 @@ class Referee:
     def _appeal(self, suspect: Candidate) -> None:
         before = self.meter.work
         space, genes, *_ = candidate = self._rounded(suspect, self.as_clear_as(suspect))
-        self.is_visible = self._confirm(candidate)
-        if not self.is_visible:
+        if not self._confirm(candidate):
             self.doubt.refused(space.genome, genes[:, None], self.trials.run(space, genes[:, None]))
             self._wasted["appeals"] += self.meter.work - before
 

@@ -21,7 +21,7 @@ MOST_SHAPES = 40  # tried in all, however few of them meet the assumptions
 
 
 def sample(goal: Goal, options: Options, count: int) -> Iterator[Evaluator]:
-    """Up to `count` batches of different shapes, plain and generic. Each takes any statement of the context."""
+    """Up to `count` batches of different shapes. Each takes any statement of the context."""
     trials = Trials(Problem(goal), options)
     problem = trials.problem
     stream = chain(shapes.smallest(problem)[::-1], shapes.small(problem, trials.choices))

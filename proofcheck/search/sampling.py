@@ -19,7 +19,7 @@ RAMPS = {"": 0.1, "outcomes": 0.3, "values": 0.6}
 
 
 def structured(genome: Genome, rng: Generator, batch: int, plain: float) -> Array:
-    """Tables with ties, zeros and symmetry. The first share `plain` of the batch holds only small fractions."""
+    """Tables with ties, zeros and symmetry. The first share `plain` of them hold only small fractions."""
     genes = np.empty((genome.size, batch))
     fancy = np.arange(batch) >= plain * batch
     # Some models are regular throughout: uniform laws, diagonal tables, and values that count upwards.
@@ -124,7 +124,7 @@ def _patterns(shape: tuple[int, ...]) -> Array:
     """
     axes = list(np.indices(shape).reshape(len(shape), -1))
     span, last = 2 * max(shape) ** 2, axes[-1]
-    keys = [axes, [0 * last], [sum(axes) % shape[-1]], [*axes[:-1], last == 0]]
+    keys: list[list[Array]] = [axes, [0 * last], [np.sum(axes, axis=0) % shape[-1]], [*axes[:-1], last == 0]]
     keys.append([*axes[:-1], np.minimum(last, shape[-1] - 1 - last)])
     long = [axis for axis, length in enumerate(shape) if length > 1][:4]
     keys += [[*axes[:axis], *axes[axis + 1 :]] for axis in long if len(long) > 1]
@@ -198,7 +198,7 @@ def _add_codes(genome: Genome, genes: Array, rng: Generator) -> None:
 
 @lru_cache(maxsize=64)
 def _vectors(count: int) -> Array | None:
-    """All the vectors over the integers modulo some m, if that makes `count` of them in several dimensions."""
+    """All the vectors over the integers modulo some m, if there are m^d = `count` of them with d > 1."""
     for dimension in range(count.bit_length(), 1, -1):
         modulus = round(count ** (1 / dimension))
         if modulus > 1 and modulus**dimension == count:

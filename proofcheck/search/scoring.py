@@ -79,7 +79,7 @@ def _shortfall(assumption: Statement, evaluator: Evaluator, strictly: float) -> 
         excess = np.where(np.abs(up - down) <= strictly * up, size + 1, excess)
     elif assumption.relation == "=":
         excess -= EQUAL
-    # The relative part cannot be lessened by shrinking everything, and the other has a slope when a side is 0.
+    # Shrinking everything does not lessen the relative part, and the other has a slope when a side is 0.
     distance = np.maximum(excess, 0) * (1 / (1 + size) + 1 / (size + _TINY)) / 2
     return np.where(live, np.fmin(distance, 1), 0.0).sum(axis=0)  # type: ignore[no-any-return]
 

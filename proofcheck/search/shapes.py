@@ -10,7 +10,7 @@ from proofcheck.search.problem import Problem
 
 Form = Literal["outcomes", "grid", "network"]
 
-# Forms and counts in turn, where 0 is as many outcomes as the largest set has members. Group codes need
+# Forms and widths in turn, where 0 is as many outcomes as the largest set has members. Group codes need
 # 4, 8 or 9 outcomes, and one more leaves room for a rare one.
 _PLANS: list[tuple[Form, int]] = [
     *(("outcomes", 0), ("network", 2), ("outcomes", 5), ("network", 2), ("grid", 2), ("outcomes", 0)),
@@ -28,21 +28,21 @@ _WIRINGS = 1 << 16
 class Shape(NamedTuple):
     """How the `random` variables get their joint law:
 
-    outcomes  `count` outcomes, at each of which every variable has a value of its own
-    grid      a mass for every combination of values, `count` values to a variable
-    network   a Bayes net with `count` values to a variable
+    outcomes  `width` outcomes, at each of which every variable has a value of its own
+    grid      a mass for every combination of values, `width` values to a variable
+    network   a Bayes net with `width` values to a variable
     """
 
     sizes: tuple[
         int, ...
     ]  # for each of `Problem.sized`, a set's size, or an integer's place from 1 in its range
     form: Form
-    count: int
+    width: int
     wiring: int = 0  # a seed for the choices that remain; 0 makes the most natural ones
 
     def covers(self, other: "Shape") -> bool:
         """Whether it is at least as large in every way."""
-        sizes = zip((*self.sizes, self.count), (*other.sizes, other.count), strict=True)
+        sizes = zip((*self.sizes, self.width), (*other.sizes, other.width), strict=True)
         return self.form == other.form and all(own >= theirs for own, theirs in sizes)
 
 
@@ -124,31 +124,31 @@ def swept(problem: Problem) -> Shape | None:
 
 def smaller(problem: Problem, shape: Shape) -> list[Shape]:
     """Shapes a step or a leap below this one, least first."""
-    found = [shape._replace(count=n) for n in _below(shape.count)]
+    found = [shape._replace(width=n) for n in _below(shape.width)]
     if shape.form != "outcomes":
         found += [Shape(shape.sizes, "outcomes", n) for n in (2, 4)]
     elif problem.wired:
-        found += [shape._replace(count=n) for n in _CODES if n < shape.count]
+        found += [shape._replace(width=n) for n in _CODES if n < shape.width]
     for position, size in enumerate(shape.sizes):
         before, after = shape.sizes[:position], shape.sizes[position + 1 :]
         found += [shape._replace(sizes=(*before, less, *after)) for less in _below(size)]
     largest = max(shape.sizes, default=0)
     for less in _below(largest):
         sizes = tuple(min(size, less) for size in shape.sizes)
-        found.append(shape._replace(sizes=sizes, count=less if shape.count == largest else shape.count))
+        found.append(shape._replace(sizes=sizes, width=less if shape.width == largest else shape.width))
     shapes = {fitted(problem, each) for each in found} - {shape}
-    return sorted(shapes, key=lambda each: (sum(each.sizes) + each.count, each))
+    return sorted(shapes, key=lambda each: (sum(each.sizes) + each.width, each))
 
 
 def larger(problem: Problem, shape: Shape, rng: Random) -> Shape:
     """With the largest sizes grown by about a third, or all of them, and outcomes to match."""
     least = rng.choice((max(shape.sizes, default=0), 2))
     sizes = tuple(size + 1 + size // 3 if size >= least else size for size in shape.sizes)
-    growth = max(sizes) - max(shape.sizes) if sizes else 1 + shape.count // 3
-    outcomes = shape.count + growth * (shape.form == "outcomes" or not sizes)
+    growth = max(sizes) - max(shape.sizes) if sizes else 1 + shape.width // 3
+    outcomes = shape.width + growth * (shape.form == "outcomes" or not sizes)
     if problem.wired and shape.form == "outcomes":
-        outcomes = next((n for n in _CODES if n > shape.count), outcomes)
-    return fitted(problem, shape._replace(sizes=sizes, count=outcomes))
+        outcomes = next((n for n in _CODES if n > shape.width), outcomes)
+    return fitted(problem, shape._replace(sizes=sizes, width=outcomes))
 
 
 def fitted(problem: Problem, shape: Shape) -> Shape:
@@ -162,7 +162,7 @@ def fitted(problem: Problem, shape: Shape) -> Shape:
         return shape if families or problem.drawn or shape.form == "network" else shape._replace(wiring=0)
     wiring = shape.wiring * families
     if randoms and randoms[0].domain and randoms[0].domain.op == "interval":
-        return Shape(shape.sizes, "outcomes", shape.count, wiring)
+        return Shape(shape.sizes, "outcomes", shape.width, wiring)
     return Shape(shape.sizes, "grid", 2, wiring)
 
 

@@ -63,8 +63,8 @@ def speakable(candidate: Candidate, wanted: Wanted, trials: Trials) -> list[Cand
         if (
             not found
             and all(listed)
-            and space.shape.count == 3
-            and (larger := trials.space(space.shape._replace(count=4)))
+            and space.shape.width == 3
+            and (larger := trials.space(space.shape._replace(width=4)))
         ):
             options = crisp(larger.genome, trials.rng, 2 * BATCH)
             options = options[:, wanted(larger, options)]
@@ -88,7 +88,7 @@ def _spoken(space: Space, genes: Array, wanted: Wanted) -> dict[str, Candidate]:
     relabelled = [
         _relabelled(space.genome, column, first)
         for column in genes.T
-        for first in range(min(space.shape.count, 4))
+        for first in range(min(space.shape.width, 4))
     ]
     genes = np.unique(np.column_stack([genes, *relabelled]), axis=1)
     found = {}

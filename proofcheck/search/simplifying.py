@@ -73,7 +73,7 @@ def _edits(genome: Genome, genes: Array, plain: Array, rng: Generator, batch: in
     fresh = plain[:, rng.integers(plain.shape[1], size=batch)]
     # The nearest simple model may fail where one a little further off does not.
     moved = np.where(rng.random(batch) < 0.4, vary(genome, parents, fresh, rng, rare=0), parents)
-    coarse = np.searchsorted(DENOMINATORS, _finest(genome, genes)) + 1
+    coarse = int(np.searchsorted(DENOMINATORS, _finest(genome, genes))) + 1
     denominators = DENOMINATORS[rng.integers(min(coarse, len(DENOMINATORS)), size=batch)]
     dither = rng.uniform(-1, 1, parents.shape) * (rng.random(batch) < 0.5)
     siblings = genome.starts[genome.table, None] + rng.random(batch) * genome.lengths[genome.table, None]

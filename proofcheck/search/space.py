@@ -92,7 +92,7 @@ class Space:
 
     def sizes(self, genes: Array, among: Array) -> dict[str, tuple[int, int]]:
         """The least and greatest of each size, among some of a batch."""
-        found = {}
+        found: dict[str, tuple[int, int]] = {}
         for key, size in self.fixed.sizes.items():
             name = f"|{key[0]}|" if key[0] in self.problem.sets else key[0]
             least, most = found.get(name, (size, size))

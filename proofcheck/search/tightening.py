@@ -4,10 +4,10 @@ Each model fails for the constants beyond some threshold. Climbing with the cons
 threshold known finds a worse one, which is Dinkelbach's method.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from itertools import count, cycle
 from math import inf, isfinite, log, sqrt
@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from proofcheck.kernel.counterexample import Refutation
 from proofcheck.models.evaluator import quietly
 from proofcheck.models.model import Array
 from proofcheck.notation.tree import Claim
@@ -37,7 +38,8 @@ ROUNDS = 4  # of Dinkelbach's method at each size, at most
 SETTLED = 2e-4  # a round that moves the threshold by less, relatively, is the last
 EFFORT = 0.45  # of each round
 # Sides smaller than this count for less, which keeps rounding out of the first five digits of a ratio.
-FAINT = 1e-11
+FAINT, MOST_FAINT = 1e-11, 1e-4
+DIGITS = 4  # of the value that is refuted
 CLOSE = 2e-3  # an estimate this near a simple fraction, relatively, is reported as it
 MOST_DENOMINATOR = 12
 _GRID = np.sort(np.r_[np.outer([1, -1], 10.0 ** np.arange(-30, 30.5, 0.5)).ravel(), 0])
@@ -93,6 +95,7 @@ class _Tightener:
         self.constant, self.free, self.options = constant, free, options
         self.sign = 0  # 1 if a model fails below its threshold, and -1 if above
         self.growing = False
+        self.faint = FAINT
         self._seeds = count(options.seed * len(SIZES) * ROUNDS)
 
     def first_integer(self) -> int:
@@ -103,32 +106,33 @@ class _Tightener:
     def worst(self, size: int) -> Worst | None:
         worst = None
         for _ in range(ROUNDS):
-            before = worst
             # A little to the safe side, since a case of equality shows no way up.
             value = worst.threshold + self.sign * abs(worst.threshold) / 512 if worst else 1 + 1 / 97
-            found = [self._threshold(*model) for model in self._explore(size, value, worst)]
-            if len(found) == 2 and found[0] and found[1] and isfinite(found[0].threshold):
-                faint, clear = (self.sign * each.threshold for each in (found[0], found[1]))
-                self.growing = faint - clear > max(abs(clear), abs(faint)) / 10
-            worst = max(
-                filter(None, [worst, *found]), key=lambda each: self.sign * each.threshold, default=None
-            )
-            if not worst or not isfinite(worst.threshold):
+            found = [each for model in self._explore(size, value, worst) if (each := self._threshold(*model))]
+            if not found:
                 break
-            if before and abs(worst.threshold - before.threshold) <= SETTLED * abs(worst.threshold):
+            if self._refuted(found[0], CLOSE, replace(self.options, explain=False)) is None:
+                # A root of rounding is much larger than rounding.
+                self.faint = min(sqrt(self.faint), MOST_FAINT)
+                continue
+            faint, clear = (self.sign * each.threshold for each in (found[0], found[-1]))
+            self.growing = isfinite(faint) and faint - clear > max(abs(clear), abs(faint)) / 10
+            gain = faint - self.sign * worst.threshold if worst else inf
+            worst = found[0] if gain > 0 else worst
+            if not isfinite(faint) or gain <= SETTLED * abs(faint):
                 break
         return worst
 
     def _explore(self, size: int, value: float, start: Worst | None) -> list[tuple[Shape, Array]]:
         """The model that comes off worst at this value of the constant, and the worst with sizeable sides."""
         problem = Problem(self.constant.goal(Fraction(value)))
-        problem.noise = FAINT * bool(problem.noise)
+        problem.noise = self.faint if problem.noise or self.faint > FAINT else 0
         options = replace(self.options, seed=next(self._seeds))
         trials = Trials(problem, options, lambda shape: max(shape.sizes, default=0) <= size)
         best: dict[float, tuple[float, Shape, Array]] = {}
 
         def observe(space: Space, genes: Array, scores: Scores) -> Scores:
-            for noise in (problem.noise, sqrt(FAINT)):
+            for noise in (problem.noise, sqrt(self.faint)):
                 ratio = scores.ratio(noise)
                 if ratio.max() > best.get(noise, (TIED,))[0]:
                     best[noise] = ratio.max(), space.shape, genes[:, ratio.argmax()].copy()
@@ -160,19 +164,22 @@ class _Tightener:
         return None
 
     def certify(self, worst: Worst, options: Options) -> tuple[str, Example | None]:
-        """The kernel's refutation at the nearest short decimal past the threshold."""
-        rounding = ROUND_FLOOR if self.sign > 0 else ROUND_CEILING
-        threshold = min(max(worst.threshold, -1e6), 1e6) if not isfinite(worst.threshold) else worst.threshold
-        past = threshold - self.sign * (abs(threshold) * 1e-5 or 1e-6) * isfinite(worst.threshold)
-        for digits in (4, 2, 1):
-            value = Context(digits, rounding).create_decimal(past).normalize()
-            goal = self.constant.goal(Fraction(value))
-            search = Search(goal, replace(options, effort=0, budget=None))
-            if refutation := search.examine(worst.shape, np.r_[float(value), worst.genes[1:]]).refutation:
-                return f"{value:f}" if abs(value.adjusted()) < 7 else f"{value:e}", example(
-                    goal, refutation.model
-                )
+        """A value just past the threshold, and the kernel's counterexample for it."""
+        for margin in (1e-5, CLOSE):
+            if found := self._refuted(worst, margin, options):
+                value, refutation = found
+                text = f"{value:f}" if abs(value.adjusted()) < 7 else f"{value:e}"
+                return text, example(refutation.goal, refutation.model)
         return "", None
+
+    def _refuted(self, worst: Worst, margin: float, options: Options) -> tuple[Decimal, Refutation] | None:
+        """At the first short decimal that is past the threshold by a relative margin."""
+        past = worst.threshold - self.sign * (abs(worst.threshold) or 1) * margin
+        digits = Context(DIGITS, ROUND_FLOOR if self.sign > 0 else ROUND_CEILING)
+        value = digits.create_decimal(past if isfinite(past) else self.sign * 1e6).normalize()
+        search = Search(self.constant.goal(Fraction(value)), replace(options, budget=None))
+        refutation = search.examine(worst.shape, np.r_[float(value), worst.genes[1:]]).refutation
+        return (value, refutation) if refutation else None
 
 
 def _of_size(problem: Problem, size: int, known: bool) -> Iterator[Shape]:
@@ -194,7 +201,13 @@ def _estimate(by_size: dict[int, float], least: bool) -> str:
     if len(values) == 1 or worst != last or abs(last - values[-2]) <= CLOSE * abs(last):
         return str(_fraction(worst)) if _fraction(worst) is not None else f"{worst:.4g}"
     points = list(by_size.items())[-3:]
-    curves = {"K": float, "sqrt(K)": sqrt, "log(K)": log, "K^2": lambda k: k * k, "1/K": lambda k: 1 / k}
+    curves: dict[str, Callable[[int], float]] = {
+        "K": float,
+        "sqrt(K)": sqrt,
+        "log(K)": log,
+        "K^2": lambda k: k * k,
+        "1/K": lambda k: 1 / k,
+    }
     for text, curve in curves.items() if points[0][0] > 0 and len(points) == 3 else ():
         (x, y), _, (u, v) = ((curve(size), value) for size, value in points)
         slope = Fraction((v - y) / (u - x)).limit_denominator(MOST_DENOMINATOR)

@@ -18,7 +18,7 @@ from proofcheck.search.shapes import Shape
 from proofcheck.search.space import Space
 from proofcheck.source import LimitError
 
-# What the search itself costs, in the evaluator's unit: for a shape, a batch, a table of it, and a gene of it.
+# What the search itself costs, in the evaluator's unit: for a shape, a batch, a table and a gene.
 SHAPE_COST, BATCH_COST, TABLE_COST, GENE_COST = 2e5, 5e5, 7e4, 35
 
 

@@ -29,14 +29,13 @@ def vary(genome: Genome, parents: Array, fresh: Array, rng: Generator, rare: flo
     size, batch = parents.shape
     chosen, tied = scopes(genome, parents, rng)
     noise = rng.standard_normal((size, batch))
-    shared = rng.standard_normal(batch)
+    shared, draw = rng.standard_normal(int(batch)), rng.random(int(batch))
     noise[:, tied] = shared[tied]
-    draw = rng.random(batch)
     wide, _ = genome.reach(parents)
     edge = genome.edge(parents)
     mean = genome.over_tables(np.add, parents) / genome.lengths[genome.table, None]
     sibling = genome.starts[genome.table] + rng.random((batch, 1)) * genome.lengths[genome.table]
-    stretch = 10.0 ** (1 - 3 * draw)
+    stretch: Array = 10.0 ** (1 - 3 * draw)
 
     moves = (
         lambda at: parents[:, at] + wide[:, at] * noise[:, at] * 10.0 ** (-3 * draw[at]),
@@ -66,7 +65,7 @@ def vary(genome: Genome, parents: Array, fresh: Array, rng: Generator, rare: flo
 
 
 def _with_rare_outcome(genome: Genome, parents: Array, fresh: Array, rng: Generator) -> Array:
-    """The lightest outcome of some law becomes a new and rare one. Many an equality turns the wrong way so."""
+    """The lightest outcome of some law becomes a new and rare one."""
     batch, weights = parents.shape[1], np.flatnonzero(genome.weight)
     law = genome.row[:, None] == genome.row[rng.choice(weights, batch)]
     lightest = np.where(law, parents * (1 + 1e-3 * rng.random(parents.shape)), np.inf).argmin(axis=0)

@@ -70,7 +70,7 @@ def _native(number: fmpq) -> Number:
 
 
 def _marginal(column: Column, masses: list[Number]) -> dict[Number, Number]:
-    marginal = dict.fromkeys(sorted(column), 0)
+    marginal: dict[Number, Number] = dict.fromkeys(sorted(column), 0)
     for value, mass in zip(column, masses, strict=True):
         marginal[value] += mass
     return marginal
@@ -107,12 +107,12 @@ def _law(marginal: dict[Number, Number]) -> tuple[str, str]:
     elif uniform:
         text = f"uniform on {{{', '.join(map(str, values))}}}"
     else:
-        text = f"{_listed(list(map(str, values)), 'or')} with chances {_listed(list(map(str, marginal.values())))}"
+        text = f"{_listed(values, 'or')} with chances {_listed(list(marginal.values()))}"
     return text, f", each {text}"
 
 
-def _listed(items: list[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}"
+def _listed(items: Sequence[object], word: str = "and") -> str:
+    return f"{', '.join(map(str, items[:-1]))} {word} {items[-1]}"
 
 
 def _formula(column: Column, sources: dict[str, Column]) -> str:

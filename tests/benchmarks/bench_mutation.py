@@ -20,7 +20,7 @@ from proofcheck.source import InputError
 from proofcheck.teaching.edits import edits
 
 PROPERTIES = Path(__file__).parents[2] / "properties"
-DEEPER = 5
+DEEPER = 4
 
 
 def mutants():

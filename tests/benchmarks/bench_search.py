@@ -162,14 +162,11 @@ def main(peer=None):
     ]:
         volume, whole = search_rates(text)
         print(f"{name}: plain Hypothesis {plain:,.0f} models/s")
-        print(
-            f"  volume {volume:,.0f} ({volume / plain:,.0f}x); whole search {whole:,.0f} ({whole / plain:,.0f}x)"
-        )
+        print(f"  volume {volume:,.0f} ({volume / plain:,.0f}x)")
+        print(f"  whole search {whole:,.0f} ({whole / plain:,.0f}x)")
 
     certified, explained = refutation_time(False), refutation_time(True)
-    print(
-        f"Ingleton: refuted and certified in {certified * 1e3:.0f} ms, and explained in {explained * 1e3:.0f} ms"
-    )
+    print(f"Ingleton: refuted and certified in {certified * 1e3:.0f} ms, explained in {explained * 1e3:.0f}")
     runs = [plain_refutation(seed) for seed in range(5)]
     seconds, found = statistics.median(run[0] for run in runs), sum(run[1] for run in runs)
     print(
