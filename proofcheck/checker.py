@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, lru_cache, partial
+from hashlib import blake2b
 from time import perf_counter
 from typing import NamedTuple
 
@@ -77,7 +78,12 @@ class _Argument:
         self.premises = tuple(map(to_text, self.meaning.premises))
         over = f" for {', '.join(map(to_text, claim.over))}" if claim.over else ""
         self.readings = [to_text(step.formula) + over for step in self.steps]
-        self._standings: dict[tuple[int, Options], Standing] = {}
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Of all that its verdicts depend on."""
+        reasons = [(list(map(to_text, s.given)), [cited.digest for cited in _cited(s)]) for s in self.steps]
+        return blake2b(repr((self.claim.name, self.premises, self.readings, reasons)).encode()).digest()
 
     def result(self, index: int, request: _Request) -> StepResult:
         step, started = self.steps[index], perf_counter()
@@ -94,12 +100,11 @@ class _Argument:
         )
 
     def standing(self, index: int, request: _Request) -> Standing:
-        key = index, request.terse
-        if key not in self._standings:
-            recalled = self._recalled(index, request)
+        known = _standings(self.digest, request.terse)
+        if index not in known:
             terse = request._replace(options=request.terse)
-            self._standings[key] = recalled or self._decide(index, terse).standing
-        return self._standings[key]
+            known[index] = self._recalled(index, request) or self._decide(index, terse).standing
+        return known[index]
 
     def standings(self, request: _Request) -> list[Standing]:
         """What citing this claim offers: its conclusion, then its steps."""
@@ -124,14 +129,14 @@ class _Argument:
             decision = Decision(obstacle=str(error))
         except RecursionError:
             decision = Decision(obstacle="its definitions are nested too deeply")
-        self._standings[index, request.terse] = decision.standing
+        _standings(self.digest, request.terse)[index] = decision.standing
         return decision
 
     def _label(self, index: int) -> Label:
         return Label(self.claim.name, "\n".join([*self.premises, self.readings[index]]))
 
     def _hints(self, step: Step, links: list[Standing], request: _Request) -> Hints:
-        offered = links + [each for cited in step.cites for each in _argument(cited).standings(request)]
+        offered = links + [each for cited in _cited(step) for each in cited.standings(request)]
         known = [each for each in offered if isinstance(each, Theorem)]
         scope, variables = self.meaning.scope.enter(self.claim.over)
         counters = [variable for variable, _ in variables]
@@ -139,22 +144,34 @@ class _Argument:
         return Hints(known, given, incomplete=len(known) < len(offered))
 
 
+def _cited(step: Step) -> Iterator[_Argument]:
+    for claim in step.cites:
+        # An ill-typed claim has its own error, and offers nothing.
+        with suppress(InputError):
+            yield _argument(claim)
+
+
 def _doubts(step: Step, request: _Request) -> Iterator[str]:
     """The cited claims that are not proved."""
-    for cited in step.cites:
-        argument = _argument(cited)
-        standings = argument.standings(request)[: 1 if argument.meaning.conclusion else None]
+    for cited in _cited(step):
+        standings = cited.standings(request)[: 1 if cited.meaning.conclusion else None]
         if worst := next((verdict for verdict in Verdict if verdict in standings), None):
-            yield f"it rests on {cited.name}, which is {'only ' * (worst == Verdict.TESTED)}{worst}"
+            yield f"it rests on {cited.claim.name}, which is {'only ' * (worst == Verdict.TESTED)}{worst}"
 
 
-_recent: dict[int, _Argument] = {}
+_arguments: dict[int, _Argument] = {}
 
 
 def _argument(claim: Claim) -> _Argument:
     # By identity: hashing a claim would walk every claim that it cites.
-    argument = _recent.pop(id(claim), None) or _Argument(claim)
-    _recent[id(claim)] = argument
-    if len(_recent) > RECENT_CLAIMS:
-        _recent.pop(next(iter(_recent)), None)
+    argument = _arguments.pop(id(claim), None) or _Argument(claim)
+    _arguments[id(claim)] = argument
+    if len(_arguments) > RECENT_CLAIMS:
+        _arguments.pop(next(iter(_arguments)), None)
     return argument
+
+
+@lru_cache(maxsize=RECENT_CLAIMS)
+def _standings(digest: bytes, options: Options) -> dict[int, Standing]:
+    """What is known so far of a claim's goals, however often its file is read or imported."""
+    return {}

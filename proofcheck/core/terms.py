@@ -26,6 +26,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
+from zlib import crc32
 
 BINDERS = frozenset({"sum", "prod", "each", "filter", "argmin", "argmax", "sup", "inf", "at"})
 # These look at the whole law of their arguments, not at the outcome.
@@ -38,9 +39,10 @@ class Symbol(NamedTuple):
 
 
 class Term:
-    __slots__ = ("__weakref__", "args", "loose", "op", "open", "random", "value")
+    __slots__ = ("__weakref__", "_hash", "args", "loose", "op", "open", "random", "value")
     __match_args__ = ("op", "args", "value")
 
+    _hash: int
     op: str
     args: tuple["Term", ...]
     value: Any
@@ -49,12 +51,15 @@ class Term:
     open: bool  # whether a `free` variable occurs
 
     def __new__(cls, op: str, args: tuple["Term", ...] = (), value: Any = None) -> "Term":
-        key = (op, args, value)
+        key = (op, value, *map(id, args))
         term = _interned.get(key)
         if term is not None:
             return term
         term = _interned[key] = object.__new__(cls)
-        term.op, term.args, term.value = key
+        term.op, term.args, term.value = op, args, value
+        # The same in every process, whatever ran before, so that sets of terms have a repeatable order.
+        mark = hash(value) if op == "num" else crc32(f"{op}{'' if op == 'free' else value}".encode())
+        term._hash = hash((mark, *[arg._hash for arg in args]))
         random, is_open = op == "name" and value.random, op == "free"
         loose = 1 << value if op == "bound" else 0
         for arg in args:
@@ -67,6 +72,9 @@ class Term:
             random = op == "expect" and args[1].random
         term.random, term.loose, term.open = random, loose, is_open
         return term
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Term, (self.op, self.args, self.value)

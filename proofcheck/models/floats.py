@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from math import isfinite, isnan
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from proofcheck.models.numbers import Constant, Numbers
 TIE = 1e-13  # numbers this close, relatively, are taken to be equal but for rounding
 NOISE = 2e-15  # a sum this small beside its largest term is taken to have cancelled
 RANK_TOLERANCE = 1e-11
+SMALL = 8192  # up to this many products, BLAS uses one thread
 MAX_ONE_HOT = 64  # up to this many classes, a matrix product adds them up fastest
 
 # A void is a NaN with a mark in its payload, which arithmetic carries along; any other NaN is an error.
@@ -21,18 +23,36 @@ _VOID = np.array([0x7FF8000000000000 | _MARK], dtype=np.uint64).view(np.float64)
 _CONSTANTS = {"pi": np.pi, "infinity": np.inf, "error": np.nan}
 
 
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _product(a: Array, b: Array) -> Array:
+    if a.size * b.shape[-1] <= SMALL:
+        return a @ b
+    # On a busy machine, BLAS's threads wait for each other far longer than these products take.
+    with _blas().limit(limits=1):
+        return a @ b
+
+
 def _is_error(a: Array) -> Array:
     return np.asarray(np.isnan(a) & (a.view(np.uint64) & np.uint64(0xFFF) != _MARK))
 
 
+def _checksum(a: Array) -> float:
+    """The sum of squares, which is numpy's quickest way to notice an undefined or infinite entry."""
+    return float(np.vdot(a, a) if a.size <= SMALL else np.einsum("i,i", flat := a.ravel(), flat))
+
+
 def _has_nan(a: Array) -> bool:
-    # A dot product is numpy's quickest pass over an array.
-    return isnan(np.vdot(a, a))
+    return isnan(_checksum(a))
 
 
 def _is_tame(a: Array) -> bool:
-    """Whether no entry is undefined, infinite or nearly so."""
-    return isfinite(np.vdot(a, a))
+    return isfinite(_checksum(a))
 
 
 def _spread(result: Array, *operands: Array) -> Array:
@@ -117,7 +137,7 @@ class Floats:
         if not _is_tame(values):
             return np.asarray(np.where(masses > 0, masses * values, 0.0).sum(axes))
         if masses.ndim == 2 and axes == (0,) and values.shape == (len(masses), 1):
-            return np.asarray(values[:, 0] @ masses)
+            return _product(values[:, 0], masses)
         every = list(range(masses.ndim))
         return np.asarray(
             np.einsum(masses, every, values, every, [axis for axis in every if axis not in axes])
@@ -125,7 +145,7 @@ class Floats:
 
     def gather(self, values: Array, codes: Array, count: int) -> Array:
         if codes.shape[1] == 1 and count <= MAX_ONE_HOT:
-            result: Array = np.equal.outer(np.arange(count), codes[:, 0]).astype(np.float64) @ values
+            result = _product(np.equal.outer(np.arange(count), codes[:, 0]).astype(np.float64), values)
             if not _has_nan(result):
                 return result
         batch = max(values.shape[1], codes.shape[1])
