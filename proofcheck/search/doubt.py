@@ -3,9 +3,9 @@
 import numpy as np
 
 from proofcheck.models.model import Array
-from proofcheck.search.genome import Genome
-from proofcheck.search.problem import Problem
 from proofcheck.search.scoring import HUGE, Scores
+from proofcheck.search.spaces.genome import Genome
+from proofcheck.search.spaces.problem import Problem
 
 SMALL, LARGE, OVERFLOWING = range(3)  # the ways for a model's numbers to be wild
 LEVELS = 6  # of wildness: each takes in twice as many decades as the last

@@ -12,17 +12,17 @@ from proofcheck.models.evaluator import quietly
 from proofcheck.models.model import Array, Model
 from proofcheck.models.reals import Undecided
 from proofcheck.options import Options
-from proofcheck.search import shapes
 from proofcheck.search.exploring import Explorer
 from proofcheck.search.meter import DEFAULT_WORK
-from proofcheck.search.problem import Problem
 from proofcheck.search.records import SIZEABLE, Candidate, hardness
 from proofcheck.search.referee import Referee
-from proofcheck.search.shapes import Shape
-from proofcheck.search.shrinking import polished, shrunk, speakable
-from proofcheck.search.simplifying import PLAIN, is_plain
-from proofcheck.search.space import Space
+from proofcheck.search.spaces import shapes
+from proofcheck.search.spaces.problem import Problem
+from proofcheck.search.spaces.shapes import Shape
+from proofcheck.search.spaces.space import Space
 from proofcheck.search.trials import Trials
+from proofcheck.search.witnesses.shrinking import polished, shrunk, speakable
+from proofcheck.search.witnesses.simplifying import PLAIN, is_plain
 from proofcheck.source import LimitError
 
 AUDIT = 0.1  # the share of each round that goes to exact checks
@@ -75,12 +75,11 @@ class Search:
         meter = self.meter
         with quietly():
             self._glance()
-            while meter.running:
+            while meter.running and not self.problem.is_closed:
                 work = min(DEFAULT_WORK, meter.total if meter.deadline else meter.total - meter.work)
-                if not self.problem.is_closed:
-                    self.explorer.round((1 - AUDIT) * work)
+                self.explorer.round((1 - AUDIT) * work)
                 self.referee.audit(AUDIT * work)
-                if self.problem.is_closed or (not meter.deadline and work < DEFAULT_WORK):
+                if work < DEFAULT_WORK and not meter.deadline:
                     break
             # Whether a step is checked at all must not hang on a low effort.
             while self.referee.admitted is None and meter.within(ADMITTING) and not self.problem.is_closed:
@@ -103,9 +102,12 @@ class Search:
             return
         self._glanced = True
         for shape in shapes.smallest(self.problem):
-            if self.meter.within(GLANCING) or not self.explorer.leads:
-                self.explorer.glance(shape)
-        if self.problem.equations and not self.problem.sized:
+            if self.meter.within(GLANCING) or not self.explorer.survey.leads:
+                self.explorer.survey.glance(shape)
+        # With one model, or a few solutions, an exact look at the likeliest settles most of the matter.
+        if self.problem.is_closed:
+            self.referee.audit(1)
+        elif self.problem.equations and not self.problem.sized:
             self.referee.audit(1, hairs_only=True)
 
     def _ask_kernel(self) -> None:
@@ -191,6 +193,6 @@ class Search:
             return "no model could be shown to meet the assumptions exactly, with both sides defined"
         if undefined:
             return "a side is undefined in every model tried that meets the assumptions"
-        if limit := self._limit or (not self.explorer.leads and self.trials.limit):
+        if limit := self._limit or (not self.explorer.survey.leads and self.trials.limit):
             return limit
         return "no model that was tried meets the assumptions: they may contradict each other"

@@ -9,9 +9,9 @@ from proofcheck.models.model import Array
 from proofcheck.models.reals import Exact
 from proofcheck.search.algebraic import KNOWN_BITS, recognised
 from proofcheck.search.meter import Meter
-from proofcheck.search.plan import UnmetError
 from proofcheck.search.rationals import height
-from proofcheck.search.space import Space, exactly
+from proofcheck.search.spaces.plan import UnmetError
+from proofcheck.search.spaces.space import Space, exactly
 
 NEWTON_STEPS = 7  # convergence is quadratic, so a start that needs more is better dropped
 DIFFERENCE = 1e-7  # for the Jacobian, relative to each gene's scale

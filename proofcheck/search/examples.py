@@ -15,7 +15,7 @@ from proofcheck.models.model import Array, Key, Model
 from proofcheck.models.reals import Exact
 from proofcheck.models.tables import Table
 from proofcheck.results import Example
-from proofcheck.search.words import Law, describe
+from proofcheck.search.witnesses.words import Law, describe
 from proofcheck.source import LimitError
 
 MOST_ROWS = 4096  # of a joint law; a larger one stays in the stored model only

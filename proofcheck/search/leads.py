@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from proofcheck.models.model import Array
-from proofcheck.search.climbing import NEAR_TIE, Climb
 from proofcheck.search.equations import columns, solve
+from proofcheck.search.moves.climbing import NEAR_TIE, Climb
 from proofcheck.search.scoring import TIED, UNDEFINED, Scores
-from proofcheck.search.space import Space
+from proofcheck.search.spaces.space import Space
 from proofcheck.search.trials import Trials
 
 # Sees every batch. It may correct the scores, and ends the search by stopping the meter.

@@ -9,9 +9,9 @@ from numpy.random import Generator
 
 from proofcheck.models.model import Array
 from proofcheck.search.scoring import TIED, Scores
-from proofcheck.search.shapes import Shape
-from proofcheck.search.simplifying import cost, is_plain
-from proofcheck.search.space import Space
+from proofcheck.search.spaces.shapes import Shape
+from proofcheck.search.spaces.space import Space
+from proofcheck.search.witnesses.simplifying import cost, is_plain
 
 SHORTLIST = 48  # the first models of a batch, which are the plain ones, among which the simplest is sought
 PLAINEST = 4  # of each kind, from the first and smallest shapes
@@ -27,7 +27,8 @@ class Candidate(NamedTuple):
 
 
 def simplest(space: Space, genes: Array, among: Array) -> int:
-    return int(among[cost(space.genome, genes[:, among[:SHORTLIST]]).argmin()])
+    shortlist = min(SHORTLIST, 1 + SHORTLIST**2 // max(space.genome.size, 1))
+    return int(among[cost(space.genome, genes[:, among[:shortlist]]).argmin()])
 
 
 def hardness(candidate: Candidate) -> float:

@@ -15,12 +15,12 @@ from proofcheck.search.doubt import OVERFLOWING, TAME_DOUBT, Doubt, wildness
 from proofcheck.search.equations import solution
 from proofcheck.search.examples import approximation
 from proofcheck.search.meter import DEFAULT_WORK
-from proofcheck.search.plan import UnmetError
 from proofcheck.search.records import Candidate, Records, simplest
 from proofcheck.search.scoring import Scores
-from proofcheck.search.simplifying import Wanted, is_plain, simplify
-from proofcheck.search.space import Space, exactly
+from proofcheck.search.spaces.plan import UnmetError
+from proofcheck.search.spaces.space import Space, exactly
 from proofcheck.search.trials import Trials
+from proofcheck.search.witnesses.simplifying import Wanted, is_plain, simplify
 from proofcheck.source import LimitError
 
 T = TypeVar("T")

@@ -8,10 +8,10 @@ import numpy as np
 from proofcheck.core.goals import Goal
 from proofcheck.models.evaluator import Evaluator, quietly
 from proofcheck.options import Options
-from proofcheck.search import shapes
 from proofcheck.search.equations import solve
-from proofcheck.search.problem import Problem
-from proofcheck.search.sampling import smooth, structured
+from proofcheck.search.moves.sampling import smooth, structured
+from proofcheck.search.spaces import shapes
+from proofcheck.search.spaces.problem import Problem
 from proofcheck.search.trials import Trials
 from proofcheck.source import LimitError
 

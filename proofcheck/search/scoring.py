@@ -8,7 +8,7 @@ from proofcheck.core.goals import Statement
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.floats import NOISE, TIE
 from proofcheck.models.model import Array
-from proofcheck.search.problem import Problem
+from proofcheck.search.spaces.problem import Problem
 
 EQUAL = 1e-14  # an assumed equality holds within this, beside the evaluator's relative tolerance
 STRICT = 1e-10  # the margin of a strict inequality beside equations, lest two numbers be both equal and not

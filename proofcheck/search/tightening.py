@@ -21,15 +21,15 @@ from proofcheck.models.model import Array
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
 from proofcheck.results import Example
-from proofcheck.search import shapes
 from proofcheck.search.constants import Constant
 from proofcheck.search.engine import Search
 from proofcheck.search.examples import example
 from proofcheck.search.exploring import Explorer
-from proofcheck.search.problem import Problem
 from proofcheck.search.scoring import TIED, Scores
-from proofcheck.search.shapes import Form, Shape
-from proofcheck.search.space import Space
+from proofcheck.search.spaces import shapes
+from proofcheck.search.spaces.problem import Problem
+from proofcheck.search.spaces.shapes import Form, Shape
+from proofcheck.search.spaces.space import Space
 from proofcheck.search.trials import Trials
 from proofcheck.source import LimitError
 

@@ -11,11 +11,11 @@ from proofcheck.models.exact import EXACT
 from proofcheck.models.model import Array
 from proofcheck.options import Options
 from proofcheck.search.meter import Meter
-from proofcheck.search.plan import UnmetError
-from proofcheck.search.problem import Problem
 from proofcheck.search.scoring import Scores, score
-from proofcheck.search.shapes import Shape
-from proofcheck.search.space import Space
+from proofcheck.search.spaces.plan import UnmetError
+from proofcheck.search.spaces.problem import Problem
+from proofcheck.search.spaces.shapes import Shape
+from proofcheck.search.spaces.space import Space
 from proofcheck.source import LimitError
 
 # What the search itself costs, in the evaluator's unit: for a shape, a batch, a table and a gene.

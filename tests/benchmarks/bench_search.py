@@ -21,7 +21,8 @@ from proofcheck.core.elaborate import elaborate
 from proofcheck.models.evaluator import quietly
 from proofcheck.notation import parse_claim
 from proofcheck.options import Options
-from proofcheck.search import Search, shapes
+from proofcheck.search import Search
+from proofcheck.search.spaces import shapes
 
 INFORMATION = """
 set S = {0, 1, 2}
@@ -117,7 +118,7 @@ def search_rates(text):
             search.finish()
         else:
             with quietly():
-                search.explorer.flood(shapes.generic(search.problem), search.meter.total)
+                search.explorer.survey.flood(shapes.generic(search.problem), search.meter.total)
         rates.append(search.referee.records.models / (time.process_time() - start))
     return rates
 

@@ -7,10 +7,10 @@ import pytest
 
 from proofcheck.models.evaluator import quietly
 from proofcheck.options import Options
-from proofcheck.search.networks import Independence, separated
-from proofcheck.search.problem import Problem
-from proofcheck.search.sampling import crisp, smooth, structured
-from proofcheck.search.shapes import Shape
+from proofcheck.search.moves.sampling import crisp, smooth, structured
+from proofcheck.search.spaces.networks import Independence, separated
+from proofcheck.search.spaces.problem import Problem
+from proofcheck.search.spaces.shapes import Shape
 from proofcheck.search.trials import Trials
 from tests.search.helpers import goal_of
 

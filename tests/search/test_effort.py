@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from proofcheck.options import Options
-from proofcheck.search import Search, generation, meter, sample
-from proofcheck.search.problem import Problem
+from proofcheck.search import Search, meter, sample
+from proofcheck.search.moves import generation
+from proofcheck.search.spaces.problem import Problem
 from proofcheck.search.trials import Trials
 from tests.search.helpers import goal_of, search, witness
 

@@ -6,20 +6,20 @@ from contextlib import suppress
 import numpy as np
 
 from proofcheck.models.model import Array
-from proofcheck.search import shapes
-from proofcheck.search.climbing import Climb
 from proofcheck.search.equations import solve
 from proofcheck.search.examples import words
-from proofcheck.search.genome import Genome
 from proofcheck.search.leads import FEWEST_SOLVED
-from proofcheck.search.plan import UnmetError
+from proofcheck.search.moves.climbing import Climb
+from proofcheck.search.moves.resizing import resized
+from proofcheck.search.moves.sampling import crisp, structured
 from proofcheck.search.rationals import convergents, height, rational
 from proofcheck.search.records import Candidate
-from proofcheck.search.resizing import resized
-from proofcheck.search.sampling import crisp, structured
-from proofcheck.search.simplifying import Wanted, cost, simplify
-from proofcheck.search.space import Space, exactly
+from proofcheck.search.spaces import shapes
+from proofcheck.search.spaces.genome import Genome
+from proofcheck.search.spaces.plan import UnmetError
+from proofcheck.search.spaces.space import Space, exactly
 from proofcheck.search.trials import Trials
+from proofcheck.search.witnesses.simplifying import Wanted, cost, simplify
 from proofcheck.source import LimitError
 
 BATCH = 192
@@ -113,7 +113,7 @@ def _relabelled(genome: Genome, genes: Array, first: int) -> Array:
 
 def polished(candidate: Candidate, confirmed: Callable[[Candidate], bool]) -> Candidate:
     """Coarser fractions, with the kernel as the only judge: this works where floats see nothing."""
-    from proofcheck.search.generation import shrink
+    from proofcheck.search.moves.generation import shrink
 
     genes = candidate.genes
     hardest = [i for i in np.argsort([-height(gene) for gene in genes])[:MOST_LADDERS] if genes[i]]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from proofcheck.models.model import Array
-from proofcheck.search.genome import Genome
+from proofcheck.search.spaces.genome import Genome
 
 
 def resized(genes: Array, old: Genome, new: Genome, rng: Generator, count: int) -> Array:

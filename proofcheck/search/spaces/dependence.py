@@ -10,8 +10,8 @@ from proofcheck.core.terms import TRUE, Term, sub
 from proofcheck.models.domains import Env
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.model import Key
-from proofcheck.search.networks import Independence
-from proofcheck.search.problem import Problem
+from proofcheck.search.spaces.networks import Independence
+from proofcheck.search.spaces.problem import Problem
 
 
 class _OtherFormError(Exception):

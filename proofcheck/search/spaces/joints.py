@@ -11,12 +11,12 @@ import numpy as np
 from proofcheck.core.terms import REALS
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.model import Array, Block, Key
-from proofcheck.search.dependence import Dependence
-from proofcheck.search.fields import Choice, Field, extent, fields
-from proofcheck.search.networks import Network, members, wire
-from proofcheck.search.plan import Plan, Reader, UnmetError
-from proofcheck.search.problem import Problem
-from proofcheck.search.shapes import Shape
+from proofcheck.search.spaces.dependence import Dependence
+from proofcheck.search.spaces.fields import Choice, Field, extent, fields
+from proofcheck.search.spaces.networks import Network, members, wire
+from proofcheck.search.spaces.plan import Plan, Reader, UnmetError
+from proofcheck.search.spaces.problem import Problem
+from proofcheck.search.spaces.shapes import Shape
 from proofcheck.source import LimitError
 
 

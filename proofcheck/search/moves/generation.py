@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
 from proofcheck.models.model import Array
-from proofcheck.search.genome import Genome, Table
-from proofcheck.search.problem import Problem
-from proofcheck.search.shapes import Form, Shape, fitted
-from proofcheck.search.space import Space
+from proofcheck.search.spaces.genome import Genome, Table
+from proofcheck.search.spaces.problem import Problem
+from proofcheck.search.spaces.shapes import Form, Shape, fitted
+from proofcheck.search.spaces.space import Space
 
 T = TypeVar("T")
 # Hypothesis draws about 30,000 booleans a second: the rest of a larger genome repeats what it drew.

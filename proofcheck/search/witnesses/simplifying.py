@@ -7,18 +7,19 @@ from numpy.random import Generator
 
 from proofcheck.models.model import Array
 from proofcheck.search.equations import pivots, solve
-from proofcheck.search.genome import Genome
+from proofcheck.search.moves.sampling import structured
+from proofcheck.search.moves.variation import scopes, vary
 from proofcheck.search.rationals import height, rational
-from proofcheck.search.sampling import structured
-from proofcheck.search.space import Space
+from proofcheck.search.spaces.genome import Genome
+from proofcheck.search.spaces.space import Space
 from proofcheck.search.trials import Trials
-from proofcheck.search.variation import scopes, vary
 
 Wanted = Callable[[Space, Array], Array]  # which models of a batch have the property
 
 PLAIN = 12  # bits, in a fraction that a reader takes in at a glance
 PIVOT_SETS = 4
-BATCH = 192
+GENERATION_COST, GENE_COST = 5e5, 200  # of making the edits, and of weighing them
+BATCH, MOST_ENTRIES = 192, 1 << 14  # edits in a generation, and genes in them all
 OUTCOME_COST = 16  # in bits of a fraction: fewest outcomes come first, short of unreadable masses
 DENOMINATORS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 30, 50, *10.0 ** np.arange(2, 15)])
 DIGITS = np.array([0, 1, 2, 3, 4, 6, 9, 12])  # significant ones; none rounds to a power of ten
@@ -47,7 +48,7 @@ def simplify(space: Space, genes: Array, wanted: Wanted, trials: Trials, generat
     least = cost(genome, genes[:, None])[0]
     plain = structured(genome, rng, 32, plain=1)
     for _ in range(generations):
-        children = _edits(genome, genes, plain, rng, BATCH)
+        children = _edits(genome, genes, plain, rng, min(BATCH, 8 + MOST_ENTRIES // genome.size))
         if space.equations:
             # Each rounding of the whole model is tried with each set of pivots, and each other edit with one.
             whole = np.arange(len(DENOMINATORS) + len(DIGITS))
@@ -58,6 +59,7 @@ def simplify(space: Space, genes: Array, wanted: Wanted, trials: Trials, generat
             children = solve(space, children[:, picks], trials.meter, movable)
         children = children[:, wanted(space, children)]
         costs = cost(genome, children)
+        trials.meter.charge(GENERATION_COST + GENE_COST * children.size)
         idle += 1  # generations without gain: the plainer the model, the fewer are worth waiting
         if len(costs) and costs.min() <= least:
             idle *= costs.min() == least

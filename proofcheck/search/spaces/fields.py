@@ -12,8 +12,8 @@ from proofcheck.core.terms import Term
 from proofcheck.models.domains import Env
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.model import Array, Key
-from proofcheck.search.genome import Table
-from proofcheck.search.problem import Problem, constant
+from proofcheck.search.spaces.genome import Table
+from proofcheck.search.spaces.problem import Problem, constant
 from proofcheck.source import LimitError
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from proofcheck.models.model import Array
-from proofcheck.search.genome import Genome, Table
-from proofcheck.search.palettes import PLAIN, WIDTH, palette, plainest
+from proofcheck.search.moves.palettes import PLAIN, WIDTH, palette, plainest
+from proofcheck.search.spaces.genome import Genome, Table
 
 # The most digits by which nearly equal entries agree. Squared differences are lost to rounding past it.
 NEARNESS = 7

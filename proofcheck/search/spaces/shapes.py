@@ -6,7 +6,7 @@ from math import prod
 from random import Random
 from typing import Literal, NamedTuple
 
-from proofcheck.search.problem import Problem
+from proofcheck.search.spaces.problem import Problem
 
 Form = Literal["outcomes", "grid", "network"]
 

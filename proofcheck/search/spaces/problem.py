@@ -8,7 +8,7 @@ from math import ceil, floor, inf
 from proofcheck.core.goals import Context, Declaration, Goal, Statement
 from proofcheck.core.terms import INFINITY, MINUS_ONE, ONE, ZERO, Term, add, interval, mul, neg, subterms
 from proofcheck.models.floats import NOISE
-from proofcheck.search.genome import LARGEST, SMALLEST
+from proofcheck.search.spaces.genome import LARGEST, SMALLEST
 
 FLIPPED = {"=": "=", "!=": "!=", "<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 EVENTS = frozenset({"eq", "le", "lt", "in", "not", "and", "or"})

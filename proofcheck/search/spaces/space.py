@@ -18,13 +18,13 @@ from proofcheck.models.model import Array, Key, Model
 from proofcheck.models.numbers import Numbers
 from proofcheck.models.reals import Exact
 from proofcheck.models.tables import MAX_WORK
-from proofcheck.search.fields import Choice, Interval, extent, field, fields
-from proofcheck.search.genome import Genome
-from proofcheck.search.joints import Joint
-from proofcheck.search.plan import Plan, Reader, UnmetError
-from proofcheck.search.problem import Problem
 from proofcheck.search.rationals import rational
-from proofcheck.search.shapes import Shape
+from proofcheck.search.spaces.fields import Choice, Interval, extent, field, fields
+from proofcheck.search.spaces.genome import Genome
+from proofcheck.search.spaces.joints import Joint
+from proofcheck.search.spaces.plan import Plan, Reader, UnmetError
+from proofcheck.search.spaces.problem import Problem
+from proofcheck.search.spaces.shapes import Shape
 from proofcheck.source import LimitError
 
 HINGES = 3  # of a convex function: enough to bend it between any four points

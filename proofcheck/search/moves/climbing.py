@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from proofcheck.models.model import Array
-from proofcheck.search.genome import Genome
-from proofcheck.search.sampling import structured
-from proofcheck.search.variation import vary
+from proofcheck.search.moves.sampling import structured
+from proofcheck.search.moves.variation import vary
+from proofcheck.search.spaces.genome import Genome
 
 # From a batch of genes, those genes as they were evaluated (moved onto any equations), and their fitness.
 Fitness = Callable[[Array], tuple[Array, Array]]

@@ -7,7 +7,7 @@ from math import gcd
 import numpy as np
 
 from proofcheck.models.model import Array
-from proofcheck.search.genome import Table
+from proofcheck.search.spaces.genome import Table
 
 WIDTH = 256  # so that one random byte picks an entry
 PLAIN = 5  # how many styles give only small whole numbers and fractions

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from proofcheck.models.model import Array
-from proofcheck.search.genome import Genome
+from proofcheck.search.spaces.genome import Genome
 
 
 def scopes(genome: Genome, genes: Array, rng: Generator) -> tuple[Array, Array]:

@@ -1,0 +1,1 @@
+"""Ways to draw raw numbers, and to change them."""
