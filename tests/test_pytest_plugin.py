@@ -64,17 +64,6 @@ def test_the_profile_and_the_seed_of_hypothesis_apply(folder):
     assert "Options(seed=7, effort=5.0, budget=None, cross_check=True" in done.stdout
 
 
-def test_an_imported_claim_is_the_same_object_in_every_file(tmp_path):
-    (tmp_path / "a.claims").write_text("claim lemma:\n  H(X) >= 0\n")
-    (tmp_path / "b.claims").write_text('import "a.claims"\nclaim use:\n  H(Y) >= 0  by lemma\n')
-    (tmp_path / "conftest.py").write_text(
-        "def pytest_collection_modifyitems(items):\n"
-        "    lemma, use = (item.check.args[0] for item in items)\n"
-        "    print('shared:', use.steps[0].cites[0] is lemma)\n"
-    )
-    assert "shared: True" in run(tmp_path, "--collect-only").stdout
-
-
 def test_notes_are_collected_only_on_request(tmp_path):
     (tmp_path / "a.md").write_text(
         "For all $X$ and $Y$, $H(X,Y) \\le H(X) + H(Y)$.\n\nAlso $$\\int f = \\lim_n g_n.$$\n"

@@ -112,7 +112,7 @@ def _play(made: Iterator[Exercise], seed: int) -> bool:
         answer = _ask(exercise)
         if answer is None:
             break
-        marks.append(bool(answer & set(exercise.key or (0,))) and answer <= set(exercise.key or (0,)))
+        marks.append(bool(answer) and answer <= set(exercise.key or (0,)))
         show(questions.render_answer(exercise, marks[-1]))
     else:
         if not marks:

@@ -3,7 +3,6 @@
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,7 +20,6 @@ from proofcheck.source import InputError, Source, Span
 
 DEFAULT_EXAMPLES = 100  # Hypothesis's own `max_examples`, which stands for our default effort
 
-CLAIMS = pytest.StashKey[dict[tuple[Path, int], Claim]]()
 Check = Callable[[Options], ClaimResult]
 
 
@@ -68,18 +66,8 @@ class ClaimsFile(pytest.File):
 
     def tests(self, source: Source) -> list[tuple[str, Span, Check]]:
         parsed = parse_claims(source)
-        claims = map(self.shared, parsed.claims)
-        tests = [(claim.name, claim.span, partial(_check_claim, claim)) for claim in claims]
-        return [*tests, *map(_unreadable, parsed.errors)]
-
-    def shared(self, claim: Claim) -> Claim:
-        """One object for each claim, however many files import it, so that the checker decides it once."""
-        known = self.config.stash.setdefault(CLAIMS, {})
-        place = Path(claim.span.source.name).resolve(), claim.span.start
-        if place not in known:
-            steps = (replace(step, cites=tuple(map(self.shared, step.cites))) for step in claim.steps)
-            known[place] = replace(claim, steps=tuple(steps))
-        return known[place]
+        claims = [(claim.name, claim.span, partial(_check_claim, claim)) for claim in parsed.claims]
+        return [*claims, *map(_unreadable, parsed.errors)]
 
 
 class NotesFile(ClaimsFile):

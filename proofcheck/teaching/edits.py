@@ -3,7 +3,7 @@
 Edits know only the tree. Some give nonsense, which the type check then turns away.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
@@ -12,18 +12,12 @@ from typing import NamedTuple, cast
 
 from proofcheck.notation import walk
 from proofcheck.notation.tree import (
-    Assume,
     Call,
     Claim,
-    Declare,
-    Define,
-    Draw,
     Expr,
     Index,
-    Loop,
     Name,
     Number,
-    Premise,
 )
 from proofcheck.teaching.sites import (
     ARITHMETIC,
@@ -33,8 +27,10 @@ from proofcheck.teaching.sites import (
     bound_by,
     flattened,
     is_call,
+    members,
     names,
 )
+from proofcheck.teaching.vocabulary import Vocabulary, vocabulary_of
 
 # How seldom a slip of just this form is made. Repairs try the common ones first.
 COMMON, LIKELY, RARE = 1, 2, 3
@@ -68,15 +64,6 @@ class Edit(NamedTuple):
     formula: Call  # the whole formula after the edit
 
 
-class Vocabulary(NamedTuple):
-    """What a claim mentions, and so what its writer may have meant instead."""
-
-    sorts: Mapping[str, object]  # the free names; only names of one sort are mistaken for each other
-    variables: tuple[Expr, ...]  # what its entropies and informations are of
-    events: tuple[Expr, ...]  # what its probabilities are of or given
-    bound: frozenset[str]
-
-
 Change = tuple[str, int, Expr]  # a kind, a rarity, and what to put at the site
 
 
@@ -89,7 +76,7 @@ def formula_edits(claim: Claim, formula: Call) -> list[Edit]:
     """The same for any formula in the claim's terms, such as an assumption."""
     if len(list(walk(formula))) > MAX_NODES:
         return []
-    vocabulary = _vocabulary(claim)
+    vocabulary = vocabulary_of(claim)
     found = [
         Edit(kind, rarity, cast(Call, site.put(new)))
         for site in Site(formula, bound_by(claim.over)).walk()
@@ -152,8 +139,8 @@ def _orders(site: Site, _: Vocabulary) -> Iterator[Change]:
             yield "order", COMMON, replace(node, args=given, given=args)
         case Call("I" | "independent", (first, second), given) if given:
             condition = _joined("tuple", given)
-            yield "order", LIKELY, replace(node, args=(first, condition), given=_members(second))
-            yield "order", LIKELY, replace(node, args=(condition, second), given=_members(first))
+            yield "order", LIKELY, replace(node, args=(first, condition), given=members(second))
+            yield "order", LIKELY, replace(node, args=(condition, second), given=members(first))
         case Call("->", links):
             for i, j in combinations(range(len(links)), 2):
                 swapped = (links[{i: j, j: i}.get(k, k)] for k in range(len(links)))
@@ -205,7 +192,7 @@ def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
         return
     for position in range(len(node.given)):
         yield "condition", LIKELY, replace(node, given=_without(node.given, position))
-    present = {member for part in node.args + node.given for member in _members(part)}
+    present = {member for part in node.args + node.given for member in members(part)}
     pool = vocabulary.variables + (() if node.operator in ("H", "I") else vocabulary.events)
     absent = [new for new in pool if new not in present and names(new) & vocabulary.bound <= set(site.scope)]
     absent = absent[:MAX_NAMES]
@@ -224,7 +211,7 @@ def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
             yield "condition", LIKELY, replace(node, args=node.args + node.given, given=())
     if node.operator == "I":
         for position, argument in enumerate(node.args):
-            for rarity, group in _regroupings(_members(argument), absent):
+            for rarity, group in _regroupings(members(argument), absent):
                 args = (*node.args[:position], _joined("tuple", group), *node.args[position + 1 :])
                 yield "variable", rarity, replace(node, args=args)
 
@@ -320,45 +307,6 @@ CHANGES: tuple[Callable[[Site, Vocabulary], Iterator[Change]], ...] = (
 )
 
 
-def _vocabulary(claim: Claim) -> Vocabulary:
-    formulas = [step.formula for step in claim.steps]
-    formulas += [p.condition for p in claim.premises if isinstance(p, Assume) and not p.over]  # type: ignore[misc]
-    sites = [site for formula in formulas for site in Site(formula, bound_by(claim.over)).walk()]
-    calls = [site.node for site in sites if isinstance(site.node, Call)]
-    bound = frozenset(name for site in sites for name in site.scope)
-    declared = dict(_sorts(claim.premises))
-    free = [site.node.name for site in sites if isinstance(site.node, Name) and site.node.name not in bound]
-    mentions = [
-        (call.operator, member)
-        for call in calls
-        for part in (call.args if call.operator in ("H", "I", "Pr", "->", "independent") else ()) + call.given
-        for member in _members(part)
-    ]
-    events = [member for _, member in mentions if is_call(member, *RELATIONS)]
-    variables = [member for operator, member in mentions if member not in events and operator != "Pr"]
-    return Vocabulary(
-        {name: declared.get(name) for name in free if name in declared or name not in ("e", "pi", "inf")},
-        tuple(dict.fromkeys(variables)),
-        tuple(dict.fromkeys(events)),
-        bound,
-    )
-
-
-def _sorts(premises: Sequence[Premise]) -> Iterator[tuple[str, object]]:
-    for premise in premises:
-        match premise:
-            case Loop():
-                yield from _sorts(premise.body)
-            case Declare() | Draw() | Define():
-                kind = "random" if isinstance(premise, Draw) else premise.kind
-                for target in (premise.target,) if isinstance(premise, Define) else premise.targets:
-                    arity = 0
-                    while isinstance(target, Index):
-                        arity += len(target.indices)
-                        target = cast(Name | Index, target.base)
-                    yield target.name, (kind, arity)
-
-
 def _negated(node: Expr) -> Expr:
     return node.args[0] if isinstance(node, Call) and node.operator == "neg" else Call("neg", (node,))
 
@@ -369,10 +317,6 @@ def _without(nodes: tuple[Expr, ...], position: int) -> tuple[Expr, ...]:
 
 def _joined(operator: str, nodes: tuple[Expr, ...]) -> Expr:
     return nodes[0] if len(nodes) == 1 else Call(operator, nodes)
-
-
-def _members(node: Expr) -> tuple[Expr, ...]:
-    return node.args if isinstance(node, Call) and node.operator == "tuple" else (node,)
 
 
 def _value(node: Expr) -> Fraction | None:

@@ -45,6 +45,10 @@ def is_call(node: Expr | None, *operators: str) -> bool:
     return isinstance(node, Call) and node.operator in operators
 
 
+def members(node: Expr) -> tuple[Expr, ...]:
+    return node.args if isinstance(node, Call) and node.operator == "tuple" else (node,)
+
+
 @dataclass(frozen=True, eq=False)
 class Site:
     node: Expr
@@ -132,7 +136,7 @@ def stutters(formula: Expr) -> int:
     count = 0
     for site in Site(formula, {}).walk():
         if isinstance(site.node, Call) and not is_call(site.node, "*", "^", "..", "tuple"):
-            groups = (part.args if is_call(part, "tuple", "neg") else (part,) for part in parts(site.node))  # type: ignore[union-attr]
-            members = [member for group in groups for member in group]
-            count += len(members) - len(set(members))
+            groups = (parts(part) if is_call(part, "tuple", "neg") else (part,) for part in parts(site.node))
+            said = [each for group in groups for each in group]
+            count += len(said) - len(set(said))
     return count
