@@ -254,7 +254,8 @@ class _Printer:
         return Call("neg", (size,)) if negative else size
 
     def _comprehension(self, term: Term) -> Comprehension:
-        op, outer, over = term.op, dict(self.names), []
+        op, outer = term.op, dict(self.names)
+        over: list[Generator] = []
         while term.op == op and not (over and (op.startswith("arg") or self._folded(term))):
             variable = fresh()
             over.append(self.generator(variable, term.args[0]))

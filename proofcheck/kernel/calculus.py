@@ -124,7 +124,9 @@ def problem_of(goal: Goal) -> Problem:
         raise Rejected("calculus takes a relation in at most one variable")
     if not names:
         outside = _outside(statement.over[0]) if statement.over and any(side.loose for side in sides) else ()
-        return Problem([Alternative(*sides, _SIGNS[statement.relation]), *outside], *statement.labels[:1])
+        return Problem(
+            [Alternative(*sides, _SIGNS[statement.relation]), *outside], (*statement.labels, "x")[0]
+        )
     [name], variable = names, fresh()
     declaration = context.declarations.get(name.value.name) if name.op == "name" else None
     if name.args or not declaration or declaration.kind not in ("value", "integer") or not declaration.domain:
@@ -133,13 +135,13 @@ def problem_of(goal: Goal) -> Problem:
     def function(term: Term) -> Term:
         return abstract(rewrite(term, lambda part, _: variable if part is name else None), variable)
 
-    alternatives = [Alternative(*map(function, sides), _SIGNS[statement.relation])]
+    alternatives = [Alternative(function(sides[0]), function(sides[1]), _SIGNS[statement.relation])]
     alternatives += [end for end in _outside(unfolded(declaration.domain)) if not _names(end.lhs, end.rhs)]
     for position, assumption in enumerate(context.assumptions):
         sides = unfolded(assumption.lhs), unfolded(assumption.rhs)
         if assumption.relation in _SIGNS and not assumption.over and _names(*sides) == names:
             failing = {-1, 0, 1} - _SIGNS[assumption.relation]
-            alternatives.append(Alternative(*map(function, sides), failing, position))
+            alternatives.append(Alternative(function(sides[0]), function(sides[1]), failing, position))
     return Problem(alternatives, declaration.name, declaration.kind == "integer")
 
 
@@ -180,7 +182,7 @@ def settles(problem: Problem, reason: Reason, low: Term | None, high: Term | Non
     lhs, rhs, signs, _ = problem.alternatives[reason.alternative]
     try:
         with ctx.workprec(PRECISION):
-            a, b = (end and real(end) for end in (low, high))
+            a, b = (real(end) if end else None for end in (low, high))
             if reason.method == "point":
                 return low is not None and low is high and sign_at(lhs, rhs, low) in (None, *signs)
             if a is not None and b is not None and reals.sign(b - a) <= 0:
@@ -235,8 +237,8 @@ def _sign_between(gap: Term, reason: Reason, a: Exact | None, b: Exact | None) -
         x = Expansion(inward / (far - near), reason.depth, [(CONSTANT, near), ((0, 0, -1, 0), inward)])
     if reals.sign(x.start - 1) <= 0:
         raise Undecided("an expansion must start above 1")
-    value = _Function(x, x.constant, Expansion.sign, Expansion.power).value(gap)
-    return value and value.sign()
+    value: Expansion | None = _Function(x, x.constant, Expansion.sign, Expansion.power).value(gap)
+    return value.sign() if value else None
 
 
 def _taylor_sign(gap: Term, span: arb) -> int | None:

@@ -18,9 +18,9 @@ from proofcheck.source import LimitError
 if TYPE_CHECKING:
     from proofcheck.provers.analysis.symbols import Symbols
 
-WORK = 30_000  # products of two terms, for all sizes together: about a fifth of a second
+WORK = 30_000  # products of two terms, for all sizes together: about a third of a second
 EVALUATION_WORK = 500  # what one evaluation costs in the same unit, besides its products
-SIZES = (2, 3, 4)
+SIZES = (2, 3, 4)  # of each set and integer
 VALUES = 2  # that a real random variable takes
 MAX_OUTCOMES = 32  # of all the random variables together; each has a symbol for its mass
 

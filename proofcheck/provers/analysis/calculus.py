@@ -178,7 +178,7 @@ class _Cutter:
         return any(self._is_sharp(i, point) for i in self.order)
 
     def _middle(self, piece: Piece) -> Term:
-        low, high = (end and float(real(end)) for end in piece)
+        low, high = (float(real(end)) if end else None for end in piece)
         if low is None or high is None:
             end = high if low is None else low
             if not end or abs(end) > MAX_CUT:

@@ -1,7 +1,5 @@
 """Lower bounds on a divergence that leave a goal about total variation."""
 
-from typing import TYPE_CHECKING
-
 from proofcheck.core.quantities import BIT
 from proofcheck.core.terms import HALF, ONE, ZERO, Term, add, bound, div, make, mul, neg, sub, subterms
 from proofcheck.kernel.derivation.polynomials import as_term, scaled
@@ -11,14 +9,12 @@ from proofcheck.provers.analysis.gaps import cancelling, coefficients, direction
 from proofcheck.provers.analysis.tangents import as_logarithm, groupings
 from proofcheck.provers.derivation.citations import lemma
 from proofcheck.provers.derivation.inequalities import divergence_parts
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.shapes import root, square
 from proofcheck.provers.derivation.steps import at_most, ready
 
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
 
-
-def through_variation(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def through_variation(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """TV is at most sqrt(KL/2); and exp(-KL) at most 2 (1 - TV), which is Bretagnolle-Huber less a square."""
     sums = (part for part in subterms(goal) if part.op == "sum" and not part.loose)
     divergences = [(total, masses) for total in sums if (masses := divergence_parts(total.args[1]))]
@@ -40,7 +36,7 @@ def through_variation(prover: "Prover", scope: Scope, goal: Term, depth: int) ->
     return None
 
 
-def binary_pinsker(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def binary_pinsker(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """p log(p/q) + (1 - p) log((1 - p)/(1 - q)) is at least 2 (p - q)^2."""
     for groups in groupings(gap_of(scope, goal)):
         signs = [direction(prover, scope, weight) for _, weight in groups] if len(groups) == 2 else [0]
@@ -53,12 +49,17 @@ def binary_pinsker(prover: "Prover", scope: Scope, goal: Term, depth: int) -> St
             total = as_term(scope.normal(add(*weights)))
             p = as_term(scope.normal(div(weights[0], total)))
             q = as_term(scope.normal(div(p, pairs[0][0][1])))
-            laws = {
-                name: make("if", make("eq", bound(0), ONE), x, sub(ONE, x))
-                for name, x in (("P", p), ("Q", q))
-            }
             if scope.holds(make("eq", mul(pairs[1][0][1], sub(ONE, q)), sub(ONE, p))):
                 return reduced(
-                    prover, scope, goal, [(total, lemma(prover, scope, "pinsker", S=BIT, **laws))], depth - 1
+                    prover,
+                    scope,
+                    goal,
+                    [(total, lemma(prover, scope, "pinsker", S=BIT, P=_coin(p), Q=_coin(q)))],
+                    depth - 1,
                 )
     return None
+
+
+def _coin(p: Term) -> Term:
+    """The mass of the bound outcome."""
+    return make("if", make("eq", bound(0), ONE), p, sub(ONE, p))

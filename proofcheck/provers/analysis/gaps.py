@@ -1,7 +1,7 @@
 """An inequality as its gap, the greater side less the smaller, and what is left of it after some facts."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from proofcheck.core.terms import ONE, ZERO, Term, add, div, make, mul, neg, sub
 from proofcheck.kernel.derivation.polynomials import (
@@ -16,10 +16,8 @@ from proofcheck.kernel.derivation.polynomials import (
 )
 from proofcheck.kernel.derivation.rules import Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import Fact, at_most, follows
-
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
 
 T = TypeVar("T")
 Weighted = tuple[Term, Fact]
@@ -30,7 +28,7 @@ def gap_of(scope: Scope, formula: Term) -> Poly:
     return scope.normal(sub(formula.args[1], formula.args[0]))
 
 
-def reduced(prover: "Prover", scope: Scope, goal: Term, facts: Sequence[Weighted], depth: int) -> Step | None:
+def reduced(prover: Prover, scope: Scope, goal: Term, facts: Sequence[Weighted], depth: int) -> Step | None:
     """Take multiples of these facts' gaps from the goal's, and prove the rest. The facts are proved last."""
     conditions = [
         prover.prove(scope, at_most(ZERO, weight), 0) for weight, fact in facts if fact.claim.op != "eq"
@@ -53,7 +51,7 @@ def reduced(prover: "Prover", scope: Scope, goal: Term, facts: Sequence[Weighted
 
 
 def cancelling(
-    prover: "Prover", scope: Scope, goal: Term, fact: Fact, is_target: Callable[[Term], bool], depth: int
+    prover: Prover, scope: Scope, goal: Term, fact: Fact, is_target: Callable[[Term], bool], depth: int
 ) -> Step | None:
     """Use as much of a fact as takes from the goal a product of these atoms that both have."""
     ours, theirs = (coefficients(gap_of(scope, formula), is_target) for formula in (goal, fact.claim))
@@ -89,7 +87,7 @@ def proportional(table: dict[Monomial, Poly]) -> list[tuple[Poly, Poly]]:
     return [(total, dict(sorted(shape, key=lambda item: grade(item[0])))) for shape, total in groups.items()]
 
 
-def direction(prover: "Prover", scope: Scope, poly: Poly, *, strictly: bool = False) -> int:
+def direction(prover: Prover, scope: Scope, poly: Poly, *, strictly: bool = False) -> int:
     """1 if the polynomial is plainly at least zero, -1 if it is plainly at most zero, and else 0."""
     for sign in (1, -1) if not poly or max(poly.values()) > 0 else (-1, 1):
         if prover.prove(scope, make("lt" if strictly else "le", ZERO, as_term(scaled(sign, poly))), 0):

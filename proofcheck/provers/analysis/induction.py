@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from math import ceil
-from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import INFINITY, ONE, Term, add, make, neg, num, sub, subterms
 from proofcheck.kernel.derivation import domains
@@ -12,23 +11,21 @@ from proofcheck.kernel.derivation.polynomials import UNIT, Poly, as_constant, as
 from proofcheck.kernel.derivation.rules import Evident, Fix, Have, Induction, Step, Suppose, Use, inductive
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import first, gap_of, reduced
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import at_most, follows, ready
-
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
 
 STEP_DEPTH = 2  # for the base and the step. An induction needs more, so none is tried inside another
 MAX_BASE = 12  # how far an assumption may raise the first value above the declared one
 MAX_WEIGHTS = 3  # tried for the hypothesis
 
 
-def induction(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def induction(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     if depth <= STEP_DEPTH or not (step := by_induction(prover, scope, goal)):
         return None
     return follows(scope, goal, (ONE, step))
 
 
-def by_induction(prover: "Prover", scope: Scope, relation: Term) -> Step | None:
+def by_induction(prover: Prover, scope: Scope, relation: Term) -> Step | None:
     """A relation with the same gap."""
     gap = as_term(gap_of(scope, relation))
     for counter, offset in _counters(scope, gap).items():
@@ -49,7 +46,7 @@ def by_induction(prover: "Prover", scope: Scope, relation: Term) -> Step | None:
     return None
 
 
-def _onward(prover: "Prover", scope: Scope, hypothesis: Term, goal: Term) -> Step | None:
+def _onward(prover: Prover, scope: Scope, hypothesis: Term, goal: Term) -> Step | None:
     fact = ready(Evident(hypothesis))
     if goal.op == "eq":
         halves = [at_most(*goal.args), at_most(*goal.args[::-1])]
@@ -57,7 +54,7 @@ def _onward(prover: "Prover", scope: Scope, hypothesis: Term, goal: Term) -> Ste
             reduced(prover, scope, half, [(num(sign), fact)], 1)
             for half, sign in zip(halves, (1, -1), strict=True)
         ]
-        return Have(goal, tuple(steps), Evident(goal), quietly=True) if all(steps) else None
+        return Have(goal, tuple(filter(None, steps)), Evident(goal), quietly=True) if all(steps) else None
     weights = [*dict.fromkeys([*_growth(gap_of(scope, hypothesis), gap_of(scope, goal)), ONE])][:MAX_WEIGHTS]
     return first(reduced(prover, scope, goal, [(weight, fact)], STEP_DEPTH) for weight in weights)
 

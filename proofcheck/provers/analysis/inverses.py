@@ -1,7 +1,5 @@
 """Undoing a logarithm, an exponential or a root by applying its inverse to both sides."""
 
-from typing import TYPE_CHECKING
-
 from proofcheck.core.terms import Term, add, div, make, mul, neg, num, subterms
 from proofcheck.kernel.derivation.formulas import marks
 from proofcheck.kernel.derivation.polynomials import UNIT, Poly, as_term, in_order, minus, scaled
@@ -10,20 +8,18 @@ from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import coefficients, direction, first, gap_of, reduced, relation_of
 from proofcheck.provers.analysis.tangents import as_logarithm, exponent, groupings
 from proofcheck.provers.derivation.citations import lemma
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import at_most, follows, ready
 
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
 
-
-def invert(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def invert(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     if goal.op != "le":
         return None
     gap = gap_of(scope, goal)
     return first(way(prover, scope, goal, gap, depth) for way in (_exponentiated, _logarithmic, _squared))
 
 
-def _exponentiated(prover: "Prover", scope: Scope, goal: Term, gap: Poly, depth: int) -> Step | None:
+def _exponentiated(prover: Prover, scope: Scope, goal: Term, gap: Poly, depth: int) -> Step | None:
     """w log(u) + r >= 0, from u >= exp(-r/w)."""
     match next(groupings(gap), None):
         case [(logs, weight)] if sign := direction(prover, scope, weight, strictly=True):
@@ -46,7 +42,7 @@ def _factors(product: Term) -> tuple[Term, ...]:
     return product.args if product.op == "mul" else (product,)
 
 
-def _logarithmic(prover: "Prover", scope: Scope, goal: Term, gap: Poly, depth: int) -> Step | None:
+def _logarithmic(prover: Prover, scope: Scope, goal: Term, gap: Poly, depth: int) -> Step | None:
     """A exp(a) >= B exp(b), from log(A) + a >= log(B) + b."""
     table = coefficients(gap, lambda atom: atom.op == "exp" and bool(marks(atom)))
     if len(table) != 2 or any(
@@ -62,7 +58,7 @@ def _logarithmic(prover: "Prover", scope: Scope, goal: Term, gap: Poly, depth: i
     return _monotone(prover, scope, goal, depth, "exp-monotone", at_most(*sides), num(1))
 
 
-def _squared(prover: "Prover", scope: Scope, goal: Term, gap: Poly, depth: int) -> Step | None:
+def _squared(prover: Prover, scope: Scope, goal: Term, gap: Poly, depth: int) -> Step | None:
     """B >= w sqrt(s), from B^2 >= w^2 s, where a sum is under the root."""
     roots = {
         part: c
@@ -82,7 +78,7 @@ def _squared(prover: "Prover", scope: Scope, goal: Term, gap: Poly, depth: int) 
 
 
 def _monotone(
-    prover: "Prover", scope: Scope, goal: Term, depth: int, name: str, inner: Term, weight: Term
+    prover: Prover, scope: Scope, goal: Term, depth: int, name: str, inner: Term, weight: Term
 ) -> Step | None:
     """The goal as a multiple of what an increasing function makes of an inner inequality."""
     if not (step := prover.prove(scope, inner, depth - 1)):

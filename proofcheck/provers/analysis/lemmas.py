@@ -4,7 +4,6 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from math import floor
-from typing import TYPE_CHECKING
 
 from proofcheck.core.goals import Context, Goal, Statement
 from proofcheck.core.terms import ONE, REALS, Term, add, bound, make, num, sub
@@ -12,10 +11,8 @@ from proofcheck.kernel.derivation.formulas import marks, opened
 from proofcheck.kernel.derivation.polynomials import Poly, monomial_term
 from proofcheck.kernel.derivation.rules import Evident, Imported, Step, Use
 from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import Fact
-
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
 
 DIGITS = 6  # after the point, in the bounds on a constant
 CALCULUS_WORK = 2.5  # steps of normalising that take as long as one Taylor polynomial
@@ -25,12 +22,12 @@ LOG_TANGENT = Statement("<=", make("log", U), sub(U, ONE), (REALS,), ("u",))
 EXP_TANGENT = Statement("<=", add(ONE, U), make("exp", U), (REALS,), ("u",))
 
 
-def tangent(prover: "Prover", scope: Scope, statement: Statement, value: Term) -> Fact:
+def tangent(prover: Prover, scope: Scope, statement: Statement, value: Term) -> Fact:
     """LOG_TANGENT or EXP_TANGENT, at a value."""
     return _applied(scope, statement, value, _standard, lambda premise: prover.prove(scope, premise, 1))
 
 
-def by_calculus(prover: "Prover", scope: Scope, statement: Statement, value: Term | None = None) -> Fact:
+def by_calculus(prover: Prover, scope: Scope, statement: Statement, value: Term | None = None) -> Fact:
     """A statement in at most one bound variable, at a value."""
 
     def certificate(statement: Statement) -> object:

@@ -81,11 +81,11 @@ def _float_support(columns: Sequence[Column], target: Column) -> list[int]:
     import highspy
 
     rows = {row: i for i, row in enumerate(dict.fromkeys(row for c in (target, *columns) for row in c))}
-    starts, indices, values = [0], [], []
+    starts, indices = [0], []
     for column in columns:
         indices += [rows[row] for row in column]
-        values += map(float, column.values())
         starts.append(len(indices))
+    values = [float(value) for column in columns for value in column.values()]
     lp = highspy.HighsLp()
     lp.num_col_, lp.num_row_ = len(columns), len(rows)
     lp.col_cost_ = [float(len(column)) for column in columns]  # short certificates read best

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, islice, permutations
-from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import HALF, ONE, ZERO, Term, add, div, mul, num, sub, subterms
 from proofcheck.kernel.derivation.formulas import OUTCOMES, length, marks, mass, opened, over, size
@@ -21,17 +20,15 @@ from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import coefficients, first, gap_of, relation_of
 from proofcheck.provers.analysis.samples import is_judged, refutes
 from proofcheck.provers.derivation.arithmetic import LIGHT_EFFORT, arithmetic
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import Fact, added_up, at_most, follows, ready
 
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
-
-MAX_UNITS = 3
+MAX_UNITS = 3  # the ways to combine them grow as its fourth power
 MAX_ATTEMPTS = 2  # of those that no sample refutes
 MULTIPLIERS = (1, 2, Fraction(1, 2))
 
 
-def with_multipliers(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def with_multipliers(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     gap = gap_of(scope, goal)
     domains = {atom.args[0]: None for atom in atoms(gap) if _is_sum(atom)}
     table = coefficients(gap, _is_sum)

@@ -140,14 +140,14 @@ def _eliminating(facts: list[Fact], effort: float, spend: Spend) -> list[Product
         i: Product(one / ratio, root, (i,))
         for i, (poly, sign) in enumerate(facts)
         for base, root in ((below, one), (inverse, below))
-        if sign != "=" and poly != 0
+        if sign != "=" and not poly.is_zero()
         if (ratio := poly.leading_coefficient() / base.leading_coefficient()) > 0 and poly == ratio * base
     }
-    positive = Product(one, one, ()) if below == 1 else next(iter(signs.values()), None)
+    positive = Product(one, one, ()) if below.is_one() else next(iter(signs.values()), None)
     reduced, powers = [], []
     for i, (poly, sign) in enumerate(facts):
         power = max(int(poly.degrees()[index]), 0)
-        if sign != "=" and below != 1 and (positive is None or i in signs):
+        if sign != "=" and not below.is_one() and (positive is None or i in signs):
             power += power % 2
         total = 0 * one
         for n in range(power + 1):
@@ -169,12 +169,12 @@ def _eliminating(facts: list[Fact], effort: float, spend: Spend) -> list[Product
             weight, root, used = weight * positive.weight, root * positive.root, used + positive.facts
         lifted.append(Product(weight, root * (below if power > 0 else inverse) ** abs(power // 2), used))
     residue = sum((product.value(facts) for product in lifted), 0 * one)
-    return lifted if residue == 0 else [*lifted, Product(-residue / equation, one, (position,))]
+    return lifted if residue.is_zero() else [*lifted, Product(-residue / equation, one, (position,))]
 
 
 def _is_reciprocal(equation: fmpq_mpoly, atom: int) -> bool:
     rest = equation.subs({atom: 0})
-    return rest != 0 and rest.is_constant() and equation.derivative(atom).degrees()[atom] == 0
+    return not rest.is_zero() and rest.is_constant() and equation.derivative(atom).degrees()[atom] == 0
 
 
 def _fraction(number: fmpq) -> Fraction:

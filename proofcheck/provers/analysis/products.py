@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_mpoly
+from numpy.typing import NDArray
 
 from proofcheck.provers.analysis.linear import cancellable, nonnegative_solution
 from proofcheck.provers.analysis.squares import guess_roots
@@ -16,7 +17,7 @@ Spend = Callable[[int], None]
 Powers = tuple[int, ...]  # a monomial, as each atom's exponent
 
 COLUMNS = 600  # the products tried at an effort of 1, which takes some tens of milliseconds
-POINTS = 400
+POINTS = 400  # at which the facts are tried first
 ROUNDING = 1e-9  # a value counts as positive if it is above this share of its terms
 MAX_GRAM_SIZE = 40  # the monomials in all the squares of one semidefinite program
 MAX_GRAM_ROWS = 160  # and its equations
@@ -67,7 +68,7 @@ class Cone:
                 atom = poly.degrees().index(1)
                 if sign == ">" or atom not in self.signs:
                     self.signs[atom] = i
-            elif poly != 0 or sign == ">":
+            elif not poly.is_zero() or sign == ">":
                 self.general.append(i)
         self.general = [i for i in reversed(self.general) if not self._is_evident(facts[i])]
 
@@ -84,17 +85,15 @@ class Cone:
         unsigned = [atom for atom in range(shape[0]) if atom not in self.signs]
         points[unsigned] *= random.choice([-1, 1], (len(unsigned), POINTS))
         for poly, _ in facts:
-            powers = np.array([list(map(int, monomial)) for monomial in poly.monoms()] or [[0] * shape[0]])
-            terms = np.array([float(c) for c in poly.coeffs()] or [0])[:, None] * (
-                points ** powers[:, :, None]
-            ).prod(1)
+            monomials = (points ** self._exponents(poly)[:, :, None]).prod(1)
+            terms = np.array(list(map(float, poly.coeffs())))[:, None] * monomials
             points = points[:, terms.sum(0) > ROUNDING * np.abs(terms).sum(0)]
         return bool(points.size)
 
     def grow(self) -> Iterator[None]:
         """Add columns, the likeliest first, pausing wherever it is worth solving."""
         facts, goal = self.facts, len(self.facts) - 1
-        singles = [(i,) for i in self.general]
+        singles: list[tuple[int, ...]] = [(i,) for i in self.general]
         self._add(
             Product(self.one, self.one, used) for used in [(), *((i,) for i in sorted({*self.general, goal}))]
         )
@@ -145,16 +144,14 @@ class Cone:
 
     def _complete(self, factors: list[tuple[int, ...]], degree: int) -> None:
         """Add the multiples of these products of facts that reach a monomial already in play."""
-        rows = list(self.rows)
+        rows = np.array(list(self.rows))
         for used in factors:
             room = degree - self._degree(used)
             if room >= 0 and len(self.columns) < self.capacity:
-                own = [
-                    tuple(map(int, m)) for m in Product(self.one, self.one, used).value(self.facts).monoms()
-                ]
-                self.spend(len(own) * len(rows) // 20)
-                shifts = (tuple([a - b for a, b in zip(row, m, strict=True)]) for m in own for row in rows)
-                self._add(self._multiples((s for s in shifts if min(s) >= 0 and sum(s) <= room), used))
+                self.spend(2)
+                shifts = rows - self._exponents(Product(self.one, self.one, used).value(self.facts))[:, None]
+                fitting = shifts[(shifts.min(2) >= 0) & (shifts.sum(2) <= room)]
+                self._add(self._multiples(map(tuple, fitting.tolist()), used))
         self._add(self._multiples(list(self.rows), ()), extra=self.capacity)
 
     def _multiples(self, monomials: Iterable[Powers], used: tuple[int, ...]) -> Iterator[Product]:
@@ -176,7 +173,7 @@ class Cone:
         """If the goal has a square factor, what might prove the rest of it, times that square."""
         _, parts = self.facts[-1].poly.factor_squarefree()
         root = prod((part ** (n // 2) for part, n in parts if len(part) > 1), start=self.one)
-        if root != 1:
+        if not root.is_one():
             monomials = [tuple(map(int, m)) for m in (self.facts[-1].poly / root**2).monoms()]
             for powers in filter(self._is_signed, monomials):
                 yield Product(self.one, root * self._monomial(n // 2 for n in powers), self._odd(powers))
@@ -260,6 +257,11 @@ class Cone:
 
     def _sign_facts(self, powers: list[int]) -> tuple[int, ...]:
         return tuple(self.signs[atom] for atom, n in enumerate(powers) for _ in range(n))
+
+    def _exponents(self, poly: fmpq_mpoly) -> NDArray[np.int_]:
+        return np.array([list(map(int, powers)) for powers in poly.monoms()], int).reshape(
+            -1, self.ring.nvars()
+        )
 
     def _monomial(self, powers: Iterable[int]) -> fmpq_mpoly:
         return self.ring.term(exp_vec=tuple(powers))

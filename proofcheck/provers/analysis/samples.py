@@ -39,8 +39,8 @@ def refutes(scope: Scope, formula: Term) -> bool:
         return False
     samples = scope.world.bare.once(_samples)
     with np.errstate(all="ignore"):
-        left, right = sides = [_value(scope, side) for side in formula.args]
-        if any(side is None for side in sides):
+        left, right = [_value(scope, side) for side in formula.args]
+        if left is None or right is None:
             return False
         excess = np.abs(left - right) if formula.op == "eq" else left - right
         failing = excess > MARGIN * (1 + np.abs(left) + np.abs(right))
@@ -268,10 +268,11 @@ def _bind(op: str, entries: list[tuple[Values, Values, Values]]) -> Values:
     if op == "sum":
         return _sum(*[np.where(there, value, 0) for _, there, value in entries])
     if op == "prod":
-        return reduce(np.multiply, [np.where(there, value, 1) for _, there, value in entries], np.float64(1))
+        return _FUNCTIONS["mul"](*[np.where(there, value, 1) for _, there, value in entries])
     if op == "each":
         return _tuple(*[np.where(there, value, 0) for _, there, value in entries])
-    best, top = np.float64(0), -np.inf
+    best: Values = np.float64(0)
+    top: Values = -np.inf
     for x, there, value in entries:
         score = value if op == "argmax" else -value
         better = there & (score > top)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, permutations
-from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -16,18 +15,16 @@ from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import gap_of
 from proofcheck.provers.derivation.arithmetic import arithmetic
 from proofcheck.provers.derivation.citations import by_lemma
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.shapes import root, square
 from proofcheck.provers.derivation.steps import Fact, at_most, derived
 
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
-
-MAX_SUMS = 4
-MAX_FACTS = 12
+MAX_SUMS = 4  # in one goal; each pair is tried
+MAX_FACTS = 12  # for one nonlinear search
 MAX_TERMS = 12  # of a summand's normal form
 
 
-def by_schwarz(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def by_schwarz(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     gap = gap_of(scope, goal)
     present = {part for part in subterms(as_term(gap)) if part.op == "sum"}
     is_linear = all(
@@ -52,7 +49,7 @@ def by_schwarz(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step |
     return arithmetic(scope, goal, known, effort=1) if facts else None
 
 
-def _facts(prover: "Prover", scope: Scope, a: Term, b: Term, c: Term, *, has_roots: bool) -> list[Fact]:
+def _facts(prover: Prover, scope: Scope, a: Term, b: Term, c: Term, *, has_roots: bool) -> list[Fact]:
     bindings = {"S": a.args[0], "a": a.args[1], "b": b.args[1], "c": c.args[1]}
     squared = by_lemma(prover, scope, at_most(square(c), mul(a, b)), "cauchy-schwarz-termwise", bindings)
     signs = [
@@ -87,7 +84,7 @@ def _quotient(scope: Scope, top: Term, bottom: Term) -> Term | None:
     powers = [power for poly in polys for part in poly for _, power in part]
     if not powers or not all(0 < len(poly) <= MAX_TERMS for poly in polys) or any(2 * n % 1 for n in powers):
         return None
-    ring, shift = fmpq_mpoly_ctx.get(("x", len(found)), "lex"), 2 * max(map(abs, powers))
+    ring, shift = fmpq_mpoly_ctx.get(("x", len(found)), "lex"), 2 * max(*powers, -min(powers))
 
     def dense(poly: Poly, shift: Rational) -> fmpq_mpoly:
         terms = ((dict(part), fmpq(c.numerator, c.denominator)) for part, c in poly.items())
@@ -106,4 +103,4 @@ def _quotient(scope: Scope, top: Term, bottom: Term) -> Term | None:
         )
 
     quotient, remainder = divmod(dense(polys[0], 2 * shift), dense(polys[1], shift))
-    return sparse(quotient, shift) if remainder == 0 else None
+    return sparse(quotient, shift) if remainder.is_zero() else None

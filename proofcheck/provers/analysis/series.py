@@ -2,9 +2,8 @@
 
 from fractions import Fraction
 from itertools import combinations
-from typing import TYPE_CHECKING
 
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from proofcheck.core.terms import ONE, Term, add, div, make, mul, neg, num, sub
 from proofcheck.kernel.derivation.formulas import marks, opened, over, substitute
@@ -14,10 +13,8 @@ from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import Weighted, coefficients, direction, gap_of, reduced
 from proofcheck.provers.analysis.induction import by_induction
 from proofcheck.provers.analysis.splitting import with_sign
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import Fact, at_most
-
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
 
 MAX_SUMS = 8  # in one goal; each pair is compared
 MAX_OVERHANG = 3  # terms by which two ranges may differ at one end
@@ -25,7 +22,7 @@ MAX_DEGREE = 5  # of the polynomial in an antidifference
 FAR = 20  # an index past the poles of any likely summand
 
 
-def closed_forms(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def closed_forms(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     table = coefficients(gap_of(scope, goal), lambda atom: atom.op == "sum" and atom.args[0].op == "range")
     sums = {atom: weight for part, weight in table.items() if (atom := as_atom(part))}
     if not sums or len(sums) > MAX_SUMS:
@@ -63,7 +60,7 @@ def _aligned(scope: Scope, total: Term, other: Term) -> Term | None:
             terms = [other]
             for end, (own, theirs) in enumerate(zip(total.args[0].args, other.args[0].args, strict=True)):
                 overhang = as_constant(scope.normal(sub(add(own, num(shift)), theirs)))
-                if overhang is None or abs(overhang) > MAX_OVERHANG:
+                if overhang is None or not -MAX_OVERHANG <= overhang <= MAX_OVERHANG:
                     return None
                 for step in range(int(min(overhang, 0)), int(max(overhang, 0))):
                     term = opened(body, add(theirs, num(step + end)))
@@ -98,7 +95,9 @@ def _antidifference(scope: Scope, total: Term) -> Term | None:
         if ratio is None:
             return None
         rows.append([*[ratio * (t + 1) ** k - t**k for k in range(unknowns)], t ** int(power)])
-    echelon, rank = fmpq_mat([[str(entry) for entry in row] for row in rows]).rref()
+    echelon, rank = fmpq_mat(
+        [[fmpq(entry.numerator, entry.denominator) for entry in row] for row in rows]
+    ).rref()
     solution = {next(k for k, entry in enumerate(row) if entry): row[-1] for row in echelon.tolist()[:rank]}
     if unknowns in solution:
         return None

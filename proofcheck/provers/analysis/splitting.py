@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import BINDERS, ZERO, Term, make
 from proofcheck.kernel.derivation import signs
@@ -13,16 +12,14 @@ from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import coefficients, first, gap_of
 from proofcheck.provers.analysis.samples import is_judged, refutes
 from proofcheck.provers.derivation.arithmetic import LIGHT_EFFORT, arithmetic
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import at_most
-
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
 
 SIGN_SHARE = 0.2  # of the work that is left, for showing one sign
 MAX_EVENTS = 7  # the cases double with each
 
 
-def by_cases(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def by_cases(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """Innermost event first. A split costs no depth, since each case has one event fewer."""
     gap = gap_of(scope, goal)
     factors = [factor for part in sorted(gap, key=grade) for factor in in_order(part)]
@@ -59,7 +56,7 @@ def _needs_sign(atom: Term, power: Rational) -> bool:
     return (atom.op == "abs" and power.denominator > 1) or (atom.op == "add" and power < 0)
 
 
-def with_sign(prover: "Prover", scope: Scope, goal: Term, term: Term, depth: int) -> Step | None:
+def with_sign(prover: Prover, scope: Scope, goal: Term, term: Term, depth: int) -> Step | None:
     """Go on with a term's sign as a hypothesis, if it has one that the normal form does not see."""
     known = signs.of_poly(scope, scope.normal(term))
     claims = [make(op, *sides) for op in ("lt", "le") for sides in ((ZERO, term), (term, ZERO))]

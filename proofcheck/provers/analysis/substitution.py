@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import islice, permutations
-from typing import TYPE_CHECKING
 
 from proofcheck.core.goals import Statement
 from proofcheck.core.terms import (
@@ -43,17 +42,16 @@ from proofcheck.provers.analysis.lemmas import U, by_calculus
 from proofcheck.provers.analysis.samples import is_judged, refutes
 from proofcheck.provers.analysis.tangents import as_logarithm, exponent, groupings
 from proofcheck.provers.derivation.arithmetic import LIGHT_EFFORT, arithmetic
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import Fact, at_most, ready
 
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
-
 MAX_UNKNOWNS = 5  # a change of variable seldom removes more than two
-MAX_CHANGES = 4
+MAX_CHANGES = 4  # tried on one goal
+MAX_POWER = 24  # higher ones would be multiplied out by the change
 LANDMARKS = tuple(map(Fraction, ("-1", "-1/2", "0", "1/2", "1", "2")))  # tried as bounds on the variable
 
 
-def one_variable(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def one_variable(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     gap = gap_of(scope, goal)
     reals = unknowns(as_term(gap))
     if not reals:
@@ -64,6 +62,8 @@ def one_variable(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step
         )
         return reduced(prover, scope, goal, [(ONE, fact)], 0) if gap.keys() - {UNIT} else None
     if len(reals) > MAX_UNKNOWNS or (len(reals) > 1 and not _is_transcendental(gap)):
+        return None
+    if any(not -MAX_POWER <= power <= MAX_POWER for part in gap for _, power in part):
         return None
     if all(atom in reals and power == 1 for part in gap for atom, power in part):
         return None
@@ -91,7 +91,7 @@ def _changes(goal: Term, gap: Poly, reals: list[Term]) -> Iterator[Term]:
     )
 
 
-def _changed(prover: "Prover", scope: Scope, goal: Term, value: Term, depth: int) -> Step | None:
+def _changed(prover: Prover, scope: Scope, goal: Term, value: Term, depth: int) -> Step | None:
     """Write the gap as weights times functions of a new variable that stands for `value`."""
     for unknown in unknowns(value):
         table = coefficients(scope.normal(value), lambda atom: unknown in unknowns(atom))  # noqa: B023
@@ -143,7 +143,7 @@ def _for_calculus(scope: Scope, term: Term) -> Term:
     return rewrite(term, rule)
 
 
-def _enclosing(prover: "Prover", scope: Scope, value: Term) -> Term:
+def _enclosing(prover: Prover, scope: Scope, value: Term) -> Term:
     """The narrowest interval that plainly holds the value, with ends that occur in what is known of it."""
     known = prover.hypotheses(scope, value)
     homes = [home for unknown in unknowns(value) if (home := scope.home(unknown))]
@@ -170,7 +170,7 @@ def _enclosing(prover: "Prover", scope: Scope, value: Term) -> Term:
     return interval(ends[0], ends[1], "".join(brackets))
 
 
-def drop_terms(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def drop_terms(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """Be rid of an unknown, if the terms that hold it only help and the goal can do without them."""
     gap = gap_of(scope, goal)
     reals = unknowns(as_term(gap))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from operator import is_
 
 from proofcheck.core.terms import TRUE, Term, mul, subterms
 from proofcheck.kernel.derivation import domains
@@ -12,26 +12,22 @@ from proofcheck.kernel.derivation.rules import Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.analysis.gaps import cancelling, first, gap_of
 from proofcheck.provers.derivation.citations import lemma
+from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import Fact, added_up, at_most
 
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
-
-MAX_REPLACEMENTS = 3
+MAX_REPLACEMENTS = 3  # tried on one goal; each starts a search of its own
 
 
-def simpler_terms(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def simpler_terms(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """Over ranges only: elsewhere, comparing the two sides term by term does the same."""
     totals = [atom for atom in atoms(gap_of(scope, goal)) if atom.op == "sum" and atom.args[0].op == "range"]
-    facts = [(total, fact) for total in totals for fact in _bounds(prover, scope, total)]
-    steps = (
-        cancelling(prover, scope, goal, fact, lambda atom, total=total: atom is total, depth - 1)
-        for total, fact in facts[:MAX_REPLACEMENTS]
-    )  # type: ignore[misc]
-    return first(steps)
+    facts = [(total, fact) for total in totals for fact in _bounds(prover, scope, total)][:MAX_REPLACEMENTS]
+    return first(
+        cancelling(prover, scope, goal, fact, partial(is_, total), depth - 1) for total, fact in facts
+    )
 
 
-def _bounds(prover: "Prover", scope: Scope, total: Term) -> Iterator[Fact]:
+def _bounds(prover: Prover, scope: Scope, total: Term) -> Iterator[Fact]:
     """What is assumed of each term, and then the bounds that a factor is declared with."""
     index = scope.fresh(total.args[0], total)
     inner, term = scope.fixing(index), opened(total.args[1], index)
@@ -48,7 +44,7 @@ def _bounds(prover: "Prover", scope: Scope, total: Term) -> Iterator[Fact]:
                     yield added_up(index, TRUE, Fact(claim, partial(prover.prove, inner, claim, 1)))
 
 
-def products_as_sums(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def products_as_sums(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """Where a product stands under a logarithm."""
     for part in subterms(as_term(gap_of(scope, goal))):
         if part.op == "log" and part.args[0].op == "prod" and not part.loose:

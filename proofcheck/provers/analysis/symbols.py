@@ -23,7 +23,7 @@ from proofcheck.source import LimitError
 
 MAX_SYMBOLS = 64  # entries, roots and logs: every monomial holds an exponent for each
 MAX_FACTORED_TERMS = 40  # sympy's factoring cannot be interrupted, so it gets only short polynomials
-MAX_POWER = 64
+MAX_POWER = 64  # powers are multiplied out
 FACTORING_WORK = 400  # for each term, in products of two terms
 
 Poly = Any  # an element of _RING

@@ -1,7 +1,6 @@
 """The tactics of real analysis, for the search for derivations. They come first on goals without sums."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import Term, subterms
 from proofcheck.kernel.derivation.formulas import marks
@@ -21,14 +20,12 @@ from proofcheck.provers.analysis.substitution import drop_terms, one_variable
 from proofcheck.provers.analysis.summands import products_as_sums, simpler_terms
 from proofcheck.provers.analysis.tangents import exp_tangents, log_tangents
 from proofcheck.provers.derivation.arithmetic import LIGHT_EFFORT, arithmetic
-
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover, Tactic
+from proofcheck.provers.derivation.prover import Prover, Tactic
 
 EARLY_SHARE = 0.75  # of the work that is left, for a tactic on sums that comes before the library's lemmas
 
 
-def _algebraic(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def _algebraic(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """Unless the goal has a logarithm or an exponential of which nothing is assumed."""
     known = prover.hypotheses(scope, goal)
     related = {
@@ -38,15 +35,15 @@ def _algebraic(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step |
     return arithmetic(scope, goal, known, effort=1) if curved <= related else None
 
 
-def _lightly(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def _lightly(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     return arithmetic(scope, goal, prover.hypotheses(scope, goal), LIGHT_EFFORT)
 
 
-def _pointwise(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def _pointwise(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     return first(tactic(prover, scope, goal, depth) for tactic in _ON_NUMBERS)
 
 
-def _judged_tangents(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def _judged_tangents(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """On a sum under a logarithm, where the samples can show at once that a tangent is too crude."""
     return log_tangents(prover, scope, goal, depth) if is_judged(scope, goal) else None
 
@@ -58,20 +55,20 @@ def _is_pointwise(scope: Scope, goal: Term) -> bool:
     return not sums or any(atom not in sums and not scope.variables.isdisjoint(marks(atom)) for atom in found)
 
 
-def _early(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def _early(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     if depth and _is_pointwise(scope, goal):
         return _pointwise(prover, scope, goal, depth)
     searches = (partial(tactic, prover, scope, goal, depth) for tactic in _ON_SUMS if depth > 1)
     return first(prover.attempt(EARLY_SHARE, search) for search in searches)
 
 
-def _late(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def _late(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     if not depth:
         return None
     return (induction if _is_pointwise(scope, goal) else _pointwise)(prover, scope, goal, depth)
 
 
-_ON_NUMBERS: list["Tactic"] = [
+_ON_NUMBERS: list[Tactic] = [
     by_cases,
     _algebraic,
     log_tangents,
@@ -82,7 +79,7 @@ _ON_NUMBERS: list["Tactic"] = [
     one_variable,
     _lightly,
 ]
-_ON_SUMS: list["Tactic"] = [
+_ON_SUMS: list[Tactic] = [
     products_as_sums,
     closed_forms,
     simpler_terms,
@@ -92,5 +89,5 @@ _ON_SUMS: list["Tactic"] = [
     with_multipliers,
     by_schwarz,
 ]
-EARLY: list["Tactic"] = [_early]
-LATE: list["Tactic"] = [_late]
+EARLY: list[Tactic] = [_early]
+LATE: list[Tactic] = [_late]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from math import gcd, lcm
-from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import ZERO, Term, add, make, mul, num, sub, subterms
 from proofcheck.kernel.derivation.formulas import marks
@@ -30,9 +29,7 @@ from proofcheck.provers.analysis.gaps import (
     reduced,
 )
 from proofcheck.provers.analysis.lemmas import EXP_TANGENT, LOG_TANGENT, tangent
-
-if TYPE_CHECKING:
-    from proofcheck.provers.derivation.prover import Prover
+from proofcheck.provers.derivation.prover import Prover
 
 MAX_TANGENTS = 4  # in one goal
 MAX_EXPONENT = 4  # of a factor under a logarithm, once the exponents are whole
@@ -40,7 +37,7 @@ MAX_EXPONENT = 4  # of a factor under a logarithm, once the exponents are whole
 Groups = list[tuple[Poly, Poly]]  # each a sum of logarithms, and what it is multiplied by
 
 
-def log_tangents(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def log_tangents(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """log(u) <= u - 1, for a product u that gathers several logarithms, or for its square root."""
     for groups in groupings(gap_of(scope, goal)):
         directions = [direction(prover, scope, weight) for _, weight in groups]
@@ -95,7 +92,8 @@ def _unit(logs: Poly) -> Fraction:
 
 def _is_modest(logs: Poly) -> bool:
     return all(
-        abs(c) <= MAX_EXPONENT * _unit(logs) or not marks(as_term({part: 1})) for part, c in logs.items()
+        abs(Fraction(c)) <= MAX_EXPONENT * _unit(logs) or not marks(as_term({part: 1}))
+        for part, c in logs.items()
     )
 
 
@@ -108,7 +106,7 @@ def as_logarithm(logs: Poly, root: int = 1) -> tuple[Fraction, Term]:
     return unit, mul(*factors)
 
 
-def exp_tangents(prover: "Prover", scope: Scope, goal: Term, depth: int) -> Step | None:
+def exp_tangents(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """Each exponential that is added, bounded below by its tangent where one that is taken away lies."""
     gap = gap_of(scope, goal)
     # Beside a power of x, which is an exponential of log(x), x is one too.

@@ -8,10 +8,10 @@ from proofcheck.core.terms import Term, mul
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import EVENTS
 from proofcheck.kernel.derivation.polynomials import (
-    UNIT,
     Monomial,
     Poly,
     Rational,
+    constant,
     in_order,
     minus,
     power_term,
@@ -48,7 +48,7 @@ class Unknowns:
         root = self.roots.get(atom, 1)
         if not power or (power * root).denominator != 1:
             return power_term(atom, power), 1
-        return power_term(atom, quotient(1 if power > 0 else -1, root)), int(abs(power) * root)
+        return power_term(atom, quotient(1 if power > 0 else -1, root)), abs(int(power * root))
 
     def monomials(self) -> Iterator[Monomial]:
         """The unknowns, in the terms of the normal form."""
@@ -60,7 +60,7 @@ class Unknowns:
     def identities(self) -> Iterator[Poly]:
         """Polynomials in the unknowns whose normal forms are zero."""
         for atom, root in self.roots.items():
-            step, one = Fraction(1, root), {UNIT: 1}
+            step = Fraction(1, root)
             base: Poly = {frozenset({self._unknown(atom, step)}): 1}
             if atom.op in ("add", "num"):
                 value = self.encode(self.scope.normal(atom))
@@ -75,7 +75,7 @@ class Unknowns:
                 yield minus({frozenset({(atom, 2)}): 1}, base)
             is_unit = signs.of_atom(self.scope, atom) <= signs.NONZERO
             if min(self.powers[atom]) < 0 and is_unit:
-                yield minus(_times(base, self._unknown(atom, -step)), one)
+                yield minus(_times(base, self._unknown(atom, -step)), constant(1))
             elif 0 in self.powers[atom]:
                 yield minus(_times(base, self._unknown(atom, 0)), base)
 

@@ -9,8 +9,8 @@ from proofcheck.kernel.derivation.formulas import EVENTS, negation, relation
 from proofcheck.kernel.derivation.polynomials import Poly, as_term, monomial_term
 from proofcheck.kernel.derivation.rules import Arithmetic, Cases, Evident, Part, Step, is_contradictory
 from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.analysis import positivity
 from proofcheck.provers.analysis.lemmas import enclosures
-from proofcheck.provers.analysis.positivity import contradiction
 from proofcheck.provers.analysis.products import Sign
 from proofcheck.provers.analysis.unknowns import Unknowns
 from proofcheck.provers.derivation.steps import Fact, at_most
@@ -39,7 +39,7 @@ def arithmetic(scope: Scope, goal: Term, facts: Sequence[Fact], effort: float = 
     while True:
         scope.work.spend(len(listed))
         problem = [*[row for _, row in listed], *identities, (unknowns.encode(negated[0]), negated[1])]
-        parts = contradiction(problem, effort, scope.work.spend)  # type: ignore[arg-type]
+        parts = positivity.contradiction(problem, effort, scope.work.spend)  # type: ignore[arg-type]
         if parts is None:
             return None
         # The normal form knows the identities, so the parts that use them vanish.
@@ -49,12 +49,16 @@ def arithmetic(scope: Scope, goal: Term, facts: Sequence[Fact], effort: float = 
         if all(steps.values()):
             places = {i: place for place, i in enumerate([*used, len(problem) - 1])}
             written = [
-                Part(as_term(dict(weight)), as_term(dict(root)), tuple([places[i] for i in factors]))
+                Part(_term(weight), _term(root), tuple([places[i] for i in factors]))
                 for weight, root, factors in parts
             ]
             step = Arithmetic(goal, tuple(filter(None, steps.values())), tuple(written))
             return step if not effort or is_contradictory(scope, step) else None
         listed = [entry for i, entry in enumerate(listed) if steps.get(i, True)]
+
+
+def _term(poly: positivity.Poly) -> Term:
+    return as_term(dict(poly.items()))
 
 
 def _row(scope: Scope, formula: Term) -> Row | None:
