@@ -3,12 +3,11 @@
 from functools import partial
 from itertools import zip_longest
 
-from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, add, make, num, subterms
+from proofcheck.core.terms import HALF, MINUS_ONE, ONE, ZERO, Term, add, make, subterms
 from proofcheck.kernel.derivation.formulas import OUTCOMES, chance, negation, nonzero
 from proofcheck.kernel.derivation.rules import Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.bounds import chances_in, monotone, unless_zero
-from proofcheck.provers.derivation.citations import lemma
 from proofcheck.provers.derivation.prover import SIDE_DEPTH, Prover
 from proofcheck.provers.derivation.shapes import (
     ARITHMETIC,
@@ -17,7 +16,6 @@ from proofcheck.provers.derivation.shapes import (
     has_binder,
     is_conditioned,
     product,
-    square,
     summands,
 )
 from proofcheck.provers.derivation.steps import at_most, follows
@@ -93,28 +91,6 @@ def same_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step 
         inner = make("eq", *pairs[0])
     step = prover.attempt(0.5, lambda: prover.prove(scope, inner, 0)) if inner is not goal else None
     return Have(goal, (step,), Evident(goal)) if step and scope.assuming(inner).holds(goal) else None
-
-
-def squared(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """Below a product with a square root in it: compare the squares."""
-    lower, upper = goal.args
-    if not depth or goal.op != "le" or not any(map(_is_root, factors(upper))):
-        return None
-    smaller, larger = (
-        product([x.args[0] if _is_root(x) else _squared(x) for x in factors(side)]) for side in goal.args
-    )
-    step = prover.attempt(0.6, lambda: prover.prove(scope, at_most(smaller, larger), depth - 1))
-    step = step and follows(scope, at_most(square(lower), square(upper)), (ONE, step))
-    last = step and lemma(prover, scope.noting(step.claim), "square-reflects", x=lower, y=upper).prove()
-    return step and last and Have(goal, (step,), last, quietly=True)
-
-
-def _is_root(term: Term) -> bool:
-    return term.op == "pow" and term.args[1] is HALF
-
-
-def _squared(term: Term) -> Term:
-    return num(term.value**2) if term.op == "num" else square(term.args[0] if term.op == "abs" else term)
 
 
 def null_events(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:

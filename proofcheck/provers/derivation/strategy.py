@@ -23,7 +23,6 @@ from proofcheck.provers.derivation.peeling import (
     common_function,
     null_events,
     same_function,
-    squared,
 )
 from proofcheck.provers.derivation.prover import DEPTH, LONG, SHORT, Prover, Tactic
 from proofcheck.provers.derivation.shapes import has_binder, is_linear
@@ -109,25 +108,15 @@ def _both_ways(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | N
     return prover.all(scope, goal, [at_most(*goal.args), at_most(*goal.args[::-1])], depth)
 
 
-def _laws_first(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """Draws are soon averaged out of a short goal. In a long one, that is left until all else has failed."""
-    if length(goal) > SHORT or scope.knows_laws or not depth:
-        return None
-    return prover.attempt(0.9, lambda: prover.with_laws(scope, goal, depth))
-
-
-def _laws_last(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+def _with_laws(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Draws are soon averaged out of a short goal."""
     return (
-        prover.with_laws(scope, goal, depth)
-        if (depth == DEPTH and not scope.variables) or length(goal) <= SHORT
-        else None
+        prover.attempt(0.9, partial(prover.with_laws, scope, goal, depth)) if length(goal) <= SHORT else None
     )
 
 
-def _laws_alone(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """With no more than what is known, which settles most equations and most citations."""
-    is_likely = goal.op != "le" or (prover.known and depth == DEPTH)
-    return prover.attempt(0.7, lambda: prover.with_laws(scope, goal, 0)) if is_likely else None
+def _evident_with_laws(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    return prover.attempt(0.7, partial(prover.with_laws, scope, goal, 0))
 
 
 def _lemmas_with_laws(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -156,20 +145,16 @@ TACTICS: list[Tactic] = [
     _from_hypotheses,
     common_factors,
     common_function,
-    _laws_first,
+    _with_laws,
     _as_numbers,
-    _laws_alone,
     null_events,
     _from_lemmas,
     _lemmas_with_laws,
     _outcome_by_outcome,
     *_analysis(EARLY),
-    cleared,
-    squared,
     _term_by_term,
     _from_more_lemmas,
     *_analysis(LATE),
-    _laws_last,
 ]
 # For equations, and for all other formulas that are not taken apart.
 OTHERS: list[Tactic] = [
@@ -177,7 +162,7 @@ OTHERS: list[Tactic] = [
     Prover.recalled,
     by_shannon,
     same_function,
-    _laws_alone,
+    _evident_with_laws,
     finite_supremum,
     _both_ways,
     absurd,
