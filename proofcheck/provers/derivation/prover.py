@@ -193,7 +193,7 @@ class Prover:
         """A fact, its conjuncts, its instances at the goal's values, and what it implies."""
         yield fact
         match fact.claim:
-            case Term("and", parts):
+            case Term("and"):
                 inner = [self._used(fact, part) for part in conjuncts(fact.claim)]
             case Term("prod", (domain, body)):
                 values = [
