@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from proofcheck.models.model import Array
-from proofcheck.models.tables import MAX_WORK
 from proofcheck.search.doubt import wildness
 from proofcheck.search.leads import Lead, Observer
 from proofcheck.search.moves.sampling import crisp, smooth, structured
@@ -22,6 +21,7 @@ from proofcheck.source import LimitError
 GLANCE = 256  # models in a batch of one of the smallest shapes
 WIDE_GLANCE = 1280  # on four outcomes, where most false inequalities between entropies fail
 PILOT = 32  # the fewest in the first batch of any shape
+LAST_RESORT = 1e8  # the work of one batch, about a second, while no smaller shape has fitted
 SPARSE = 0.15  # where a smaller share of the samples is admitted, new ones are bred from those
 FEW_GENES = 4  # so few that even a glance can afford to solve equations in them
 
@@ -72,8 +72,8 @@ class Survey:
         attempts = [
             (models, self.meter.largest) for models in (lead.batch, PILOT)[: 1 + (lead.batch > 4 * PILOT)]
         ]
-        # Until some shape has fitted, even one model at a time is worth having.
-        attempts += [(min(lead.batch, 2), MAX_WORK / 4)] * (not self.leads)
+        if not self.leads:
+            attempts += [(models, LAST_RESORT) for models in (PILOT, 2) if models <= max(lead.batch, 2)]
         for models, limit in attempts:
             try:
                 evaluated = lead.evaluate(self._mixed(lead.genome, models, bool(glance)), False, limit)

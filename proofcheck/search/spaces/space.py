@@ -27,6 +27,7 @@ from proofcheck.search.spaces.problem import Problem
 from proofcheck.search.spaces.shapes import Shape
 from proofcheck.source import LimitError
 
+LARGEST_SIZE = 10**12  # that is reported as tried: the digits of a larger one tell a reader nothing
 HINGES = 3  # of a convex function: enough to bend it between any four points
 _ANY = Interval(REALS, (), -np.inf, np.inf, whole=False, moving=False)
 _NONNEGATIVE = replace(_ANY, domain=interval(ZERO, REALS.args[1], "[)"), low=0.0)
@@ -98,8 +99,8 @@ class Space:
             least, most = found.get(name, (size, size))
             found[name] = min(least, size), max(most, size)
         for name, rows in self._integers:
-            values = genes[rows][:, among]
-            found[name] = int(values.min()), int(values.max())
+            least, most = int(genes[rows][:, among].min()), int(genes[rows][:, among].max())
+            found[name] = max(least, min(-LARGEST_SIZE, most)), min(most, max(LARGEST_SIZE, least))
         return found
 
     def _fix(self, declaration: Declaration, size: int) -> None:
