@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from random import Random
+from typing import get_args
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from proofcheck.models.model import Array
 from proofcheck.options import Options
 from proofcheck.search.meter import Meter
 from proofcheck.search.scoring import Scores, score
+from proofcheck.search.spaces.fields import CrowdedError
 from proofcheck.search.spaces.plan import UnmetError
 from proofcheck.search.spaces.problem import Problem
-from proofcheck.search.spaces.shapes import Shape
+from proofcheck.search.spaces.shapes import Form, Shape
 from proofcheck.search.spaces.space import Space
 from proofcheck.source import LimitError
 
@@ -44,6 +46,9 @@ class Trials:
                 with suppress(UnmetError):
                     self._spaces[shape] = space = Space(self.problem, shape)
                     self.meter.charge(space.work + SHAPE_COST * space.genome.size / 200)
+            except CrowdedError as error:
+                for form in get_args(Form):
+                    self.give_up(Shape(shape.sizes, form, 0), error)
             except LimitError as error:
                 self.give_up(shape, error)
         return self._spaces[shape]

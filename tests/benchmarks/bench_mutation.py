@@ -1,8 +1,9 @@
 """How many false mutants of the true steps in properties/ the default search refutes.
 
-    python tests/benchmarks/bench_mutation.py [HOW_MANY [SEED]]
+    python tests/benchmarks/bench_mutation.py [HOW_MANY [SEED [DEEPER]]]
 
-A mutant counts as false if this search or a far deeper one refutes it. The rest are listed, to be read.
+A mutant counts as false if this search or one with DEEPER times the effort refutes it.
+The rest are listed, to be read.
 """
 
 import sys
@@ -20,7 +21,6 @@ from proofcheck.source import InputError
 from proofcheck.teaching.edits import edits
 
 PROPERTIES = Path(__file__).parents[2] / "properties"
-DEEPER = 4
 
 
 def mutants():
@@ -33,24 +33,27 @@ def mutants():
                         yield edit.kind, replace(typed, steps=(replace(step, formula=edit.formula),))
 
 
-def fate(goal):
+def fate(goal, deeper):
     findings = Search(goal, Options(explain=False)).finish()
     if findings.refutation:
         return "refuted"
-    if Search(goal, Options(seed=1, effort=DEEPER, explain=False)).finish().refutation:
+    if deeper and Search(goal, Options(seed=1, effort=deeper, explain=False)).finish().refutation:
         return "missed"
     return "survived" if findings.admitted else "undefined"
 
 
-def main(how_many=None, seed=0):
+def main(how_many=None, seed=0, deeper=4):
     everything = list(mutants())
     Random(seed).shuffle(everything)
     tally = Counter()
     for kind, claim in everything[:how_many]:
         with suppress(InputError):
-            tally[result := fate(elaborate(claim).steps[0])] += 1
+            tally[result := fate(elaborate(claim).steps[0], deeper)] += 1
             if result != "refuted":
-                print(f"{result:9} {claim.name} ({kind}): {to_text(claim.steps[0].formula)}", flush=True)
+                print(
+                    f"{tally.total():4} {result:9} {claim.name} ({kind}): {to_text(claim.steps[0].formula)}",
+                    flush=True,
+                )
     false = tally["refuted"] + tally["missed"]
     print(f"{tally.total()} of {len(everything)} mutants: {dict(tally)}")
     print(f"refuted at the default effort: {tally['refuted'] / false:.1%} of the {false} known to be false")

@@ -42,6 +42,7 @@ def test_a_budget_is_spent_by_the_clock(monkeypatch):
     [
         "integer n >= 25;; random X[i] ~ bernoulli(1/2) for i in 1..n;; H(X[1..n]) <= n",
         "set S;; assume size(S) >= 1000;; real M[i,j] for i, j in S;; trace(M)^2 >= 0",
+        "random X[i] for i in 1..20000;; H(X[1..20000]) >= 0",
         "9^9^9^9 > 1",
     ],
 )

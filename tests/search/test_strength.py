@@ -68,6 +68,8 @@ def test_nineteen_in_twenty_hard_claims_are_refuted():
         "set S, T;; function f: S -> T;; random X in S;; H(f(X)) <= 1",
         "concave function f on [0, 1];; f(1/2) <= 2 * abs(f(0)) + 2 * abs(f(1))",
         "set S;; distribution P on S × S;; sum(P[x,x] for x in S) <= 0.99",
+        "real x in [0, 1e400];; x <= 7",
+        "real x in [1e400, inf);; 1 / x <= 0",
         "set V = {-1/2, 1/3};; random X in V;; E[X] >= -0.49",
     ],
 )

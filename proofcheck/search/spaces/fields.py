@@ -12,9 +12,13 @@ from proofcheck.core.terms import Term
 from proofcheck.models.domains import Env
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.model import Array, Key
-from proofcheck.search.spaces.genome import Table
+from proofcheck.search.spaces.genome import LARGEST, MOST_GENES, Table
 from proofcheck.search.spaces.problem import Problem, constant
 from proofcheck.source import LimitError
+
+
+class CrowdedError(LimitError):
+    """At these sizes a model is too large, whatever its form."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,10 @@ def fields(problem: Problem, frame: Evaluator, declaration: Declaration) -> list
     domain = declaration.domain
     if domain is None or not all(map(problem.is_fixed, declaration.indices)):
         raise LimitError(f"{declaration.name} is indexed by a set that varies with the model")
-    runs = groupby(frame.members(declaration), key=lambda key: key[:0:-1] if domain.loose else ())
+    members = frame.members(declaration)
+    if len(members) > MOST_GENES:
+        raise CrowdedError(f"{declaration.name} has more than {MOST_GENES:,} members")
+    runs = groupby(members, key=lambda key: key[:0:-1] if domain.loose else ())
     return [(list(keys), field(problem, frame, declaration, env)) for env, keys in runs]
 
 
@@ -95,15 +102,17 @@ def field(problem: Problem, frame: Evaluator, declaration: Any, env: Env) -> Fie
         if not problem.is_fixed(domain):
             raise LimitError(f"{declaration.name} lies in a set that varies with the model")
         return Choice(tuple(frame.elements(domain, env)))
+    low, high = (float(frame.array(end, env)[0]) if problem.is_fixed(end) else 0.0 for end in domain.args)
     moving = not all(map(problem.is_fixed, domain.args))
-    low, high = (
-        float(frame.array(end, env)[0])
-        if problem.is_fixed(end) and constant(end) is None
-        else constant(end) or 0
-        for end in domain.args
-    )
+    # No gene is large enough to lie in so distant an interval, but one can be a distance from its end.
+    if low > LARGEST or high < -LARGEST:
+        moving = True
+        low, high = (
+            value if constant(end) in (inf, -inf) else 0.0
+            for value, end in zip((low, high), domain.args, strict=True)
+        )
     whole = problem.goal.context.declarations[declaration.name].kind == "integer"
-    return Interval(domain, env, float(low), float(high), whole, moving)
+    return Interval(domain, env, low, high, whole, moving)
 
 
 def whole_bounds(low: float, high: float, brackets: str) -> tuple[float, float]:

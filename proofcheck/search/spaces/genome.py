@@ -13,6 +13,7 @@ import numpy as np
 
 from proofcheck.models.model import Array
 
+MOST_GENES = 5_000  # free numbers in one model: far more than a search can steer, or a reader check
 # Squares and fifth powers of genes stay inside the range of float64.
 LARGEST, SMALLEST = 1e60, 1e-60
 # How near a gene may come to an open end other than zero, relative to that end.

@@ -7,10 +7,8 @@ import numpy as np
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.model import Array
 from proofcheck.search.spaces.fields import Field
-from proofcheck.search.spaces.genome import Table
+from proofcheck.search.spaces.genome import MOST_GENES, Table
 from proofcheck.source import LimitError
-
-MOST_GENES = 5_000  # free numbers in one model: far more than a search can steer, or a reader check
 
 # From a batch of genes to some of a model's arrays. The evaluator knows the parts already filled in.
 Reader = Callable[[Array, Evaluator], Array]
