@@ -102,3 +102,14 @@ def test_a_recalled_proof_counts_only_if_the_kernel_accepts_it_for_that_step():
     request = checker._Request(QUICK, lambda claim, index: other)
     assert other.verdict == "proved"
     assert checker._argument(wrong).standing(0, request) == "refuted"
+
+
+@pytest.mark.parametrize("rows", ["X[i,1..2] for i in 1..2", "R[i] for i in 1..2", "R", "X[1], X[2]"])
+@pytest.mark.parametrize(
+    ("pair", "verdicts"), [("X[1,1]; X[1,2]", ["refuted"]), ("X[1,1]; X[2,2]", ["proved", "tested"])]
+)
+def test_independent_rows_may_each_hold_dependent_entries(rows, pair, verdicts):
+    premises = (
+        f"random X[i,j] for i, j in 1..2\nlet R[i] = X[i,1..2] for i in 1..2\nassume independent({rows})"
+    )
+    assert check_claim(parse_claim(f"{premises}\nI({pair}) = 0"), QUICK).verdict in verdicts

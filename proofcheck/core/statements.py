@@ -11,7 +11,7 @@ from proofcheck.core.quantities import Variables, together
 from proofcheck.core.scope import Scope
 from proofcheck.core.sorts import Family
 from proofcheck.core.terms import ONE, TRUE, ZERO, Term, abstract, add, make
-from proofcheck.notation.tree import Call, Expr, Generator, Node, Step
+from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Node, Step
 from proofcheck.source import InputError
 
 RELATIONS = ("=", "!=", "<=", ">=", "<", ">")
@@ -80,10 +80,19 @@ def _independences(scope: Scope, formula: Call) -> list[tuple[Term, Variables, T
             (make("tuple", together(sum(links[:i], ())), together(sum(links[i + 1 :], ()))), links[i], TRUE)
             for i in range(1, len(links) - 1)
         ]
-    members = together(tuple(scope.variable(arg).term for arg in formula.args))
+    match formula.args:
+        case (Comprehension(body) as family,):
+            members = scope.binder("each", family, lambda inner: _whole(inner.variable(body).term))
+        case args:
+            members = together(tuple(scope.variable(arg).term for arg in args))
     if members.op not in ("tuple", "each"):
         raise InputError("independent takes several variables, or a family of them", formula.span)
     return [(members, *condition(scope, formula))]
+
+
+def _whole(member: Term) -> Term:
+    """A slice as one member of a family, which nested `each`es would make several."""
+    return make("tuple", member) if member.op == "each" else member
 
 
 def _closed(

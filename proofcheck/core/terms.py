@@ -58,7 +58,7 @@ class Term:
         term = _interned[key] = object.__new__(cls)
         term.op, term.args, term.value = op, args, value
         # The same in every process, whatever ran before, so that sets of terms have a repeatable order.
-        mark = hash(value) if op == "num" else crc32(f"{op}{'' if op == 'free' else value}".encode())
+        mark = hash(value) if op == "num" else crc32(f"{op}{value if args or op != 'free' else ''}".encode())
         term._hash = hash((mark, *[arg._hash for arg in args]))
         random, is_open = op == "name" and value.random, op == "free"
         loose = 1 << value if op == "bound" else 0
