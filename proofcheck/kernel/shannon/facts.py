@@ -64,7 +64,7 @@ class Facts:
                     parents[variable] = self._gathered([law], event)
             self.found += self._members(event)
             for draw, given in parents.items():
-                known = [draw, *(other for other, bit in bits.items() if bit & given)]
+                known = make("tuple", draw, *(other for other, bit in bits.items() if bit & given))
                 new = sum(bit for other, bit in bits.items() if self._settles(known, other))
                 old = sum(bit for other, bit in bits.items() if self.variables.precedes(other, draw))
                 self.found.append(Fact(dependence([new & ~old, old], given), "=", "draw"))
@@ -113,7 +113,7 @@ class Facts:
         elif relation == "independent":
             groups = self._groups(lhs)
             # Independence survives an event that one group and the condition settle between them.
-            if event is TRUE or any(self._settles([group, rhs], event) for group in groups):
+            if event is TRUE or any(self._settles(make("tuple", group, rhs), event) for group in groups):
                 masks = [self.reader.mask(group, event) for group in groups]
                 yield Fact(dependence(masks, self.reader.mask(rhs, event)), "=", "assumption", number)
 
@@ -129,9 +129,9 @@ class Facts:
             groups += self._groups(group) if is_single(segment) and body.op == "each" else [group]
         return groups
 
-    def _settles(self, terms: Sequence[Term], term: Term) -> bool:
-        """Whether `term` is a function of `terms`."""
-        known = set(self.variables.of(make("tuple", *terms)))
+    def _settles(self, given: Term, term: Term) -> bool:
+        """Whether `term` is a function of `given`."""
+        known = set(self.variables.of(given))
         return known.issuperset(self.variables.sources([term], known))
 
     def _equal(self, equality: Term, event: Term, number: int | None) -> Iterator[Fact]:

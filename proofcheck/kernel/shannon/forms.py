@@ -14,7 +14,9 @@ from proofcheck.core.quantities import size
 from proofcheck.core.terms import ONE, Term, abstract, add, instantiate, make, mul, num, sub, subterms
 from proofcheck.kernel.shannon.scope import is_single
 from proofcheck.kernel.shannon.variables import Variables
+from proofcheck.source import LimitError
 
+MAX_VARIABLES = 256  # reading the draws, and uncrossing, take time that grows with their square or cube
 MAX_BITS = 4_000  # of a power that is multiplied out
 MAX_PRODUCT = 2_000  # terms; a longer product is left as an atom
 
@@ -107,6 +109,8 @@ class Reader:
                 masks[member] = 0
                 for variable in self.variables.of(member):
                     if variable not in bits:
+                        if len(self.table) == MAX_VARIABLES:
+                            raise LimitError(f"the entropies have more than {MAX_VARIABLES} variables")
                         bits[variable] = 1 << len(self.table)
                         self.table.append(variable)
                     masks[member] |= bits[variable]

@@ -27,6 +27,7 @@ class Frame(NamedTuple):
     rounds: "tuple[tuple[Term, Frame], ...]" = ()  # a range, and how to read one round of it
     base: int = 0  # of the claim's logarithms, if not e
     factor: Term = ONE  # a positive integer by which both sides are multiplied
+    rolled: bool = False  # whether ranges of known length are read like any other
 
 
 class Carried(NamedTuple):
@@ -64,7 +65,7 @@ class Problem(NamedTuple):
 @lru_cache(maxsize=8)
 def read(goal: Goal, frame: Frame) -> Problem:
     """Raises Unreadable if the goal is no relation between finite numbers."""
-    scope = Scope(goal.context)
+    scope = Scope(goal.context, frame.rolled)
     indices: list[Term] = []
     for domain in goal.statement.over:
         indices.append(scope.enter(instantiate(domain, *indices)))
@@ -158,10 +159,8 @@ def _rounds(outer: Reader, domain: Term, frame: Frame, rows: Sequence[Row]) -> t
         for whole, part in _as_sums(outer, row, domain, index)
     ]
     # An induction along a sequence of draws needs this round's, even where no sum names it.
-    members = [term for term in outer.bits[TRUE] if term.op == "name" and len(term.args) == 1]
-    drawn = [
-        term.value for term in members if outer.scope.context.declarations[term.value.name].kind == "draw"
-    ]
+    names = (term.value for term in outer.bits[TRUE] if term.op == "name" and len(term.args) == 1)
+    drawn = (name for name in names if outer.scope.context.declarations[name.name].kind == "draw")
     inner.mask(make("tuple", *outer.bits[TRUE], *(Term("name", (index,), name) for name in drawn)), TRUE)
     facts = Facts(inner, _assumptions(inner, frame)).complete()
     # There may be no rounds, so no total is strictly positive.

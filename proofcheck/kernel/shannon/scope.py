@@ -37,8 +37,9 @@ _TOTAL = frozenset({"add", "mul", "abs", "exp", "floor", "tuple", "if"})
 
 
 class Scope:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, rolled: bool = False) -> None:
         self.context = context
+        self.longest = 1 if rolled else MAX_MEMBERS  # of the ranges that are written out
         self.domains: dict[Term, Term] = {}  # of the open variables, which stand for every member
         self.used: set[int] = set()  # the assumptions that some answer rested on
         self._depths: dict[Term, int] = {}
@@ -133,7 +134,7 @@ class Scope:
         length = self.integer(sub(last, first), 1) or ZERO
         if self.ordered(length, ZERO):
             return []
-        if length.op == "num" and length.value <= MAX_MEMBERS:
+        if length.op == "num" and length.value <= self.longest:
             self._spend(int(length.value))
             return [make("set", self.integer(first, k) or first) for k in range(int(length.value))]
         for position, cut in enumerate(cuts):
@@ -258,10 +259,8 @@ class Scope:
         elif term.op == "name" and not term.args:
             declaration = self.context.declarations[term.value.name]
             if declaration.kind == "integer" and declaration.domain and term is declaration.member:
-                (low, high), (left, right) = (
-                    map(self.linear, declaration.domain.args),
-                    declaration.domain.value,
-                )
+                low, high = map(self.linear, declaration.domain.args)
+                left, right = declaration.domain.value
                 return (
                     None if low is None else _plus(low, left == "(", {ONE: 1}),
                     None if high is None else _plus(high, right == ")", {ONE: -1}),

@@ -18,6 +18,7 @@ class Variables:
     def __init__(self, scope: Scope, cuts: Sequence[Term]) -> None:
         self.scope, self.cuts = scope, cuts
         self._known: dict[Term, tuple[Term, ...]] = {}
+        self._parts: dict[Term, Sequence[Term] | None] = {}
 
     def of(self, term: Term) -> tuple[Term, ...]:
         """Variables that together tell exactly as much as `term`."""
@@ -45,6 +46,20 @@ class Variables:
 
     def parts(self, variable: Term) -> Sequence[Term] | None:
         """Terms of which a variable is a function, if it has any."""
+        if variable not in self._parts:
+            self._parts[variable] = self._taken_apart(variable)
+        return self._parts[variable]
+
+    def precedes(self, term: Term, draw: Term) -> bool:
+        """Whether `term` is a function of what is declared before `draw`."""
+        for source in self.sources([term]):
+            while source.op == "each" and not source.args[0].random:
+                source = instantiate(source.args[1], self.scope.enter(source.args[0]))
+            if source.op != "name" or not self._is_earlier(source, draw):
+                return False
+        return True
+
+    def _taken_apart(self, variable: Term) -> Sequence[Term] | None:
         match variable:
             case Term("name", indices, symbol):
                 if not any(index.random for index in indices):
@@ -61,15 +76,6 @@ class Variables:
             case Term(op, (domain, body)) if op in _OVER_FINITE_SETS and not domain.random:
                 return (make("each", domain, body),)
         return None if variable.op in BINDERS else variable.args
-
-    def precedes(self, term: Term, draw: Term) -> bool:
-        """Whether `term` is a function of what is declared before `draw`."""
-        for source in self.sources([term]):
-            while source.op == "each" and not source.args[0].random:
-                source = instantiate(source.args[1], self.scope.enter(source.args[0]))
-            if source.op != "name" or not self._is_earlier(source, draw):
-                return False
-        return True
 
     def _split(self, term: Term) -> Iterable[Term]:
         if not term.random:

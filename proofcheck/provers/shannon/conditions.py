@@ -164,7 +164,7 @@ class _Search:
         for row, weight in form.items():
             if mask := variables({row: 1}):
                 weights[sum([1 << k for k, atom in enumerate(self.atoms) if atom & mask])] += weight / size
-        values: Array = weights @ _ranks(len(self.atoms))
+        values: Array = np.einsum("s,sm->m", weights, _ranks(len(self.atoms)))
         return values.round(12)
 
 

@@ -12,6 +12,7 @@ from proofcheck.kernel.shannon.problem import Frame, Problem, read
 from proofcheck.provers.shannon.columns import unknowns
 from proofcheck.provers.shannon.masks import variables
 
+MAX_WRITTEN_OUT = 4  # members of a family; a longer one is first read as if its length were unknown
 MAX_INSTANCES = 200  # of one assumption
 MAX_ROUNDS = 3  # ranges in one goal, each of which is a linear program's worth of columns
 
@@ -21,18 +22,24 @@ def frames(goal: Goal, deep: bool) -> Iterator[Frame]:
     context = goal.context
     closed = tuple((number, ()) for number, each in enumerate(context.assumptions) if not each.over)
     plain = Frame(instances=closed)
-    if base := _base(read(goal, plain).reader):
-        plain = plain._replace(base=base)
-    indexed = any(each.indices for each in context.declarations.values())
-    if not indexed and len(closed) == len(context.assumptions):
-        yield plain
+    if len(closed) == len(context.assumptions) and not any(d.indices for d in context.declarations.values()):
+        yield _in_base(goal, plain)
         return
     seen = set()
-    for shift in (0, *_shifts(goal.context)) if deep else (0,):
-        for frame in _shifted(goal, plain, shift):
-            if frame not in seen:
-                seen.add(frame)
-                yield frame
+    for rolled in (True, False) if _is_long(context) else (False,):
+        start = _in_base(goal, plain._replace(rolled=rolled))
+        for shift in (0, *_shifts(context)) if deep else (0,):
+            for frame in _shifted(goal, start, shift):
+                if frame not in seen:
+                    seen.add(frame)
+                    yield frame
+
+
+def _is_long(context: Context) -> bool:
+    """Whether a family has a known length at which an induction is quicker than writing it out."""
+    domains = (domain for each in context.declarations.values() for domain in each.indices)
+    ends = (domain.args for domain in domains if domain.op == "range")
+    return any(a.op == b.op == "num" and b.value - a.value >= MAX_WRITTEN_OUT for a, b in ends)
 
 
 def _shifts(context: Context) -> list[int]:
@@ -42,27 +49,28 @@ def _shifts(context: Context) -> list[int]:
     return [shift for shift in (1, -1) if add(bound(0), num(shift)) in indices]
 
 
-def _base(reader: Reader) -> int:
-    """The claim's base shows as the logarithm of a number, by which entropies are divided."""
-    if reader.atoms:
-        logs = (atom.args[0] for atom in reader.atoms if atom.op == "log" and reader.is_positive(atom))
-        context = reader.scope.context
-        sides = [side for each in context.assumptions for side in (each.lhs, each.rhs)]
-        divisors = {term.args[1] for term in subterms(*sides) if term.op == "div"}
-        return next((int(base.value) for base in logs if make("log", base) in divisors), 0)
-    return 0
+def _in_base(goal: Goal, frame: Frame) -> Frame:
+    """The claim's base shows as the logarithm of a number, by which an assumption's entropies are divided."""
+    reader = read(goal, frame).reader
+    for atom in reader.atoms:
+        if atom.op == "log" and reader.is_positive(atom):
+            sides = [side for each in goal.context.assumptions for side in (each.lhs, each.rhs)]
+            if any(term.op == "div" and term.args[1] is atom for term in subterms(*sides)):
+                return frame._replace(base=int(atom.args[0].value))
+    return frame
 
 
 def _shifted(goal: Goal, plain: Frame, shift: int) -> Iterator[Frame]:
-    reader = read(goal, plain).reader
-    frame = _recut(reader, plain._replace(instances=_instances(reader, _members(reader), shift)))
-    frame = _recut(read(goal, frame).reader, frame)
-    problem = read(goal, frame)
-    if not _summed(problem):
-        yield frame
+    problem = read(goal, plain)
     reader = problem.reader
+    if not _summed(problem):
+        frame = _recut(reader, plain._replace(instances=_instances(reader, _members(reader), shift)))
+        yield _recut(read(goal, frame).reader, frame)
     assumed = _assumed_ranges(reader, shift)
-    frame = _recut(reader, frame, [end for each in assumed for end in _ends(reader, each)])
+    frame = _recut(reader, _recut(reader, plain), [end for each in assumed for end in _ends(reader, each)])
+    # What the cuts single out gets instances of its own. Cutting around those too would never end.
+    reader = read(goal, frame).reader
+    frame = _recut(reader, frame._replace(instances=_instances(reader, _members(reader), shift)))
     problem = read(goal, frame)
     reader = problem.reader
     domains = _summed(problem) or _spanned(problem, assumed)
@@ -119,13 +127,13 @@ def _has_rounds(reader: Reader, domain: Term) -> bool:
 
 
 def _assumed_ranges(reader: Reader, shift: int) -> list[Term]:
-    """The ranges of unknown length for which something is assumed of entropies."""
+    """The ranges for which something is assumed of entropies."""
     scope, found = reader.scope, []
     for each in scope.context.assumptions:
         relevant = each.relation == "independent" or mentions(scope.context, ENTROPY, each.lhs, each.rhs)
         if relevant and len(each.over) == 1 and (span := scope.span(each.over[0])):
             first, last = (scope.integer(end, shift) for end in span)
-            if first and last and not first.op == last.op == "num":
+            if first and last:
                 found.append(make("range", first, last))
     return found
 

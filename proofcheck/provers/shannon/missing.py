@@ -23,7 +23,7 @@ def missing_assumptions(goal: Goal) -> tuple[str, ...]:
     # Imported here, with numpy: only a refuted goal comes this far.
     from proofcheck.provers.shannon.conditions import weakest_conditions
 
-    with suppress(Unreadable, LimitError):
+    with suppress(Unreadable, LimitError, OverflowError, RecursionError):
         problem = read(goal, next(frames(goal, deep=False), Frame()))
         found = () if problem.rounds else weakest_conditions(goal, problem, MAX_SUGGESTIONS)
         return found or tuple(islice(_about_sequences(goal, problem), MAX_SUGGESTIONS))

@@ -10,6 +10,8 @@ from itertools import combinations
 from proofcheck.kernel.shannon import Information
 from proofcheck.provers.shannon.masks import between
 
+MAX_PAIRS = 30_000  # nested sets give cubically many, and no program takes more
+
 Pair = tuple[int, int]  # the plus corners, the greater first; or a set and one inside it
 
 
@@ -43,6 +45,8 @@ def _three_cornered(plus: set[int], minus: set[int]) -> set[Pair]:
     ordered = sorted(plus, reverse=True)
     pairs = {(a, b) for a, b in combinations(ordered, 2) if (a | b in minus or a & b in minus) and b & ~a}
     for a in ordered:
+        if len(pairs) > MAX_PAIRS:
+            break
         rests = [top ^ a for top in minus if top & a == a != top]
         others = [bottom | rest for bottom in minus if bottom & a == bottom != a for rest in rests]
         pairs.update([(a, b) if a > b else (b, a) for b in others])

@@ -43,6 +43,7 @@ def offers(problem: Problem, target: Form, columns: Sequence[Column], effort: Ef
     for cube in () if problem.rounds else cubes:
         cube.sift(target, [column.form for column in columns])
         if cube.violated:
+            yield Offer([], True)
             return
     most = QUICK_ELEMENTALS if not effort.deep else MAX_ROUND_ELEMENTALS if problem.rounds else MAX_ELEMENTALS
     # What telescopes has no sign, so guesses are poor there.

@@ -56,7 +56,7 @@ def concerns_entropy(goal: Goal) -> bool:
 def _attempt(goal: Goal, deep: bool, seconds: float | None) -> Attempt:
     attempt, effort = Attempt(), Effort(deep, inf if seconds is None else monotonic() + seconds)
     if concerns_entropy(goal):
-        with suppress(Unreadable, LimitError, OverflowError):
+        with suppress(Unreadable, LimitError, OverflowError, RecursionError):
             for frame in frames(goal, deep):
                 problem = read(goal, frame)
                 attempt = _by_cases(problem, frame, (), effort)

@@ -7,9 +7,8 @@ from proofcheck.kernel.shannon import Information, Sum
 from proofcheck.kernel.shannon.forms import Form, Rational
 from proofcheck.provers.shannon.masks import between
 
+MAX_PAIRS = 10**7  # of terms, looked at in all: about two seconds
 MAX_GUESSED = 4  # with more negative terms than this left, a guess is rarely right
-
-Terms = dict[int, Rational]
 
 
 def uncross(form: Form) -> Sum | None:
@@ -18,6 +17,7 @@ def uncross(form: Form) -> Sum | None:
     if len(left) < len(form):
         return None
     found: dict[Information, Rational] = {}
+    pairs = 0
     for _ in range(4 * len(left) + 1):
         plus = [mask for mask, weight in left.items() if weight > 0]
         minus = {mask for mask, weight in left.items() if weight < 0}
@@ -25,6 +25,9 @@ def uncross(form: Form) -> Sum | None:
             for mask in plus:
                 found[Information(mask, mask, 0)] = left[mask]
             return tuple(zip(found.values(), found, strict=True))
+        pairs += len(plus) ** 2 // 2
+        if pairs > MAX_PAIRS:
+            return None
         moves = _fitting(plus, minus) or (len(minus) <= MAX_GUESSED and _guessed(plus, minus))
         if not moves:
             return None

@@ -59,8 +59,14 @@ def test_copy_lemma(claim):
     assert is_proved(goal)
 
 
-def test_a_claim_that_is_not_linear_gets_no_remark():
+def test_only_a_linear_claim_gets_a_remark():
+    assert shannon.remark(goal_of("H(X) <= 10000"))
     assert not shannon.remark(goal_of("I(X;Y)^2 <= H(X) * H(Y)"))
+
+
+def test_too_many_variables_are_left_to_the_search():
+    goal = goal_of("random X[i,j] for i, j in 1..100\nH(X) <= sum(H(X[i,j]) for i, j in 1..100)")
+    assert not is_proved(goal)
 
 
 def test_a_budget_stops_the_search_for_copies():
