@@ -66,6 +66,7 @@ def test_an_edit_costs_its_own_step(checked):
 def test_an_edit_does_not_search_the_cited_claims_again(monkeypatch):
     text = "claim lemma: E[X]^2 <= E[X^2]\nclaim use: E[Y]^2 <= {} E[Y^2] by lemma"
     run(text.format(1))
+    checker._standings.cache_clear()  # as in a new process
     decided, decide = [], checker.decide
     monkeypatch.setattr(checker, "decide", lambda *arguments: decided.append(1) or decide(*arguments))
     assert verdicts(run(text.format(2))) == ["proved", "proved"]
