@@ -97,6 +97,9 @@ def ranges(claim: Claim, unbounded: Sequence[str], holds: Holds, trusted: bool) 
         [] if trusted else [(target, line) for target, line in _declared(claim, "random") if not line.domain]
     )
     if any(is_call(node, "E", "Var") for node in walk(claim.steps[0])) and signed:
+        options.append(
+            [Assume(call("in", target, call("[]", ZERO, ONE)), line.over) for target, line in signed]
+        )
         options.append(options[1] + [Assume(call(">=", target, ZERO), line.over) for target, line in signed])
     for assumptions in filter(None, options):
         if holds(rescued := _assuming(claim, assumptions)) and not is_hollow(claim, rescued, holds):

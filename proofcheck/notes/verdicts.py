@@ -12,7 +12,7 @@ from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim, Number, Step
 from proofcheck.notes import rescues
 from proofcheck.notes.context.facts import Grade, Role, is_constant
-from proofcheck.notes.formulas.operators import quantity
+from proofcheck.notes.context.roles import spells_out
 from proofcheck.notes.formulas.shapes import ZERO, call, calls, names, nodes
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
@@ -61,9 +61,8 @@ def check_passage(
     for position, outcome in enumerate(outcomes):
         if outcome.needs_repair or (outcome.result.verdict in _FLAGGED and options.explain):
             outcome.result = _mended(outcomes, position, mend, options)
-        if outcome.needs_repair and not _is_slip(outcome, outcomes):
-            note = "no small edit mends it, so it may rest on something in the text that is not read"
-            outcome.result = replace(outcome.result, verdict=Verdict.CONDITIONAL, notes=(note,))
+        if outcome.result.verdict == Verdict.REFUTED and (why := _hesitation(passage, outcome, outcomes)):
+            outcome.result = replace(outcome.result, verdict=Verdict.CONDITIONAL, notes=(why,))
     steps = tuple(outcome.result for outcome in outcomes)
     whole = _conclusion(passage.links) if any(step.verdict == Verdict.REFUTED for step in steps) else None
     shown = min(outcomes, key=lambda each: (not each.claim, each.result.verdict not in _FLAGGED)).claim
@@ -98,13 +97,15 @@ def _mended(outcomes: list[_Outcome], position: int, mend: Mender, options: Opti
     return mend(claim, ClaimResult(claim.name, tuple(results), in_notes=True), options).steps[index]
 
 
-def _is_slip(outcome: _Outcome, chain: list[_Outcome]) -> bool:
-    """Whether a small edit mends a step, in a chain that otherwise holds in general."""
-    was_equation = " = " in outcome.result.reading and "<=" not in outcome.result.reading
-    repairs = [
-        repair for repair in outcome.result.repairs if not (was_equation and repair.kind == "relation")
-    ]
-    return bool(repairs) and not any(other.is_special for other in chain)
+def _hesitation(passage: Passage, outcome: _Outcome, chain: list[_Outcome]) -> str:
+    """Why a step that nothing is known to rescue may yet be no slip."""
+    if not passage.general and any(other.is_special for other in chain):
+        return "another step of its chain holds only in a particular setting"
+    is_equation = outcome.claim is not None and outcome.claim.steps[0].formula.operator == "="
+    repairs = [repair for repair in outcome.result.repairs if not (is_equation and repair.kind == "relation")]
+    if outcome.needs_repair and not repairs:
+        return "no small edit mends it, so it may rest on something in the text that is not read"
+    return ""
 
 
 def _skipped(reason: str, reading: str = "") -> _Outcome:
@@ -136,7 +137,7 @@ def _failure(trial: Trial, reading: Reading) -> _Outcome:
         *passage.introduced,
         *passage.help.declared,
     } or rescues.has_hypothesis(claim)
-    trusted = passage.general or (grade is None and (is_told or _spells_out(trial.link)))
+    trusted = passage.general or (grade is None and (is_told or spells_out(trial.link)))
     if (
         excuse := reasons[0]
         if grade and grade >= Grade.QUIET
@@ -176,9 +177,3 @@ def _excuse(trial: Trial, reading: Reading, trusted: bool, is_doubted: bool) -> 
     vanishes = constants == [ZERO] and rescues.has_variables(reading.claim)
     is_value = len(constants) == 1 and not (vanishes and (link.relation != "=" or not trial.passage.crowded))
     return "it is taken to state a value in a particular case" if is_value and not trusted else ""
-
-
-def _spells_out(link: Link) -> bool:
-    """Whether a step has the form of a definition: a quantity that we know, as a sum over its values."""
-    is_sum = "sum" in names(link.right) and not any(map(quantity, nodes(link.right)))
-    return link.relation in ("=", ":=") and bool(quantity(link.left)) and is_sum

@@ -35,7 +35,7 @@ def test_correct_text_is_never_refuted(verdicts, name, text):
     kind, name = name.split()
     found = set(verdicts(text, name))
     assert "refuted" not in found
-    assert ("conditional" in found) == (kind == "conditional")
+    assert kind == "unrefuted" or ("conditional" in found) == (kind == "conditional")
     assert kind != "holds" or (found and found <= HOLDS)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from proofcheck.notation.tree import Expr, Name, Number
 from proofcheck.notes.context import vocabulary
 from proofcheck.notes.context.sentences import Sentence
-from proofcheck.notes.formulas.shapes import TWO, head
+from proofcheck.notes.formulas.shapes import head, integer
 from proofcheck.notes.formulas.statements import Chain, Term
 
 
@@ -15,7 +15,7 @@ def stated_bases(sentence: Sentence) -> Iterable[Expr]:
     text = " ".join(sentence.words)
     for base, pattern in vocabulary.BASES.items():
         if pattern.search(text):
-            yield TWO if base == "2" else Name("e")
+            yield Name("e") if base == "e" else integer(int(base))
     terms = {f"${k}": item.shape for k, item in enumerate(sentence.items) if isinstance(item, Term)}
     for word in re.findall(r"\bbase (?:(?:of \w+ \w+ |of \$\d+ )?is )?(\$\d+)", text):
         if isinstance(terms[word], Number) or terms[word] == Name("e"):

@@ -187,7 +187,9 @@ class Memory:
                         names += sorted(entry.symbols.difference(names))
         for entry in self._entries.get(_EVERYTHING, ()):
             if self.in_force(entry) and (
-                entry.sentence >= fresh_since or not isinstance(entry.content, Doubt)
+                entry.sentence >= fresh_since
+                or entry.scope is self.document
+                or not isinstance(entry.content, Doubt)
             ):
                 self._sort(entry, False, recalled)
         return recalled

@@ -11,9 +11,9 @@ from proofcheck.notes.context.facts import (
 )
 from proofcheck.notes.context.prose import Assertion, Understanding
 from proofcheck.notes.context.sentences import Sentence
-from proofcheck.notes.formulas.operators import quantity
-from proofcheck.notes.formulas.shapes import ORDERS, applied, call, head, is_call, names, nodes, parts
-from proofcheck.notes.formulas.statements import Chain
+from proofcheck.notes.formulas.operators import MASS_LETTERS, quantity
+from proofcheck.notes.formulas.shapes import BIG, ORDERS, applied, call, head, is_call, names, nodes, parts
+from proofcheck.notes.formulas.statements import Chain, Link
 
 
 def copies(definition: tuple[Expr, Expr], understanding: Understanding) -> list[Expr]:
@@ -81,3 +81,13 @@ def against_ours(definition: tuple[Expr, Expr], chain: Chain, sentence: Sentence
     ours = call("_", Name("h"), Name("b")) if named == ["hb"] else Name(named[0])
     link = replace(chain.links[0], left=call("apply", ours, target.args[1], span=target.span), right=body)
     return [(Chain((link,), chain.span), Role.CLAIM)]
+
+
+def spells_out(link: Link, loosely: bool = False) -> bool:
+    """Whether a step has the form of a definition: a quantity as a sum, or `loosely` by other quantities."""
+    quantities = [node for node in nodes(link.right) if quantity(node) or applied(node).name in MASS_LETTERS]
+    is_sum = not BIG.isdisjoint(names(link.right)) and not any(map(quantity, quantities))
+    is_head = quantity(link.left) or (loosely and applied(link.left).name in MASS_LETTERS)
+    return link.relation in ("=", ":=") and bool(
+        is_head and (is_sum or (loosely and (quantities or quantity(link.left) == "hb")))
+    )

@@ -1,6 +1,7 @@
 """Pieces to sentences, in which each formula stands as one word."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -8,6 +9,10 @@ from fractions import Fraction
 from proofcheck.notation.tree import Number
 from proofcheck.notes.documents.pieces import Break, Close, Directive, Formula, Heading, Open, Piece, Prose
 from proofcheck.notes.formulas.statements import Chain, Term, statements
+
+MAX_WORDS = (
+    400  # after which a sentence is taken to end, since each formula in it is weighed against the rest
+)
 
 _SPELLINGS = {
     r"i\.\s?i\.\s?d\b\.?": "iid",
@@ -18,14 +23,16 @@ _SPELLINGS = {
     r"p\.\s?d\.\s?f\b\.?": "pdf",
     r"s\.\s?t\.": "such that",
     r"a\.\s?s\.": "almost surely",
-    r"w\.\s?(?:r\.\s?t|l\.\s?o\.\s?g|p)\b\.?|(?:cf|eqn?|eqs|thm|resp|fig|sec|def|prop|vs|etc)\.|['’]s\b": "",
+    r"w\.\s?(?:r\.\s?t|p)\b\.?|(?:cf|eqn?|eqs|thm|resp|fig|sec|def|prop|vs|etc)\.|['’]s\b": "",
     r"non[- ]": "non",
+    r"one[- ]to[- ]one": "injective",
+    r"w\.\s?l\.\s?o\.\s?g\b\.?|without loss of generality": "wlog",
     r"(?:does|do|is|are|ca|wo|need)n['’]t\b": "not",
 }
 _SPELLING = re.compile(r"\b(?:" + "|".join(f"({pattern})" for pattern in _SPELLINGS) + ")", re.IGNORECASE)
 _SPELLED = list(_SPELLINGS.values())
-_WORD = re.compile(r"[^\W\d_]+|\d{1,9}(?:\.\d{1,9})?|[.,:;?!¶。，：；]")
-_STOPS = frozenset(".?!;。；")
+_WORD = re.compile(r"[^\W\d_]+|\d{1,9}(?:\.\d{1,9})?|[.,:;?!¶。]")
+_STOPS = frozenset(".?!;。")
 # A sentence that opens like this still speaks of the formula before it.
 _AFTERTHOUGHT = re.compile(
     r"(?:where|here|provided|whenever|since|because)\b[^#]*$"
@@ -83,6 +90,7 @@ def sentences(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:
 
 
 def _words(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", text)
     return _WORD.findall(_SPELLING.sub(lambda match: _SPELLED[(match.lastindex or 1) - 1], text))
 
 
@@ -113,7 +121,7 @@ def _cut(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:
                     yield from finish()
                 broken = False
                 add(word)
-                if word in _STOPS:
+                if word in _STOPS or len(sentence.words) > MAX_WORDS:
                     yield from finish()
         elif isinstance(piece, Formula):
             if broken and not piece.display:

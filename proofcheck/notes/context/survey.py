@@ -32,8 +32,6 @@ from proofcheck.notes.formulas.statements import Chain, Link, Term
 from proofcheck.notes.passage import Passage
 from proofcheck.source import InputError, Source
 
-FEW_WORDS = 12  # unread ones that a reader of a short note could see to hold no hypothesis
-
 _CHECKED = ORDERS | {":=", "=:"}
 # A reason that names a hypothesis, and the kind of fact that would supply it.
 _REASONS = {
@@ -137,7 +135,9 @@ class Survey:
             self._memory.add(
                 Doubt(Grade.OUT_OF_REACH if grade > Grade.SLIGHT else Grade.QUIET, reason), scope
             )
-        if sum(word in vocabulary.FOREIGN or not word.isascii() for word in words) > len(words) / 6:
+        if len(vocabulary.FOREIGN.intersection(words)) > len(
+            words
+        ) / 12 + 0.5 or vocabulary.OTHER_SCRIPT.search(text):
             self._memory.add(Doubt(Grade.SERIOUS, "the text around it is not in English"), scope)
 
     def _sentence(self, sentence: Sentence) -> None:
@@ -150,7 +150,7 @@ class Survey:
             self._bases = [base, *self._bases]
         self._weigh(
             understanding.residue,
-            memory.lasting if understanding.sets_scene else memory.paragraph,
+            memory.lasting if understanding.sets_scene or "wlog" in text else memory.paragraph,
             Grade.SERIOUS,
         )
         denial = _denial(understanding.residue)
@@ -162,7 +162,13 @@ class Survey:
             self._resumed = memory.lasting if memory.environments else memory.paragraph
         if any(isinstance(item, Term) and head(item.shape).name == "bbF" for item in sentence.items):
             memory.add(Doubt(Grade.QUIET, "it is over a finite field"), memory.paragraph)
-        claims = self._learn(understanding, sentence)
+        is_blanket = not memory.environments and vocabulary.BLANKET.search(text)
+        restricts = (understanding.unknown or "bounded" in text) and re.search(
+            "variable|distribution|function", text
+        )
+        if is_blanket and restricts and not sentence.items:
+            memory.add(Doubt(Grade.SERIOUS, "a standing assumption is not read"), memory.document)
+        claims = self._learn(understanding, sentence, memory.document if is_blanket else memory.lasting)
         general = bool(vocabulary.GENERAL.search(text))
         for chain, role in claims:
             self._passage(chain, role, text, general)
@@ -186,12 +192,14 @@ class Survey:
                 call("is", Name("TV"), Name("whole" if is_whole else "half")), self._memory.document
             )
 
-    def _learn(self, understanding: Understanding, sentence: Sentence) -> list[tuple[Chain, Role]]:
+    def _learn(
+        self, understanding: Understanding, sentence: Sentence, extent: Scope
+    ) -> list[tuple[Chain, Role]]:
         """Remember what a sentence assumes and defines. Returns the chains to check."""
         memory = self._memory
 
         def scope(lasting: bool) -> Scope:
-            return memory.lasting if lasting else memory.sentence
+            return extent if lasting else memory.sentence
 
         for name, lasting in understanding.introduced.items():
             memory.introduce(name, scope(lasting), name in understanding.arbitrary)
@@ -238,6 +246,8 @@ class Survey:
                 links[0].relation == "=" and is_symbol(links[0].left) and not memory.is_defined(links[0].left)
             ):
                 role = Role.GIVEN if len(links) == 1 and head(links[0].left).sub else role  # a recurrence
+            if memory.lasting.kind == "definition" and links and not roles.spells_out(links[0], loosely=True):
+                role = Role.GIVEN
             if any(link.relation in _CHECKED for link in links):
                 claims.append((Chain(tuple(links), chain.span), role))
         return claims
@@ -311,7 +321,7 @@ class Survey:
                 tuple(dict.fromkeys(recalled.doubts)),
                 tuple(sorted(recalled.introduced)),
                 general,
-                self._unknown_words > FEW_WORDS,
+                self._unknown_words > 0,
                 tuple(dict.fromkeys(self._bases)),
                 help=self._help,
                 span=chain.span,

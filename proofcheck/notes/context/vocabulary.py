@@ -44,11 +44,11 @@ PARTICULAR = re.compile(
     r"|huffman|capacity|typical\w*|sufficient|martingales?|subgaussian|unbiased|constraints?|construction"
     r"|determin(?:es?|ed|istic\w*)|injective|bijecti\w+|invertible|attain\w*|achiev\w+|tight|noiseless"
     r"|recover\w*"
-    r"|exchangeable|contradiction|induction|inductive|bsc|bec|fields?|modulo|characteristic|recurrence"
+    r"|exchangeable|contradiction|induction|inductive|wlog|bsc|bec|fields?|modulo|characteristic|recurrence"
     r"|recursi\w+"
 )
 CONTINUOUS = re.compile(
-    r"gaussian|normal(?:ly)?|densit(?:y|ies)|pdfs?|differential|poisson|exponential(?:ly)? distributed"
+    r"quantum|gaussian|normal(?:ly)?|densit(?:y|ies)|pdfs?|differential|poisson|exponential(?:ly)? distributed"
     r"|geometric(?:ally)? distributed|continuous(?! function| map| and| on)"
 )
 # The sentence does not assert its formulas as they stand.
@@ -60,7 +60,7 @@ UNASSERTED = re.compile(
     r"|mistake\w*"
     r"|tempt\w+|naive\w*|whether|conjectur\w+|misconception|typo|no longer|neither|nor #|need not #"
     r"|cannot have"
-    r"|never have|instead of #|rather than #|unless|impossible|(?:might|may|could"
+    r"|never have|instead of #|rather than #|unless|(?:im|is )possible|(?:might|may|could"
     r"|would) (?:\w+ )?(?:think|expect"
     r"|guess|hope|believe|like)|(?:can|may|might|could) (?:\w+ )?(?:have|happen|be that)"
     r"|possible (?:that|to have)"
@@ -79,9 +79,14 @@ FOREIGN = _words("""
     ist jest jeśli las les los mit niech para pour se sea sean sei seien seja sejam si sia siano sind soient
     soit son sont una und une voor wenn zijn
 """)
+OTHER_SCRIPT = re.compile(r"[\u0400-\u1dff\u3040-\ud7ff]|[\u0370-\u03ff]{3}")
 GENERAL = re.compile(
     r"\bin general\b|\balways\b|\b(?:any|all|every|arbitrary) (?:\w+ ){0,4}?"
     r"(?:random variables?|variables|distributions?|pmfs?)\b(?! \$)"
+)
+# What such a sentence assumes holds beyond its section.
+BLANKET = re.compile(
+    r"\b(?:throughout|from now on|henceforth|in what follows|only (?:\w+ )?(?:consider|deal|study))\b"
 )
 RESUMING = re.compile(
     r"\b(?:same|these|those|above) (?:setting|assumptions?|hypothes[ie]s|conditions|notation)\b"
@@ -91,6 +96,7 @@ RESUMING = re.compile(
 )
 BASES = {
     "e": re.compile(r"\bnatural log|\blog\w* (?:\w+ ){0,4}natural\b|\bnats?\b|\bbase e\b|\bnatural base"),
+    "10": re.compile(r"\bhartleys?\b|\bcommon log|\bbase ten\b"),
     "2": re.compile(r"\bin bits\b|\bbase two\b|\bbinary log|\blog\w* (?:\w+ ){0,4}binary\b|#\d+ bits?\b"),
 }
 # Quantities that a text may define under a name of its own.

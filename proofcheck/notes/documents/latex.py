@@ -24,6 +24,7 @@ from proofcheck.notes.documents.tokens import PARAGRAPH, Text, Token, spelled
 from proofcheck.source import InputError, Source, Span
 
 MAX_INPUTS = 2_000  # files read for one document, counting repeats; a long book has a few hundred
+MAX_UNCLOSED = 50  # environments that one `\end` may find open inside its own
 
 _HEADINGS = frozenset(
     [r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\lecture", r"\frametitle"]
@@ -194,7 +195,8 @@ class LatexReader:
     def _end(self, name: str) -> None:
         if name == "document" and len(self._files) == 1:
             self._stream.pending.clear()
-        depth = next((k for k in reversed(range(len(self._open))) if self._open[k][0] == name), None)
+        innermost = range(len(self._open))[: -MAX_UNCLOSED - 1 : -1]
+        depth = next((k for k in innermost if self._open[k][0] == name), None)
         if depth is not None:
             self._close_down_to(depth + 1)
             self._open.pop()

@@ -26,6 +26,7 @@ from proofcheck.notes.formulas.shapes import (
 from proofcheck.notes.formulas.signs import MAX_NESTING, TOO_DEEP, Sign
 from proofcheck.source import NOWHERE, Span
 
+MAX_BETWEEN_BARS = 400  # signs that are searched for the partner of a bar
 MAX_DIGITS = 100  # of one number
 
 OPENERS = frozenset({"(", "[", "{", "\\{", "floor(", "ceil(", "cases("})
@@ -169,7 +170,7 @@ class _Parser:
             return False
         kinds = ("||",) if sign.text == "||" else ("|", "|(")
         depth = count = 0
-        for later in self._signs[self._at :]:
+        for later in self._signs[self._at : self._at + MAX_BETWEEN_BARS]:
             depth += later.is_(*OPENERS) - later.is_(*CLOSERS)
             if depth < 0 or (depth == 0 and (later.kind == "relation" or later.is_(",", ";", ":"))):
                 break

@@ -124,13 +124,15 @@ def _dangles(units: list[Unit]) -> bool:
 class _Draft:
     """A statement that later rows may still add to."""
 
-    units: list[Unit]
+    units: list[Unit] = field(default_factory=list)
     reasons: dict[int, str] = field(default_factory=dict)
     unsure: dict[int, str] = field(default_factory=dict)
+    relations: int = 0
 
-    @property
-    def relations(self) -> int:
-        return sum(map(_is_relation, self.units))
+    def add(self, units: list[Unit]) -> "_Draft":
+        self.units += units
+        self.relations += sum(map(_is_relation, units))
+        return self
 
     def finished(self) -> Chain | Term:
         sides: list[list[Sign]] = [[]]
@@ -185,7 +187,7 @@ class _Splitter:
             ):
                 if first and self._main and self.items[-1] is not self._main:
                     self.items += [NEXT_STATEMENT] if self.items[-1] not in _CONNECTIVES else []
-                self.items.append(draft := _Draft(cell))
+                self.items.append(draft := _Draft().add(cell))
                 follows_words = len(self.items) > 1 and self.items[-2] in _CONNECTIVES
                 self._main = draft if first or follows_words else self._main
             first = False
@@ -202,8 +204,8 @@ class _Splitter:
             if not cell[0][0].is_(*_OPERATORS) or (both_relate and cell[0][0].is_("-")):
                 draft.unsure[draft.relations] = "it is unclear whether its rows belong together"
         elif draft.units[-1] and draft.units[-1][0][:2] == cell[0][0][:2]:  # repeated after the line break
-            draft.units.pop()
-        draft.units += cell
+            cell = cell[1:]
+        draft.add(cell)
         return True
 
 

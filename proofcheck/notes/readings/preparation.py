@@ -8,6 +8,7 @@ from proofcheck.notes.context.facts import symbols
 from proofcheck.notes.formulas.operators import COUNTERS, FUNCTION_LETTERS, MASS_LETTERS, quantity, stem
 from proofcheck.notes.formulas.shapes import (
     ONE,
+    TWO,
     OpenList,
     Unreadable,
     applied,
@@ -48,6 +49,23 @@ def _with_divergences(shape: Expr) -> Expr:
     return mapped(shape, _with_divergences)
 
 
+def _usual_meanings(step: Expr, told: set[str]) -> list[Expr]:
+    """Where the text does not say, `mu` is the mean of the one variable, and `xbar` that of the `x_i`."""
+    used, indexed = set(names(step)), {head(node).name for node in calls(step, "_")}
+    variables = [Name(name) for name in "XYZ" if name in used - indexed]
+    meanings: dict[Expr, Expr] = {}
+    if len(variables) == 1 and any(quantity(node) in ("E", "Var") for node in nodes(step)):
+        meanings[Name("mu")] = call("apply", Name("bbE"), *variables)
+        meanings[call("^", Name("sigma"), TWO)] = call("apply", Name("Var"), *variables)
+    for letter in sorted(indexed) if "n" in used else ():
+        over = call("^", call("_", Name("sum"), call("=", Name("i"), ONE)), Name("n"))
+        meanings[Name(f"{letter}bar")] = call(
+            "/", call("apply", over, call("_", Name(letter), Name("i"))), Name("n")
+        )
+    unsaid = used - indexed - told
+    return [call("defines", target, body) for target, body in meanings.items() if names(target)[0] in unsaid]
+
+
 class Prepared:
     """Raises Unreadable for `sides`. A fact that cannot be read is dropped, and noted in `unread`."""
 
@@ -61,6 +79,7 @@ class Prepared:
         facts = [fact if is_call(fact, "is") else with_meanings(fact, helped.meanings) for fact in facts]
         self.facts = relevant((fact for fact in facts if not helped.overrules(fact)), call(",", *self.sides))
         self._settle_scopes()
+        self.facts += _usual_meanings(call(",", *self.sides), {*helped.names, *names(call(",", *self.facts))})
         self._expand_definitions()
         self._merge_twins()
         self._rewrite(_with_divergences)

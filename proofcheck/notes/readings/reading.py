@@ -84,7 +84,7 @@ def _reading(
     steps = tuple(
         Step(
             Call(link.relation.replace(":", ""), pair, span=link.span),
-            link.reason.strip("() "),
+            link.reason.strip("() ").removeprefix("by "),
             span=link.span,
         )
         for link, pair in zip(links, pairwise(map(ledger.resolved, sides)), strict=True)

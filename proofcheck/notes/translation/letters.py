@@ -121,7 +121,13 @@ class Letters:
 
         found = self._of_kind("real") - self.families
         found.update(*map(unindexed, [*step, *(fact for fact in facts if is_call(fact, "<=", "<", "in"))]))
-        found.update(*(unindexed(fact) - MASS_LETTERS for fact in facts if is_call(fact, "=", "defines")))
+        found.update(
+            *(
+                {n for n in unindexed(fact) if stem(n) not in MASS_LETTERS}
+                for fact in facts
+                if is_call(fact, "=", "defines")
+            )
+        )
         for total in calls(self._step, "+"):  # as in `1 - p`
             if isinstance(total.args[0], Number):
                 found |= _plain_names(parts(term, "neg")[0] for term in total.args)
@@ -200,6 +206,8 @@ class Letters:
         ]
         if self.distributions.isdisjoint(names(call(",", first, *mixtures))):
             self._in_list(first)
+            lone = {head(each).name for group in parts(first, ";", ":") for each in slots(group)[0]}
+            self.random |= lone.intersection(self._may_vary(first)) - self.numbers
             self._in_conditions(inside)
 
     def _in_list(self, shape: Expr) -> None:

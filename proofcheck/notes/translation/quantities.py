@@ -45,8 +45,21 @@ def translated(t: "Translator", shape: Call) -> Expr:
             groups = parts(first, ";", ":") if is_call(first, ";", ":") else parts(first, ",")
             if len(groups) != 2 and is_call(first, ","):
                 raise Unreadable("it is not clear which variables the information is between")
-            return Call(
+            if not all(
+                t.letters.is_random(group)
+                or t.helped.is_about(group)
+                or is_call(group, ",")
+                or t.helped.names
+                for group in groups
+            ):
+                raise Unreadable("it has the information of something that is not a variable")
+            tree = Call(
                 "I", tuple(joined("tuple", t.variables(group)) for group in groups), tuple(t.given(inside))
+            )
+            return (
+                call("neg", tree)
+                if len(groups) == 3 and t.choices.rather("I(X;Y;Z) has the other sign")
+                else tree
             )
         case "KL" | "TV":
             return _divergence(t, kind, inside)
@@ -64,6 +77,11 @@ def _surprisal(p: Expr) -> Expr:
     return call("*", p, call("log", p))
 
 
+def _gap(p: Expr, q: Expr, power: int = 1) -> Expr:
+    difference = call("+", p, call("neg", q))
+    return call("abs", difference) if power == 1 else call("^", difference, TWO)
+
+
 def _entropy(t: "Translator", first: Expr, inside: Expr) -> Expr:
     members = parts(bare(first), ",")
     is_member = (
@@ -73,7 +91,10 @@ def _entropy(t: "Translator", first: Expr, inside: Expr) -> Expr:
         return call("hb", t.number(first))
     if inside is first and masses.is_law(t, first) and not any(is_call(member, "each") for member in members):
         if len(members) == 2 and not any(head(member).sub for member in members):
-            return _over_outcomes(t, members, lambda p, q: call("*", p, call("log", q)), negated=True)
+            if not (halves := t.choices.pick("what H(P, Q) is", (None, ONE, TWO))):
+                return _over_outcomes(t, members, lambda p, q: call("*", p, call("log", q)), negated=True)
+            hellinger = _over_outcomes(t, members, lambda p, q: _gap(call("sqrt", p), call("sqrt", q), 2))
+            return call("sqrt", call("/", hellinger, halves))
         if len(members) == 1:
             whole = masses.law(t, first)
             return call("H", whole) if whole else _over_outcomes(t, members, _surprisal, negated=True)
@@ -131,9 +152,7 @@ def _divergence(t: "Translator", kind: str, inside: Expr) -> Expr:
         if laws[0] is None or laws[1] is None:
             if kind == "KL":
                 return _over_outcomes(t, pair, lambda p, q: call("*", p, call("log", call("/", p, q))))
-            return call(
-                "/", _over_outcomes(t, pair, lambda p, q: call("abs", call("+", p, call("neg", q)))), TWO
-            )
+            return call("/", _over_outcomes(t, pair, _gap), TWO)
         keys = [masses.outcomes_key(t, law) for law in laws if law]
         if keys[0] and keys[1]:
             t.ledger.unify(keys[0], keys[1])
@@ -167,13 +186,9 @@ def norm(t: "Translator", shape: Call) -> Expr | None:
             if quantity(shape) == "TV":
                 return _divergence(t, "TV", call(",", first, second))
             if label == ONE:
-                return _over_outcomes(
-                    t, [first, second], lambda p, q: call("abs", call("+", p, call("neg", q)))
-                )
+                return _over_outcomes(t, [first, second], _gap)
             if label == TWO:
-                squares = _over_outcomes(
-                    t, [first, second], lambda p, q: call("^", call("+", p, call("neg", q)), TWO)
-                )
+                squares = _over_outcomes(t, [first, second], lambda p, q: _gap(p, q, 2))
                 return call("sqrt", squares)
     raise Unreadable("it has vectors or matrices")
 

@@ -197,6 +197,13 @@ class Ranges:
             if applied(side).name in t.letters.distributions
             for name in names(side)
         ]
+        whole = [
+            each
+            for each in parts(right, "*")
+            if isinstance(each, Name) and each.name in t.letters.distributions
+        ]
+        if len(whole) > 1:
+            raise Unreadable("it has a product of distributions")
         if relation == "=" and any(name in tuple("abcdef") for name in points):
             raise Unreadable("it names particular outcomes")
         if relation == "=" and is_call(right, ","):
