@@ -36,9 +36,8 @@ def main():
                 else:
                     print(f"no derivation: {claim.name} ({rows[claim.name]['provable']})")
     for kind, times in seconds.items():
-        print(
-            f"{kind:>9}: {len(times):2} claims, median {median(times) * 1000:.0f} ms, most {max(times) * 1000:.0f} ms"
-        )
+        typical, most = median(times) * 1000, max(times) * 1000
+        print(f"{kind:>9}: {len(times):2} claims, median {typical:.0f} ms, most {most:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -93,7 +93,8 @@ def _of_sum(scope: "Scope", items: frozenset[tuple[Monomial, Rational]], given: 
     poly = dict(items)
     coefficient, powers = algebra.factored(scope, poly)
     signs = _termwise(scope, poly, given) & _termwise(scope, {powers: coefficient}, given)
-    return _chained(scope, poly, given, 1, signs) if len(powers) > 1 else signs
+    is_bound = len(poly) == 2 and any(power < 0 for _, power in powers)  # such as x <= 1/y
+    return _chained(scope, poly, given, 1, signs) if is_bound else signs
 
 
 def _termwise(scope: "Scope", poly: Poly, given: Given) -> Signs:
@@ -223,12 +224,15 @@ def _consequences(scope: "Scope", given: Given) -> Given:
     """What else is not zero. A sum that is not zero has such a term."""
     found, pending = set(given), sorted(given, key=order)
     while pending:
-        atom, more = pending.pop(), []
-        if atom.op in ("log", "abs"):
-            more = [atom.args[0]]
-        elif atom.op == "sum":
-            term = scope.expand(opened(atom.args[1], scope.world.witness(atom)))
-            more = atoms(term) if len(term) == 1 else []
+        match pending.pop():
+            case Term("sum", (_, body)) as total:
+                more: tuple[Term, ...] = (opened(body, scope.world.witness(total)),)
+            case Term("log" | "abs" | "nonzero" | "mul", args):
+                more = args
+            case Term("pow", (base, Term("num", _, power))) if power:
+                more = (base,)
+            case _:
+                continue
         pending += [part for part in more if part not in found]
         found.update(more)
     scope.remember(_consequences, frozenset(found), value=frozenset(found))

@@ -100,7 +100,7 @@ class Prover:
     def _is_hopeless(self, scope: Scope, formula: Term) -> bool:
         """The samples know nothing of assumed independence."""
         is_free = all(marks(formula).isdisjoint(marks(each)) for each in self.world.independences)
-        return is_free and length(formula) <= LONG and refutes(scope, formula)
+        return is_free and length(formula) <= SHORT and refutes(scope, formula)
 
     def all(self, scope: Scope, claim: Term, parts: Iterable[Term], depth: int) -> Step | None:
         """A claim that is evident once these formulas are known."""
