@@ -21,7 +21,8 @@ from proofcheck.search.spaces.problem import Problem
 from proofcheck.search.spaces.shapes import Shape
 from proofcheck.search.spaces.space import Space
 from proofcheck.search.trials import Trials
-from proofcheck.search.witnesses.shrinking import polished, shrunk, speakable
+from proofcheck.search.witnesses.relabelling import speakable
+from proofcheck.search.witnesses.shrinking import polished, shrunk
 from proofcheck.search.witnesses.simplifying import PLAIN, is_plain
 from proofcheck.source import LimitError
 

@@ -23,6 +23,7 @@ from proofcheck.source import LimitError
 SMALL, SMALL_WITH_EQUATIONS = 0.36, 0.6
 GENERIC, RARE, LARGE, HYPOTHESIS = 0.04, 0.16, 0.1, 0.04
 EXAMPLES = 4  # from Hypothesis in a round of the default length
+PRICES = (0.1, 0.3, 1, 3)  # of breaking an assumption, for the climbs that may
 STINT = 3  # generations of one climb before another may take over
 GENERATION = 1024  # children, at most: beyond this, more generations gain more than larger ones
 
@@ -75,9 +76,8 @@ class Explorer:
             for _ in range(STINT):
                 if self.meter.running and not climb.stalled:
                     lead.climbed += 1
-                    climb.step(
-                        min(max(lead.solved_batch if lead.solving else lead.batch, PILOT // 2), GENERATION)
-                    )
+                    batch = lead.solved_batch if lead.solving else lead.batch
+                    climb.step(min(max(batch, PILOT // 2), GENERATION))
         except LimitError:
             lead.climb, lead.hope = None, -np.inf
             return
@@ -99,19 +99,16 @@ class Explorer:
         lawless = bool(self.problem.constraints) and (turn % 3 == 1 or fitness[0] <= TIED)
         # Changes to labels, zeros and ties often keep the equations, and cost far less unsolved.
         solving = lead.solving = bool(lead.space.equations) and (turn % 2 == 1 or not lead.breeds_true)
-        price = self.trials.choices.choice((0.1, 0.3, 1, 3))
+        price, noise = self.trials.choices.choice(PRICES), self.problem.noise * (turn % 3 < 2)
 
         def evaluate(genes: Array) -> tuple[Array, Array]:
             genes, scores = lead.evaluate(genes, solving)
-            return genes, scores.penalised(price) if lawless else scores.ratio(
-                self.problem.noise * (turn % 3 < 2)
-            )
+            return genes, scores.penalised(price) if lawless else scores.ratio(noise)
 
         genes = lead.genes
         if lawless:
-            genes, fitness = evaluate(
-                np.hstack([genes, structured(lead.genome, self.rng, lead.solved_batch, 0.5)])
-            )
+            fresh = structured(lead.genome, self.rng, lead.solved_batch, 0.5)
+            genes, fitness = evaluate(np.hstack([genes, fresh]))
         return Climb(lead.genome, evaluate, genes, fitness, self.rng, KEPT, lawless)
 
     def _grow(self, lead: Lead) -> None:

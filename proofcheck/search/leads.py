@@ -64,9 +64,8 @@ class Lead:
             clear = fitness[(np.abs(fitness) > NEAR_TIE) & (fitness > TIED)]
             if len(clear):
                 # Samples fall further short of the best, the more genes there are to get right.
-                self.hope = max(
-                    self.hope, min(clear.max(), 0) / np.log(2 + self.genome.size) - self.climbed / 100
-                )
+                hope = min(clear.max(), 0) / np.log(2 + self.genome.size)
+                self.hope = max(self.hope, hope - self.climbed / 100)
             elif (scores.unmet.any() and (scores.up > scores.down).any()) or not scores.admitted.any():
                 self.hope = max(self.hope, UNDEFINED - scores.unmet.min() - self.climbed)
         # Of models about as fit, one is kept: they are mostly one model relabelled.

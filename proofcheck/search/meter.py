@@ -13,6 +13,7 @@ from proofcheck.options import Options
 DEFAULT_WORK = 2.6e8
 WORK_PER_SECOND = 4e8
 OVERHEAD = 4  # how much longer a unit of work takes when it is Python's and not numpy's
+LAST_RESORT = 1e8  # the work, about a second, allowed for a few models of a shape when none is smaller
 GRACE = 0.05  # seconds past a budget, for tidying what was found
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from proofcheck.models.model import Array
 from proofcheck.search.doubt import wildness
 from proofcheck.search.leads import Lead, Observer
+from proofcheck.search.meter import LAST_RESORT
 from proofcheck.search.moves.sampling import crisp, smooth, structured
 from proofcheck.search.moves.variation import vary
 from proofcheck.search.scoring import TIED, Scores
@@ -21,7 +22,6 @@ from proofcheck.source import LimitError
 GLANCE = 256  # models in a batch of one of the smallest shapes
 WIDE_GLANCE = 1280  # on four outcomes, where most false inequalities between entropies fail
 PILOT = 32  # the fewest in the first batch of any shape
-LAST_RESORT = 1e8  # the work of one batch, about a second, while no smaller shape has fitted
 SPARSE = 0.15  # where a smaller share of the samples is admitted, new ones are bred from those
 FEW_GENES = 4  # so few that even a glance can afford to solve equations in them
 

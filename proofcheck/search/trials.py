@@ -11,7 +11,7 @@ from proofcheck.models.evaluator import quietly
 from proofcheck.models.exact import EXACT
 from proofcheck.models.model import Array
 from proofcheck.options import Options
-from proofcheck.search.meter import Meter
+from proofcheck.search.meter import LAST_RESORT, Meter
 from proofcheck.search.scoring import Scores, score
 from proofcheck.search.spaces.fields import CrowdedError
 from proofcheck.search.spaces.plan import UnmetError
@@ -59,8 +59,9 @@ class Trials:
         self._too_large.append(shape)
 
     def run(self, space: Space, genes: Array, limit: float | None = None) -> Scores:
-        """Raises LimitError if the batch costs too much."""
-        evaluator = space.evaluator(genes, limit=limit or self.meter.largest)
+        """Raises LimitError if the batch costs too much. One model that has been seen before never does."""
+        limit = limit or max(self.meter.largest, LAST_RESORT * (genes.shape[1] == 1))
+        evaluator = space.evaluator(genes, limit=limit)
         try:
             with quietly():
                 return score(self.problem, evaluator, genes.shape[1])

@@ -12,10 +12,14 @@ from proofcheck.search.spaces.genome import Genome, Table
 
 # The most digits by which nearly equal entries agree. Squared differences are lost to rounding past it.
 NEARNESS = 7
-REGULAR = 0.2  # the share of structured models that are regular throughout
-LARGE_TABLE = 25
+# Shares of the structured models: regular throughout, and among those, with each table regular.
+REGULAR, KEEPS_REGULAR = 0.2, 0.7
+# Shares in which a channel is a function, a law is uniform but for its last mass, a table of reals is
+# rescaled, and a table copies an earlier one.
+FUNCTION, LAST_APART, ZOOMED, COPIED = 0.3, 0.15, 0.3, 0.25
 # How often rows count upwards, by what they run over. Distinct values lose nothing, and ties come cheaply.
 RAMPS = {"": 0.1, "outcomes": 0.3, "values": 0.6}
+LARGE_TABLE = 25  # entries, from which on a random table is seldom of any use
 
 
 def structured(genome: Genome, rng: Generator, batch: int, plain: float) -> Array:
@@ -33,25 +37,23 @@ def structured(genome: Genome, rng: Generator, batch: int, plain: float) -> Arra
         if table.size > 1:
             patterns = _patterns(table.shape)
             choice = (pattern * 2 * len(patterns)).astype(int)
-            choice = np.where(regular & (pattern < 0.7), 1, choice * (choice < len(patterns)))
+            choice = np.where(regular & (pattern < KEEPS_REGULAR), 1, choice * (choice < len(patterns)))
             tied = np.take_along_axis(part, patterns[choice].T, 0)
             part = tied + slack * (part - tied)
         if 1 < table.law < table.size:
-            part = np.where(special < 0.3 * ~regular, _deterministic(table, rng, batch) + slack * part, part)
+            function = _deterministic(table, rng, batch) + slack * part
+            part = np.where(~regular & (special < FUNCTION), function, part)
         elif table.law:
-            part[:, (regular & (special < 0.7)) | (special < 0.15)] = 1
-            part[-1] = np.where(special < 0.15, slack, part[-1])
+            part[:, (regular & (special < KEEPS_REGULAR)) | (special < LAST_APART)] = 1
+            part[-1] = np.where(special < LAST_APART, slack, part[-1])
         elif table.shape[-1] > 1:
             single = table.along == "values" or table.size == table.shape[-1]
-            part = np.where(
-                (ramp < RAMPS[table.along]) | (regular & single & (ramp < (1 if table.along else 0.6))),
-                _ramped(table, part, rng),
-                part,
-            )
+            share = np.where(regular & single, 1 if table.along else 0.6, RAMPS[table.along])
+            part = np.where(ramp < share, _ramped(table, part, rng), part)
         if table.kind == "real":
-            part = _zoomed(table, genome.constants, part, rng, fancy & (special < 0.3))
+            part = _zoomed(table, genome.constants, part, rng, fancy & (special < ZOOMED))
         if table in earlier:
-            part = np.where(copy < 0.25, earlier[table] + slack * (part - earlier[table]), part)
+            part = np.where(copy < COPIED, earlier[table] + slack * (part - earlier[table]), part)
         genes[rows] = earlier[table] = part
     _add_codes(genome, genes[:, 1::3], rng)
     return genome.tidy(genes)
@@ -69,20 +71,16 @@ def crisp(genome: Genome, rng: Generator, batch: int, rare: bool = False) -> Arr
             choices = np.minimum(2 + (rng.random(batch) < 0.3 * (not rare)), len(values))
             genes[rows] = values[(rng.random((table.size, batch)) * choices).astype(int)]
             if not rare and sum(length > 1 for length in table.shape) > 1:
-                # Among large tables, hardly any others matter.
-                stride = 2 if table.size >= LARGE_TABLE else 6
+                some = genes[rows, :: 2 if table.size >= LARGE_TABLE else 6]
                 diagonal = _patterns(table.shape)[1][:, None] == 0
-                genes[rows, ::stride] = values[
-                    (diagonal ^ (rng.random(len(range(0, batch, stride))) < 0.5)) % len(values)
-                ]
+                some[:] = values[(diagonal ^ (rng.random(some.shape[1]) < 0.5)) % len(values)]
             if table.along == "values" or (table.along and table.size == table.shape[-1]):
                 genes[rows, ::2] = _ramped(table, genes[rows, ::2], rng)
         elif table.law < table.size:
             genes[rows] = _deterministic(table, rng, batch)
         else:
-            genes[rows] = rng.random((table.size, batch)) < (
-                1 if table.along else rng.choice((0.5, 1), batch)
-            )
+            support = 1 if table.along else rng.choice((0.5, 1), batch)
+            genes[rows] = rng.random((table.size, batch)) < support
             if rare:
                 genes[rows.stop - 1] = 10.0 ** -rng.choice((3, 4, 4, 5, 5, 6), batch)
                 genes[rows.start + 2 : rows.stop, ::4] = genes[rows.stop - 1, ::4]

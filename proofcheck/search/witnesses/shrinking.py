@@ -7,24 +7,20 @@ import numpy as np
 
 from proofcheck.models.model import Array
 from proofcheck.search.equations import solve
-from proofcheck.search.examples import words
 from proofcheck.search.leads import FEWEST_SOLVED
 from proofcheck.search.moves.climbing import Climb
 from proofcheck.search.moves.resizing import resized
-from proofcheck.search.moves.sampling import crisp, structured
+from proofcheck.search.moves.sampling import structured
 from proofcheck.search.rationals import convergents, height, rational
 from proofcheck.search.records import Candidate
 from proofcheck.search.spaces import shapes
-from proofcheck.search.spaces.genome import Genome
-from proofcheck.search.spaces.plan import UnmetError
-from proofcheck.search.spaces.space import Space, exactly
+from proofcheck.search.spaces.space import Space
 from proofcheck.search.trials import Trials
 from proofcheck.search.witnesses.simplifying import Wanted, cost, simplify
 from proofcheck.source import LimitError
 
 BATCH = 192
 GENERATIONS = 24
-MOST_SPOKEN = 4  # models with four outcomes that are tried in words
 WORTH_CLIMBING = 8  # real numbers in a model; with fewer, sampling finds what there is
 MOST_LADDERS, MOST_RUNGS = 8, 5  # numbers for Hypothesis to shrink, and simpler ones to offer for each
 
@@ -50,65 +46,6 @@ def shrunk(candidate: Candidate, wanted: Wanted, trials: Trials, work: float) ->
     with suppress(LimitError), trials.meter.allowing(work / 3):
         found.append(simplified(found[-1], GENERATIONS))
     return found[1:]
-
-
-def speakable(candidate: Candidate, wanted: Wanted, trials: Trials) -> list[Candidate]:
-    """The version that is shortest in words, if any: relabelled, or with four outcomes in place of three."""
-    space, genes = candidate.space, candidate.genes
-    listed = [table.along == "outcomes" for table in space.genome.tables]
-    if not any(listed) or not trials.meter.running:
-        return []
-    with suppress(LimitError):
-        found = _spoken(space, genes[:, None], wanted)
-        if (
-            not found
-            and all(listed)
-            and space.shape.width == 3
-            and (larger := trials.space(space.shape._replace(width=4)))
-        ):
-            options = crisp(larger.genome, trials.rng, 2 * BATCH)
-            options = options[:, wanted(larger, options)]
-            # Fair bits have the most spread.
-            spread = options.reshape(len(options) // 4, 4, options.shape[1]).var(axis=1).sum(axis=0) - 9 * (
-                options > 1
-            ).any(axis=0)
-            found = _spoken(larger, options[:, np.argsort(-spread)[:MOST_SPOKEN]], wanted)
-        return (
-            [found[min(found, key=lambda words: (len(words), words))]._replace(merit=candidate.merit)]
-            if found
-            else []
-        )
-    return []
-
-
-def _spoken(space: Space, genes: Array, wanted: Wanted) -> dict[str, Candidate]:
-    """These models and their relabellings, by their words."""
-    if not genes.size:
-        return {}
-    relabelled = [
-        _relabelled(space.genome, column, first)
-        for column in genes.T
-        for first in range(min(space.shape.width, 4))
-    ]
-    genes = np.unique(np.column_stack([genes, *relabelled]), axis=1)
-    found = {}
-    for column in genes[:, wanted(space, genes)].T[: 3 * MOST_SPOKEN]:
-        with suppress(UnmetError):
-            found[words(space.exact(exactly(column)))] = Candidate(space, column)
-    found.pop("", None)
-    return found
-
-
-def _relabelled(genome: Genome, genes: Array, first: int) -> Array:
-    """With each variable's values rising in the order that they appear, from one outcome on."""
-    genes = genes.copy()
-    for table, rows in genome:
-        if table.along == "outcomes" and not table.law:
-            for row in genes[rows].reshape(-1, table.shape[-1]):
-                seen = list(dict.fromkeys(np.roll(row, -first).tolist()))
-                renamed = dict(zip(seen, sorted(seen), strict=True))
-                row[:] = [renamed[value] for value in row.tolist()]
-    return genes
 
 
 def polished(candidate: Candidate, confirmed: Callable[[Candidate], bool]) -> Candidate:
@@ -145,16 +82,13 @@ def _in_smaller_shape(candidate: Candidate, wanted: Wanted, trials: Trials) -> C
         if space.equations:
             genes = np.hstack([genes, solve(space, genes[:, :: BATCH // FEWEST_SOLVED], trials.meter)])
         if found := _simplest(space, genes, wanted):
-            return found._replace(merit=candidate.merit)
-        if (
-            sum(shape.sizes) < sum(old.shape.sizes)
-            and len(genome.smooth) >= WORTH_CLIMBING
-            and not space.equations
-        ):
+            return found
+        climbable = len(genome.smooth) >= WORTH_CLIMBING and not space.equations
+        if climbable and sum(shape.sizes) < sum(old.shape.sizes):
             tried.append((space, genes))
     for space, genes in tried[-2:]:
         if found := _simplest(space, _climbed(space, genes, trials), wanted):
-            return found._replace(merit=candidate.merit)
+            return found
     return None
 
 
