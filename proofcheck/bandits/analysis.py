@@ -7,6 +7,7 @@ from math import inf, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from proofcheck.bandits.bandit import Bandit
 from proofcheck.bandits.exact import OneStep, exact_rounds, one_step
@@ -69,10 +70,11 @@ def analyse(
     if not 2 <= runs <= most:
         raise InputError(f"{runs} runs are asked for, but this bandit allows from 2 to {most:,}")
     rounds = []
-    for each in islice(_rounds(bandit, most, runs, np.random.default_rng(seed)), horizon):
-        rounds.append(each)
-        if progress:
-            progress(each.T, horizon, each.method)
+    with threadpool_limits(1):  # the products are small, so threads would only wait for each other
+        for each in islice(_rounds(bandit, most, runs, np.random.default_rng(seed)), horizon):
+            rounds.append(each)
+            if progress:
+                progress(each.T, horizon, each.method)
     if _fits_fractions(bandit, rounds):
         rounds = exact_rounds(bandit, horizon)
     return Analysis(bandit, one_step(bandit), tuple(rounds), runs)

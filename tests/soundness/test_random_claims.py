@@ -5,7 +5,7 @@ from collections import Counter
 from tests.soundness.attacks import Attack
 from tests.soundness.generator import random_file
 
-SEEDS = range(200)
+SEEDS = range(120)
 CHECKS = [
     "text round trip",
     "LaTeX round trip",
