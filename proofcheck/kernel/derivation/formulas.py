@@ -90,7 +90,9 @@ def order(term: Term) -> Order:
     if term.op in ("free", "bound"):
         return 0, term.value if term.op == "free" else _YOUNGEST - term.value, ()
     args = tuple(map(order, term.args))
-    return hash((crc32(f"{term.op}{term.value}".encode()), *[arg[0] for arg in args])), 0, args
+    # A numeral may be too long to print. It is doubled because -1 and -2 have one hash.
+    own = hash(2 * term.value) if term.op == "num" else crc32(f"{term.op}{term.value}".encode())
+    return hash((own, *[arg[0] for arg in args])), 0, args
 
 
 @_remembered

@@ -12,7 +12,7 @@ import proofcheck
 from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel.derivation import check
 from proofcheck.kernel.grounds import Rejected
-from proofcheck.notation import parse_claims, read_source, to_text
+from proofcheck.notation import parse_claim, parse_claims, read_source, to_text
 from proofcheck.options import Options
 from proofcheck.provers import derivation
 from proofcheck.search import Search
@@ -71,6 +71,10 @@ def test_no_false_mutant_is_proved():
     assert unproved > MUTANTS / 2
     assert len(proved) > MUTANTS / 50
     assert [to_text(mutant) for mutant, goal in proved if Search(goal, SEARCH).glance().refutation] == []
+
+
+def test_a_numeral_too_long_to_print():
+    assert is_proved(elaborate(parse_claim("(10^2200 * x + y)^2 >= 2 * 10^2200 * x * y")).steps[0])
 
 
 def verdicts(text):
