@@ -24,7 +24,7 @@ EXACT_BITS = 500_000  # a rough bound on the size of the last round's fractions
 ENUMERATED_COST = 400_000_000  # summed over all rounds: about ten seconds in floats
 # These two keep a round under 1 GB.
 MAX_BRANCHES = 14_000_000  # posteriors × moves
-MAX_WEIGHTS = 16_000_000  # posteriors × parameters
+MAX_WEIGHTS = 12_000_000  # posteriors × parameters
 Z_95 = 1.96
 
 Progress = Callable[[int, int, str], None]
