@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from proofcheck.core import printing
 from proofcheck.core.goals import Statement
-from proofcheck.core.terms import ONE, Term, make, subterms
+from proofcheck.core.terms import ONE, ZERO, Term, make, rewrite, subterms
 from proofcheck.kernel.derivation.formulas import (
     FALSE,
     OUTCOMES,
@@ -197,7 +197,7 @@ class Writer:
 
     def _statement(self, formula: Term) -> Statement:
         outcomes = [index for index in variables(formula) if index.args[0] is OUTCOMES]
-        core = self.reader.core(formula, outcomes[-1] if outcomes else None)
+        core = rewrite(self.reader.core(formula, outcomes[-1] if outcomes else None), _without_units)
         for index in (*variables(formula), *[value for value, _, _ in self.reader.observed.values()]):
             if index not in self.names:
                 letters = _LETTERS.get(index.args[0].op, "xyzab") if index.args else "h"
@@ -207,6 +207,12 @@ class Writer:
         if core.op in ("le", "lt"):
             return Statement("<=" if core.op == "le" else "<", core.args[0], core.args[1])
         return Statement("=", core, ONE)
+
+
+def _without_units(term: Term, depth: int) -> Term | None:
+    """Tactics leave `x + 0`, `x / 1` and `x^1` as they fall."""
+    is_idle = term.args[1:] == ((ZERO,) if term.op == "add" else (ONE,)) and term.op in ("add", "div", "pow")
+    return rewrite(term.args[0], _without_units) if is_idle else None
 
 
 def _relation_in(formula: Term) -> Term:
