@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -11,7 +12,7 @@ from proofcheck.search.leads import KEPT, Lead, Observer
 from proofcheck.search.meter import DEFAULT_WORK
 from proofcheck.search.moves.climbing import NEAR_TIE, Climb
 from proofcheck.search.moves.resizing import resized
-from proofcheck.search.moves.sampling import structured
+from proofcheck.search.moves.sampling import crisp, smooth, structured
 from proofcheck.search.scoring import TIED
 from proofcheck.search.spaces import shapes
 from proofcheck.search.spaces.shapes import Shape
@@ -20,8 +21,8 @@ from proofcheck.search.trials import Trials
 from proofcheck.source import LimitError
 
 # Shares of a round. Climbing has the rest, which is less with equations, as each generation must solve them.
-SMALL, SMALL_WITH_EQUATIONS = 0.36, 0.6
-GENERIC, RARE, LARGE, HYPOTHESIS = 0.04, 0.16, 0.1, 0.04
+SMALL, SMALL_WITH_EQUATIONS = 0.36, 0.55
+GENERIC, CRISP, RARE, LARGE, HYPOTHESIS = 0.04, 0.12, 0.16, 0.1, 0.04
 EXAMPLES = 4  # from Hypothesis in a round of the default length
 PRICES = (0.1, 0.3, 1, 3)  # of breaking an assumption, for the climbs that may
 STINT = 3  # generations of one climb before another may take over
@@ -43,10 +44,14 @@ class Explorer:
         mark = meter.work + (SMALL_WITH_EQUATIONS if problem.equations else SMALL) * work
         while meter.within(mark):
             survey.visit(next(self.small))
-        if not problem.constraints:
-            survey.flood(shapes.generic(problem), min(GENERIC * work, end - meter.work))
+        if not problem.constraints and not problem.equations:
+            survey.flood(shapes.generic(problem), min(GENERIC * work, end - meter.work), smooth)
+        if problem.equations:
+            # Structure meets equations far more cheaply than solving does.
+            for lead in self._hopeful()[:2]:
+                survey.flood(lead.space.shape, min(CRISP * work / 2, end - meter.work), crisp)
         if shape := shapes.swept(problem):
-            survey.flood(shape, min(RARE * work, end - meter.work), rare=True)
+            survey.flood(shape, min(RARE * work, end - meter.work), partial(crisp, rare=True))
         mark = min(meter.work + LARGE * work / (3 if problem.equations else 1), end)
         while meter.within(mark) and (shape := next(self.large, None)):
             survey.sample(shape)
@@ -54,8 +59,7 @@ class Explorer:
             survey.generate(examples, HYPOTHESIS * work)
         while meter.within(end):
             # Mostly the most hopeful. Where every model is a case of equality, there is nothing to climb.
-            if leads := [lead for lead in survey.leads.values() if lead.hope > -np.inf]:
-                leads.sort(key=lambda lead: -lead.hope)
+            if leads := self._hopeful():
                 self._ascend(leads[int(len(leads) * self.trials.choices.random() ** 6)])
             else:
                 survey.visit(next(self.large, None) or next(self.small))
@@ -67,6 +71,10 @@ class Explorer:
                 batch.lead.evaluate(genes[:, None], solving=False)
             while self.meter.within(mark):
                 self._ascend(batch.lead)
+
+    def _hopeful(self) -> list[Lead]:
+        leads = [lead for lead in self.survey.leads.values() if lead.hope > -np.inf]
+        return sorted(leads, key=lambda lead: -lead.hope)
 
     def _ascend(self, lead: Lead) -> None:
         """A few generations more. A climb that ends well is carried up to a larger shape."""

@@ -1,9 +1,11 @@
 """Breadth: batches of new models in one shape after another."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from proofcheck.models.model import Array
 from proofcheck.search.doubt import wildness
@@ -40,7 +42,8 @@ class Survey:
 
     def glance(self, shape: Shape) -> None:
         """One batch of mostly plain models."""
-        wide = shape.width == 4 and shapes.swept(self.problem)
+        cheap = all(lead.bulk_batch >= 2 * WIDE_GLANCE for lead in self.leads.values() if lead.genome.size)
+        wide = shape.width == 4 and shapes.swept(self.problem) and cheap
         if batch := self.sample(shape, WIDE_GLANCE if wide else GLANCE):
             unmet = all(lead.fitness[0] < TIED for lead in self.leads.values())
             if unmet or batch.lead.genome.size <= FEW_GENES:
@@ -84,18 +87,17 @@ class Survey:
         self.trials.give_up(shape, failure)
         return None
 
-    def flood(self, shape: Shape, work: float, rare: bool = False) -> None:
-        """In bulk: generic models, which are the cheapest; or crisp ones with `rare` outcomes, to which no
-        slope leads.
-        """
+    def flood(self, shape: Shape, work: float, sampler: Callable[[Genome, Generator, int], Array]) -> None:
+        """One kind of model in bulk, for the counterexamples to which no slope leads."""
         mark = self.meter.work + work
-        if not (space := self.trials.space(shape)) or not space.genome.size or space.equations:
+        if not (space := self.trials.space(shape)) or not space.genome.size:
             return
-        lead, genome, rng = self._lead(space), space.genome, self.rng
+        lead = self._lead(space)
         with suppress(LimitError):
             while self.meter.within(mark):
-                count = min(lead.bulk_batch, 4 * lead.batch) if rare else lead.bulk_batch
-                lead.evaluate(crisp(genome, rng, count, rare) if rare else smooth(genome, rng, count), False)
+                # Generic models are the cheapest, and worth the largest batches.
+                count = lead.bulk_batch if sampler is smooth else min(lead.bulk_batch, 4 * lead.batch)
+                lead.evaluate(sampler(lead.genome, self.rng, count), solving=False)
                 self.leads[shape] = lead
 
     def generate(self, examples: int, work: float) -> None:

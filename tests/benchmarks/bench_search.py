@@ -22,6 +22,7 @@ from proofcheck.models.evaluator import quietly
 from proofcheck.notation import parse_claim
 from proofcheck.options import Options
 from proofcheck.search import Search
+from proofcheck.search.moves.sampling import smooth
 from proofcheck.search.spaces import shapes
 
 INFORMATION = """
@@ -118,7 +119,7 @@ def search_rates(text):
             search.finish()
         else:
             with quietly():
-                search.explorer.survey.flood(shapes.generic(search.problem), search.meter.total)
+                search.explorer.survey.flood(shapes.generic(search.problem), search.meter.total, smooth)
         rates.append(search.referee.records.models / (time.process_time() - start))
     return rates
 

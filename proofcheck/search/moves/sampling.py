@@ -74,6 +74,9 @@ def crisp(genome: Genome, rng: Generator, batch: int, rare: bool = False) -> Arr
                 some = genes[rows, :: 2 if table.size >= LARGE_TABLE else 6]
                 diagonal = _patterns(table.shape)[1][:, None] == 0
                 some[:] = values[(diagonal ^ (rng.random(some.shape[1]) < 0.5)) % len(values)]
+                # A Latin square, in which every row tells the columns apart.
+                ramp = _ramped(table._replace(along=""), genes[rows, :1], rng)[: table.shape[-1]]
+                genes[rows, 2::8] = ramp[np.indices(table.shape).sum(axis=0).ravel() % len(ramp)]
             if table.along == "values" or (table.along and table.size == table.shape[-1]):
                 genes[rows, ::2] = _ramped(table, genes[rows, ::2], rng)
         elif table.law < table.size:
@@ -145,9 +148,11 @@ def _patterns(shape: tuple[int, ...]) -> Array:
 
 
 def _deterministic(table: Table, rng: Generator, batch: int) -> Array:
-    """Channels that are functions: any, or the sum of their inputs, which is a copy or a parity."""
+    """Channels that are functions: any; the sum of their inputs, a copy or a parity; or whether two agree."""
     chosen = rng.integers(table.law, size=(table.size // table.law, 1, batch))
     chosen[:, 0, ::4] = np.indices(table.shape).sum(axis=0).reshape(-1, table.law)[:, :1] % table.law
+    if len(inputs := table.shape[:-1]) > 1 and table.shape[-1] == table.law:
+        chosen[:, 0, 2::8] = _patterns(inputs)[1][:, None] != 0
     return (chosen == np.arange(table.law)[:, None]).reshape(table.size, batch)  # type: ignore[no-any-return]
 
 

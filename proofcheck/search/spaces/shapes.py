@@ -58,9 +58,12 @@ def smallest(problem: Problem) -> list[Shape]:
 def small(problem: Problem, rng: Random) -> Iterator[Shape]:
     """Endless shapes of a few members each: sizes that are alike, in turn with every mixture of sizes."""
     mixtures = cycle(_mixtures(problem, rng))
-    levels, costly = cycle(_LEVELS), bool(problem.equations) or len(problem.sized) > 3
+    costly = bool(problem.equations) or len(problem.sized) > 3
+    levels = cycle([(3, 1), (3, 2), (4, 1), *_LEVELS] if costly else _LEVELS)
+    # The turns, of every six, that go to mixtures.
+    mixed = (0, 1, 2, 3, 4) if problem.equations else (0, 2, 4, 5) if costly else (2, 4)
     for turn, (form, outcomes) in enumerate(cycle(_PLANS)):
-        if len(problem.sized) > 1 and (turn % 6 < 5 if costly else turn % 5 in (2, 4)):
+        if len(problem.sized) > 1 and turn % 6 in mixed:
             sizes = next(mixtures)
         else:
             sets, integers = (size + rng.randint(0, turn // 30) for size in next(levels))
@@ -68,7 +71,7 @@ def small(problem: Problem, rng: Random) -> Iterator[Shape]:
             sizes = _sizes(problem, sets, integers if problem.sets else sets)
         if problem.wired and not outcomes and turn % 2 == 0 and turn:
             form, outcomes = "network", 2
-        if costly and problem.sets and (form != "network" or turn % 2 == 0):
+        if costly and problem.sets and (form != "network" or turn % 4 != 1):
             form, outcomes = "outcomes", 0
         wiring = rng.randrange(_WIRINGS) if turn > 1 and (problem.wired or rng.random() < 0.5) else 0
         yield fitted(problem, Shape(sizes, form, outcomes or max(sizes, default=4), wiring))
