@@ -171,7 +171,8 @@ def _rounds(outer: Reader, domain: Term, frame: Frame, rows: Sequence[Row]) -> t
 def _as_sums(outer: Reader, row: Row, domain: Term, index: Term) -> Iterator[tuple[Term, Term]]:
     """Terms that hold `row`, each beside a term that adds up to it over `domain`."""
     counters = {atom for each in outer.count(domain) for atom in factors(each)}
-    for atom, power in factors(row).items():
+    # Sorted, since a saved certificate names facts by their positions.
+    for atom, power in sorted(factors(row).items(), key=repr):
         if isinstance(atom, Term) and power > 0:
             rest = outer.term(times(row, [(atom, -1)]))
             if atom in counters:

@@ -76,4 +76,4 @@ class CopySearch:
             parts += [Alike(number, mask) for mask in sets if mask & copy.originals]
             parts.append(Apart(number, union(atoms) & older & ~copy.over))
         signed = (Column(part, by, combined((by, adder.part(part)[0]))) for part in parts for by in (1, -1))
-        return [*self.columns, *signed], Cube(set(atoms)).elementals(MAX_WORK) or []
+        return [*self.columns, *signed], Cube(set(atoms)).elementals() or []

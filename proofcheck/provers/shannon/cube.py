@@ -7,7 +7,7 @@ A set of subsets is held as one integer, with a bit for each.
 
 from collections.abc import Sequence
 from itertools import combinations
-from math import lcm
+from math import inf, lcm
 
 from proofcheck.kernel.shannon import Information
 from proofcheck.kernel.shannon.forms import Form, union
@@ -68,7 +68,7 @@ class Cube:
                 meeting[mask] = self._tight & union([subsets for atom, subsets in holding if atom & mask])
         return (meeting[a] & meeting[b] if b & ~a else meeting[a]) == meeting[a & b]
 
-    def elementals(self, limit: int) -> list[Information] | None:
+    def elementals(self, limit: float = inf) -> list[Information] | None:
         """Those that a proof could use, of the inequalities that imply all others; unless over `limit`."""
         if len(self.atoms) > MAX_ATOMS:
             return None

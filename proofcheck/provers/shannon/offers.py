@@ -16,7 +16,7 @@ from proofcheck.provers.shannon.program import Column
 FEW_ELEMENTALS = 400  # with no guessing first: a few milliseconds
 QUICK_ELEMENTALS = 1_900  # before the search has looked for a counterexample: 8 variables
 MAX_ROUND_ELEMENTALS = 12_000  # for a sum, which may be read in several ways: 10 variables
-MAX_ELEMENTALS = 70_000  # 12 variables: about a minute
+MAX_ELEMENTALS = 70_000  # 12 variables: 20 seconds and 100 MB
 MAX_GUESSES = 30_000  # a second
 MAX_GUESSED_SETS = 400  # whose pairs are gone through for informations
 MAX_WIDENINGS = 3  # of those sets, by the ones that may have cancelled
