@@ -12,7 +12,7 @@ from proofcheck.search.leads import KEPT, Lead, Observer
 from proofcheck.search.meter import DEFAULT_WORK
 from proofcheck.search.moves.climbing import NEAR_TIE, Climb
 from proofcheck.search.moves.resizing import resized
-from proofcheck.search.moves.sampling import crisp, smooth, structured
+from proofcheck.search.moves.sampling import crisp, linear, smooth, structured
 from proofcheck.search.scoring import TIED
 from proofcheck.search.spaces import shapes
 from proofcheck.search.spaces.shapes import Shape
@@ -22,7 +22,7 @@ from proofcheck.source import LimitError
 
 # Shares of a round. Climbing has the rest, which is less with equations, as each generation must solve them.
 SMALL, SMALL_WITH_EQUATIONS = 0.36, 0.55
-GENERIC, CRISP, RARE, LARGE, HYPOTHESIS = 0.04, 0.12, 0.16, 0.1, 0.04
+GENERIC, CRISP, SWEEP, LARGE, HYPOTHESIS = 0.04, 0.12, 0.16, 0.1, 0.04
 EXAMPLES = 4  # from Hypothesis in a round of the default length
 PRICES = (0.1, 0.3, 1, 3)  # of breaking an assumption, for the climbs that may
 STINT = 3  # generations of one climb before another may take over
@@ -51,7 +51,8 @@ class Explorer:
             for lead in self._hopeful()[:2]:
                 survey.flood(lead.space.shape, min(CRISP * work / 2, end - meter.work), crisp)
         if shape := shapes.swept(problem):
-            survey.flood(shape, min(RARE * work, end - meter.work), partial(crisp, rare=True))
+            sampler = linear if problem.wired else partial(crisp, rare=True)
+            survey.flood(shape, min(SWEEP * work, end - meter.work), sampler)
         mark = min(meter.work + LARGE * work / (3 if problem.equations else 1), end)
         while meter.within(mark) and (shape := next(self.large, None)):
             survey.sample(shape)

@@ -49,8 +49,14 @@ def test_contradictory_assumptions_admit_no_model(claim):
     assert not found.admitted and "contradict" in found.reason
 
 
+def test_a_linear_code_with_a_two_symbol_share_is_found():
+    qualified = "".join(f"assume H(S | {pair}) = 0;; " for pair in ("A,B", "B,C", "C,D"))
+    forbidden = "".join(f"assume I(S; {pair}) = 0;; " for pair in ("A,C", "A,D", "B,D"))
+    assert search(f"{qualified}{forbidden}H(B) + H(C) >= 4 H(S)", explain=False).refutation
+
+
 def test_nearly_all_hard_claims_are_refuted():
-    claims = claims_in(HERE)
+    claims = claims_in(HERE / "cases")
     missed = [claim.name for claim in claims if not findings(claim).refutation]
     assert len(claims) == 120
     assert len(missed) <= 8, missed  # about five, which vary with the seed

@@ -90,6 +90,13 @@ def crisp(genome: Genome, rng: Generator, batch: int, rare: bool = False) -> Arr
     return genome.tidy(genes)
 
 
+def linear(genome: Genome, rng: Generator, batch: int) -> Array:
+    """Linear codes alone, in a shape whose number of outcomes is a power."""
+    genes = crisp(genome, rng, batch)
+    _add_codes(genome, genes, rng)
+    return genome.tidy(genes)
+
+
 def smooth(genome: Genome, rng: Generator, batch: int) -> Array:
     """Generic tables, with no ties or zeros, at the least cost for each model."""
     genes = rng.random((genome.size, batch))
@@ -192,8 +199,8 @@ def _add_codes(genome: Genome, genes: Array, rng: Generator) -> None:
             continue
         count = table.size // len(vectors)
         maps = rng.integers(modulus, size=(2, count, vectors.shape[1], batch))
-        # In half of the models, some variables carry two symbols.
-        maps[1] *= rng.random((count, 1, batch)) < np.resize([0, 0.6], batch)
+        # In most models, some variables carry two symbols.
+        maps[1] *= rng.random((count, 1, batch)) < np.resize([0, 0.3, 0.3, 0.6], batch)
         first, second = (vectors.astype(float) @ maps) % modulus
         labels = (first + modulus * second).reshape(table.size, batch)
         genes[rows] = labels + max(table.low, 0) if table.high - table.low >= 1 else labels * table.high

@@ -113,7 +113,9 @@ def generic(problem: Problem) -> Shape:
 
 
 def swept(problem: Problem) -> Shape | None:
-    """For inequalities between the entropies of several variables: four outcomes, and room for a rare one."""
+    """For inequalities between the entropies of several variables: four outcomes and a rare one; or, as
+    that would break assumed independences, the eight of a linear code.
+    """
     randoms = sum(1 + len(each.indices) for each in problem.declarations.values() if each.kind == "random")
     if (
         randoms < 3
@@ -122,7 +124,7 @@ def swept(problem: Problem) -> Shape | None:
         or not problem.is_entropic(problem.statement)
     ):
         return None
-    return fitted(problem, Shape(_sizes(problem, 2, 2), "outcomes", 5))
+    return fitted(problem, Shape(_sizes(problem, 2, 2), "outcomes", 8 if problem.wired else 5))
 
 
 def smaller(problem: Problem, shape: Shape) -> list[Shape]:

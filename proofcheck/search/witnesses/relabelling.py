@@ -38,7 +38,7 @@ def _on_four_outcomes(three: Space, wanted: Wanted, trials: Trials) -> dict[str,
     genes = genes[:, wanted(space, genes) & (genes <= 1).all(axis=0)]
     # Fair bits have the most spread.
     spread = genes.reshape(len(genes) // 4, 4, genes.shape[1]).var(axis=1).sum(axis=0)
-    return _by_words(space, genes[:, np.argsort(-spread)[:MOST_TRIED]], wanted) if genes.size else {}
+    return _by_words(space, genes[:, spread == spread.max()][:, :MOST_TRIED], wanted) if genes.size else {}
 
 
 def _by_words(space: Space, genes: Array, wanted: Wanted) -> dict[str, Candidate]:
