@@ -35,6 +35,7 @@ class Declared(NamedTuple):
     value: Value
     declaration: Declaration | None = None  # a name for a set or a law is only an abbreviation
     assumptions: tuple[Statement, ...] = ()
+    sort: Sort | None = None  # of a definition or a draw, under its indices
 
 
 def written_indices(target: Expr) -> list[Expr]:
@@ -109,7 +110,8 @@ class _Declarer:
         [(outcome, domain)] = outcomes
         body = abstract(mass.term, *self._variables, outcome)
         value = self._family(Scalar, domain.sort, random=True)
-        return Declared(value, self._declaration("draw", domain=domain.term, body=body))
+        declaration = self._declaration("draw", domain=domain.term, body=body)
+        return Declared(value, declaration, sort=self._closed(domain.sort))
 
     def definition(self, kind: str, expr: Expr) -> Declared:
         value = self.scope.value(expr)
@@ -121,7 +123,8 @@ class _Declarer:
             return Declared(family(self.indices, lambda indices: self._expanded(expr, indices)))
         declaration = self._declaration("let", body=abstract(value.term, *self._variables))
         if kind != "distribution":
-            return Declared(self._family(Scalar, value.sort, random=value.term.random), declaration)
+            named = self._family(Scalar, value.sort, random=value.term.random)
+            return Declared(named, declaration, sort=self._closed(value.sort))
         self.scope.number(expr)
         last_bracket = self.line.target.indices if isinstance(self.line.target, Index) else ()
         outcomes = min(sum(map(self.line.is_counter, last_bracket)), len(self.line.premise.over))
@@ -133,6 +136,9 @@ class _Declarer:
         bound = zip(self.counters, indices, self.indices, strict=True)
         return self.outer.having({name: Scalar(i, domain.sort) for name, i, (_, domain) in bound}).value(expr)
 
+    def _closed(self, sort: Sort) -> Sort:
+        return sort.map(lambda term: abstract(term, *self._variables))
+
     @property
     def _variables(self) -> list[Term]:
         return [variable for variable, _ in self.indices]
@@ -140,10 +146,10 @@ class _Declarer:
     def _family(
         self, build: Callable[[Term, Sort], Value], sort: Sort, random: bool = False, outcomes: int = 0
     ) -> Value:
-        symbol, variables = Symbol(self.name, random), self._variables
+        symbol, closed_sort = Symbol(self.name, random), self._closed(sort)
 
         def member(indices: list[Term]) -> Value:
-            own = sort.map(lambda term: instantiate(abstract(term, *variables), *indices))
+            own = closed_sort.map(lambda term: instantiate(term, *indices))
             return build(Term("name", tuple(indices), symbol), own)
 
         return family(self.indices, member, outcomes)

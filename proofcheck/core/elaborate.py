@@ -106,25 +106,17 @@ class _Builder:
         self.assumptions: list[Statement] = []
 
     def add(self, items: list[Line | _Assumption]) -> None:
-        """Add one premise. Lines of a loop may name each other, so they are typed until nothing changes."""
+        """Add the lines of one premise."""
         lines = {}
         for line in items:
             if isinstance(line, Line):
                 name = self._reserve(line)
                 lines[name] = line
         looped = any(line.over for line in lines.values())
-        found: dict[str, Declared] = {}
-        for _ in range(len(lines) + 2 if looped else 1):
-            before = [each.declaration for each in found.values()]
-            for name, line in lines.items():
-                found[name] = declare(self.scope, line, name)
-                self._bind(line, name, found[name].value)
-            if before == [each.declaration for each in found.values()]:
-                break
-        for name, (_, declaration, assumptions) in found.items():
-            if declaration:
-                self.declarations[name] = declaration
-            self.assumptions += assumptions
+        for name, found in self._typed(lines, looped).items():
+            if found.declaration:
+                self.declarations[name] = found.declaration
+            self.assumptions += found.assumptions
         for name, line in lines.items():
             if looped and name in self.declarations:
                 self._check_order(line, self.declarations[name])
@@ -133,6 +125,19 @@ class _Builder:
                 self.assumptions += statements.assumptions(
                     self.scope, item.premise.condition, item.over, item.premise
                 )
+
+    def _typed(self, lines: dict[str, Line], looped: bool) -> dict[str, Declared]:
+        """Lines of a loop may name each other, so they are typed again until nothing changes."""
+        found: dict[str, Declared] = {}
+        # What is learnt of one line's kind, set or randomness reaches another in each pass.
+        for _ in range(3 * len(lines) + 1):
+            before = [(each.declaration, each.sort) for each in found.values()]
+            for name, line in lines.items():
+                found[name] = declare(self.scope, line, name)
+                self._bind(line, name, found[name].value)
+            if not looped or before == [(each.declaration, each.sort) for each in found.values()]:
+                return found
+        raise InputError("the values in this loop change their kind from round to round", line.target.span)
 
     def _reserve(self, line: Line) -> str:
         """The core name for a line's target. In a loop, it stands for anything until it is typed."""

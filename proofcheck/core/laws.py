@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from proofcheck.core.quantities import Variables, expectation
 from proofcheck.core.scope import Bound, Scope, mismatch
-from proofcheck.core.sorts import Domain, Family, Scalar, Value, family
+from proofcheck.core.sorts import Domain, Family, Scalar, Sort, Value, family
 from proofcheck.core.terms import ZERO, Term, abstract, conjunction, fresh, make
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Expr
@@ -16,7 +16,10 @@ def law(variables: Sequence[Scalar], given: Variables, event: Term) -> Value:
         hits = (make("eq", variable.term, value) for variable, value in zip(variables, outcome, strict=True))
         return Scalar(expectation(conjunction(*hits), given, event))
 
-    domains = [(fresh(), Domain(sort.within or make("support", term), sort)) for term, sort in variables]
+    def values(term: Term, sort: Sort) -> Domain:
+        return Domain(sort.within if sort.within and not sort.within.random else make("support", term), sort)
+
+    domains = [(fresh(), values(*variable)) for variable in variables]
     return family(domains, mass, len(domains))
 
 
@@ -44,7 +47,7 @@ def entries(exprs: Sequence[Expr], values: Sequence[Value]) -> tuple[Bound, list
             # Two laws on different sets of numbers: each has no mass outside its own.
             domain = Domain(make("union", *domains), domain.sort._replace(within=None))
             for events, each in zip(present, families, strict=True):
-                if each.domain.term.op != "support":
+                if each.unchecked or each.domain.term.op != "support":
                     events.append(make("in", variable, each.domain.term))
         variables.append((variable, domain))
         values = [each.member(variable) for each in families]

@@ -88,7 +88,7 @@ def _power(scope: Scope, call: Call) -> Value:
 def _absolute(scope: Scope, call: Call) -> Value:
     def absolute(value: Value) -> Value:
         if isinstance(value, Family):
-            return Family(value.domain, lambda index: absolute(value.member(index)))
+            return value._replace(member=lambda index: absolute(value.member(index)), outcomes=0)
         if isinstance(value, Domain) and value.finite:
             return Scalar(quantities.size(value.term))
         if isinstance(value, Domain) or not value.sort.fits(NUMBER):
@@ -246,13 +246,13 @@ def _law(scope: Scope, call: Call) -> Value:
 @_rule("bernoulli")
 def _bernoulli(scope: Scope, call: Call) -> Value:
     p = scope.number(call.args[0])
-    return Family(_numbers(quantities.BIT), lambda outcome: Scalar(quantities.bernoulli(p, outcome)), 1)
+    return Family(_numbers(quantities.BIT), lambda x: Scalar(quantities.bernoulli(p, x)), 1, unchecked=True)
 
 
 @_rule("uniform")
 def _uniform(scope: Scope, call: Call) -> Value:
     domain = scope.domain(call.args[0])
-    return Family(domain, lambda _: Scalar(div(ONE, quantities.size(domain.term))), 1)
+    return Family(domain, lambda _: Scalar(div(ONE, quantities.size(domain.term))), 1, unchecked=True)
 
 
 def _comprehension(call: Call) -> Comprehension:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from proofcheck.core.quantities import CONSTANTS
 from proofcheck.core.sorts import ANY, NUMBER, TUPLE, Domain, Family, Scalar, Sort, Value, describe, family
-from proofcheck.core.terms import Term, abstract, bind, fresh, make, num
+from proofcheck.core.terms import ERROR, Term, abstract, bind, fresh, make, num
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name, Number
 from proofcheck.source import InputError
@@ -127,10 +127,20 @@ class Scope:
         if isinstance(index, Family) or not index.sort.fits(value.domain.sort):
             raise mismatch(first, index, f"{value.domain.sort} as this index of {to_text(whole.base)}")
         if isinstance(index, Scalar):
-            return self._index(whole, value.at(index.term), rest)
+            return self._index(whole, _member(value, index), rest)
         if not index.finite:
             raise mismatch(first, index, "a range such as 1..n")
-        return _gathered(whole, Family(index, lambda i: self._index(whole, value.at(i), rest)))
+        return _gathered(
+            whole, Family(index, lambda i: self._index(whole, _member(value, Scalar(i, index.sort)), rest))
+        )
+
+
+def _member(value: Family, index: Scalar) -> Value:
+    member, domain = value.at(index.term), value.domain.term
+    inside = index.sort.within is domain or (domain.op == "set" and index.term in domain.args)
+    if value.unchecked and not inside and isinstance(member, Scalar):
+        return Scalar(make("if", make("in", index.term, domain), member.term, ERROR))
+    return member
 
 
 def _gathered(expr: Expr, value: Value) -> Scalar:

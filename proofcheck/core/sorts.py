@@ -56,6 +56,7 @@ class Family(NamedTuple):
     domain: Domain
     member: "Callable[[Term], Value]"
     outcomes: int = 0  # if this is a distribution, how many indices name an outcome
+    unchecked: bool = False  # whether `member` gives a value, wrongly, for an index outside the domain
 
     def at(self, index: Term) -> "Value":
         if not index.random:
@@ -70,7 +71,7 @@ Value = Scalar | Domain | Family
 def _mapped(value: Value, change: Callable[[Term], Term]) -> Value:
     if isinstance(value, Family):
         domain = Domain(change(value.domain.term), value.domain.sort.map(change))
-        return Family(domain, lambda index: _mapped(value.member(index), change), value.outcomes)
+        return value._replace(domain=domain, member=lambda index: _mapped(value.member(index), change))
     return type(value)(change(value.term), value.sort.map(change))
 
 

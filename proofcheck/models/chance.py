@@ -52,8 +52,10 @@ class Chance:
     def expect(self, body: Scalar, given: Value = (), event: Scalar = 1) -> Scalar:
         partition = self.partition(given)
         axes = partition.codes.axes
+        # If it is not known which outcomes go together, no class has a mean.
+        flaws = [self.algebra.flaws(given), self._flaw(given, event), self._flaw(event)]
         if event == 1 and not axes_of(body):
-            return self.algebra.strict(body, given)
+            return self.algebra.add([body, *flaws])
         joint = self.weights(tuple(sorted({*axes, *axes_of(body)})), event)
         result: Scalar = self._pooled(self._sum(joint, body, axes), partition)
         if axes or event != 1:
@@ -61,7 +63,7 @@ class Chance:
             ratio = self.algebra.apply("div", result, mass)
             # With no event, an impossible class is a null set of outcomes, where any value will do.
             result = ratio if event == 1 else self.algebra.choose(possible, ratio, self.algebra.void)
-        return self.algebra.add([result, self.algebra.flaws(given), self._flaw(event)])
+        return self.algebra.add([result, *flaws])
 
     def _divisor(self, partition: Partition, event: Scalar) -> tuple[Table, Scalar]:
         """Where each cell's class is possible together with an event, and its chance there, else 1."""

@@ -91,7 +91,7 @@ class Domains:
         match domain.op:
             case "name":
                 size = self.value(domain, env)
-                return [(0, size)] if isinstance(size, Table) else [(member, 1) for member in range(size)]
+                return self._range(0, algebra.add([size, -1]))
             case "set":
                 return [(self.value(member, env), 1) for member in domain.args]
             case "range":

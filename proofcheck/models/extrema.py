@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from proofcheck.core.terms import Term
+from proofcheck.core.terms import BINDERS, Term
 from proofcheck.models.domains import Domains, Env
 from proofcheck.models.tables import Scalar, Table
 from proofcheck.source import LimitError
@@ -31,7 +31,8 @@ def extremum(domains: Domains, least: bool, domain: Term, body: Term, env: Env) 
     ]
     if objective.is_bounded and curvature(body, 0) in (0, objective.direction):
         values = [objective.at(corner) for corner in corners]
-        if not algebra.flaws(tuple(values)):
+        # Only where it is finite is the body continuous up to an open end.
+        if objective.are_finite(values):
             return objective.finish(objective.best(corners, values)[1])
     grid = GRID if len(objective.arguments) == 1 else 2
     points = [*corners, *([Fraction(k, grid)] * len(objective.arguments) for k in range(1, grid))]
@@ -57,7 +58,7 @@ def curvature(term: Term, variable: int) -> int | None:
         return None if len(kinds) > 1 else kinds.pop() if kinds else 0
     if term.op == "sum":
         return None if args[0].loose >> variable & 1 else curvature(args[1], variable + 1)
-    if len(varying) > 1 or (term.op != "mul" and varying[0] is not args[0]):
+    if term.op in BINDERS or len(varying) > 1 or (term.op != "mul" and varying[0] is not args[0]):
         return None
     inner = curvature(varying[0], variable)
     if term.op == "call":
@@ -85,10 +86,14 @@ class _Objective:
         self.width = self.algebra.add([self.high, self.algebra.mul([-1, self.low])])
         self.infinity = self.algebra.constant("infinity")
         self.nothing = self.algebra.mul([-1, self.infinity])
-        self.finite = [
-            self.algebra.less(self.algebra.apply("abs", end), self.infinity) for end in (self.low, self.high)
-        ]
-        self.is_bounded = self.algebra.certain(self.algebra.both(self.finite)).data.all()
+        self.finite = self._is_finite(self.low), self._is_finite(self.high)
+        self.is_bounded = self.are_finite([self.low, self.high])
+
+    def _is_finite(self, value: Scalar) -> Scalar:
+        return self.algebra.less(self.algebra.apply("abs", value), self.infinity)
+
+    def are_finite(self, values: Sequence[Scalar]) -> bool:
+        return bool(self.algebra.certain(self.algebra.both([*map(self._is_finite, values)])).data.all())
 
     def place(self, u: Scalar) -> Scalar:
         """From [0, 1] onto the interval, increasing. An infinite end is undefined."""

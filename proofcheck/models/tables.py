@@ -196,6 +196,9 @@ class Algebra:
     def equal(self, a: Value, b: Value) -> Scalar:
         if not isinstance(a, tuple) and not isinstance(b, tuple):
             return self.strict(self._compare(a, b, equal=True), a, b)
+        if isinstance(a, tuple) and isinstance(b, tuple) and _nesting(a) == _nesting(b):
+            return self.both([self.equal(x, y) for x, y in zip(a, b, strict=True)])
+        # Tuples that are bracketed differently, such as (X[1..2], Y) and (a, b, c), compare as lists.
         left, right = scalars(a), scalars(b)
         if len(left) != len(right):
             return self.strict(0, a, b)
@@ -284,6 +287,10 @@ class Algebra:
         for event, value in reversed(branches):
             result = self.choose(event, value, result)  # type: ignore[arg-type]
         return result  # type: ignore[no-any-return]
+
+
+def _nesting(parts: tuple[Any, ...]) -> list[bool]:
+    return [isinstance(part, tuple) for part in parts]
 
 
 def _is_integral(value: Scalar) -> bool:
