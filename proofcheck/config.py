@@ -78,7 +78,7 @@ def _config(table: dict[str, Any], source: Source) -> Config:
             raise InputError(f"`{key}` must be a string or a list of strings", place(key))
         return tuple(map(str, values))
 
-    for key in table.keys() - set(_KEYS):
+    for key in sorted(table.keys() - set(_KEYS)):
         hint = next((f"did you mean `{near}`?" for near in get_close_matches(key, _KEYS, 1)), "")
         raise InputError(f"unknown key `{key}`: {hint or 'the keys are ' + ', '.join(_KEYS)}", place(key))
     symbols = table.get("symbols", {})

@@ -35,16 +35,23 @@ def _declared(claim: Claim, *kinds: str) -> Iterator[tuple[Name | Index, Declare
 def letters(claim: Claim) -> set[str]:
     """The random variables of a claim, or else its other letters, as the text writes them."""
     found = [*_declared(claim, "random")] or [*_declared(claim, "real", "distribution")]
-    return {root(target).name.partition("_")[0].rstrip("0") for target, _ in found}
+    return {_letter(root(target).name) for target, _ in found}
 
 
 def has_variables(claim: Claim) -> bool:
     return any(isinstance(p, Draw) for p in claim.premises) or any(_declared(claim, "random", "distribution"))
 
 
-def has_hypothesis(claim: Claim) -> bool:
-    """Whether the text has said how the variables depend on each other, and so has not left that unsaid."""
-    return any(is_call(node, "independent", "->") for premise in claim.premises for node in walk(premise))
+def constrained(claim: Claim) -> set[str]:
+    """The variables of which the text has said how they depend on others, and so has not left that unsaid."""
+    found = [
+        node for premise in claim.premises for node in walk(premise) if is_call(node, "independent", "->")
+    ]
+    return {_letter(each.name) for node in found for each in walk(node) if isinstance(each, Name)}
+
+
+def _letter(name: str) -> str:
+    return name.partition("_")[0].rstrip("0")
 
 
 def _assuming(claim: Claim, assumptions: Sequence[Premise]) -> Claim:

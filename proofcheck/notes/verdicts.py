@@ -136,7 +136,8 @@ def _failure(trial: Trial, reading: Reading) -> _Outcome:
     is_told = rescues.letters(claim) <= {
         *passage.introduced,
         *passage.help.declared,
-    } or rescues.has_hypothesis(claim)
+        *rescues.constrained(claim),
+    }
     trusted = passage.general or (grade is None and (is_told or spells_out(trial.link)))
     if (
         excuse := reasons[0]
@@ -149,7 +150,9 @@ def _failure(trial: Trial, reading: Reading) -> _Outcome:
     if not true_if and (not trusted or grade == Grade.SERIOUS):
         true_if = rescues.hypotheses(claim, trial.holds)
     if not true_if and grade != Grade.SERIOUS:
-        return _Outcome(_noted(result, reading.partial), claim, needs_repair=passage.crowded and not trusted)
+        return _Outcome(
+            _noted(result, reading.partial), claim, needs_repair=passage.crowded and not (trusted or is_told)
+        )
     if passage.role == Role.CITED:
         return _skipped("it is not true in general, and is taken as known", result.reading)
     result = replace(result, verdict=Verdict.CONDITIONAL, true_if=tuple(true_if) or result.true_if)

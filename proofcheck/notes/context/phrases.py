@@ -128,7 +128,7 @@ _phrase(r"pairwise independent", _all("pairwise independent"))
 _phrase(r"(?:mutually |jointly |statistically |stochastically )?independent(?:ly)?", _all("independent"))
 _phrase(r"(?:pairwise )?uncorrelated", _all("uncorrelated"))
 _phrase(
-    rf"(?:with |has |have )?the same {_LAW} as <one>|distributed (?:as|like) <one>",
+    rf"(?:with |has |have )?the same {_LAW} as <one>|distributed (?:as|like) <one>|a copy of <one>",
     lambda subject, *other: [call("same law", call(",", subject, *other))],
 )
 _phrase(rf"identically distributed|(?:the same|a common) {_LAW}(?! \$)", _all("same law"))

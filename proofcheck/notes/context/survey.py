@@ -246,6 +246,7 @@ class Survey:
                 links[0].relation == "=" and is_symbol(links[0].left) and not memory.is_defined(links[0].left)
             ):
                 role = Role.GIVEN if len(links) == 1 and head(links[0].left).sub else role  # a recurrence
+            role = Role.GIVEN if any(link.relation == "assigns" for link in links) else role
             if memory.lasting.kind == "definition" and links and not roles.spells_out(links[0], loosely=True):
                 role = Role.GIVEN
             if any(link.relation in _CHECKED for link in links):

@@ -35,7 +35,8 @@ HARMLESS = _words("""
     bayes fano pinsker hoeffding chernoff cauchy schwarz hellinger renyi linearity law laws symmetry
     expanding rearranging combining applying summing conditioning averaging multiplying dividing adding
     subtracting writing together particular case choice whatsoever whatever distributed taken drawn chosen
-    considering latent hidden predicted prediction approximate approximating variational empirical candidate
+    considering distinct said latent hidden predicted prediction approximate approximating variational
+    empirical candidate
 """)
 # Words that say that a passage is about something particular, which may make a false step true.
 PARTICULAR = re.compile(
@@ -48,7 +49,8 @@ PARTICULAR = re.compile(
     r"|recursi\w+"
 )
 CONTINUOUS = re.compile(
-    r"quantum|gaussian|normal(?:ly)?|densit(?:y|ies)|pdfs?|differential|poisson|exponential(?:ly)? distributed"
+    r"quantum|gaussian|normal(?:ly)?|densit(?:y|ies)|pdfs?|differential|poisson"
+    r"|exponential(?:ly)? distributed"
     r"|geometric(?:ally)? distributed|continuous(?! function| map| and| on)"
 )
 # The sentence does not assert its formulas as they stand.

@@ -23,9 +23,10 @@ RELATIONS = _table(
         "~": r"\sim ∼",
         "->": r"\to \rightarrow \longrightarrow \leftrightarrow \longleftrightarrow \xrightarrow \multimap "
         r"\markov → ↔ ⟶",
+        "assigns": r"\mapsto \gets \leftarrow",
         "perp": r"\perp \bot \Perp \upmodels \independent \ci ⊥ ⫫ ⟂",
         "roughly": r"\approx \simeq \asymp \propto \lesssim \gtrsim \ll \gg \cong \lessapprox \gtrapprox "
-        r"\prec \preceq \succ \succeq \supset \supseteq \mapsto \gets \leftarrow \nleq \ngeq \uparrow "
+        r"\prec \preceq \succ \succeq \supset \supseteq \nleq \ngeq \uparrow "
         r"\downarrow \lessgtr \gtrless ≈ ∝",
     }
 )

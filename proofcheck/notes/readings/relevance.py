@@ -68,6 +68,7 @@ def basic(facts: Iterable[Expr]) -> list[Expr]:
             and (is_call(body := parts(fact, "defines")[1], "{}") or "support" in names(body))
         )
         or is_call(fact, "subset")
+        or (is_call(fact, "in") and parts(fact, "in")[-1] == Name("G"))
         or (isinstance(fact, Call) and fact.operator in ("<", "<=", ">", ">=", "in") and _is_bound(fact))
     ]
 

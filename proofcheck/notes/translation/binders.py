@@ -157,8 +157,8 @@ def _subscript(
     lows, highs = (b.low for b in bounds.values()), (b.high for b in bounds.values())
     shared = _Bounds(next(filter(None, lows), None), next(filter(None, highs), None))
     for name, found in bounds.items():
-        low, high = found.low or shared.low, found.high or (sup and (sup, False)) or shared.high
-        bounds[name] = found if found.domain else _Bounds(low, high)
+        ceiling = found.high or ((sup, False) if sup else shared.high)
+        bounds[name] = found if found.domain else _Bounds(found.low or shared.low, ceiling)
     return bounds, conditions
 
 

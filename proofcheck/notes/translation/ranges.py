@@ -89,6 +89,12 @@ class Ranges:
                 t.quantified()
                 if name not in COUNTERS and not (isinstance(domain, Name) and domain.name in t.subsets):
                     self._within(binding.key, domain)
+            elif (
+                isinstance(member, Name)
+                and name not in {*self._ledger.symbols, *t.letters.random, *t.letters.definitions}
+                and sets.is_named(t, domain)
+            ):
+                continue  # the step has it only as the counter of a sum, or not at all
             elif "function" in t.letters.kinds[name] and not is_call(member, "apply"):
                 continue
             else:
