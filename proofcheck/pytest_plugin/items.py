@@ -3,6 +3,7 @@
 import sys
 import zlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -99,8 +100,17 @@ def _check_claim(claim: Claim, options: Options) -> ClaimResult:
     from proofcheck.checker import check_claim
     from proofcheck.teaching.repairs import with_repairs
 
-    result = check_claim(claim, options)
-    return result if result.ok else with_repairs(claim, result, options)
+    # A test that passes shows nothing, so nothing is shrunk or described for it.
+    quick = check_claim(claim, replace(options, explain=False))
+    if quick.ok:
+        return quick
+    # A small profile saves time; it does not fail an `expect` that the default effort meets.
+    result = check_claim(claim, replace(options, effort=max(options.effort, 1)))
+    lost = any(
+        old.counterexample and not new.counterexample
+        for old, new in zip(quick.steps, result.steps, strict=True)
+    )
+    return result if result.ok and not lost else with_repairs(claim, quick if lost else result, options)
 
 
 def _unreadable(error: InputError) -> tuple[str, Span, Check]:
