@@ -68,10 +68,9 @@ def test_macros_of_a_notebook_cell_hold_in_the_next(verdicts):
 BOOK = {
     "main.tex": document(r"\input{parts/one} \include{parts/two}", r"\usepackage{mine}"),
     "mine.sty": r"\newcommand{\ent}{H}",
-    "parts/one.tex": r"\begin{definition} $G(X) := 2\ent(X)$ \end{definition} $\ent(X) \ge 0$",
-    "parts/two.tex": "\n" + r"$G(Y) \ge \ent(Y)$".replace("G", "J"),
+    "parts/one.tex": r"\begin{definition} $J(X) := 2\ent(X)$ \end{definition} $\ent(X) \ge 0$",
+    "parts/two.tex": "\n" + r"$J(Y) \ge \ent(Y)$",
 }
-BOOK["parts/one.tex"] = BOOK["parts/one.tex"].replace("G", "J")
 
 
 def test_a_main_file_brings_its_parts(steps):

@@ -188,7 +188,9 @@ _phrase(
 )
 _phrase(
     r"(?:takes?|taking|with|has) (?:on )?(?:the |possible )*(?:values|outcomes) <list>",
-    lambda subject, values: [call("in", subject, call("{}", values))],
+    lambda subject, values: [
+        call("in", subject, values if head(values).name[:3] == "cal" else call("{}", values))
+    ],
 )
 _phrase(r"(?:summing|sums?|adds? up|adding up) to (?:one|\$\d+)", _total)
 _phrase(r"(?:mutually exclusive|(?:pairwise |mutually )?disjoint)", _all("disjoint"))

@@ -157,4 +157,8 @@ def _unexplained(
             continue
         elif kind not in ("random", "let") and one_sided and name.partition("_")[0] not in told - {"p", "P"}:
             found.add(name)
-    return tuple(sorted(found - told))
+    # Numbers that nothing ties together, some on each side, can only be particular ones: `2^C = 2^A + 2^B`.
+    tied = mentioned(*(premise for premise in claim.premises if isinstance(premise, Assume)))
+    numbers = {name for name in in_step - tied if symbols[name].kind == "real" and not symbols[name].arity}
+    apart = numbers & (left ^ right) if numbers & (left - right) and numbers & (right - left) else set()
+    return tuple(sorted(found - told) or sorted(apart))

@@ -136,7 +136,7 @@ class Letters:
         )
 
     def _distributions(self) -> set[str]:
-        found = self._of_kind("distribution", "weights") - {""}
+        found = self._of_kind("distribution", "weights") - self._of_kind("random") - {""}
         for each in self._calls:
             (name, sub, _), inside = applied(each), each.args[1]
             is_function = self.kinds[name] & _CURVATURES or (name in self.definitions and not sub)

@@ -69,7 +69,8 @@ def translated(t: "Translator", shape: Call) -> Expr:
             return _expectation(t, applied(shape).sub or ONE, inside)
         case "Var" | "Cov" if applied(shape).sub:
             raise Unreadable(f"the subscript of {kind} is not understood")
-    if not t.letters.is_random(first) and free_names(first) & t.letters.values - t.bound.keys():
+    is_random = t.letters.is_random(first) or t.helped.is_about(first)
+    if not is_random and free_names(first) & t.letters.values - t.bound.keys():
         raise Unreadable("it averages over a letter that is a value elsewhere in it")
     arguments = parts(first, ",", ";") if kind == "Cov" else (first,)
     return Call(kind, tuple(map(t.number, arguments)), tuple(t.given(inside)))
