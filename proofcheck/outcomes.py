@@ -34,11 +34,10 @@ def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> St
         true_if = shannon.missing_assumptions(goal) if options.explain else ()
         return replace(result, counterexample=witness, true_if=true_if)
     if findings and options.explain:
-        result = replace(
-            result, undefined=findings.undefined and example(goal, findings.undefined, undefined=True)
-        )
+        if findings.undefined:
+            result = replace(result, undefined=example(goal, findings.undefined, undefined=True))
         if result.verdict == Verdict.TESTED:
-            tightest = findings.tightest and example(goal, findings.tightest)
+            tightest = example(goal, findings.tightest) if findings.tightest else None
             result = replace(result, tightest=tightest, notes=_remarks(goal, options))
     return result
 

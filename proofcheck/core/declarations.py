@@ -128,6 +128,10 @@ class _Declarer:
         self.scope.number(expr)
         last_bracket = self.line.target.indices if isinstance(self.line.target, Index) else ()
         outcomes = min(sum(map(self.line.is_counter, last_bracket)), len(self.line.premise.over))
+        if sorted(self.rounds[-outcomes:]) != list(range(len(self.rounds)))[-outcomes:] and (
+            outcomes == len(self.line.premise.over)
+        ):
+            raise InputError("expected the outcomes as a distribution's last indices", self.line.target.span)
         mass = Term("name", declaration.member.args, Symbol(self.name, value.term.random))
         facts = tuple(mass_function(mass, declaration.indices, outcomes, self.line.premise))
         return Declared(self._family(Scalar, NUMBER, value.term.random, outcomes), declaration, facts)

@@ -60,6 +60,11 @@ def _rule(names: str, least: int = 1, most: int | None = 1, *, bar: bool = False
 def condition(scope: Scope, call: Call) -> tuple[Variables, Term]:
     """The variables and the event after the bar."""
     given = [scope.variable(expr) for expr in call.given]
+    for expr, (_, sort) in zip(call.given, given, strict=True):
+        if call.operator in ("H", "I") and sort.kind == "event" and isinstance(expr, Name | Index):
+            name = to_text(expr)
+            message = f"{name} is an event: write ind({name}) for the variable, or ind({name}) = 1"
+            raise InputError(message, expr.span)
     variables = tuple([term for term, sort in given if sort.kind != "event"])
     return variables, conjunction(*[term for term, sort in given if sort.kind == "event"])
 

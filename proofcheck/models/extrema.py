@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from proofcheck.core.terms import BINDERS, Term
+from proofcheck.core.terms import AVERAGES, BINDERS, Term, subterms
 from proofcheck.models.domains import Domains, Env
 from proofcheck.models.tables import Scalar, Table
 from proofcheck.source import LimitError
@@ -24,6 +24,8 @@ EXACT_HALVINGS = 6
 
 
 def extremum(domains: Domains, least: bool, domain: Term, body: Term, env: Env) -> Scalar:
+    if domain.random:
+        _refuse_averages(body)
     objective = _Objective(domains, domain, body, env, -1 if least else 1)
     algebra = domains.algebra
     corners = [
@@ -34,6 +36,8 @@ def extremum(domains: Domains, least: bool, domain: Term, body: Term, env: Env) 
         # Only where it is finite is the body continuous up to an open end.
         if objective.are_finite(values):
             return objective.finish(objective.best(corners, values)[1])
+    if body.random:
+        _refuse_averages(body)
     grid = GRID if len(objective.arguments) == 1 else 2
     points = [*corners, *([Fraction(k, grid)] * len(objective.arguments) for k in range(1, grid))]
     point, value = objective.best(points, [objective.attained(point) for point in points])
@@ -45,6 +49,12 @@ def extremum(domains: Domains, least: bool, domain: Term, body: Term, env: Env) 
             for _ in range(min(len(point), 2)):
                 point, value = objective.climb(point, value, step)
     return objective.finish(objective.certified(value) if algebra.numbers.exact else value)
+
+
+def _refuse_averages(body: Term) -> None:
+    """An average would capture a point that varies with the outcome."""
+    if any(part.op in AVERAGES and part.loose for part in subterms(body)):
+        raise LimitError("a sup or inf is taken outcome by outcome, with its variable inside an average")
 
 
 def curvature(term: Term, variable: int) -> int | None:

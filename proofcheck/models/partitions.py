@@ -91,4 +91,4 @@ class Partitions:
 def _first(same: Array) -> Array:
     """For each cell, the first that equals it, from booleans of shape (cells, cells, batch)."""
     countdown = np.arange(len(same), 0, -1, dtype=np.uint8)[:, None, None]
-    return np.subtract(len(same), (same * countdown).max(0), dtype=np.intp)
+    return np.asarray(np.subtract(len(same), (same * countdown).max(0), dtype=np.intp))

@@ -248,7 +248,7 @@ def floor(x: Exact) -> fmpq:
     enclosure = ball(x, PRECISIONS[-1])
     if enclosure.rad() < 0.25:
         with ctx.workprec(PRECISIONS[-1]):
-            nearest = int((enclosure.mid() + 0.5).floor().unique_fmpz())
+            nearest = int((enclosure.mid() + 0.5).floor().unique_fmpz() or 0)
         guess = fmpq(nearest - (sign(x - nearest) < 0))
         if sign(x - guess) >= 0 > sign(x - guess - 1):
             return guess

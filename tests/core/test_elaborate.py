@@ -51,6 +51,8 @@ def test_undeclared_names_are_typed_by_their_use(text, inferred):
         ("for t in 1..3:\n  let x = t\nx = 0", "x", "x\\[t\\]"),
         ("set S, T ;; real M[i,j] for i in S, j in T ;; trace(M) = 0", "M", "square"),
         ("sum(x for x in [0, 1]) = 0", "[0, 1]", "infinite"),
+        ("random X, Y ;; let Err = (X != Y) ;; H(X | Err, Y) >= 0", "Err", "is an event"),
+        ("set S\nfor t in 1..2:\n  distribution R[x,t] = 1 for x in S\n0 = 0", "R[x,t]", "last indices"),
         ("base 1 ;; log(2) = 1", "1", "above 1"),
     ],
 )

@@ -5,7 +5,7 @@ from functools import partial
 
 from proofcheck.core import quantities
 from proofcheck.core.goals import Context, Declaration, Goal, Relation, Statement
-from proofcheck.core.terms import TRUE, ZERO, Term, bound, make
+from proofcheck.core.terms import TRUE, ZERO, Term, abstract, bound, fresh, instantiate, make
 from proofcheck.kernel.derivation.definedness import Need
 from proofcheck.kernel.derivation.formulas import every, implies, is_finite, marks, size, whole
 from proofcheck.kernel.derivation.total import Translation
@@ -38,10 +38,17 @@ def instance(world: World, theorem: Goal, bindings: Mapping[str, Term], given: G
             world.cited_assumptions.add(world.context.assumptions.index(statement))
             continue
         if statement.relation == "independent":
-            dependence = quantities.dependence(statement.lhs, (statement.rhs,), TRUE)
-            statement = Statement("=", dependence, ZERO, statement.over)
+            statement = _as_equation(statement)
         conditions.append(translation.assumption(statement, Need.SUFFICIENT))
     return implies(every(*conditions), translation.theorem(theorem.statement))
+
+
+def _as_equation(independence: Statement) -> Statement:
+    """Its indices are set loose meanwhile, or the binders of its members would capture them."""
+    indices = [fresh() for _ in independence.over]
+    members, given = (instantiate(side, *indices) for side in (independence.lhs, independence.rhs))
+    dependence = quantities.dependence(members, (given,), TRUE)
+    return Statement("=", abstract(dependence, *indices), ZERO, independence.over)
 
 
 def _names(*terms: Term | None) -> set[str]:

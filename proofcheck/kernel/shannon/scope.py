@@ -164,6 +164,8 @@ class Scope:
         return self._values[term]
 
     def within(self, term: Term, domain: Term) -> bool:
+        if domain.random:
+            return False  # even its own members lie in it only on some outcomes
         values = self.values(term)
         while values is not None and values is not domain and values.op == "filter":
             values = values.args[0]
