@@ -20,7 +20,7 @@ from proofcheck.notes.readings.reading import Reading
 from proofcheck.notes.trial import StepChecker, Trial
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, StepResult, Verdict
-from proofcheck.source import InputError
+from proofcheck.source import InputError, LimitError
 
 EFFORT = 0.25  # of the usual search: slips have small counterexamples, and a chapter has hundreds of steps
 
@@ -94,7 +94,9 @@ def _mended(outcomes: list[_Outcome], position: int, mend: Mender, options: Opti
             if elaborate(replace(claim, steps=steps)).premises == elaborate(claim).premises:
                 claim, index = replace(claim, steps=steps), index + before
                 results.insert(0 if before else len(results), other.result)
-    return mend(claim, ClaimResult(claim.name, tuple(results), in_notes=True), options).steps[index]
+    with suppress(LimitError):  # a step that is too large to mend still has its verdict
+        return mend(claim, ClaimResult(claim.name, tuple(results), in_notes=True), options).steps[index]
+    return own.result
 
 
 def _hesitation(passage: Passage, outcome: _Outcome, chain: list[_Outcome]) -> str:
