@@ -21,6 +21,7 @@ from proofcheck.notation.tree import (
 from proofcheck.notes.formulas.shapes import ONE, TWO, ZERO, call, is_call
 
 MAX_HYPOTHESES = 24  # tried on one step, the most usual first
+MAX_VARIABLES = 6  # among which hypotheses are tried: each failed try describes their whole joint law
 
 Holds = Callable[[Claim], bool]
 _REVERSED = {"<=": ">=", "<": ">=", ">=": "<=", ">": "<="}
@@ -36,6 +37,11 @@ def letters(claim: Claim) -> set[str]:
     """The random variables of a claim, or else its other letters, as the text writes them."""
     found = [*_declared(claim, "random")] or [*_declared(claim, "real", "distribution")]
     return {_letter(root(target).name) for target, _ in found}
+
+
+def is_large(claim: Claim) -> bool:
+    draws = sum(isinstance(premise, Draw) for premise in claim.premises)
+    return draws + len([*_declared(claim, "random")]) > MAX_VARIABLES
 
 
 def has_variables(claim: Claim) -> bool:

@@ -147,6 +147,8 @@ def _failure(trial: Trial, reading: Reading) -> _Outcome:
         else _excuse(trial, reading, trusted and grade != Grade.SERIOUS, grade == Grade.SERIOUS)
     ):
         return _skipped(excuse, to_text(claim.steps[0].formula))
+    if rescues.is_large(claim) and (not trusted or grade == Grade.SERIOUS):
+        return _skipped("it is false as read, but has too many variables to seek a missing hypothesis")
     result = trial.check(claim, explain=True)
     true_if = trial.true_if or rescues.ranges(claim, reading.unbounded, trial.holds, trusted)
     if not true_if and (not trusted or grade == Grade.SERIOUS):
