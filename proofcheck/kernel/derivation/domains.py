@@ -70,7 +70,9 @@ def are_members(scope: "Scope", values: tuple[Term, ...], nested: tuple[Term, ..
 
 
 def is_member(scope: "Scope", value: Term, domain: Term) -> bool:
-    return domain is REALS or scope.expand(make("in", value, domain)) == constant(1)
+    # Between ranges it is often plain without the hypotheses, whose instances would ask this very question.
+    scopes = (scope.world.bare, scope) if domain.op == "range" else (scope,)
+    return domain is REALS or any(each.expand(make("in", value, domain)) == constant(1) for each in scopes)
 
 
 def membership(scope: "Scope", value: Term, domain: Term) -> Poly:
