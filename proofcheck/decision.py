@@ -132,7 +132,9 @@ def _search(goal: Goal, options: Options, share: float) -> "Search":
 
 
 def _attempts(goal: Goal, hints: Hints, options: Options) -> Iterator[Attempt]:
-    yield Attempt(shannon.prove(goal, deep=True, seconds=options.budget), shannon.explain)
+    yield Attempt(
+        shannon.prove(goal, deep=True, seconds=options.budget, share=options.effort), shannon.explain
+    )
 
     from proofcheck.provers import derivation
 

@@ -30,7 +30,7 @@ def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> St
     from proofcheck.search.examples import example
 
     if refutation := decision.refutation:
-        witness = example(goal, refutation.model, inspection=refutation.inspection)
+        witness = example(goal, refutation.model, inspection=refutation.inspection, table=options.explain)
         true_if = shannon.missing_assumptions(goal) if options.explain else ()
         return replace(result, counterexample=witness, true_if=true_if)
     if findings and options.explain:
@@ -73,4 +73,6 @@ def _reason_notes(reason: str, theorem: Theorem) -> tuple[str, ...]:
 def _remarks(goal: Goal, options: Options) -> tuple[str, ...]:
     from proofcheck.provers.tables import exact_note
 
-    return tuple(filter(None, [shannon.remark(goal, options.budget), exact_note(goal, options.effort)]))
+    return tuple(
+        filter(None, [shannon.remark(goal, options.budget, options.effort), exact_note(goal, options.effort)])
+    )

@@ -23,7 +23,11 @@ MOST_ROWS_WITH_DRAWS = 16  # draws follow from the rest, so they are shown only 
 
 
 def example(
-    goal: Goal, model: Model, undefined: bool = False, inspection: Inspection | None = None
+    goal: Goal,
+    model: Model,
+    undefined: bool = False,
+    inspection: Inspection | None = None,
+    table: bool = True,
 ) -> Example:
     """The sides are taken where the goal fails or comes closest to it, or else where one is `undefined`."""
     evaluator, points = inspection or inspect(goal, model)
@@ -31,7 +35,7 @@ def example(
     point = max(
         points, key=lambda each: (each.defined != undefined, each.violates(relation), _nearness(each))
     )
-    keys, law = _joint(goal, evaluator)
+    keys, law = _joint(goal, evaluator) if table else ([], {})
     names = tuple(map(_name, keys))
     return Example(
         sizes={_size_name(goal, key): size for key, size in model.sizes.items()},

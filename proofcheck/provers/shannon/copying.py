@@ -9,6 +9,7 @@ from proofcheck.kernel.shannon import Adder, Alike, Apart, Copy, Information, Pa
 from proofcheck.kernel.shannon.forms import Form, Row, combined, union
 from proofcheck.kernel.shannon.problem import Problem
 from proofcheck.provers.shannon.cube import Cube
+from proofcheck.provers.shannon.offers import Effort
 from proofcheck.provers.shannon.program import Column, Program
 
 MAX_ATOMS = 8  # with the copies: a linear program then takes a tenth of a second
@@ -19,8 +20,8 @@ Copies = tuple[Copy, ...]
 
 
 class CopySearch:
-    def __init__(self, problem: Problem, target: Form, columns: Sequence[Column], deadline: float) -> None:
-        self.problem, self.target, self.columns, self.deadline = problem, target, columns, deadline
+    def __init__(self, problem: Problem, target: Form, columns: Sequence[Column], effort: Effort) -> None:
+        self.problem, self.target, self.columns, self.effort = problem, target, columns, effort
         forms = [target, *(column.form for column in columns)]
         self.atoms = Cube({row for form in forms for row in form if isinstance(row, int)}).atoms
         self.work = 0
@@ -33,7 +34,7 @@ class CopySearch:
         while pending:
             shortfall, _, copies, entropies = heapq.heappop(pending)
             for copy in self._promising(copies, entropies):
-                if self.work > MAX_WORK or monotonic() > self.deadline:
+                if self.work > MAX_WORK * self.effort.share or monotonic() > self.effort.deadline:
                     return None
                 more = (*copies, copy)
                 if (found := self._shortfall(more)) and found[0] < shortfall - TOLERANCE:

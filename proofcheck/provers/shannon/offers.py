@@ -25,6 +25,7 @@ MAX_WIDENINGS = 3  # of those sets, by the ones that may have cancelled
 class Effort(NamedTuple):
     deep: bool = False
     deadline: float = inf  # by `time.monotonic`
+    share: float = 1.0  # of the usual work on the copy lemma
 
 
 class Offer(NamedTuple):

@@ -28,20 +28,20 @@ class Attempt(NamedTuple):
     violation: tuple[Problem, int] | None = None  # variables that violate it by sharing a fair bit
 
 
-def prove(goal: Goal, deep: bool = False, seconds: float | None = None) -> Shannon | None:
+def prove(goal: Goal, deep: bool = False, seconds: float | None = None, share: float = 1.0) -> Shannon | None:
     """In milliseconds; or, if `deep`, for every goal of Shannon type within the limits, and some others."""
-    return _attempt(goal, deep, seconds).certificate
+    return _attempt(goal, deep, seconds, share).certificate
 
 
 def fair_bit(goal: Goal) -> "Model | None":
     """An exact model that should violate a goal about plain random variables."""
-    violation = _attempt(goal, False, None).violation
+    violation = _attempt(goal, False, None, 1.0).violation
     return violation and bit_model(*violation)
 
 
-def remark(goal: Goal, seconds: float | None = None) -> str:
-    """What can be said of a goal that `prove`, given these seconds, did not prove."""
-    if _attempt(goal, False, None).beyond or _attempt(goal, True, seconds).beyond:
+def remark(goal: Goal, seconds: float | None = None, share: float = 1.0) -> str:
+    """What can be said of a goal that `prove`, given as much, did not prove."""
+    if _attempt(goal, False, None, 1.0).beyond or _attempt(goal, True, seconds, share).beyond:
         return "it is not of Shannon type: Shannon's inequalities alone do not imply it"
     return ""
 
@@ -53,8 +53,8 @@ def concerns_entropy(goal: Goal) -> bool:
 
 
 @lru_cache(maxsize=8)
-def _attempt(goal: Goal, deep: bool, seconds: float | None) -> Attempt:
-    attempt, effort = Attempt(), Effort(deep, inf if seconds is None else monotonic() + seconds)
+def _attempt(goal: Goal, deep: bool, seconds: float | None, share: float) -> Attempt:
+    attempt, effort = Attempt(), Effort(deep, inf if seconds is None else monotonic() + seconds, share)
     if concerns_entropy(goal):
         with suppress(Unreadable, LimitError, OverflowError, RecursionError):
             for frame in frames(goal, deep):

@@ -48,7 +48,7 @@ class Solver:
 
     def copied(self) -> tuple[Sum, tuple[Copy, ...]] | None:
         """For a target that `programmed` found to be beyond Shannon's inequalities."""
-        found = CopySearch(self.problem, self.varying, self.widest, self.effort.deadline).run()
+        found = CopySearch(self.problem, self.varying, self.widest, self.effort).run()
         if not (found and self._suffices(*found)):
             return None
         parts, copies = found
