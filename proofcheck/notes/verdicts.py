@@ -1,6 +1,6 @@
 """One verdict for each step of a passage. A false step is refuted only if nothing could excuse it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from time import perf_counter
@@ -11,7 +11,7 @@ from proofcheck.core.statements import conclusion
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim, Number, Step
 from proofcheck.notes import rescues
-from proofcheck.notes.context.facts import Grade, Role, is_constant
+from proofcheck.notes.context.facts import Doubt, Grade, Role, is_constant
 from proofcheck.notes.context.roles import spells_out
 from proofcheck.notes.formulas.shapes import ZERO, call, calls, names, nodes
 from proofcheck.notes.formulas.statements import Link
@@ -133,13 +133,12 @@ def _failure(trial: Trial, reading: Reading) -> _Outcome:
     """The verdict on a step that is false as it is most plainly read."""
     passage, claim = trial.passage, reading.claim
     doubts = [doubt for doubt in trial.doubts if not (passage.general and doubt.of_scene)]
+    told = {*passage.introduced, *passage.help.declared, *rescues.constrained(claim)}
+    untold = rescues.letters(claim) - told
+    doubts += [Doubt(Grade.SERIOUS, why) for why in _misgivings(claim, set() if passage.general else untold)]
     grade = max((doubt.grade for doubt in doubts), default=None)
     reasons = list(dict.fromkeys(doubt.reason for doubt in doubts if doubt.grade == grade))[:2]
-    is_told = rescues.letters(claim) <= {
-        *passage.introduced,
-        *passage.help.declared,
-        *rescues.constrained(claim),
-    }
+    is_told = not untold
     trusted = passage.general or (grade is None and (is_told or spells_out(trial.link)))
     if (
         excuse := reasons[0]
@@ -161,6 +160,17 @@ def _failure(trial: Trial, reading: Reading) -> _Outcome:
         return _skipped("it is not true in general, and is taken as known", result.reading)
     result = replace(result, verdict=Verdict.CONDITIONAL, true_if=tuple(true_if) or result.true_if)
     return _Outcome(_noted(result, *reasons), claim, is_special=bool(true_if))
+
+
+def _misgivings(claim: Claim, untold: set[str]) -> Iterator[str]:
+    """Signs in a reading itself that a hypothesis was lost on the way."""
+    # A primed variable is by custom a copy, which the text may have made in an earlier statement.
+    for name in sorted(untold) if rescues.has_variables(claim) else ():
+        if name.endswith("'") and name.rstrip("'") in rescues.letters(claim):
+            yield f"the text nearby does not say how {name} is made"
+    assumptions = elaborate(claim).context.assumptions
+    if any(each.relation == "independent" and not each.lhs.random for each in assumptions):
+        yield "it calls things independent that were not read as random variables"
 
 
 def _excuse(trial: Trial, reading: Reading, trusted: bool, is_doubted: bool) -> str:

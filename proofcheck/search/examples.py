@@ -19,6 +19,7 @@ from proofcheck.search.witnesses.words import Law, describe
 from proofcheck.source import LimitError
 
 MOST_ROWS = 4096  # of a joint law; a larger one stays in the stored model only
+TABULATING = 3e8  # work, in the evaluator's unit, after which a table would be too long to read
 MOST_ROWS_WITH_DRAWS = 16  # draws follow from the rest, so they are shown only in a table this small
 
 
@@ -35,18 +36,20 @@ def example(
     point = max(
         points, key=lambda each: (each.defined != undefined, each.violates(relation), _nearness(each))
     )
+    values, at = dict(_values(goal, evaluator)), dict(_place(goal, evaluator, point))
+    # Last, since it may use up the evaluator's work.
     keys, law = _joint(goal, evaluator) if table else ([], {})
     names = tuple(map(_name, keys))
     return Example(
         sizes={_size_name(goal, key): size for key, size in model.sizes.items()},
-        values=dict(_values(goal, evaluator)),
+        values=values,
         variables=names,
         outcomes=tuple((*map(str, values), str(mass)) for values, mass in law.items()),
         lhs=str(point.lhs),
         rhs=str(point.rhs),
         lhs_float=approximation(point.lhs),
         rhs_float=approximation(point.rhs),
-        at=dict(_place(goal, evaluator, point)),
+        at=at,
         words=describe(names, law),
         model=storage.encode(model),
     )
@@ -116,6 +119,7 @@ def _joint(goal: Goal, evaluator: Evaluator) -> tuple[list[Key], Law]:
     """The variables to show, and their law."""
     free, every = _members(goal, evaluator, "random"), _members(goal, evaluator, "random", "draw")
     on_draws = any(parent not in free for block in evaluator.model.blocks for parent in block.parents)
+    evaluator.algebra.limit = evaluator.work + TABULATING
     with suppress(LimitError):
         if on_draws or len(free) < len(every) <= len(free) + MOST_ROWS_WITH_DRAWS.bit_length():
             rows = [(tuple(map(_entry, values)), mass[0]) for values, mass in evaluator.joint(every)]

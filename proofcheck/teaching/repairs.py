@@ -103,7 +103,8 @@ class _Mender:
         seen = set()
         for candidate in sorted(candidates, key=lambda each: -each.penalty)[::-1]:
             formula = self._formula(candidate)
-            sizes = np.abs(np.concatenate(self.samples.sides(formula))).round(6)
+            with np.errstate(over="ignore"):
+                sizes = np.abs(np.concatenate(self.samples.sides(formula))).round(6)
             effect = candidate.premise or (candidate.kind, self._term(formula), sizes.tobytes())
             if effect not in seen:
                 seen.add(effect)
