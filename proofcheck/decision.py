@@ -81,14 +81,18 @@ def decide(
     label: Label = UNLABELLED,
     hints: Callable[[], Hints] = Hints,
     share: float = 1.0,
+    suspect: bool = False,
 ) -> Decision:
-    """`hints` is called only if the goal outlasts the quick attempts. `share` scales the search alone."""
+    """`hints` is called only if the goal outlasts the quick attempts. `share` scales the search alone.
+
+    A `suspect` goal is searched in full before the slower provers see it, which changes no verdict.
+    """
     linear = Attempt(shannon.prove(goal), shannon.explain)
     decision = _proved(goal, [linear], None, (), label) or (None if linear.certificate else _by_one_bit(goal))
     if decision is None:
         search = _search(goal, options, share)
         findings = search.glance()
-        if finished := not findings.admitted:
+        if finished := not findings.refutation and (suspect or not findings.admitted):
             findings = search.finish()
         if findings.admitted and not findings.refutation:
             found = hints()

@@ -1,5 +1,6 @@
 """The collectors and tests behind the plugin."""
 
+import gc
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,6 +21,9 @@ from proofcheck.results import ClaimResult, Verdict
 from proofcheck.source import InputError, Source, Span
 
 DEFAULT_EXAMPLES = 100  # Hypothesis's own `max_examples`, which stands for our default effort
+COLLECT_EVERY = (
+    200_000  # allocations: provers make many small objects, and each collection walks pytest's too
+)
 
 Check = Callable[[Options], ClaimResult]
 
@@ -34,10 +38,14 @@ class ClaimItem(pytest.Item):
 
     def runtest(self) -> None:
         options = options_from(self.config)
+        thresholds = gc.get_threshold()
+        gc.set_threshold(COLLECT_EVERY)
         try:
             result = self.check(options)
         except InputError as error:
             raise self.failure(text.render_error(error)) from None
+        finally:
+            gc.set_threshold(*thresholds)
         if not result.ok:
             steps = "\n\n".join(text.render_step(result, step) for step in text.findings(result))
             raise self.failure(steps + (f"\n\nThe seed was {options.seed}." if options.seed else ""))
