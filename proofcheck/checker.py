@@ -121,9 +121,8 @@ class _Argument:
     def _decide(self, index: int, request: _Request) -> Decision:
         links = [self.standing(i, request) for i in range(index)] if index == len(self.claim.steps) else []
         unbroken = links and Verdict.REFUTED not in links and Verdict.SKIPPED not in links
-        suspect = (
-            self.steps[index].expect or (len(self.steps) == 1 and self.claim.expect)
-        ) == Verdict.REFUTED
+        expected = self.steps[index].expect or (self.claim.expect if len(self.steps) == 1 else None)
+        suspect = expected == "refuted"
         hints = partial(self._hints, self.steps[index], links, request)
         try:
             share = UNBROKEN_SEARCH if unbroken else 1.0
