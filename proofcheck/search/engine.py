@@ -103,7 +103,8 @@ class Search:
             return
         self._glanced = True
         for shape in shapes.smallest(self.problem):
-            if self.meter.within(GLANCING) or not self.explorer.survey.leads:
+            wanted = self.meter.running or self.referee.admitted is None
+            if (wanted and self.meter.within(GLANCING)) or not self.explorer.survey.leads:
                 self.explorer.survey.glance(shape)
         # With one model, or a few solutions, an exact look at the likeliest settles most of the matter.
         if self.problem.is_closed:
