@@ -3,7 +3,7 @@
 import math
 from enum import Enum
 from fractions import Fraction
-from functools import wraps
+from functools import lru_cache, wraps
 
 from mpmath import mp
 
@@ -13,6 +13,7 @@ NOISE = wide.mpf(10) ** -65  # a float this near a simple fraction is that fract
 SMALLEST, LARGEST = wide.mpf(10) ** -30, wide.mpf(10) ** 18  # past these, noise could hide a difference
 SIMPLE = 10**12  # the greatest denominator of a simple fraction
 MAX_EXPONENT = 60
+REMEMBERED = 10_000  # results of each slow function: small models meet the same few numbers
 
 
 class OutOfReach(Exception):
@@ -64,6 +65,7 @@ def widened(x):
     return wide.mpf(x.numerator) / x.denominator if rational(x) else x
 
 
+@lru_cache(REMEMBERED)
 def settled(x):
     """A float as a fraction, if it is one but for rounding."""
     if abs(x) > LARGEST or NOISE < abs(x) < SMALLEST:
@@ -133,6 +135,7 @@ def sqrt(x):
     return ERROR if x == -INF else power(x, Fraction(1, 2))
 
 
+@lru_cache(REMEMBERED)
 def log(x):
     if flaw(x) or x <= 0:
         return VOID
@@ -187,6 +190,7 @@ def equal(x, y):
     return order(x, y) == 0
 
 
+@lru_cache(REMEMBERED)
 def surprisal(p):
     return neg(mul(p, log(p)))
 

@@ -5,12 +5,13 @@ from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from random import Random
+from typing import NamedTuple
 from unittest.mock import patch
 
-from proofcheck import notes
-from proofcheck.checker import check_claim
+from proofcheck import checker, notes
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import conclusion
+from proofcheck.decision import decide
 from proofcheck.kernel import counterexample, storage
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.models.evaluator import Evaluator
@@ -20,18 +21,35 @@ from proofcheck.notation import parse_claim, parse_claims, to_latex, to_text
 from proofcheck.notation.tree import Step
 from proofcheck.options import Options
 from proofcheck.results import Verdict
-from proofcheck.search import meter
+from proofcheck.search import Findings, Search, engine
+from proofcheck.search.spaces import shapes
+from proofcheck.search.spaces.shapes import smallest
 from proofcheck.source import InputError, LimitError, Source
 from tests.soundness import bridge
 from tests.soundness.arithmetic import ERROR, RELATIONS, OutOfReach, flaw, label
 from tests.soundness.grammar import BOUND, DECLARATIONS
 from tests.soundness.worlds import NotAModel, Sampled, Unmet, World
 
-OPTIONS = Options(effort=0.5, cross_check=True, explain=False)
-SEARCH_WORK = meter.DEFAULT_WORK // 100  # the effort goes to the provers
-RENAMED_SHARE = 0.2  # of the claims, which are then checked twice
-COMPARED_MODELS = 3  # on which the evaluator and the oracle, or two readings, must agree
-HOSTILE_MODELS = 20  # in which the oracle tries to break a step that was proved
+
+class Depth(NamedTuple):
+    """How hard one claim is attacked."""
+
+    name: str
+    proving: float  # the provers' effort
+    searching: float  # the search's, before the provers have their turn
+    doubting: float  # the search's, against a step that was proved
+    hostile: int  # models in which the oracle tries to break a step that was proved
+    compared: int = 0  # models on which the evaluator and the oracle must agree
+    renamed: bool = False  # whether it is checked again under other names
+
+
+QUICK = Depth("quick", proving=0.03, searching=0.001, doubting=0.015, hostile=3)
+CAREFUL = Depth("careful", proving=0.08, searching=0.001, doubting=0.015, hostile=6, compared=2)
+THOROUGH = Depth("thorough", proving=1, searching=0.1, doubting=0.15, hostile=20, compared=3, renamed=True)
+DEPTHS = {QUICK: 84, CAREFUL: 15, THOROUGH: 1}  # in percent
+
+MEANINGFUL_TRIES = 5  # at a model of the assumptions in which the first step is defined
+VACUOUS_SHARE = 0.15  # of the claims with no such model, which are attacked all the same
 NAMES = sorted({*DECLARATIONS, *(name for pool in BOUND.values() for name in pool), "C", "f"})
 # The new names sort the other way round.
 RENAMED = {name: f"v{len(NAMES) - i:02}" for i, name in enumerate(NAMES)}
@@ -41,8 +59,9 @@ WORD = re.compile(r"\b[A-Za-z]+\b'?")
 class Attack:
     """`faults` says what went wrong, and `tally` how often each check had something to judge."""
 
-    def __init__(self, text):
+    def __init__(self, text, depth=None):
         self.text, self.random = text, Random(text)
+        self.depth = depth or self.random.choices(list(DEPTHS), DEPTHS.values())[0]
         self.faults, self.tally = [], Counter()
 
     def run(self):
@@ -52,16 +71,31 @@ class Attack:
         except InputError:
             self.tally["ill-typed"] += 1
             return self
-        self.tally["claims"] += 1
-        self.premises = meaning.premises
+        self.premises, self.context = meaning.premises, meaning.context
+        if self.seems_vacuous() and self.random.random() > VACUOUS_SHARE:
+            self.tally["vacuous"] += 1
+            return self
+        self.tally.update(["claims", self.depth.name])
         formulas = [*(step.formula for step in self.claim.steps), conclusion(self.claim.steps)]
         self.steps = list(zip(formulas, filter(None, (*meaning.steps, meaning.conclusion)), strict=False))
         self.round_trips()
-        for _ in range(COMPARED_MODELS):
+        for _ in range(self.depth.compared):
             with self._within_reach():
                 self.compare_evaluators()
         self.verdicts()
         return self
+
+    def seems_vacuous(self):
+        for world in self.worlds(MEANINGFUL_TRIES):
+            with self._within_reach():
+                cases = world.each(self.claim.over, {})
+                if any(
+                    not flaw(truth)
+                    for case in cases
+                    for truth in world.truths(self.claim.steps[0].formula, case)
+                ):
+                    return False
+        return True
 
     def expect(self, check, condition, detail=""):
         self.tally[check] += 1
@@ -70,8 +104,9 @@ class Attack:
 
     def round_trips(self):
         printed = to_text(self.claim)
-        uncited = replace(self.claim, steps=tuple(replace(step, cites=()) for step in self.claim.steps))
-        self.expect("text round trip", _reread(printed) == uncited, printed)
+        uncited = tuple(replace(step, cites=()) for step in self.claim.steps)
+        alone = replace(self.claim, steps=uncited, using=None)
+        self.expect("text round trip", _reread(printed) == alone, printed)
         for step in self.claim.steps:
             with self._within_reach():
                 self.through_latex(step.formula)
@@ -100,7 +135,9 @@ class Attack:
                 return each.operator, label(tuple(world.sides(each, self.claim.over)))
             return world.violates(each, self.claim.over)
 
-        return all(values(world, formula) == values(world, other) for world in self.worlds(COMPARED_MODELS))
+        return all(
+            values(world, formula) == values(world, other) for world in self.worlds(self.depth.hostile)
+        )
 
     def worlds(self, tries):
         for _ in range(tries):
@@ -115,7 +152,7 @@ class Attack:
             world = None
         except NotAModel:
             return
-        model = bridge.to_model(source)
+        model = bridge.to_model(source, self.context)
         for formula, goal in self.steps:
             try:
                 points = counterexample.inspect(goal, model).points
@@ -139,7 +176,7 @@ class Attack:
                 self.expect("same violations", world.violates(formula, self.claim.over), source)
 
     def verdicts(self):
-        results = _results(self.claim)
+        results = self.results(self.claim)
         for (formula, goal), result in zip(self.steps, results, strict=True):
             self.tally[result.verdict.value] += 1
             if result.verdict == Verdict.REFUTED:
@@ -147,21 +184,39 @@ class Attack:
                     self.confirm(formula, goal, storage.decode(result.counterexample.model))
             if result.verdict == Verdict.PROVED:
                 self.assail(formula)
-        if any(result.verdict == Verdict.REFUTED for result in results):
-            self.prove_the_false(results)
-        if self.random.random() < RENAMED_SHARE:
+        if self.depth.renamed:
             self.rename(results)
 
-    def prove_the_false(self, results):
-        """A quick counterexample would hide a wrong proof, so check again with a kernel that accepts none."""
-        with patch.object(counterexample.Point, "violates", return_value=False):
-            blind = _results(_last_claim(self.text), replace(OPTIONS, cross_check=False))
-        for before, after in zip(results, blind, strict=True):
-            if before.verdict == Verdict.REFUTED:
-                self.expect("false is not proved", after.verdict != Verdict.PROVED, before.reading)
+    def results(self, claim):
+        with patch.object(checker, "decide", self.decide_both_ways):
+            result = checker.check_claim(claim, Options(effort=self.depth.proving, explain=False))
+        return [*result.steps, *filter(None, [result.conclusion])]
+
+    def decide_both_ways(self, goal, options, label, hints, *_):
+        """The checker stops at its first answer, which would hide a wrong one of the other kind."""
+        share = self.depth.searching / options.effort
+        with (
+            patch.object(engine, "ADMITTING", engine.ADMITTING * self.depth.searching),
+            patch.object(shapes, "smallest", self.shuffled_shapes),
+        ):
+            decision = decide(goal, options, label, hints, share)
+            if decision.theorem:
+                findings = Search(goal, replace(options, seed=1, effort=self.depth.doubting)).finish()
+                self.expect("proved is not refuted", not findings.refutation, label.text)
+        if decision.refutation:
+            with patch("proofcheck.search.Search", lambda *_: _Blind(decision.refutation.model)):
+                self.expect(
+                    "refuted is not proved", not decide(goal, options, label, hints).theorem, label.text
+                )
+        return decision
+
+    def shuffled_shapes(self, problem):
+        """A short search would otherwise meet only sets of one member."""
+        found = smallest(problem)
+        return self.random.sample(found, len(found))
 
     def rename(self, results):
-        renamed = _results(_last_claim(WORD.sub(lambda word: RENAMED.get(word[0], word[0]), self.text)))
+        renamed = self.results(_last_claim(WORD.sub(lambda word: RENAMED.get(word[0], word[0]), self.text)))
         before, after = ([result.verdict.value for result in each] for each in (results, renamed))
         self.expect("renaming", before == after, f"{before} became {after}")
 
@@ -174,7 +229,7 @@ class Attack:
         self.expect("counterexample holds", holds, source)
 
     def assail(self, formula):
-        for world in self.worlds(HOSTILE_MODELS):
+        for world in self.worlds(self.depth.hostile):
             with self._within_reach():
                 violated = world.violates(formula, self.claim.over)
                 self.expect("proof holds", not violated, f"{to_text(formula)}; {world.source}")
@@ -194,11 +249,15 @@ def _last_claim(text):
     return parsed.claims[-1]
 
 
-def _results(claim, options=OPTIONS):
-    """With the cross-check, the checker raises if it both proves and refutes a step."""
-    with patch.object(meter, "DEFAULT_WORK", SEARCH_WORK):
-        result = check_claim(claim, options)
-    return [*result.steps, *filter(None, [result.conclusion])]
+class _Blind(NamedTuple):
+    """A search that finds a model, and overlooks that it is a counterexample."""
+
+    model: object
+
+    def glance(self):
+        return Findings(admitted=self.model)
+
+    finish = glance
 
 
 def _reread(text):

@@ -29,12 +29,12 @@ def number(value):
     return Fraction(int(value.numerator), int(value.denominator))
 
 
-def to_model(sampled):
+def to_model(sampled, context):
     """All `random` variables in one block."""
     model = Model({key: int(size) for key, size in sampled.sizes.items()})
     model.values = {_key(key): _exact(value) for key, value in sampled.values.items()}
     if sampled.columns:
-        columns = {_key(key): _exact(column) for key, column in sampled.columns.items()}
+        columns = {_piece(_key(key), context): _exact(column) for key, column in sampled.columns.items()}
         model.blocks.append(Block(columns, _exact(sampled.chances)))
     return model
 
@@ -44,7 +44,7 @@ def to_source(model, evaluator):
     chance = [each for each in evaluator.context.declarations.values() if each.kind in ("random", "draw")]
     keys = [key for each in chance for key in evaluator.members(each)]
     rows = [
-        (dict(zip(keys, number(values), strict=True)), number(mass[0]))
+        (dict(zip(map(_whole, keys), number(values), strict=True)), number(mass[0]))
         for values, mass in evaluator.joint(keys)
     ]
     values = {
@@ -55,6 +55,17 @@ def to_source(model, evaluator):
 
 def _key(key):
     return (key[0], *map(int, key[1:]))
+
+
+def _piece(key, context):
+    """A member that is declared on its own, as J[0] is, has a name of its own."""
+    name = f"{key[0]}{list(key[1:])}"
+    return (name,) if name in context.declarations else key
+
+
+def _whole(key):
+    name, _, index = key[0].rstrip("]").partition("[")
+    return (name, int(index)) if index else key
 
 
 def _exact(values):

@@ -17,11 +17,18 @@ SHORTHAND = {
     r"\bD12": r"KL({law1} || {law2})",
     r"@(\d)": r"{#\1}",
 }
+INFERRED = {"real x", "real y", "random X", "random Y", "random Z"}  # from their use, if left out
+LENGTHS = (140, 180, 220, 260, 320, 600)  # the most characters in a file
 TERM = re.compile(r"\b([FG])(?:\(([^()FG]*)\)|\[((?:(?![FG]\[)[^\[\]])*)\])")
 
 
 def random_file(seed):
-    return _Writer(Random(seed)).file()
+    """Most are short: those are the ones that get proved, and the quickest to attack."""
+    random = Random(seed)
+    longest = random.choice(LENGTHS)
+    while len(text := _Writer(random).file()) > longest:
+        pass
+    return text
 
 
 class _Writer:
@@ -38,19 +45,25 @@ class _Writer:
 
     def file(self):
         assumptions, chain = self.step()
-        assumptions += [self.choose(ASSUMPTIONS) for _ in range(self.choose([0, 0, 0, 0, 1, 1, 2]))]
-        if self.chance(0.15) and len(sides := _sides(chain)) == 3:
+        assumptions += [self.choose(ASSUMPTIONS) for _ in range(self.choose([0] * 9 + [1, 1, 2]))]
+        if self.chance(0.08) and len(sides := _sides(chain)) == 3:
             chain = self.lengthened(*sides)
         extra = {}
         if self.chance(0.1):
             over, extra = self.choose([(" for s in S", {"s": ["s"]}), (" for i in 1..n", {"int": ["i"]})])
+            over += " if {cond}" * self.chance(0.25)
             chain += over
         shared = {}
         lines = [self.fill(f"assume {each}", shared=shared) for each in assumptions]
         chain = self.fill(chain, extra, shared=shared)
-        if self.chance(0.12):
+        if self.chance(0.08):
             return self.with_lemma(lines, chain)
-        return _claim("main", [*self.declarations([*lines, chain]), *lines, chain])
+        declarations = self.declarations([*lines, chain])
+        if declarations and self.chance(0.05):
+            return _block("setting given", declarations) + _block("claim main using given", [*lines, chain])
+        if self.chance(0.05):
+            declarations = [each for each in declarations if each not in INFERRED]
+        return _block("claim main", [*declarations, *lines, chain])
 
     def step(self):
         sort = self.choose(["num", "num", "rnd"])
@@ -80,13 +93,15 @@ class _Writer:
         """An earlier claim, cited where it may not apply: under other premises, or given a variable."""
         lemma = [*self.declarations([*assumptions, chain]), *assumptions, chain]
         if self.chance(0.5):
-            return _claim("lemma", lemma) + _claim("main", [*self.changed(assumptions, chain)], " by lemma")
+            return _block("claim lemma", lemma) + _block(
+                "claim main", [*self.changed(assumptions, chain)], " by lemma"
+            )
         given = self.choose(["X", "Y", "Z", "U"])
         bar = self.choose([f" | {given})", f" | {given} = {'a' if given == 'U' else 0})"])
         conditioned = re.sub(r"\b((?:H|I|Pr)\([^()|]*)\)", rf"\1{bar}", chain)
         conditioned = re.sub(r"\b((?:E|Var|Cov)\[[^\[\]|]*)\]", rf"\1{bar[:-1]}]", conditioned)
         main = self.changed(assumptions, conditioned, given)
-        return _claim("lemma", lemma) + _claim("main", main, f" by lemma given {given}")
+        return _block("claim lemma", lemma) + _block("claim main", main, f" by lemma given {given}")
 
     def changed(self, assumptions, chain, *others):
         if self.chance(0.5):
@@ -174,6 +189,6 @@ def _sides(step):
     return (step,)
 
 
-def _claim(name, lines, reason=""):
+def _block(header, lines, reason=""):
     body = "\n".join(lines).replace("\n", "\n  ")
-    return f"claim {name}:\n  {body}{reason}\n"
+    return f"{header}:\n  {body}{reason}\n"

@@ -21,7 +21,7 @@ BOUND = {"s": "sra", "r": "rsa", "t": ["t", "t'"], "i": "iijn", "j": "jkim", "u"
 
 # Each name's possible declarations, which use only the names before it.
 DECLARATIONS = {
-    "S": table("set S ;; set S ;; set S ;; set S = {0, 1}"),
+    "S": ["set S"] * 8 + table("set S = {0, 1} ;; set S = {0, 1} ;; set S = {0} ;; set S = {2, 0, 1}"),
     "T": table("set T"),
     "n": table("integer n >= 1 ;; integer n >= 0 ;; integer n >= 0 ;; integer n ;; integer n in 1..3"),
     "m": table("integer m >= 0 ;; integer m in 0..n ;; integer m > 1 ;; integer m in [-1, 2]"),
@@ -32,6 +32,7 @@ DECLARATIONS = {
     "a": table("let a = argmin(0 for s in S) ;; let a = argmax(w[s] for s in S)"),
     "z": table("real z[i] for i in 1..n ;; real z[i] >= 0 for i in 0..n ;; real z[i] > 0 for i in 1..n+1"),
     "g": table("function g: S -> S"),
+    "k": table("function k: S -> T"),
     "c": table("function c: S × T -> [0, 1] ;; real c[s,t] for s in S, t in T"),
     "phi": table("convex function phi on (-inf, inf) ;; concave function phi on [0, inf)"),
     "P": table("distribution P on S"),
@@ -39,11 +40,13 @@ DECLARATIONS = {
         "distribution Q on S ;; distribution Q on S ;; distribution Q[s] = p*P[s] + (1-p)/size(S) for s in S"
     ),
     "K": table("distribution K[s] on S for s in S"),
+    "R": table("distribution R[s] on T for s in S"),
     "U": table("random U in S ;; random U in S ;; random U ~ P ;; random U ~ uniform(S)"),
     "X": table("random X ;; random X ;; random X in [0, 1] ;; random X > 0 ;; random X ~ bernoulli(p)"),
     "V": table("""
         random V in S ;; random V in S ;; random V ~ K[U] ;; random V ~ law(U) ;; random V ~ law(U | X)
         let V = g(U) ;; random V ~ {law}"""),
+    "W": table("random W in T ;; random W ~ R[U] ;; let W = k(U)"),
     "Y": table("random Y ;; random Y ;; random Y >= 0 ;; random Y ~ bernoulli(X) ;; random Y in {0, 1}"),
     "Z": table("random Z ;; random Z ;; random Z in [-1, 1] ;; let Z = {rnd}"),
     "N": table("random N in 1..n ;; random N ~ uniform(1..n) ;; random N in {0, 1, 2}"),
@@ -55,6 +58,16 @@ DECLARATIONS = {
         *table("random B[i] ~ bernoulli(p) for i in 1..n"),
         "for i in 1..n:\n  random B[i] ~ bernoulli(1 / (2 + sum(B[j] for j in 1..i-1)))",
         "for i in 1..n:\n  random C[i] ~ law(X | B[1..i-1])\n  let B[i] = ind(C[i] = X)",
+    ],
+    "O": [
+        "random O[i,j] for i in 1..n, j in 1..2",
+        "random O[i,j] ~ bernoulli(p) for i in 1..n, j in 1..2",
+        "random O[i,j] in {0, 1} for i in 1..n, j in 1..i",
+    ],
+    "J": [
+        "random J[i] in S for i in 0..n",
+        "random J[0] ~ P\nfor i in 1..n:\n  random J[i] ~ K[J[i-1]]",
+        "random J[0] in S\nfor i in 1..n:\n  let J[i] = g(J[i-1])",
     ],
     "d": table("let d = {num}"),
     "h": table("let h[s] = {num:s=s} for s in S ;; let h[s] = H({var} | U = s) for s in S"),
@@ -104,14 +117,21 @@ BRANCHES = {
         sup(p * $u + y for $u in [0, 1]) ;; inf(abs($u - y) for $u in (-1, 2])
         sup(min($u, y) for $u in (0, 1))
         sup(abs(sum(f(s) * (P[s] - Q[s]) for s in S)) for f: S -> [0, 1]) ;; sup({num:s=$s} for $s in S)
-        inf(sum(f(s) * w[s] for s in S) for f: S -> [-1, 1])"""),
+        inf(sum(f(s) * w[s] for s in S) for f: S -> [-1, 1]) ;; log10({num}) ;; (2 H({var})) ;; R[{s}][{t}]
+        H(law({var}, {var})) ;; KL(law({rs}, {rnd}) || law({rs}, {rnd})) ;; KL(R[{s}] || law(W))
+        law({rnd})[{num}] ;; bernoulli({num})[{int}] ;; uniform(1..{int})[{int}] ;; size({int}..{int})
+        I({var}; {var}; {var} | {given}) ;; Cov[{rnd}, {rnd} | {event}] ;; H(bernoulli({num}))
+        sum({num:int=$i} for $i in {2, 0}) ;; sum({num:int=$i} for $i in 1..n if {cond:int=$i})
+        prod({num:s=$s} for $s in S) ;; min({num}, {num}, {num})
+        argmin({num:int=$i} for $i in 0..{int})"""),
     "rnd": _arithmetic("rnd")
     + table("""
         {num} ;; {ri} ;; w[{rs}] ;; h[{rs}] ;; P[{rs}] ;; K[{rs}][{rs}] ;; z[{ri}] ;; L[{s}] ;; L[{rs}]
         B[{int}] ;; B[{int}] ;; B[{ri}] ;; ind({event}) ;; ind({event}) ;; floor({rnd})
         E[{rnd} | {var}] ;; E[{rnd} | {given}] ;; Var[{rnd} | {given}] ;; Pr({event} | {given})
         Cov[{rnd}, {rnd} | {var}] ;; sum({rnd:int=$i} for $i in 1..{ri}) ;; law({rs} | {var})[{rs}]
-        sum({rnd:s=$s} for $s in S if {event:s=$s}) ;; KL(law({rs} | {var}) || {law}) ;; H(K[{rs}])"""),
+        sum({rnd:s=$s} for $s in S if {event:s=$s}) ;; KL(law({rs} | {var}) || {law}) ;; H(K[{rs}])
+        O[{int}, {int}] ;; c[{rs}, W] ;; TV(K[{rs}], law({rs} | {given})) ;; hb({rnd}) ;; M[{rs}, {rs}]"""),
     "one": table("""
         ({one} + {one}) ;; ({one} - {one}) ;; ({one} * {one}) ;; ({one} / {one}) ;; ({one}^2) ;; ({one}^3)
         log({one}) ;; exp({one}) ;; exp(-{one}) ;; sqrt({one}) ;; abs({one}) ;; hb({one}) ;; ({one}^{one})
@@ -120,17 +140,21 @@ BRANCHES = {
     "ri": table("({ri} - 1) ;; ind({event}) ;; argmax({rnd:int=$i} for $i in 1..{int})"),
     "var": table("""
         {rnd} ;; {rs} ;; ({var}, {var}) ;; ({var}, {var}) ;; B[1..{int}] ;; B[{int}..n] ;; B[{int}]
-        ({rnd:s=$s} for $s in S)"""),
+        ({rnd:s=$s} for $s in S) ;; W ;; O[{int}, 1..{int}] ;; O[1..{int}, 1] ;; J[0..{int}]"""),
     "s": table("g({s}) ;; argmin({num:s=$s} for $s in S) ;; argmax({num:s=$s} for $s in S)"),
-    "rs": table("g({rs}) ;; argmin({rnd:s=$s} for $s in S) ;; argmax(E[L[$s] | {var}] for $s in S)"),
+    "t": table("k({s}) ;; argmax(c[{s}, $t] for $t in T)"),
+    "rs": table(
+        "g({rs}) ;; J[{int}] ;; argmin({rnd:s=$s} for $s in S) ;; argmax(E[L[$s] | {var}] for $s in S)"
+    ),
     "law": table("K[{s}] ;; law({rs}) ;; law({rs} | {event})"),
     "cond": table("""
         {num} {rel} {num} ;; {num} {rel} 0 ;; {s} = {s} ;; {s} != {s} ;; {int} {rel} {int}
-        {num} in (0, 1] ;; (not {num} {rel} {num})"""),
+        {num} in (0, 1] ;; (not {num} {rel} {num}) ;; 0 < {num} <= 1 ;; {int} in 1..{int}"""),
     "event": table("""
         {rnd} {rel} {num} ;; {rnd} {rel} {rnd} ;; {rnd} {rel} 0 ;; {rs} = {s} ;; {rs} = {s} ;; {rs} != {rs}
         ({rnd} {rel} 0 or {rs} = {s}) ;; ({rnd} {rel} 1 and {rnd} {rel} 0) ;; (not {rnd} {rel} {num})
-        {rnd} in [0, 1) ;; ({rs}, {rnd}) = ({s}, {num})"""),
+        {rnd} in [0, 1) ;; ({rs}, {rnd}) = ({s}, {num}) ;; 0 <= {rnd} < {num} ;; {rnd} not in {0, 1}
+        {rs} in support({law}) ;; W = {t}"""),
     "given": table("{var} ;; {var} ;; {var}, {var} ;; {event} ;; {event} ;; {var}, {event}"),
 }
 

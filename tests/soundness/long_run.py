@@ -14,7 +14,7 @@ from tests.soundness.attacks import Attack
 from tests.soundness.generator import random_file
 
 REPORT_EVERY = 500
-PATIENCE = 20  # seconds of processor time for one claim
+PATIENCE = 10  # seconds of processor time for one claim
 
 
 class TooSlow(BaseException):
@@ -25,26 +25,35 @@ def give_up(*_):
     raise TooSlow
 
 
-def main(first, count):
-    tally = Counter()
+def attacked(text):
+    """A crash is a fault too, and so is taking too long."""
+    attack = Attack(text)
     signal.signal(signal.SIGPROF, give_up)
+    signal.setitimer(signal.ITIMER_PROF, PATIENCE)
+    try:
+        attack.run()
+    except (Exception, TooSlow):
+        attack.faults.append(f"crash: {traceback.format_exc(limit=-4)}")
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return attack
+
+
+def main(first, count):
+    tally, seen = Counter(), set()
 
     def report():
         print(f"{time.process_time():.0f} s:", dict(sorted(tally.items())), flush=True)
 
     with suppress(KeyboardInterrupt):
         for seed in range(first, first + count):
-            attack = Attack(random_file(seed))
-            signal.setitimer(signal.ITIMER_PROF, PATIENCE)
-            try:
-                attack.run()
-            except (Exception, TooSlow):
-                attack.faults.append(f"crash: {traceback.format_exc(limit=-3)}")
-            signal.setitimer(signal.ITIMER_PROF, 0)
-            tally.update(attack.tally, seeds=1, faulty=int(bool(attack.faults)))
+            if (text := random_file(seed)) in seen:
+                continue
+            seen.add(text)
+            attack = attacked(text)
+            tally.update(attack.tally, faulty=int(bool(attack.faults)))
             if attack.faults:
-                print(f"seed {seed}", attack.text.rstrip(), *attack.faults, "", sep="\n", flush=True)
-            if tally["seeds"] % REPORT_EVERY == 0:
+                print(f"seed {seed}", text.rstrip(), *attack.faults, "", sep="\n", flush=True)
+            if len(seen) % REPORT_EVERY == 0:
                 report()
     report()
     return int(tally["faulty"] > 0)

@@ -80,4 +80,4 @@ def test_a_kernel_that_accepts_any_proof_is_caught():
         patch("proofcheck.provers.derivation.explain"),
         patch.object(derivation, "check", return_value=Grounds()),
     ):
-        assert "false is not proved" in failed_checks("real x\nx^2 > 0")
+        assert "refuted is not proved" in failed_checks("real x\nx^2 > 0")

@@ -14,7 +14,7 @@ CHECKS = [
     "same violations",
     "counterexample holds",
     "proof holds",
-    "false is not proved",
+    "refuted is not proved",
     "renaming",
 ]
 
