@@ -17,9 +17,16 @@ from typing import Self
 from platformdirs import user_cache_path, user_state_path
 
 FORMAT = 1  # of the table and of what it holds; part of the file's name
-MAX_ENTRIES = 50_000  # some twenty books, and about 100 MB; the oldest go first
+MAX_BYTES = 200_000_000  # some twenty books; the oldest entries go first
+EVICTED = 100  # entries that go at once
 LOCK_SECONDS = 2  # another run holds the lock for one write, so a longer wait will not end
 SECRET_BYTES = 32
+
+_IS_FULL = (
+    "SELECT (page_count - freelist_count) * page_size > ?"
+    " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+)
+_EVICT = "DELETE FROM results WHERE rowid IN (SELECT rowid FROM results ORDER BY rowid LIMIT ?)"
 
 
 class Cache:
@@ -47,7 +54,8 @@ class Cache:
     def put(self, key: str, text: str) -> None:
         key, value = self._version + key, text.encode()
         self._execute("REPLACE INTO results VALUES (?, ?, ?)", key, value, self._sign(key, value))
-        self._execute("DELETE FROM results WHERE rowid <= last_insert_rowid() - ?", MAX_ENTRIES)
+        if self._execute(_IS_FULL, MAX_BYTES) == (1,):
+            self._execute(_EVICT, EVICTED)
 
     def close(self) -> None:
         if self._database:

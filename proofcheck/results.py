@@ -17,6 +17,9 @@ class Verdict(StrEnum):
     PROVED = "proved"
 
 
+_WORST_FIRST = tuple(Verdict)
+
+
 @dataclass(frozen=True)
 class Example:
     """A model, and both sides' values in it. Every number is exact text, such as `1/3` or `log(2)`."""
@@ -101,7 +104,7 @@ class ClaimResult:
 
     @property
     def verdict(self) -> Verdict:
-        return next(verdict for verdict in Verdict if any(step.verdict == verdict for step in self.steps))
+        return min((step.verdict for step in self.steps), key=_WORST_FIRST.index)
 
     @property
     def surprises(self) -> tuple[StepResult, ...]:

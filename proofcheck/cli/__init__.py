@@ -1,10 +1,13 @@
 """The `proofcheck` command. Each subcommand is the function of its own name in the module of that name."""
 
+import atexit
+import gc
 from importlib import import_module
 
 import click
 
 COMMANDS = ("check", "watch", "tighten", "verify", "quiz", "bandit", "lsp")
+GARBAGE_BATCH = 100_000  # objects made between collections; Python's own 700 costs a tenth of a short run
 
 
 class LazyGroup(click.Group):
@@ -40,3 +43,5 @@ def main() -> None:
       proofcheck check notes.tex
       proofcheck check -c "I(X;Y) >= I(X;Z)" --assume "X -> Y -> Z"
     """
+    gc.set_threshold(GARBAGE_BATCH)
+    atexit.register(gc.freeze)  # the process is ending, so nothing needs collecting

@@ -66,7 +66,7 @@ class Document:
             start, _, job = self._edited = self._edited._replace(end=self._edited.end + edit.growth)
             span = Span(source, start, self._edited.end)
             jobs = [each for each in jobs if each.end <= span.start or span.end <= each.start]
-            if isinstance(job, PassageJob) and (draft := read_edited(job.passage, span, self.macros)):
+            if isinstance(job, PassageJob) and (draft := read_edited(job.excerpt.passage, span, self.macros)):
                 jobs.append(Placed(draft.span.start, draft.span.end, draft))
         self._errors = edit.moved(self._errors)
         self._place(jobs)

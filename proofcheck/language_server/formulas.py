@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from proofcheck import notes
+from proofcheck.cache import Cache
 from proofcheck.notes.context.facts import symbols
 from proofcheck.notes.documents.macros import Expander, Macro
 from proofcheck.notes.documents.tokens import Text
@@ -13,10 +14,10 @@ from proofcheck.source import Source, Span
 Macros = dict[str, Macro]
 
 
-def read_all(source: Source) -> tuple[list[Entry], Macros]:
+def read_all(source: Source, cache: Cache | None = None) -> tuple[list[Entry], Macros]:
     expander = Expander()
-    passages, errors = notes.read(source, expander=expander)
-    return [*map(PassageJob, passages), *errors], expander.macros
+    excerpts, errors = notes.read_excerpts(source, cache=cache, expander=expander)
+    return [*map(PassageJob, excerpts), *errors], expander.macros
 
 
 def read_edited(passage: notes.Passage, span: Span, macros: Macros) -> PassageJob | None:
@@ -26,7 +27,7 @@ def read_edited(passage: notes.Passage, span: Span, macros: Macros) -> PassageJo
     """
     before, after = _chain(passage.span, macros), _chain(span, macros)
     if before and after and before.links == passage.links and _letters(after) <= _letters(before):
-        return PassageJob(replace(passage, links=after.links, span=after.span))
+        return PassageJob(notes.Excerpt.of(replace(passage, links=after.links, span=after.span)))
     return None
 
 

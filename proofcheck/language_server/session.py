@@ -6,11 +6,11 @@ from functools import cache, partial
 
 from proofcheck.cache import Cache
 from proofcheck.language_server.document import Document, Task
-from proofcheck.language_server.formulas import read_all
+from proofcheck.language_server.formulas import Macros, read_all
 from proofcheck.language_server.worker import Worker, WorkerDied
 from proofcheck.options import Options
 from proofcheck.runner.inputs import is_notes, read_entries
-from proofcheck.runner.jobs import Outcome, fault
+from proofcheck.runner.jobs import Entry, Outcome, fault
 from proofcheck.runner.steps import CachedChecker
 from proofcheck.runner.workers import KILLED
 from proofcheck.source import InputError, Source, Span
@@ -62,7 +62,7 @@ class Session:
     async def _read_notes(self, uri: str, document: Document) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
         try:
-            entries, document.macros = await self._reader.call(partial(read_all, document.source))
+            entries, document.macros = await self._reader.call(partial(_read, document.source))
         except Exception as error:
             entries = [_failure(error, Span(document.source, 0, 0))]
         document.take(entries)
@@ -111,6 +111,10 @@ class Session:
 
 def _failure(error: Exception, span: Span) -> InputError:
     return InputError(KILLED, span) if isinstance(error, WorkerDied) else fault(error, span)
+
+
+def _read(source: Source) -> tuple[list[Entry], Macros]:
+    return read_all(source, _cache())
 
 
 def _run(task: Task, options: Options) -> tuple[Outcome, bool]:

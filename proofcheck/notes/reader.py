@@ -3,9 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from proofcheck.cache import Cache
 from proofcheck.config import Config, find_config
 from proofcheck.notation import read_source
-from proofcheck.notes.context.survey import Survey
+from proofcheck.notes.context.comments import Comments
+from proofcheck.notes.context.helps import Helps
+from proofcheck.notes.context.ignoring import Ignored
 from proofcheck.notes.documents import files
 from proofcheck.notes.documents.latex import LatexReader
 from proofcheck.notes.documents.macros import CUSTOMARY, Expander
@@ -13,14 +16,16 @@ from proofcheck.notes.documents.markdown import MarkdownReader
 from proofcheck.notes.documents.notebook import markdown_cells
 from proofcheck.notes.documents.pieces import Directive, Piece
 from proofcheck.notes.documents.tokens import Text
+from proofcheck.notes.excerpt import Excerpt
 from proofcheck.notes.passage import Passage
+from proofcheck.notes.stretches import survey
 from proofcheck.source import InputError, Source, Span
 
 MAX_CHARACTERS = 5_000_000  # of text in one file; a long book has 2,000,000
 
 
 class _Document(NamedTuple):
-    passages: list[Passage]
+    excerpts: list[Excerpt]
     errors: list[InputError]
     sources: list[Source]
 
@@ -29,40 +34,47 @@ class _Document(NamedTuple):
 _last_whole: dict[tuple[Path, Config, frozenset[Path]], _Document] = {}
 
 
-def read(
-    source: Source, config: Config | None = None, expander: Expander | None = None
-) -> tuple[list[Passage], list[InputError]]:
-    """The passages of a file and of those that it inputs. A part of a document is read in its place in it.
+def read(source: Source, config: Config | None = None) -> tuple[list[Passage], list[InputError]]:
+    """The passages of a file and of those that it inputs. A part of a document is read in its place in it."""
+    excerpts, errors = read_excerpts(source, config)
+    return [excerpt.passage for excerpt in excerpts], errors
 
-    An `expander` that is given is left holding the document's macros.
-    """
+
+def read_excerpts(
+    source: Source, config: Config | None = None, cache: Cache | None = None, expander: Expander | None = None
+) -> tuple[list[Excerpt], list[InputError]]:
+    """With a cache, only what an edit bears on is read again. An `expander` is left holding the macros."""
     path = Path(source.name)
     try:
         config = config or find_config(path)
         main = files.main_file(source) if path.suffix.lower() in files.TEX_SUFFIXES else None
-        whole = main and _whole(main, source, config, expander)
+        whole = main and _whole(main, source, config, cache, expander)
         if not whole or source not in whole.sources:
-            return _document(source, source, config, expander or Expander())[:2]
+            return _document(source, source, config, cache, expander or Expander())[:2]
     except InputError as error:
         return [], [error]
     own = {path.resolve(), *files.parts(path, main)}
     names = {each.name for each in whole.sources if Path(each.name).resolve() in own} | {
         config.span.source.name
     }
-    passages = [passage for passage in whole.passages if passage.span.source.name in names]
-    return passages, [error for error in whole.errors if error.span.source.name in names]
+    excerpts = [excerpt for excerpt in whole.excerpts if excerpt.span.source.name in names]
+    return excerpts, [error for error in whole.errors if error.span.source.name in names]
 
 
-def _whole(main: Path, part: Source, config: Config, expander: Expander | None) -> _Document:
+def _whole(
+    main: Path, part: Source, config: Config, cache: Cache | None, expander: Expander | None
+) -> _Document:
     key = main, config, frozenset(files.parts(main))
     known = _last_whole.get(key)
     if expander or not known or part not in known.sources or not all(map(files.is_unchanged, known.sources)):
         _last_whole.clear()
-        known = _last_whole[key] = _document(read_source(main), part, config, expander or Expander())
+        known = _last_whole[key] = _document(read_source(main), part, config, cache, expander or Expander())
     return known
 
 
-def _document(root: Source, part: Source, config: Config, expander: Expander) -> _Document:
+def _document(
+    root: Source, part: Source, config: Config, cache: Cache | None, expander: Expander
+) -> _Document:
     suffix = Path(root.name).suffix.lower()
     texts = markdown_cells(root) if suffix == ".ipynb" else [Text.of(root)]
     if sum(len(text.characters) for text in texts) > MAX_CHARACTERS:
@@ -79,5 +91,6 @@ def _document(root: Source, part: Source, config: Config, expander: Expander) ->
             pieces + [piece for text in texts for piece in MarkdownReader(text, expander).pieces],
             [root],
         )
-    survey = Survey(pieces, expander)
-    return _Document(survey.passages, expander.errors + survey.errors, sources)
+    ignored = Ignored(pieces, Comments(expander))
+    helps = Helps(ignored.pieces, expander)
+    return _Document(survey(helps.parts, ignored, cache), expander.errors + helps.errors, sources)

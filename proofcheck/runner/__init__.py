@@ -24,12 +24,12 @@ def check_paths(
     parallel: bool = False,
 ) -> Report:
     """The results come in the order of the input, however they were obtained."""
-    return _check(read_paths(paths), options, cache, progress, parallel)
+    return _check(read_paths(paths, cache), options, cache, progress, parallel)
 
 
 def check_source(source: Source, options: Options, *, cache: Cache | None = None) -> Report:
     """The source's name says whether it holds claims or notes."""
-    return _check(read_entries(source), options, cache, progress=None, parallel=False)
+    return _check(read_entries(source, cache), options, cache, progress=None, parallel=False)
 
 
 def _check(

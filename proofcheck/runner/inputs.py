@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
+from proofcheck.cache import Cache
 from proofcheck.config import SUFFIXES as NOTES_SUFFIXES
 from proofcheck.config import Config, find_config
 from proofcheck.notation import parse_claims, read_source
@@ -15,16 +16,16 @@ from proofcheck.source import InputError, Source
 SUFFIXES = (".claims", *NOTES_SUFFIXES)
 
 
-def read_paths(paths: Iterable[Path]) -> list[Entry]:
+def read_paths(paths: Iterable[Path], cache: Cache | None = None) -> list[Entry]:
     """A file that is named twice, or that another file takes as input, counts once."""
     entries: list[Entry] = []
     for path in paths:
         try:
             for file in find_files(path):
-                entries += read_file(file)
+                entries += read_file(file, cache)
         except InputError as error:
             entries.append(error)
-    real_path = cache(os.path.realpath)
+    real_path = lru_cache(os.path.realpath)
     unique: dict[object, Entry] = {}
     for entry in entries:
         what = entry.name if isinstance(entry, Job) else entry.message
@@ -32,9 +33,9 @@ def read_paths(paths: Iterable[Path]) -> list[Entry]:
     return list(unique.values())
 
 
-def read_file(path: Path) -> list[Entry]:
+def read_file(path: Path, cache: Cache | None) -> list[Entry]:
     try:
-        return read_entries(read_source(path))
+        return read_entries(read_source(path), cache)
     except InputError as error:
         return [error]
 
@@ -43,12 +44,12 @@ def is_notes(source: Source) -> bool:
     return Path(source.name).suffix.lower() in NOTES_SUFFIXES
 
 
-def read_entries(source: Source) -> list[Entry]:
+def read_entries(source: Source, cache: Cache | None = None) -> list[Entry]:
     if is_notes(source):
         from proofcheck import notes
 
-        passages, errors = notes.read(source)
-        return [*map(PassageJob, passages), *errors]
+        excerpts, errors = notes.read_excerpts(source, cache=cache)
+        return [*map(PassageJob, excerpts), *errors]
     parsed, keys = parse_claims(source), Keys()
     return [*(ClaimJob(claim, keys) for claim in parsed.claims), *parsed.errors]
 

@@ -19,7 +19,7 @@ from proofcheck.runner.steps import CachedChecker
 from proofcheck.source import NOWHERE, InputError, Span
 
 if TYPE_CHECKING:
-    from proofcheck.notes import Passage
+    from proofcheck.notes import Excerpt
 
 Outcome = str | InputError  # a record of the result, or why there is none
 
@@ -67,14 +67,14 @@ class ClaimJob(Job):
 
 
 class PassageJob(Job):
-    def __init__(self, passage: "Passage") -> None:
-        self.passage = passage
-        super().__init__(passage.name, passage.span, repr(passage))
+    def __init__(self, excerpt: "Excerpt") -> None:
+        self.excerpt = excerpt
+        super().__init__(f"line-{excerpt.span.line}", excerpt.span, excerpt.meaning)
 
     def check(self, options: Options, checker: CachedChecker) -> ClaimResult:
         from proofcheck.notes import check_passage
 
-        return check_passage(self.passage, options, checker.step, checker.finish)
+        return check_passage(self.excerpt.passage, options, checker.step, checker.finish)
 
 
 def fault(error: Exception, span: Span) -> InputError:

@@ -1,6 +1,7 @@
 """Results as JSON text, for the cache and between processes. Places count from the start of a span."""
 
 import json
+from dataclasses import fields
 from typing import Any
 
 from proofcheck.results import ClaimResult, Example, Proof, Repair, StepResult, Verdict
@@ -16,17 +17,17 @@ _CLASSES = {
 def dump(result: ClaimResult | StepResult, within: Span) -> str:
     """A place outside `within` is dropped, since it may move apart from it."""
 
-    def fields(value: Any) -> dict[str, Any]:
-        if (span := getattr(value, "span", None)) is None:
-            return dict(vars(value))
-        inside = (
-            within.start <= span.start <= span.end <= within.end and span.source.name == within.source.name
-        )
-        return dict(vars(value)) | {
-            "span": (span.start - within.start, span.end - within.start) if inside else None
-        }
+    def stated(value: Any) -> dict[str, Any]:
+        """Most fields are empty, as they are by default."""
+        plain = {each.name: getattr(value, each.name) for each in fields(value)}
+        if span := plain.get("span"):
+            is_inside = within.start <= span.start <= span.end <= within.end
+            is_inside &= span.source.name == within.source.name
+            plain["span"] = (span.start - within.start, span.end - within.start) if is_inside else None
+        required = (each.name for each in fields(value) if each.default is each.default_factory)
+        return {name: plain[name] for name in (*required, *filter(plain.get, plain))}
 
-    return json.dumps(result, default=fields, separators=(",", ":"))
+    return json.dumps(result, default=stated, separators=(",", ":"))
 
 
 def load_claim(record: str, within: Span) -> ClaimResult:
@@ -43,11 +44,11 @@ def _fields(fields: dict[str, Any], within: Span) -> dict[str, Any]:
 
 def _value(name: str, value: Any, within: Span) -> Any:
     if name == "span":
-        return Span(within.source, within.start + value[0], within.start + value[1]) if value else NOWHERE
+        return Span(within.source, within.start + value[0], within.start + value[1])
     if isinstance(value, list):
         return tuple([_value(name, item, within) for item in value])
     if name == "verdict":
         return Verdict(value)
     if name == "sizes":
         return {key: tuple(size) if isinstance(size, list) else size for key, size in value.items()}
-    return _CLASSES[name](**_fields(value, within)) if value and name in _CLASSES else value
+    return _CLASSES[name](**_fields(value, within)) if name in _CLASSES else value

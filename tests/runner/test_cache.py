@@ -154,11 +154,12 @@ def test_a_cache_that_cannot_be_made_fails_nothing():
 
 
 def test_the_oldest_entries_go(monkeypatch):
-    monkeypatch.setattr(cache_module, "MAX_ENTRIES", 2)
+    monkeypatch.setattr(cache_module, "MAX_BYTES", 250_000)
+    monkeypatch.setattr(cache_module, "EVICTED", 1)
     with Cache() as cache:
-        for key in "abc":
-            cache.put(key, key)
-        assert [cache.get(key) for key in "abc"] == [None, "b", "c"]
+        for key in "abcd":
+            cache.put(key, key * 100_000)
+        assert [key for key in "abcd" if cache.get(key)] == ["c", "d"]
 
 
 def test_two_writers_killed_in_mid_write():

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
+from hashlib import sha256
 from typing import NamedTuple
 
 from proofcheck.core.inference import declared, premise_targets, root
@@ -41,7 +43,11 @@ class Help:
     meanings: tuple[Meaning, ...] = ()
     base: Expr | None = None
 
-    @property
+    @cached_property
+    def digest(self) -> str:
+        return sha256(repr(self).encode()).hexdigest()
+
+    @cached_property
     def declared(self) -> frozenset[str]:
         return frozenset(declared(self.setting + self.premises))
 

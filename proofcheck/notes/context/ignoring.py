@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from operator import itemgetter
 
 from proofcheck.notation.tree import Expr
 from proofcheck.notes.context.comments import Comments
@@ -18,7 +19,7 @@ class Ignored:
     def __init__(self, pieces: list[Piece], comments: Comments) -> None:
         self.pieces: list[Piece] = []
         self._ranges: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
-        self._symbols: list[Expr] = []
+        self.symbols: list[Expr] = []
         waiting: list[Span] = []
         off = False
         last_formula = None
@@ -38,7 +39,7 @@ class Ignored:
             if piece.text in ("off", "on"):
                 off = piece.text == "off"
             elif word == "ignore" and rest.lstrip().startswith(("$", "\\")):
-                self._symbols += [item.shape for item in comments.formula(rest) if isinstance(item, Term)]
+                self.symbols += [item.shape for item in comments.formula(rest) if isinstance(item, Term)]
             elif word.rstrip(":,") == "ignore" and trails:
                 self._ignore(_line(piece.span, piece.span.line))
             elif word.rstrip(":,") == "ignore":
@@ -55,13 +56,23 @@ class Ignored:
     def _ignore(self, span: Span) -> None:
         self._ranges[span.source.name].append((span.start, span.end))
 
+    def within(self, span: Span) -> tuple[tuple[int, int], ...]:
+        """The ignored ranges that meet a span, counted from its start."""
+        ranges = self._ranges[span.source.name]
+        first, last = (bisect_right(ranges, place, key=itemgetter(0)) for place in (span.start, span.end))
+        return tuple(
+            (max(start - span.start, 0), min(end, span.end) - span.start)
+            for start, end in ranges[max(first - 1, 0) : last]
+            if end > span.start
+        )
+
     def covers(self, link: Link) -> bool:
         ranges = self._ranges[link.span.source.name]
-        found = bisect_right(ranges, link.span.start, key=lambda each: each[0])
+        found = bisect_right(ranges, link.span.start, key=itemgetter(0))
         if found and link.span.start < ranges[found - 1][1]:
             return True
-        sides = (link.left, link.right) if self._symbols else ()
-        return any(node in self._symbols for side in sides for node in nodes(side))
+        sides = (link.left, link.right) if self.symbols else ()
+        return any(node in self.symbols for side in sides for node in nodes(side))
 
 
 def _line(comment: Span, number: int) -> Span:

@@ -3,25 +3,19 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from proofcheck.notation.tree import Call, Expr
 from proofcheck.notes.context.facts import Doubt, Grade, symbols
-from proofcheck.notes.documents.pieces import Kind
+from proofcheck.notes.context.outline import Outline, Scope
 from proofcheck.notes.formulas.operators import stem
 from proofcheck.notes.formulas.shapes import applied, head, is_call, parts
 
 REMEMBERED = 30  # things said of one letter; with more, the cost of a formula would grow with the document
 MAX_FACTS = 24  # that bear on one chain
+NEAR = 1  # paragraphs back, within which a thing was said just before
 _EVERYTHING = ""
 _EVERYDAY = frozenset("ABCPQUVWXYZabcfghijklmnpqrstuvwxyz")
-
-
-@dataclass(eq=False)
-class Scope:
-    kind: str  # "document", "section", "paragraph", "item", "sentence", or an environment's kind
-    open: bool = True
-    closes_itself: bool = True
 
 
 class Introduction(NamedTuple):
@@ -56,36 +50,75 @@ class Recalled:
     arbitrary: set[str] = field(default_factory=set)
 
 
-class Memory:
+class Memory(Outline):
     def __init__(self) -> None:
-        self.document, self.section = Scope("document"), Scope("section")
-        self.paragraph, self.sentence = Scope("paragraph"), Scope("sentence")
-        self.environments: list[Scope] = []
+        super().__init__()
+        self.resumed = Scope("paragraph", open=False)  # where "in the same setting" holds
         self._touched: set[str] = set()  # the letters of which this section has said anything
-        self._sentences = self._paragraphs = 0
-        self._theorem: Scope | None = None  # the last one, whose hypotheses hold again in a proof
         self._entries: defaultdict[str, deque[Entry]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
-        self._definitions: dict[str, deque[Entry]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
+        self._definitions: defaultdict[str, deque[Entry]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
 
-    @property
-    def lasting(self) -> Scope:
-        """The scope of "let" and "suppose"."""
-        return self.environments[-1] if self.environments else self.section
+    def snapshot(self) -> tuple[object, ...]:
+        """All that bears on the text to come. Counts are relative, so most sentences leave no trace."""
+        scopes: defaultdict[Scope, int] = defaultdict(lambda: len(scopes))
+        entries: dict[int, tuple[int, Entry]] = {}  # by identity, since one is filed under all its letters
+        files = tuple(
+            tuple(
+                (name, tuple(entries.setdefault(id(each), (len(entries), each))[0] for each in file[name]))
+                for name in sorted(filter(file.get, file))
+            )
+            for file in (self._entries, self._definitions)
+        )
+        sentences = sorted({0, self.sentences, *(entry.sentence for _, entry in entries.values())})
+        rank = {number: position for position, number in enumerate(sentences)}
+        rows = tuple(
+            (
+                entry.content,
+                scopes[entry.scope],
+                rank[entry.sentence],
+                max(entry.paragraph - self.paragraphs, -NEAR - 1),
+                scopes[entry.section],
+                entry.environment and scopes[entry.environment],
+                entry.tentative,
+                tuple(sorted(entry.symbols)),
+            )
+            for _, entry in entries.values()
+        )
+        current = self.document, self.section, self.paragraph, self.sentence, self.theorem, self.resumed
+        here = tuple(scopes[scope] for scope in (*current, *self.environments))
+        states = tuple((scope.kind, scope.open, scope.closes_itself) for scope in scopes)
+        return states, here, rank[self.sentences], rows, files, tuple(sorted(self._touched))
 
-    def next_sentence(self) -> None:
-        self.sentence.open, self.sentence = False, Scope("sentence")
-        self._sentences += 1
-
-    def next_paragraph(self, item: bool = False) -> None:
-        # A list goes on from the sentence that leads into it, but one item says nothing of the next.
-        self._paragraphs += 2 if self.paragraph.kind == "item" else 1
-        self.paragraph.open, self.paragraph = False, Scope("item" if item else "paragraph")
+    @classmethod
+    def restored(cls, snapshot: tuple[Any, ...]) -> Self:
+        self = cls()
+        states, here, self.sentences, rows, files, touched = snapshot
+        scopes = {number: Scope(*state) for number, state in enumerate(states)}
+        self.document, self.section, self.paragraph, self.sentence, self.theorem, self.resumed, *inside = (
+            scopes[number] for number in here
+        )
+        self.environments += inside
+        self._touched = set(touched)
+        entries = [
+            Entry(
+                said,
+                scopes[scope],
+                sentence,
+                paragraph,
+                scopes[section],
+                scopes.get(within),
+                tentative,
+                frozenset(about),
+            )
+            for said, scope, sentence, paragraph, section, within, tentative, about in rows
+        ]
+        for file, lists in zip((self._entries, self._definitions), files, strict=True):
+            for name, numbers in lists:
+                file[name].extend(entries[number] for number in numbers)
+        return self
 
     def next_section(self) -> None:
-        self._close_unclosed()
-        self.next_paragraph()
-        self._paragraphs += 1
-        self.section.open, self.section = False, Scope("section")
+        super().next_section()
         for name in self._touched:
             kept = [entry for entry in self._entries[name] if self._outlives_section(entry)]
             self._entries[name] = deque(kept, maxlen=REMEMBERED)
@@ -93,28 +126,7 @@ class Memory:
 
     def _outlives_section(self, entry: Entry) -> bool:
         is_setup = isinstance(entry.content, Doubt) and entry.scope.kind == "section"
-        return entry.scope.open or entry.environment is self._theorem is not None or is_setup
-
-    def open(self, kind: Kind, closed: bool) -> None:
-        self._close_unclosed()
-        self.next_paragraph()
-        self.environments.append(Scope(kind, closes_itself=closed))
-
-    def close(self) -> None:
-        self._close_unclosed()
-        if self.environments:
-            self._close()
-
-    def _close(self) -> None:
-        scope = self.environments.pop()
-        scope.open = False
-        self.next_paragraph()
-        if scope.kind == "theorem":
-            self._theorem = scope
-
-    def _close_unclosed(self) -> None:
-        if self.environments and not self.environments[-1].closes_itself:
-            self._close()
+        return entry.scope.open or entry.environment is self.theorem or is_setup
 
     def add(self, content: Expr | Doubt, scope: Scope, tentative: bool = False) -> None:
         about = frozenset(content.symbols) if isinstance(content, Doubt) else symbols(content)
@@ -137,15 +149,13 @@ class Memory:
     ) -> Entry:
         environment = next((each for each in reversed(self.environments) if each.kind != "other"), None)
         return Entry(
-            content, scope, self._sentences, self._paragraphs, self.section, environment, tentative, about
+            content, scope, self.sentences, self.paragraphs, self.section, environment, tentative, about
         )
 
     def in_force(self, entry: Entry) -> bool:
         if entry.scope.open:
             return True
-        return entry.environment is self._theorem is not None and any(
-            e.kind == "proof" for e in self.environments
-        )
+        return entry.environment is self.theorem and any(e.kind == "proof" for e in self.environments)
 
     def current_definition(self, target: Expr) -> Definition | None:
         name = head(target).name or applied(target).name
@@ -153,7 +163,7 @@ class Memory:
             old = entry.content
             if isinstance(old, Call) and self.in_force(entry) and _form(old.args[0]) == _form(target):
                 return Definition(
-                    old.args[1], self._paragraphs - entry.paragraph <= 1 or not entry.scope.open
+                    old.args[1], self.paragraphs - entry.paragraph <= NEAR or not entry.scope.open
                 )
         return None
 
@@ -221,7 +231,7 @@ class Memory:
                     content._replace(grade=min(content.grade, Grade.SERIOUS if in_section else Grade.SLIGHT))
                 )
             return False
-        is_near = self._paragraphs - entry.paragraph <= 1 and (
+        is_near = self.paragraphs - entry.paragraph <= NEAR and (
             not entry.environment or entry.environment.open
         )
         if in_force and not entry.tentative:

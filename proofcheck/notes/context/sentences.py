@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from proofcheck.notation.tree import Number
-from proofcheck.notes.documents.pieces import Break, Close, Directive, Formula, Heading, Open, Piece, Prose
+from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.helps import Part, Supposition
+from proofcheck.notes.documents.pieces import Break, Close, Formula, Heading, Open, Prose
 from proofcheck.notes.formulas.statements import Chain, Term, statements
 
 MAX_WORDS = (
@@ -41,7 +43,7 @@ _AFTERTHOUGHT = re.compile(
     r"|(?:but|however|unfortunately|alas|no|false|wrong)\b[^#$]*$"
 )
 
-Structure = Open | Close | Heading | Break | Directive
+Structure = Open | Close | Heading | Break | Help | Supposition
 
 
 @dataclass
@@ -67,16 +69,20 @@ class Sentence:
                 self.words.append(word)
 
     @property
+    def is_afterthought(self) -> bool:
+        return bool(_AFTERTHOUGHT.match(" ".join(self.words[:60])))
+
+    @property
     def ends_in_display(self) -> bool:
         last = next((word for word in reversed(self.words) if word != ","), ",")
         return last[0] in "#$" and int(last[1:]) in self.displayed
 
 
-def sentences(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:
+def sentences(pieces: Iterable[Part]) -> Iterator[Sentence | Structure]:
     held: list[Sentence | Structure] = []  # a sentence with a chain in it, and any break after it
     for part in _cut(pieces):
         if held and isinstance(held[0], Sentence):
-            if isinstance(part, Sentence) and _AFTERTHOUGHT.match(" ".join(part.words[:60])):
+            if isinstance(part, Sentence) and part.is_afterthought:
                 held[0].extend(part)
                 continue
             if part == Break() and len(held) == 1:
@@ -89,12 +95,24 @@ def sentences(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:
     yield from held
 
 
+def starts_afresh(pieces: Sequence[Part], index: int) -> bool:
+    """Whether the sentences are the same if the pieces from this one on are read apart from those before."""
+    piece = pieces[index]
+    if isinstance(piece, Open | Close | Heading) or piece == Break(item=True):
+        return True
+    words = _words(piece.text) if isinstance(piece, Prose) and pieces[index - 1] == Break() else []
+    if not words or not words[0][0].isupper():
+        return False
+    first = next(_cut(pieces[later] for later in range(index, len(pieces))))
+    return not (isinstance(first, Sentence) and first.is_afterthought)
+
+
 def _words(text: str) -> list[str]:
     text = unicodedata.normalize("NFKC", text)
     return _WORD.findall(_SPELLING.sub(lambda match: _SPELLED[(match.lastindex or 1) - 1], text))
 
 
-def _cut(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:
+def _cut(pieces: Iterable[Part]) -> Iterator[Sentence | Structure]:
     """A display belongs to the sentence around it, even across blank lines."""
     sentence, broken = Sentence(), False
 
@@ -140,7 +158,7 @@ def _cut(pieces: Iterable[Piece]) -> Iterator[Sentence | Structure]:
                 yield from finish()
         elif piece == Break():
             broken = True
-        elif isinstance(piece, Directive):
+        elif isinstance(piece, Help | Supposition):
             yield piece
         else:
             yield from finish()

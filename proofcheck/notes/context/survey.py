@@ -1,12 +1,13 @@
 """Goes through a document once, and makes a passage of each chain that it asserts."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
 
 from proofcheck.notation.tree import Expr, Name
 from proofcheck.notes.context import roles, vocabulary
 from proofcheck.notes.context.bases import stated_bases
-from proofcheck.notes.context.comments import Comments, Help, instructions, is_prose
+from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import (
     Doubt,
     Grade,
@@ -18,19 +19,17 @@ from proofcheck.notes.context.facts import (
     is_symbol,
     symbols,
 )
+from proofcheck.notes.context.helps import Part, Supposition
 from proofcheck.notes.context.ignoring import Ignored
-from proofcheck.notes.context.memory import Memory, Scope
+from proofcheck.notes.context.memory import Memory
+from proofcheck.notes.context.outline import Scope
 from proofcheck.notes.context.prose import ANYTHING, Assertion, Mood, Understanding, understand
-from proofcheck.notes.context.sentences import Sentence, sentences
-from proofcheck.notes.documents.macros import Expander
-from proofcheck.notes.documents.markdown import MarkdownReader
-from proofcheck.notes.documents.pieces import Break, Close, Directive, Heading, Open, Piece
-from proofcheck.notes.documents.tokens import Text
+from proofcheck.notes.context.sentences import Sentence, Structure, sentences
+from proofcheck.notes.documents.pieces import Break, Close, Heading, Open
 from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, quantity
 from proofcheck.notes.formulas.shapes import ORDERS, TWO, applied, call, head, is_call, names, nodes
 from proofcheck.notes.formulas.statements import Chain, Link, Term
 from proofcheck.notes.passage import Passage
-from proofcheck.source import InputError, Source
 
 _CHECKED = ORDERS | {":=", "=:"}
 # A reason that names a hypothesis, and the kind of fact that would supply it.
@@ -48,80 +47,60 @@ class _Lead(NamedTuple):
 
 
 class Survey:
-    def __init__(self, pieces: list[Piece], expander: Expander) -> None:
-        self.passages: list[Passage] = []
-        self.errors: list[InputError] = []
-        self._expander = expander
-        self._comments = Comments(expander)
+    """It may stop wherever the text `starts_afresh`, and go on from its snapshot."""
+
+    def __init__(self, ignored: Ignored) -> None:
+        self._ignored = ignored
         self._memory = Memory()
-        self._helps: list[tuple[Scope, Help]] = [(self._memory.document, Help())]
-        self._proof_help: Help | None = None  # that of the last theorem
-        self._ignored = Ignored(pieces, self._comments)
-        parts = list(sentences(self._ignored.pieces))
-        self._bases = [base for part in parts if isinstance(part, Sentence) for base in stated_bases(part)]
-        self._started = self._knows_variation = False
-        self._unknown_words = 0
         self._lead = _Lead()
-        self._resumed = Scope("paragraph", open=False)  # where "in the same setting" holds
-        for part in parts:
+        self._knows_variation = self._crowded = False
+        self._help = Help()
+        self._passages: list[Passage] = []
+        self._bases: list[Expr] = []
+
+    def snapshot(self) -> tuple[object, ...]:
+        return self._memory.snapshot(), tuple(self._lead), self._knows_variation, self._crowded
+
+    @classmethod
+    def restored(cls, ignored: Ignored, snapshot: tuple[Any, ...]) -> Self:
+        self = cls(ignored)
+        memory, lead, self._knows_variation, self._crowded = snapshot
+        self._memory, self._lead = Memory.restored(memory), _Lead(*lead)
+        return self
+
+    def read(self, parts: Iterable[Part], help: Help) -> tuple[list[Passage], list[Expr]]:
+        """The passages, and the bases that these parts state. A passage gets those of them before it."""
+        self._help, self._passages, self._bases = help, [], []
+        for part in sentences(parts):
             self._read(part)
+        return self._passages, self._bases
 
-    @property
-    def _help(self) -> Help:
-        while not self._helps[-1][0].open:
-            self._helps.pop()
-        return self._helps[-1][1]
-
-    def _read(self, part: Sentence | Open | Close | Heading | Break | Directive) -> None:
+    def _read(self, part: Sentence | Structure) -> None:
         memory = self._memory
         match part:
             case Sentence():
                 self._sentence(part)
-                self._started |= bool(part.items)
             case Break(item):
                 memory.next_paragraph(item)
             case Open(kind, closed):
-                self._remember_help()
                 memory.open(kind, closed)
-                if kind == "proof" and self._proof_help:
-                    self._helps.append((memory.lasting, self._proof_help))
                 if kind == "example":
-                    memory.add(
-                        Doubt(Grade.SERIOUS, "it stands in an example or an exercise", of_scene=True),
-                        memory.lasting,
-                    )
+                    doubt = Doubt(Grade.SERIOUS, "it stands in an example or an exercise", of_scene=True)
+                    memory.add(doubt, memory.lasting)
             case Close():
-                self._remember_help()
                 memory.close()
             case Heading(title):
                 memory.next_section()
                 self._lead = _Lead()
-                self._started = True
                 self._weigh(" ".join(re.findall(r"[^\W\d_]+", title.lower())), memory.section, Grade.SLIGHT)
-            case Directive():
-                for instruction in instructions(part):
-                    self._directive(instruction)
-
-    def _remember_help(self) -> None:
-        if self._memory.lasting.kind == "theorem":
-            self._proof_help = self._help if self._helps[-1][0] is self._memory.lasting else None
-
-    def _directive(self, directive: Directive) -> None:
-        memory = self._memory
-        if is_prose(directive):
-            reader = MarkdownReader(Text.of(Source("", f"suppose {directive.text}")), self._expander)
-            for part in sentences(reader.pieces):
-                if isinstance(part, Sentence):
-                    self._sentence(part)
-            return
-        try:
-            help = self._comments.applied(self._help, directive)
-        except InputError as error:
-            self.errors.append(error)
-        else:
-            self._helps.append(
-                (memory.lasting if self._started or memory.environments else memory.document, help)
-            )
+            case Help():
+                self._help = part
+            case Supposition(parts):
+                count = len(self._passages)
+                for sentence in sentences(parts):
+                    if isinstance(sentence, Sentence):
+                        self._sentence(sentence)
+                del self._passages[count:]  # a comment asserts nothing
 
     def _weigh(self, text: str, scope: Scope, grade: Grade) -> None:
         """Note the words that show a passage to be about something particular."""
@@ -145,9 +124,8 @@ class Survey:
         memory.next_sentence()
         lead = self._lead if memory.paragraph.kind == "item" else _Lead()
         understanding = understand(sentence, lead.mood)
-        self._unknown_words += understanding.unknown
-        for base in stated_bases(sentence):
-            self._bases = [base, *self._bases]
+        self._crowded |= understanding.unknown > 0
+        self._bases += stated_bases(sentence)
         self._weigh(
             understanding.residue,
             memory.lasting if understanding.sets_scene or "wlog" in text else memory.paragraph,
@@ -159,7 +137,7 @@ class Survey:
         if memory.paragraph.kind != "item":
             self._lead = _Lead(understanding.leads, denial) if sentence.words[-1] != "." else _Lead()
         if vocabulary.RESUMING.search(text):
-            self._resumed = memory.lasting if memory.environments else memory.paragraph
+            memory.resumed = memory.lasting if memory.environments else memory.paragraph
         if any(isinstance(item, Term) and head(item.shape).name == "bbF" for item in sentence.items):
             memory.add(Doubt(Grade.QUIET, "it is over a finite field"), memory.paragraph)
         is_blanket = not memory.environments and vocabulary.BLANKET.search(text)
@@ -299,7 +277,7 @@ class Survey:
             return
         about = frozenset[str]().union(*map(symbols, chain.sides))
         recalled = self._memory.recall(about)
-        if self._resumed.open:
+        if self._memory.resumed.open:
             recalled.nearby += recalled.earlier
         reasons = " ".join([text, *(link.reason.lower() for link in links)])
         for kind, pattern in _REASONS.items():
@@ -312,7 +290,7 @@ class Survey:
                 general = False
         variables = {name for name in about if name[0].isupper() and name not in MASS_LETTERS} or about
         general |= bool(variables) and variables <= recalled.arbitrary
-        self.passages.append(
+        self._passages.append(
             Passage(
                 links,
                 role,
@@ -322,8 +300,8 @@ class Survey:
                 tuple(dict.fromkeys(recalled.doubts)),
                 tuple(sorted(recalled.introduced)),
                 general,
-                self._unknown_words > 0,
-                tuple(dict.fromkeys(self._bases)),
+                self._crowded,
+                tuple(dict.fromkeys(reversed(self._bases))),
                 help=self._help,
                 span=chain.span,
             )

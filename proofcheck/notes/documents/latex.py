@@ -100,6 +100,9 @@ class LatexReader:
         self._enter(root)
         while token := expander.expanded(macros=not self._preamble):
             self._read(token)
+            words = expander.plain()
+            if not self._preamble:
+                self._words += [word.text for word in words]
         self._add(Break())
         self._close_down_to(0)
 
@@ -242,7 +245,7 @@ class LatexReader:
                     return self._unclosed(opener, [token])
             else:
                 depth += (text == "{") - (text == "}")
-                tokens.append(token)
+                tokens += [token, *stream.plain()]
         end = token.end if token and token.source is opener.source else opener.end
         return self._add(Formula(tokens, display, Span(opener.source, opener.start, max(end, opener.end))))
 

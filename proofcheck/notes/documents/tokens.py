@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from proofcheck.source import Source, Span
@@ -9,17 +11,17 @@ from proofcheck.source import Source, Span
 PARAGRAPH = "\\par"
 _VERBATIM = "verbatim|Verbatim|lstlisting|minted|comment|filecontents|alltt"
 _TOKEN = re.compile(
-    rf"""(?P<verbatim>\\begin\{{(?P<name>(?:{_VERBATIM})\*?)\}}.*?(?:\\end\{{(?P=name)\}}|\Z)
+    rf"""[a-zA-Z]+
+      |(?P<verbatim>\\begin\{{(?P<name>(?:{_VERBATIM})\*?)\}}.*?(?:\\end\{{(?P=name)\}}|\Z)
           |\\(?:verb|lstinline)\*?(?P<mark>[^\w\s{{\[])[^\n]{{0,500}}?(?P=mark)
           |\\(?:url|href)\{{[^{{}}\n]*\}})
       |\\[a-zA-Z@]+|\\.
-      |[a-zA-Z]+
       |%[^\n]*(?:\n(?![^\S\n]*\n)[^\S\n]*)?
       |(?P<paragraph>[^\S\n]*\n[^\S\n]*\n\s*)|(?P<space>\s+)
       |\#+[1-9]|.""",
     re.VERBOSE | re.DOTALL,
 )
-_STANDS_FOR = {"verbatim": " ", "paragraph": PARAGRAPH, "space": " "}
+_STANDS_FOR: dict[str | None, str] = {"verbatim": " ", "paragraph": PARAGRAPH, "space": " "}
 
 
 class Token(NamedTuple):
@@ -61,11 +63,18 @@ class Text(NamedTuple):
         return Span(self.source, self.offsets[start], self.offsets[end])
 
     def tokens(self, start: int = 0, end: int | None = None) -> list[Token]:
-        source, offsets = self.source, self.offsets
-        return [
-            Token(_STANDS_FOR.get(m.lastgroup or "") or m[0], source, offsets[m.start()], offsets[m.end()])
-            for m in _TOKEN.finditer(self.characters, start, len(self.characters) if end is None else end)
-        ]
+        """A book has a million, so the loops are the built-in ones. Tokens leave no gaps between them."""
+        matches = _TOKEN.finditer(self.characters, start, len(self.characters) if end is None else end)
+        written = list(map(re.Match.group, matches))
+        places = list(map(self.offsets.__getitem__, accumulate(map(len, written), initial=start)))
+        fields = zip(map(_stands_for, written), repeat(self.source), places, places[1:])
+        return list(map(tuple.__new__, repeat(Token), fields))
+
+
+@lru_cache(maxsize=4096)
+def _stands_for(text: str) -> str:
+    match = _TOKEN.match(text)
+    return _STANDS_FOR.get(match and match.lastgroup, text)
 
 
 def spelled(tokens: Iterable[Token]) -> str:
@@ -95,6 +104,13 @@ class Stream:
             if token.text != " " and token.text[0] != "%":
                 return token
         return None
+
+    def plain(self) -> list[Token]:
+        """All up to the next token that means something to TeX."""
+        pending, tokens = self.pending, []
+        while pending and pending[-1].text[0] not in "\\$%{}~":
+            tokens.append(pending.pop())
+        return tokens
 
     def take(self, text: str) -> bool:
         return self.peek() == text and self.next() is not None

@@ -1,0 +1,84 @@
+"""`proofcheck:` comments to the help that is in force at each point of a document."""
+
+from typing import NamedTuple
+
+from proofcheck.notes.context.comments import Comments, Help, instructions, is_prose
+from proofcheck.notes.context.outline import Outline, Scope
+from proofcheck.notes.documents.macros import Expander
+from proofcheck.notes.documents.markdown import MarkdownReader
+from proofcheck.notes.documents.pieces import Break, Close, Directive, Formula, Heading, Open, Piece, Prose
+from proofcheck.notes.documents.tokens import Text
+from proofcheck.source import InputError, Source
+
+
+class Supposition(NamedTuple):
+    """A hypothesis that a comment gives in words."""
+
+    parts: list["Part"]
+
+
+Part = Prose | Formula | Open | Close | Heading | Break | Help | Supposition
+
+
+class Helps:
+    """`parts` are the pieces less their comments, with a `Help` wherever the one in force changes."""
+
+    def __init__(self, pieces: list[Piece], expander: Expander) -> None:
+        self.parts: list[Part] = []
+        self.errors: list[InputError] = []
+        self._expander = expander
+        self._comments = Comments(expander)
+        self._outline = Outline()
+        self._help = Help()
+        self._stack = [(self._outline.document, self._help)]
+        self._of_theorem: Help | None = None  # holds again in its proof
+        self._started = False
+        for piece in pieces:
+            if isinstance(piece, Directive):
+                for instruction in instructions(piece):
+                    self._obey(instruction)
+            else:
+                self.parts.append(piece)
+                self._started |= isinstance(piece, Formula | Heading)
+                if isinstance(piece, Open | Close | Heading):
+                    self._follow(piece)
+
+    def _follow(self, piece: Open | Close | Heading) -> None:
+        outline = self._outline
+        if isinstance(piece, Heading):
+            outline.next_section()
+        else:
+            if outline.lasting.kind == "theorem":
+                self._of_theorem = self._help if self._stack[-1][0] is outline.lasting else None
+            if isinstance(piece, Close):
+                outline.close()
+            else:
+                outline.open(*piece)
+        while not self._stack[-1][0].open:
+            self._stack.pop()
+        if isinstance(piece, Open) and piece.kind == "proof" and self._of_theorem:
+            self._push(outline.lasting, self._of_theorem)
+        self._announce()
+
+    def _obey(self, instruction: Directive) -> None:
+        if is_prose(instruction):
+            reader = MarkdownReader(Text.of(Source("", f"suppose {instruction.text}")), self._expander)
+            self.parts.append(
+                Supposition([each for each in reader.pieces if not isinstance(each, Directive)])
+            )
+            return
+        outline = self._outline
+        scope = outline.lasting if self._started or outline.environments else outline.document
+        try:
+            self._push(scope, self._comments.applied(self._help, instruction))
+        except InputError as error:
+            self.errors.append(error)
+
+    def _push(self, scope: Scope, help: Help) -> None:
+        self._stack.append((scope, help))
+        self._announce()
+
+    def _announce(self) -> None:
+        if (help := self._stack[-1][1]) is not self._help:
+            self._help = help
+            self.parts.append(help)

@@ -1,0 +1,65 @@
+"""Where in a document we are: the scopes that are open, from the whole down to the sentence."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from proofcheck.notes.documents.pieces import Kind
+
+MAX_DEPTH = 60  # only environments that lack their ends get deeper, and the outer ones then just stay open
+
+
+@dataclass(eq=False)
+class Scope:
+    kind: str  # "document", "section", "paragraph", "item", "sentence", or an environment's kind
+    open: bool = True
+    closes_itself: bool = True
+
+
+class Outline:
+    def __init__(self) -> None:
+        self.document, self.section = Scope("document"), Scope("section")
+        self.paragraph, self.sentence = Scope("paragraph"), Scope("sentence")
+        self.environments: deque[Scope] = deque(maxlen=MAX_DEPTH)
+        self.theorem = Scope("theorem", open=False)  # the last one, whose hypotheses hold again in a proof
+        self.sentences = self.paragraphs = 0
+
+    @property
+    def lasting(self) -> Scope:
+        """The scope of "let" and "suppose"."""
+        return self.environments[-1] if self.environments else self.section
+
+    def next_sentence(self) -> None:
+        self.sentence.open, self.sentence = False, Scope("sentence")
+        self.sentences += 1
+
+    def next_paragraph(self, item: bool = False) -> None:
+        # A list goes on from the sentence that leads into it, but one item says nothing of the next.
+        self.paragraphs += 2 if self.paragraph.kind == "item" else 1
+        self.paragraph.open, self.paragraph = False, Scope("item" if item else "paragraph")
+
+    def next_section(self) -> None:
+        self._close_unclosed()
+        self.next_paragraph()
+        self.paragraphs += 1
+        self.section.open, self.section = False, Scope("section")
+
+    def open(self, kind: Kind, closed: bool) -> None:
+        self._close_unclosed()
+        self.next_paragraph()
+        self.environments.append(Scope(kind, closes_itself=closed))
+
+    def close(self) -> None:
+        self._close_unclosed()
+        if self.environments:
+            self._close()
+
+    def _close(self) -> None:
+        scope = self.environments.pop()
+        scope.open = False
+        self.next_paragraph()
+        if scope.kind == "theorem":
+            self.theorem = scope
+
+    def _close_unclosed(self) -> None:
+        if self.environments and not self.environments[-1].closes_itself:
+            self._close()
