@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable
 from fractions import Fraction
+from typing import TypeGuard
 
 from proofcheck.notation.spelling import BINDERS, GREEK, INTERVALS
 from proofcheck.notation.text import FUNCTION_NAMES, LEVELS, Level, decimal
+from proofcheck.notation.traversal import children
 from proofcheck.notation.tree import (
     Assume,
     Base,
@@ -141,19 +143,29 @@ def _expression(node: Expr, level: Level = Level.CHAIN) -> str:
             text = _name(name)
         case Index(Name(name), indices) if name in FUNCTION_NAMES:
             text = _name(name) + _fenced(_list(indices))
+        case Index(Name()):
+            text = _subscripted(node)
         case Index(base, indices):
-            stem = _expression(base, Level.ATOM)
-            stem = f"{{{stem}}}" if "_{" in stem else stem
-            text = f"{stem}_{{{','.join(map(_index, indices))}}}"
+            stem = _subscripted(base) if isinstance(base, Index) else _expression(base, Level.ATOM)
+            text = stem + _fenced(_list(indices))
         case Comprehension(body, over):
-            text = f"{_fenced(_expression(body))}_{{{', '.join(map(_generator, over))}}}"
+            text = f"{_fenced(_expression(body))}_{{{_generators(over)}}}"
         case Call(operator):
             text = _infix(node) if operator in LEVELS else _call(node)
     return _fenced(text) if _level(node) < level else text
 
 
+def _subscripted(member: Index) -> str:
+    base, indices = member.base, member.indices
+    while isinstance(base, Index):
+        base, indices = base.base, base.indices + indices
+    stem = _expression(base, Level.ATOM)
+    stem = f"{{{stem}}}" if "_{" in stem else stem
+    return f"{stem}_{{{','.join(map(_index, indices))}}}"
+
+
 def _index(index: Expr) -> str:
-    if isinstance(index, Call) and index.operator == "..":
+    if _is_call(index, ".."):
         return _list(index.args, ":")
     return _expression(index)
 
@@ -162,7 +174,7 @@ def _infix(node: Call) -> str:
     operator, args = node.operator, node.args
     match operator:
         case "+":
-            return _expression(args[0], Level.NEGATION) + "".join(map(_signed, args[1:]))
+            return _sum(args)
         case "neg":
             return "-" + _term(args[0])
         case "*":
@@ -170,11 +182,10 @@ def _infix(node: Call) -> str:
         case "/":
             return rf"\frac{{{_expression(args[0])}}}{{{_expression(args[1])}}}"
         case "^":
-            base = _expression(args[0], Level.ATOM)
-            base = _fenced(base) if base.endswith("^{*}") or "^{*}_" in base or "'_" in base else base
-            return f"{base}^{{{_expression(args[1])}}}"
+            return _power(*args)
         case "..":
-            return r"\{" + _list(args, r", \dots, ") + r"\}"
+            is_plain = isinstance(args[0], Number) and isinstance(args[1], Name)
+            return r"\{" + _list(args, r", \dots, ") + r"\}" if is_plain else f"[{_list(args, ':')}]"
         case "not":
             return r"\lnot " + _expression(args[0], Level.ATOM)
         case "in":
@@ -187,14 +198,48 @@ def _infix(node: Call) -> str:
 
 
 def _term(term: Expr) -> str:
-    is_binder = isinstance(term, Call) and term.operator in BINDERS
-    return _expression(term, Level.NEGATION if is_binder else Level.PRODUCT)
+    return _expression(term, Level.NEGATION if _is_call(term, *BINDERS) else Level.PRODUCT)
 
 
-def _signed(term: Expr) -> str:
-    if isinstance(term, Call) and term.operator == "neg":
-        return " - " + _term(term.args[0])
-    return " + " + _term(term)
+def _sum(terms: tuple[Expr, ...]) -> str:
+    """From the right, since a sum would seem to reach over later terms that have its counter's letter."""
+    pieces, later = [], set[str]()
+    for term in reversed(terms):
+        sign, size = (" - ", term.args[0]) if _is_call(term, "neg") else (" + ", term)
+        pieces.append(sign + (_fenced(_term(size)) if later & _open_counters(size) else _term(size)))
+        later |= _free_names(size)
+    text = "".join(reversed(pieces))
+    return "-" + text.removeprefix(" - ") if text.startswith(" - ") else text.removeprefix(" + ")
+
+
+def _open_counters(term: Expr) -> set[str]:
+    match term:
+        case Call(operator, (Comprehension(body, over),)) if operator in BINDERS:
+            return {generator.name for generator in over} | _open_counters(body)
+    return set()
+
+
+def _free_names(node: Node) -> set[str]:
+    if isinstance(node, Name):
+        return {node.name}
+    if not isinstance(node, Comprehension):
+        return set[str]().union(*map(_free_names, children(node)))
+    free = _free_names(node.body)
+    for generator in reversed(node.over):
+        free |= _free_names(generator.condition) if generator.condition else set()
+        free = free - {generator.name} | _free_names(generator.domain)
+    return free
+
+
+def _power(base: Expr, exponent: Expr) -> str:
+    text = _expression(base, Level.ATOM)
+    has_superscript = text.endswith("^{*}") or "^{*}_" in text or "'_" in text
+    looks_like_slice = isinstance(base, Index) and text.endswith("}") and not isinstance(exponent, Number)
+    return f"{_fenced(text) if has_superscript or looks_like_slice else text}^{{{_expression(exponent)}}}"
+
+
+def _is_call(node: Expr, *operators: str) -> TypeGuard[Call]:
+    return isinstance(node, Call) and node.operator in operators
 
 
 def _times(before: Expr, factor: Expr) -> str:
@@ -231,7 +276,7 @@ def _call(node: Call) -> str:
 
 
 def _group(group: Expr) -> str:
-    if isinstance(group, Call) and group.operator == "tuple" and len(group.args) > 1:
+    if _is_call(group, "tuple") and len(group.args) > 1:
         return _list(group.args)
     return _expression(group)
 
@@ -240,11 +285,18 @@ def _bounds(over: tuple[Generator, ...]) -> str:
     match over:
         case (Generator(name, Call("..", (low, high)), None),):
             return f"_{{{_name(name)}={_expression(low)}}}^{{{_expression(high)}}}"
-    return "_{" + ", ".join(map(_generator, over)) + "}"
+    return f"_{{{_generators(over)}}}"
+
+
+def _generators(over: tuple[Generator, ...]) -> str:
+    """After a condition, or before a letter that comes again, a comma would read as "and"."""
+    repeats = len({generator.name for generator in over}) < len(over)
+    separator = r";\ " if repeats or any(generator.condition for generator in over[:-1]) else ", "
+    return separator.join(map(_generator, over))
 
 
 def _domain(domain: Expr) -> str:
-    if isinstance(domain, Call) and domain.operator == "tuple":
+    if _is_call(domain, "tuple"):
         return _list(domain.args, r" \times ")
     return _expression(domain)
 
@@ -252,7 +304,7 @@ def _domain(domain: Expr) -> str:
 def _membership(domain: Expr | None, kind: str = "") -> str:
     if domain is None:
         return ""
-    if isinstance(domain, Call) and domain.operator == "functions":
+    if _is_call(domain, "functions"):
         return r" \colon " + _expression(domain)
     return (r" \text{ on } " if kind in ("distribution", "convex", "concave") else r" \in ") + _domain(domain)
 

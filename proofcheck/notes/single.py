@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from proofcheck.notation.tree import Claim, Expr, Name
-from proofcheck.notes.context.comments import Comments, Help, is_premise
+from proofcheck.notation import parse_claim
+from proofcheck.notation.tree import Base, Claim, Expr, Name
+from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import defined_by, facts_of
 from proofcheck.notes.documents.macros import CUSTOMARY, Expander
-from proofcheck.notes.documents.pieces import Directive
 from proofcheck.notes.documents.tokens import Text
 from proofcheck.notes.formulas.shapes import (
     ONE,
@@ -35,13 +35,13 @@ def parse_latex(text: str, assume: Iterable[str] = ()) -> Claim:
     source = Source("<claim>", text.replace("\r\n", "\n"))
     expander = Expander()
     expander.learn(CUSTOMARY)
-    comments, help, facts = Comments(expander), Help(base=Name("e")), list[Expr]()
+    facts, in_notation = list[Expr](), []
     for line in assume:
-        whole = Span(Source("<assumption>", line), 0, len(line))
         if "\\" in line or "_{" in line:
-            facts += [fact for chain in _chains(whole, expander) for fact in _hypotheses(chain)]
+            chains = _chains(Span(Source("<assumption>", line), 0, len(line)), expander)
+            facts += [fact for chain in chains for fact in _hypotheses(chain)]
         else:
-            help = comments.applied(help, Directive(line if is_premise(line) else f"assume {line}", whole))
+            in_notation.append(line)
     whole = Span(source, 0, len(source.text))
     chain, *conditions = _chains(whole, expander)
     is_quantified = "\\forall" in text
@@ -51,7 +51,7 @@ def parse_latex(text: str, assume: Iterable[str] = ()) -> Claim:
         chain = chain._replace(links=(Link(facts_of(chain)[0], "=", ONE, span=chain.links[0].span),))
     if stray := next((link for link in chain.links if link.relation not in ORDERS | {":=", "!="}), None):
         raise InputError("expected =, <=, >=, < or >", stray.span)
-    passage = Passage(chain.links, help=help, literal=True)
+    passage = Passage(chain.links, help=_help(in_notation), literal=True)
     try:
         reading = read_links(passage, chain.links, facts, Choices())
     except Unreadable as error:
@@ -62,6 +62,13 @@ def parse_latex(text: str, assume: Iterable[str] = ()) -> Claim:
     if is_structural or is_call(steps[0].formula.args[0], "independent"):
         steps = (replace(steps[0], formula=calls(steps[0].formula, "independent", "->")[0]),)
     return replace(reading.claim, name="claim", steps=steps, span=chain.span)
+
+
+def _help(lines: list[str]) -> Help:
+    premises = parse_claim("0 = 0", assume=lines).premises
+    bases = [premise.base for premise in premises if isinstance(premise, Base)]
+    others = tuple(premise for premise in premises if not isinstance(premise, Base))
+    return Help(premises=others, base=bases[-1] if bases else Name("e"))
 
 
 def _chains(span: Span, expander: Expander) -> list[Chain]:

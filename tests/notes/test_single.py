@@ -41,6 +41,39 @@ def test_a_printed_claim_reads_back(claim):
     assert formulas(parse_latex(to_latex(claim), premises)) == formulas(claim)
 
 
+DECLARED = [
+    "set S",
+    "integer m, n >= 1",
+    "real x, p in [0, 1]",
+    "distribution P on S",
+    "distribution K[s] on S for s in S",
+    "random U, V in S",
+    "random X, Y, Z",
+    "random B[i] for i in 1..n",
+    "random O[i, j] for i, j in 1..n",
+]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "e^x = exp(x)",
+        "H(X * Y | X * Z) = H(X^n, B[m]^n, (Y, Z) | (U, V))",
+        "E[X | Y > 0 and Z < 1, (U, V)] = Pr((X, Y) = (1, x) | Y > 0, Z < 1, x)",
+        "K[U][V] + K[U, V] = law(U | X)[V] + bernoulli(p)[1]",
+        "sum(sum(B[j] for j in 1..i) for i in 1..n) + m = prod(x for m in 1..n) + m",
+        "sum(i * m for i in 1..n, m in i..n) = sum(P[s] for s in S if P[s] > 0, s in S)",
+        "H(O[1..m, n], B[m..n]) = KL(law(B[1..m] | X = 0) || law(B[1..m]))",
+        "Pr(U in support(P)) = size(support(law(U | X = 0))) + size(m..n) + log(abs(X))",
+        "H((KL(law(V | Y) || K[s]) for s in S)) = H(x | Y) + H(P[U]) + H(K[U]) + hb(p)",
+        "independent((B[i] for i in 1..size(S)))",
+    ],
+)
+def test_what_latex_could_confuse_is_kept_apart(text):
+    claim = parse_claim(text, DECLARED)
+    assert formulas(parse_latex(to_latex(claim), DECLARED)) == formulas(claim)
+
+
 def test_assumptions_may_be_in_either_language():
     by_latex, by_notation = (
         parse_latex(r"I(X;Y) \le 0", [line]) for line in (r"X \perp Y", "independent(X, Y)")

@@ -9,6 +9,7 @@ from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.formulas.shapes import (
     BIG,
     BRACKETS,
+    LAWS,
     ONE,
     PREFIXES,
     SLASH,
@@ -203,12 +204,12 @@ class _Parser:
         shape = self._scripts(self._atom(), start)
         name, sub, _ = head(shape)
         if name and name != "..." and not (name in BIG and (sub or name in ("sum", "prod"))):
-            for _ in range(2):  # as in `W[x][y]`
+            for _ in range(2):  # as in `law(X)(x)`
                 if self._next.is_("(", "[", "\\{") or (self._next.is_("{") and self._holds_arguments(name)):
                     group = self._atom()
                     inner = group.args[0] if isinstance(group, Call) and group.operator in BRACKETS else group
                     shape = self._scripts(call("apply", shape, inner, span=self._span(start)), start)
-                if not (name == "law" and is_call(shape, "apply")):
+                if not (name in LAWS and is_call(shape, "apply")):
                     break
         return shape
 

@@ -23,6 +23,7 @@ BIG = frozenset(
     {"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf", "union", "intersection", "listed"}
 )
 PREFIXES = frozenset({"log", "ln", "lg", "exp", "bbE", "Var", "trace", "rank"})  # need no brackets
+LAWS = frozenset({"law", "bernoulli", "uniform"})
 DOTS, TIMES, SLASH = Name("..."), Name("*"), Name("/")
 
 

@@ -14,6 +14,7 @@ from proofcheck.notes.formulas.shapes import (
     applied,
     call,
     calls,
+    counters,
     free_names,
     head,
     integer,
@@ -30,7 +31,7 @@ from proofcheck.notes.rewriting.definitions import Definitions, with_meanings
 from proofcheck.notes.rewriting.ellipses import without_dots
 from proofcheck.notes.rewriting.labels import labelled, selector
 from proofcheck.notes.rewriting.scopes import Scopes, applied_letters
-from proofcheck.notes.rewriting.sequences import lengths, over_values, unrolled, with_slices
+from proofcheck.notes.rewriting.sequences import lengths, over_values, unlisted, unrolled, with_slices
 from proofcheck.notes.translation.helped import Helped
 
 FIXED_LENGTH = 3  # of lists that the notation cannot leave open: the least with a first, a middle and a last
@@ -120,8 +121,10 @@ class Prepared:
             name for name, kind in kinds if kind in ("real", "integer", "random")
         } - self._helped.families
         found = applied_letters([*self.sides, *self.facts], functions, numbers - functions - FUNCTION_LETTERS)
+        scalars = self._scalars() if self._helped.is_exact else set()
 
         def settled(shape: Expr, choices: Choices) -> Expr:
+            shape = unlisted(shape, scalars, choices)
             return with_slices(without_dots(Scopes(found, choices).settled(shape)))
 
         # A hypothesis is taken in its usual reading alone, or the readings would multiply.
@@ -129,6 +132,17 @@ class Prepared:
             lambda side: settled(side, self._choices),
             lambda fact: settled(fact, self._choices if is_call(fact, "defines") else Choices()),
         )
+
+    def _scalars(self) -> set[str]:
+        """The letters that are known to be no sequences."""
+        heads = [head(node) for side in self.sides for node in nodes(side)]
+        bound = {
+            name
+            for each in heads
+            if is_call(each.sub, "=", "in", ",", ":", ";")
+            for name in counters(each.sub)
+        }
+        return (bound | self._helped.names.keys() | {"pi", "infinity"}) - self._helped.families
 
     def _expand_definitions(self) -> None:
         definitions = Definitions(f for f in self.facts if isinstance(f, Call) and f.operator == "defines")

@@ -41,7 +41,7 @@ class Reading:
 
 def read_links(passage: Passage, links: Sequence[Link], facts: Sequence[Expr], choices: Choices) -> Reading:
     """The links are those of one chain. Raises Unreadable."""
-    helped, sides = Helped(passage.help), [links[0].left, *(link.right for link in links)]
+    helped, sides = Helped(passage.help, passage.literal), [links[0].left, *(link.right for link in links)]
 
     def read(unroll: bool) -> Reading:
         prepared, ledger = Prepared(sides, facts, helped, choices, unroll), Ledger()

@@ -118,7 +118,8 @@ def _aligned(before: Expr, after: Expr, counter: Name) -> tuple[Expr, Linear, Li
         low, high = linear(a), linear(b)
         if low is not None and high is not None:
             gap = combined((1, high), (-1, low))
-            if any(name and (abs(weight) != 1 or name[0] in "UVWXYZ") for name, weight in gap.items()):
+            are_variables = not is_fixed(low) and any(name.startswith(tuple("UVWXYZ")) for name in gap)
+            if are_variables or any(abs(weight) != 1 for name, weight in gap.items() if name):
                 return None
             ends.extend(() if ends else (low, high))
             for sign in (1, -1):

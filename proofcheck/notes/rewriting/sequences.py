@@ -8,6 +8,7 @@ from proofcheck.notes.formulas.operators import (
     COUNTERS,
     MASS_LETTERS,
     SIZES,
+    is_built_in,
     quantity,
     stem,
     value_of,
@@ -15,7 +16,9 @@ from proofcheck.notes.formulas.operators import (
 )
 from proofcheck.notes.formulas.shapes import (
     BIG,
+    DOTS,
     ONE,
+    TIMES,
     applied,
     bare,
     call,
@@ -38,21 +41,43 @@ _TAKE_LISTS = ("independent", "same law", "pairwise independent", "uncorrelated"
 _LENGTH = Name("n")
 
 
+def unlisted(shape: Expr, scalars: set[str], choices: Choices, in_list: bool = False) -> Expr:
+    """Brackets what only looks like a list of variables: `X \\cdot Y`, and `X^n` if X is a scalar."""
+    match shape:
+        case Call("^", (Name(name) as base, power)) if name in scalars:
+            return replace(shape, args=(call("()", base, span=base.span), unlisted(power, scalars, choices)))
+        case Call("row", (first, *rest)) if in_list and TIMES in rest and DOTS not in rest:
+            is_plain = all(head(factor).name for factor in shape.args) and not is_built_in(head(first).name)
+            if is_plain and not choices.rather("a dot between variables lists them"):
+                shape = replace(shape, args=(call("()", first, span=first.span), *rest))
+            in_list = False
+        case Call("|", (first, *given)):
+            rest = [unlisted(each, scalars, choices, in_list=True) for each in given]
+            return replace(shape, args=(unlisted(first, scalars, choices, in_list), *rest))
+        case Call("apply"):
+            in_list = _takes_list(shape)
+        case Call(operator):
+            in_list = operator in _TAKE_LISTS or (in_list and operator in _SEPARATORS)
+    return mapped(shape, lambda arg: unlisted(arg, scalars, choices, in_list))
+
+
 def with_slices(shape: Expr) -> Expr:
     """`X^n`, `X_1^n`, `X_{<i}` and their like as `each`, wherever a list of variables can stand."""
     if not isinstance(shape, Call):
         return shape
     if shape.operator in _TAKE_LISTS:
         return mapped(shape, _listed)
-    if shape.operator == "apply" and (
-        quantity(shape) in ("H", "I") or stem(applied(shape).name) in MASS_LETTERS
-    ):
+    if _takes_list(shape) or stem(applied(shape).name) in MASS_LETTERS:
         return mapped(shape, lambda arg: _listed(arg) if arg is shape.args[1] else _in_script(arg))
     if applied(shape).name in BIG:
         return replace(shape, args=(_in_script(shape.args[0]), with_slices(shape.args[1])))
     if shape.operator == "|":
         return replace(shape, args=(with_slices(shape.args[0]), *map(_listed, shape.args[1:])))
     return mapped(shape, with_slices)
+
+
+def _takes_list(shape: Expr) -> bool:
+    return quantity(shape) in ("H", "I") or applied(shape).name in ("law", "support")
 
 
 def _in_script(target: Expr) -> Expr:
@@ -78,7 +103,7 @@ def _slices(shape: Expr) -> list[Expr]:
             ranges = [(ONE, high)]
         case Name() | Number() | Call("+") as low, Name() | Call("+") as high:
             ranges = [(low, high)]
-        case Call(":", (low, high)), None:
+        case Call(":", (low, high)), None if not (is_call(low, ",") or is_call(high, ",")):
             ranges = [(low, high)]
         case Call("[]", (Call(":", (low, high)),)), None:
             ranges = [(low, high)]
@@ -166,7 +191,7 @@ def over_values(shape: Expr, is_enumerated: set[str], sizes: list[Expr], choices
             value = Name(
                 letter + "'" * sum(each.rstrip("'") == letter for each in set(names(body)) - {letter})
             )
-            value = Name(value.name + "'") if value in _unlisted(body, letter) else value
+            value = Name(value.name + "'") if value in _unindexed(body, letter) else value
             body = substituted(body, {call("_", Name(letter), Name(counter)): value, Name(counter): value})
             sizes += [call("size", Name(variable_of(letter)), sup)] if isinstance(sup, Name) else []
             sub, sup = substituted(parts(sub, "=")[0], {Name(counter): value}), None
@@ -186,12 +211,14 @@ def _weighs(shape: Expr, variable: Name) -> bool:
     )
 
 
-def _unlisted(shape: Expr, letter: str) -> list[Expr]:
+def _unindexed(shape: Expr, letter: str) -> list[Expr]:
     """The uses of a letter that have no subscript."""
     if head(shape).sub:
-        return _unlisted(head(shape).sub or shape, letter)
+        return _unindexed(head(shape).sub or shape, letter)
     inside = shape.args if isinstance(shape, Call) else ()
-    return [shape] if shape == Name(letter) else [found for arg in inside for found in _unlisted(arg, letter)]
+    return (
+        [shape] if shape == Name(letter) else [found for arg in inside for found in _unindexed(arg, letter)]
+    )
 
 
 def lengths(shape: Expr) -> set[str]:

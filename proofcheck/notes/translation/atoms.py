@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 from proofcheck.notation.tree import Call, Expr, Index, Name
 from proofcheck.notes.formulas.operators import SIZES, is_built_in, stem
 from proofcheck.notes.formulas.shapes import (
+    LAWS,
     Unreadable,
+    applied,
     call,
     head,
     is_call,
@@ -14,6 +16,7 @@ from proofcheck.notes.formulas.shapes import (
 )
 from proofcheck.notes.translation import binders, masses, quantities
 from proofcheck.notes.translation.ledger import BIT, Symbol
+from proofcheck.notes.translation.uses import subscripts
 
 if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator
@@ -29,13 +32,15 @@ def atom(t: "Translator", shape: Expr, numeric: bool) -> Expr:
         return norm
     target, *inside = parts(shape, "apply")
     name, sub, sup = head(target)
+    if applied(target).name in LAWS and inside:
+        return Index(t.law(target), tuple(map(t.value, parts(inside[0], ","))))
     if not name or sup or name in ("...", "·"):
         raise Unreadable(f"`{' '.join(shape.span.text.split())[:40]}` is not understood")
     if name == "ind" and sub:
         return call("ind", t.event(sub))
     if name in t.letters.distributions and not t.helped.declares(name):
         return masses.mass(t, target, None)
-    indices = [*(_subscripts(sub) if sub else ()), *(i for each in inside for i in parts(each, ","))]
+    indices = [*(subscripts(sub) if sub else ()), *(i for each in inside for i in parts(each, ","))]
     if name in t.bound and indices:  # a function that a sup ranges over
         return Index(Name(name), tuple(t.element(each, f"{name}#{k}") for k, each in enumerate(indices)))
     if t.helped.declares(name):
@@ -49,13 +54,6 @@ def atom(t: "Translator", shape: Expr, numeric: bool) -> Expr:
     members = tuple(t.element(each, symbol.index(k)) for k, each in enumerate(indices))
     member = Index(tree, members, span=shape.span) if members else tree
     return t.ledger.number(member, symbol.values) if numeric else member
-
-
-def _subscripts(sub: Expr) -> list[Expr]:
-    """`a_{ij}` has two."""
-    factors = parts(sub, "*")
-    is_pair = all(isinstance(each, Name) for each in factors)
-    return list(factors if is_pair else parts(sub, ","))
 
 
 def _constant(t: "Translator", name: str) -> Expr | None:

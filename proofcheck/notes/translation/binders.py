@@ -104,6 +104,8 @@ def bind(
     t: "Translator", operator: str, sub: Expr | None, sup: Expr | None, body: Expr
 ) -> tuple[Generator, ...]:
     """The generators that an operator's scripts stand for. Their variables are left bound."""
+    if sub and len(groups := _separate(sub)) > 1:
+        return tuple(each for group in groups for each in bind(t, operator, group, sup, body))
     bounds, conditions = _subscript(t, sub, sup, body)
     if not bounds:
         raise Unreadable(f"it is not clear what `{operator}` ranges over")
@@ -111,6 +113,26 @@ def bind(
     return *first, Generator(
         last.name, last.domain, t.event(joined("and", conditions)) if conditions else None
     )
+
+
+def _separate(sub: Expr) -> list[Expr]:
+    """`x in S, y in T : condition` as a subscript for each letter, if each is given its own set."""
+    if is_call(sub, ";"):
+        groups = list(parts(sub, ";"))
+    else:
+        members, *conditions = parts(sub, ":")
+        *groups, last = parts(members, ",")
+        if len(counters(members)) <= len(groups):
+            return [sub]
+        groups.append(joined(":", [last, *conditions]))
+    return groups if all(map(_places_one_letter, groups)) else [sub]
+
+
+def _places_one_letter(sub: Expr) -> bool:
+    match parts(sub, ":"):
+        case (Call("in", (Name(), _)), *_) | (Name(), Call("->")):
+            return True
+    return False
 
 
 def _candidates(t: "Translator", operator: str, members: Expr) -> list[Expr]:

@@ -51,6 +51,12 @@ def event(t: "Translator", shape: Expr) -> Expr:
     raise Unreadable(f"`{' '.join(shape.span.text.split())[:40]}` is not read as an event")
 
 
+def conjuncts(t: "Translator", shape: Expr) -> tuple[Expr, ...]:
+    """The events of a list, as in `Pr(A, B)` or `Pr(AB)`. The word "and" makes one event of several."""
+    tree = event(t, call(",", shape))
+    return (tree,) if is_call(bare(shape), "and") else parts(tree, "and")
+
+
 def _conjunct(t: "Translator", member: Expr, word: str) -> Expr:
     if isinstance(member, Call) and member.operator == "each":
         indicators = binders.each(t, member, lambda each: call("ind", event(t, each)))
@@ -58,11 +64,11 @@ def _conjunct(t: "Translator", member: Expr, word: str) -> Expr:
     return event(t, member)
 
 
-def _equation(t: "Translator", relation: str, left: Expr, right: Expr) -> Expr:
+def _equation(t: "Translator", relation: str, left: Expr, right: Expr) -> Call:
     pairs = parts(bare(left), ","), parts(bare(right), ",")
     if len(pairs[0]) == len(pairs[1]) > 1:
-        equal = call("and", *(_equation(t, "=", *pair) for pair in zip(*pairs, strict=True)))
-        return equal if relation == "=" else call("not", equal)
+        equations = [_equation(t, "=", *pair).args for pair in zip(*pairs, strict=True)]
+        return call(relation, *(call("tuple", *side) for side in zip(*equations, strict=True)))
     first, second = t.value(left), t.value(right)
     if any(isinstance(tree, Comprehension) or is_call(tree, "tuple") for tree in (first, second)):
         return call(relation, first, second, span=left.span)

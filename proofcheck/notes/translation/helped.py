@@ -9,7 +9,8 @@ from proofcheck.notation.tree import Call, Declare, Define, Draw, Expr, Generato
 from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import symbols
 from proofcheck.notes.formulas.linear import whole_number
-from proofcheck.notes.formulas.shapes import Unreadable, bare, head, is_call, nodes
+from proofcheck.notes.formulas.shapes import LAWS, Unreadable, bare, call, head, is_call, nodes, parts
+from proofcheck.notes.translation.uses import EVENTS
 
 if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator
@@ -28,7 +29,9 @@ def _lines(
 
 
 class Helped:
-    def __init__(self, help: Help) -> None:
+    def __init__(self, help: Help, literal: bool) -> None:
+        # A lone formula whose letters are declared means just what it would in the notation.
+        self.is_exact = literal and bool(help.declared)
         self.meanings = help.meanings
         self._in_setting = set(declared(help.setting))
         self.names: dict[str, Line] = {}
@@ -41,7 +44,8 @@ class Helped:
                 if isinstance(node, Index)
                 for index in node.indices
             ]
-            self.names[name] = line
+            if not (name in self.names and isinstance(line, Define) and indices):  # `J[0]`, then `J[t]`
+                self.names[name] = line
             self._domains[name] = [
                 ranges.get(index.name) if isinstance(index, Name) else None for index in indices
             ]
@@ -79,12 +83,18 @@ class Helped:
             if isinstance(line, Define):
                 return tree.name not in seen and self.is_random(line.body, {*seen, tree.name})
             return line is not None and self.kind(tree.name) == "random"
-        if is_call(tree, "H", "I", "KL", "TV", "law", "support"):
+        if is_call(tree, "I", "support") or (is_call(tree, "H") and not self._is_law(parts(tree, "H")[0])):
             return False
-        if isinstance(tree, Call) and tree.operator in ("E", "Var", "Cov", "Pr"):
-            return any(not isinstance(each, Call) or each.operator == "tuple" for each in tree.given)
+        if isinstance(tree, Call) and tree.operator in ("E", "Var", "Cov", "Pr", "law"):
+            return not all(is_call(each, *EVENTS) for each in tree.given)
         inner = (tree.base, *tree.indices) if isinstance(tree, Index) else getattr(tree, "args", None)
         return any(self.is_random(each, seen) for each in inner or [getattr(tree, "body", Name(""))])
+
+    def _is_law(self, tree: Expr) -> bool:
+        base = tree.base if isinstance(tree, Index) else tree
+        if not isinstance(base, Name) or base.name not in self.names:
+            return is_call(tree, *LAWS)
+        return self.kind(base.name) == "distribution" and (base is tree or self.is_channel(base.name))
 
     def is_channel(self, name: str) -> bool:
         return len(self._domains.get(name, ())) > 1
@@ -129,10 +139,15 @@ class Helped:
     def member(self, t: "Translator", name: str, indices: Sequence[Expr]) -> Expr:
         tree: Expr = Name(name)
         for index in indices:
-            key = self.index_key(t, tree)
-            member = t.element(index, key) if key and t.ranging(index, as_index=True) else t.value(index)
+            member = self.index(t, index, self.index_key(t, tree))
             tree = Index(Name(name), (*getattr(tree, "indices", ()), member))
         return tree
+
+    def index(self, t: "Translator", shape: Expr, key: str | None) -> Expr:
+        """An index of a declared name. A letter that nothing else places ranges over the set `key`."""
+        if is_call(shape, ":"):
+            return call("..", *map(t.number, parts(shape, ":")))
+        return t.element(shape, key) if key and t.ranging(shape, as_index=True) else t.value(shape)
 
     def matrix(self, t: "Translator", shape: Expr) -> Expr:
         shape = bare(shape)

@@ -272,7 +272,7 @@ class Letters:
                 self.structured.add(name)
                 conditional |= {name} if is_call(sub, "|") else set()
                 chosen = call(",", *(parts(each, "=")[0] for side in slots(sub) for each in side))
-                self.random |= {each for each in leaves(chosen) if each[0].isupper()}
+                self.random |= {each for each in self._may_vary(chosen) if each[0].isupper()}
         for each in self._calls:
             if (name := applied(each).name) in self.distributions:
                 (first, *more), given = slots(each.args[1])
@@ -310,7 +310,7 @@ class Letters:
         logged = [each.args[1] for each in self._calls if applied(each).name in ("log", "ln", "lg")]
         counted = {name for each in calls(call(",", *logged), "abs") for name in names(each)}
         self.sets = (domains | {name for name in counted if name[0].isupper()}) - self.random
-        self.counted = counted & self.numbers  # as in `log |X|`, where X stands for its alphabet
+        self.counted = counted & self.numbers & self.random  # the X of `log |X|` stands for its alphabet
         events = calls(
             call(",", *(each.args[1] for each in self._calls if applied(each).name not in BIG)),
             "in",

@@ -24,9 +24,9 @@ from proofcheck.notes.formulas.shapes import (
     substituted,
 )
 from proofcheck.notes.rewriting.labels import selector
-from proofcheck.notes.translation import sets
+from proofcheck.notes.translation import events, sets
 from proofcheck.notes.translation.ledger import Binding
-from proofcheck.notes.translation.uses import EVENTS, leaves, slots
+from proofcheck.notes.translation.uses import EVENTS, compares, leaves, slots
 
 if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator
@@ -141,7 +141,7 @@ def _events(t: "Translator", letter: str, found: list[_Slot]) -> list[Expr]:
                     raise Unreadable(f"{letter} is a second probability of events")
                 variable, value = parts(value, "=")
             else:
-                trees += parts(t.event(call("and", value)), "and")
+                trees += events.conjuncts(t, value)
                 continue
         if variable is not None and value is None:
             trees += (
@@ -175,6 +175,9 @@ def is_plain(t: "Translator", letter: str) -> bool:
 
 def mass(t: "Translator", target: Expr, inside: Expr | None) -> Expr:
     letter, sub, _ = head(target)
+    if t.helped.is_exact and target == Name("Pr") and inside and compares(parts(inside, "|")[0]):
+        outcomes = [each for event in slots(inside)[0] for each in events.conjuncts(t, event)]
+        return Call("Pr", tuple(outcomes), tuple(t.given(inside)))
     if sub and not selector(sub) and inside is None:  # p_i, or p_{ij}
         inside, sub = joined(",", parts(sub, ",", "*")), None
         if is_call(inside, ",", "|") and letter not in t.letters.structured:
@@ -187,6 +190,8 @@ def mass(t: "Translator", target: Expr, inside: Expr | None) -> Expr:
     if is_plain(t, letter) and inside is not None:
         law = _plain(t, letter, sub)
         key = t.helped.index_key(t, law) or f"{letter}#{len(law.indices) if isinstance(law, Index) else 0}"
+        if t.helped.declares(letter):
+            return Index(law, tuple(t.helped.index(t, each, key) for each in parts(inside, ",")))
         return Index(law, tuple(t.element(each, key) for each in parts(inside, ",")))
     if sub and not selector(sub):
         raise Unreadable(f"the subscript of {letter} is not understood")
@@ -240,12 +245,8 @@ def law(t: "Translator", shape: Expr) -> Expr | None:
     if letter == "bernoulli" and inside:
         return call("bernoulli", t.number(inside[0]), span=shape.span)
     if letter == "uniform" and inside:
-        return call(
-            "uniform",
-            t.ledger.domain(
-                sets.key_of(t, inside[0] if not is_call(inside[0], ",") else call("{}", inside[0]))
-            ),
-        )
+        domain = call("{}", *inside) if is_call(inside[0], ",") else inside[0]
+        return call("uniform", t.ledger.domain(sets.key_of(t, domain)))
     if letter == "law" and inside:
         return Call("law", tuple(t.variables(parts(inside[0], "|")[0])), tuple(t.given(inside[0])))
     if is_call(shape, "meant"):

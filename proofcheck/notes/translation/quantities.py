@@ -69,7 +69,7 @@ def translated(t: "Translator", shape: Call) -> Expr:
             return _expectation(t, applied(shape).sub or ONE, inside)
         case "Var" | "Cov" if applied(shape).sub:
             raise Unreadable(f"the subscript of {kind} is not understood")
-    is_random = t.letters.is_random(first) or t.helped.is_about(first)
+    is_random = t.letters.is_random(first) or t.helped.is_about(first) or t.helped.is_exact
     if not is_random and free_names(first) & t.letters.values - t.bound.keys():
         raise Unreadable("it averages over a letter that is a value elsewhere in it")
     arguments = parts(first, ",", ";") if kind == "Cov" else (first,)
@@ -87,6 +87,10 @@ def _gap(p: Expr, q: Expr, power: int = 1) -> Expr:
 
 def _entropy(t: "Translator", first: Expr, inside: Expr) -> Expr:
     members = parts(bare(first), ",")
+    if t.helped.is_exact and all(t.helped.declares(name) or name in t.bound for name in leaves(first)):
+        tree = Call("H", tuple(t.variables(first)), tuple(t.given(inside)))
+        if tree.given or any(map(t.helped.is_random, tree.args)):
+            return tree
     is_member = (
         head(first).sub and head(first).name in t.letters.distributions and not selector(head(first).sub)
     )

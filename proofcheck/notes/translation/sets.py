@@ -9,6 +9,7 @@ from proofcheck.notes.formulas.shapes import (
     ZERO,
     Unreadable,
     applied,
+    bare,
     call,
     head,
     is_call,
@@ -50,11 +51,7 @@ def key_of(t: "Translator", shape: Expr) -> str:
         )
         t.loose |= set() if is_usual else {shape.name}
         return shape.name
-    if applied(shape).name == "support" and isinstance(shape, Call):
-        inside = shape.args[1]
-        domain: Expr = call("support", t.value(inside) if t.letters.is_random(inside) else t.law(inside))
-    else:
-        domain = written(t, shape)
+    domain = written(t, shape)
     if is_interval(domain):
         raise Unreadable("it sums over an interval")
     t.ledger.set(key := f"set {domain}#").fixed = domain
@@ -72,7 +69,7 @@ def is_enumeration(shape: Expr) -> bool:
 
 
 def written(t: "Translator", shape: Expr) -> Expr:
-    """A set that is spelled out: a range, a few numbers or an interval."""
+    """A set that is spelled out: a range, a few numbers, an interval or a support."""
     match shape:
         case Call("[]" | "[)" | "(]" | "()" as brackets, (Call(",", (low, high)),)):
             return call(brackets, t.number(low), t.number(high))
@@ -86,6 +83,9 @@ def written(t: "Translator", shape: Expr) -> Expr:
             return call("..", t.number(low), t.number(high))
         case Call(",", members) if not any(names(member) for member in members):
             return call("set", *map(t.number, members))
+        case Call("apply", (Name("support"), inside)):
+            is_variable = t.letters.is_random(inside) or t.helped.is_exact
+            return call("support", *(t.variables(inside) if is_variable else [t.law(inside)]))
         case Name("bbR"):
             return _EVERYTHING
         case Name("bbR_plus" | "bbR_plus_plus") | Call("^" | "_", (Name("bbR"), Name("+"))):
@@ -129,10 +129,9 @@ def size(t: "Translator", shape: Expr) -> Expr | None:
         over = Generator("x", t.ledger.domain(f"{shape.name}#0"))
         with t.binding({"x": Binding(f"{shape.name}#0")}):
             return call("sum", Comprehension(indicator(t, shape, Name("x")), (over,)))
-    is_variable = (
-        isinstance(shape, Name) and shape.name in t.letters.random and shape.name in t.letters.counted
-    )
-    if is_named(t, shape) or is_variable or applied(shape).name == "support" or is_call(shape, "{}"):
+    is_variable = isinstance(shape, Name) and shape.name in t.letters.counted and not t.helped.is_exact
+    is_written = is_call(shape, "{}") or (is_call(shape, "[]") and is_call(bare(shape), ":"))
+    if is_named(t, shape) or is_variable or is_written or applied(shape).name == "support":
         return call("size", t.ledger.domain(key_of(t, shape)))
     if is_call(shape, "*") and all(is_named(t, factor) for factor in parts(shape, "*")):
         return joined("*", [size(t, factor) or ONE for factor in parts(shape, "*")])

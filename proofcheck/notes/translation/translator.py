@@ -10,6 +10,7 @@ from proofcheck.notes.formulas.linear import Linear, combined, linear
 from proofcheck.notes.formulas.operators import COUNTERS, SIZES, quantity, variable_of
 from proofcheck.notes.formulas.shapes import (
     BIG,
+    LAWS,
     ONE,
     TWO,
     ZERO,
@@ -69,15 +70,28 @@ class Translator:
     def given(self, inside: Expr) -> list[Expr]:
         """The variables and the events after a bar. A value alone is the event that it is taken."""
         found: list[Expr] = []
-        for member in slots(inside)[1]:
+        for member in slots(inside, self._is_tuple)[1]:
             if masses.is_event(self, member):
-                found += parts(self.event(call("and", member)), "and")
-            elif isinstance(member, Name) and self.ranging(member):
+                found += events.conjuncts(self, member)
+            elif isinstance(member, Name) and self._is_value(member):
                 self.letters.random.add(variable := self.variable_of(member.name))
                 found.append(self.event(call("=", Name(variable), member)))
             else:
                 found += self.variables(member)
         return found
+
+    def _is_tuple(self, shape: Expr) -> bool:
+        """Whether brackets hold a list of variables, rather than of events or values."""
+        if not (is_call(shape, "()") and is_call(bare(shape), ",")):
+            return False
+        members = parts(bare(shape), ",")
+        return not any(masses.is_event(self, member) or self._is_value(member) for member in members)
+
+    def _is_value(self, shape: Expr) -> bool:
+        """Whether a letter after a bar stands for the event that its variable takes it."""
+        if self.helped.is_exact and isinstance(shape, Name) and shape.name in self.bound:
+            return self.variable_of(shape.name) in self.letters.random
+        return bool(self.ranging(shape))
 
     def law(self, shape: Expr) -> Expr:
         if not (tree := masses.law(self, shape)):
@@ -183,8 +197,8 @@ class Translator:
             return call("max", inner if power == Name("+") else call("neg", inner), ZERO)
         if power in (Name("T"), Name("complement")) and head(base).name[:1].isupper():
             raise Unreadable("it has vectors or matrices")
-        if base == Name("e") and "e" not in self.bound:
-            return call("exp", self.number(power))
+        if base == Name("e") and self.letters.kinds["e"] and not self.helped.declares("e"):
+            return call("exp", self.number(power))  # as after "where e is Euler's number"
         return call("^", self.number(base), self.number(power))
 
     def _application(self, shape: Call, target: Expr, inside: Expr) -> Expr:
@@ -237,6 +251,8 @@ class Translator:
             return atoms.copy(self, *parts(inner, "copy"))
         if is_call(inner, ",", "each"):
             return joined("tuple", self.variables(inner))
+        if applied(inner).name in LAWS:
+            return self.law(inner)
         is_plain = isinstance(inner, Name) or (is_call(inner, "_") and head(inner).name not in ("", "ind"))
         name = applied(inner).name
         is_function = (
@@ -252,7 +268,8 @@ class Translator:
     def variables(self, shape: Expr) -> list[Expr]:
         """The members of a list of random variables. Side by side, they are a list too."""
         found: list[Expr] = []
-        for member in parts(bare(shape), ","):
+        for member in parts(shape, ","):
+            member = member if is_call(bare(member), ",") else bare(member)
             factors = parts(member, "*")
             is_list = all(
                 (head(f).name in self.letters.random and not head(f).sup) or is_call(f, "each")
@@ -266,7 +283,9 @@ class Translator:
                 found += self.variables(call(",", *factors))
             elif isinstance(member, Call) and member.operator == "each":
                 found.append(binders.each(self, member, self.value))
-            elif member != call(","):
+            elif is_call(member, ","):
+                found += self.variables(member)
+            else:
                 found.append(self.value(member))
         return found
 

@@ -1,10 +1,21 @@
 """The ways in which a shape uses its letters."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.formulas.operators import MASS_LETTERS, SIZES, quantity, stem
-from proofcheck.notes.formulas.shapes import BIG, applied, bare, calls, counters, head, is_call, names, parts
+from proofcheck.notes.formulas.shapes import (
+    BIG,
+    applied,
+    bare,
+    call,
+    calls,
+    counters,
+    head,
+    is_call,
+    names,
+    parts,
+)
 
 COMPARISONS = ("=", "!=", "<=", ">=", "<", ">", "in", "not in")
 EVENTS = (*COMPARISONS, "and", "or", "not")
@@ -52,10 +63,23 @@ def leaves(shape: Expr) -> Iterator[str]:
                 yield from leaves(arg)
 
 
-def slots(inside: Expr) -> tuple[list[Expr], list[Expr]]:
+def subscripts(sub: Expr) -> list[Expr]:
+    """The indices in a subscript. `a_{ij}` has two, and so has `a_{i,1:n}`."""
+    if all(isinstance(factor, Name) for factor in parts(sub, "*")):
+        return list(parts(sub, "*"))
+    indices: list[Expr] = []
+    for run in parts(sub, ":"):
+        first, *others = parts(run, ",")
+        indices += [call(":", indices.pop(), first) if indices else first, *others]
+    return indices
+
+
+def slots(inside: Expr, is_whole: Callable[[Expr], bool] = lambda _: False) -> tuple[list[Expr], list[Expr]]:
     """The members of the list before the bar, and of that after it."""
 
     def members(shape: Expr) -> list[Expr]:
+        if is_whole(shape):
+            return [shape]
         shape = bare(shape)
         listed = is_call(shape, "*") and all(head(f).name or is_call(f, "each") for f in parts(shape, "*"))
         items = parts(shape, ",", "*") if listed or is_call(shape, ",") else ()
