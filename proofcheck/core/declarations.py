@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from proofcheck.core import laws
@@ -120,7 +121,7 @@ class _Declarer:
         if kind == "distribution" and not (isinstance(value, Scalar) and self.line.premise.over):
             laws.distribution(self.scope, expr)
         if not isinstance(value, Scalar):
-            return Declared(family(self.indices, lambda indices: self._expanded(expr, indices)))
+            return Declared(family(self.indices, partial(self._expanded, expr), unchecked=True))
         declaration = self._declaration("let", body=abstract(value.term, *self._variables))
         if kind != "distribution":
             named = self._family(Scalar, value.sort, random=value.term.random)

@@ -308,6 +308,8 @@ def _extremum(scope: Scope, call: Call) -> Value:
 def _operand(scope: Scope, expr: Expr) -> Term:
     """A number, or a slice or family of them."""
     if isinstance(expr, Name | Index) and (value := scope.variable(expr)).term.op == "each":
+        if not value.sort.numeric:
+            raise InputError(f"expected numbers, but the members of {to_text(expr)} are not", expr.span)
         return value.term
     return scope.number(expr)
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from proofcheck.core.quantities import CONSTANTS
 from proofcheck.core.sorts import ANY, NUMBER, TUPLE, Domain, Family, Scalar, Sort, Value, describe, family
-from proofcheck.core.terms import ERROR, Term, abstract, bind, fresh, make, num
+from proofcheck.core.terms import ERROR, TRUE, Term, abstract, fresh, make, num
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name, Number
 from proofcheck.source import InputError
@@ -138,9 +138,23 @@ class Scope:
 def _member(value: Family, index: Scalar) -> Value:
     member, domain = value.at(index.term), value.domain.term
     inside = index.sort.within is domain or (domain.op == "set" and index.term in domain.args)
-    if value.unchecked and not inside and isinstance(member, Scalar):
-        return Scalar(make("if", make("in", index.term, domain), member.term, ERROR))
-    return member
+    return _only_if(make("in", index.term, domain), member) if value.unchecked and not inside else member
+
+
+def _only_if(event: Term, value: Value) -> Value:
+    """The same value where an event holds, and undefined elsewhere."""
+
+    def guarded(term: Term) -> Term:
+        return make("if", event, term, ERROR)
+
+    match value:
+        case Scalar(term, sort):
+            return Scalar(guarded(term), sort)
+        case Domain(Term("range" | "interval" as op, (first, last), brackets), sort):
+            return Domain(Term(op, (guarded(first), last), brackets), sort)
+        case Domain(term, sort):
+            return Domain(make("filter", term, guarded(TRUE)), sort)
+    return value._replace(member=lambda index: _only_if(event, value.member(index)))
 
 
 def _gathered(expr: Expr, value: Value) -> Scalar:
@@ -148,4 +162,7 @@ def _gathered(expr: Expr, value: Value) -> Scalar:
         return value
     if isinstance(value, Domain) or value.outcomes or not value.domain.finite:
         raise mismatch(expr, value, "a random variable")
-    return Scalar(bind("each", value.domain.term, lambda i: _gathered(expr, value.member(i)).term), TUPLE)
+    index = fresh()
+    term, sort = _gathered(expr, value.member(index))
+    numeric = sort.numeric if term.op == "each" else sort.fits(NUMBER)
+    return Scalar(make("each", value.domain.term, abstract(term, index)), Sort("tuple", numeric=numeric))

@@ -12,6 +12,7 @@ class Sort(NamedTuple):
     kind: Literal["number", "event", "member", "tuple", "any"]
     within: Term | None = None  # a finite set that it is known to lie in
     parts: "tuple[Sort, ...] | None" = None  # of a tuple that lists its members
+    numeric: bool = False  # whether it is a slice or a family of numbers
 
     def fits(self, other: "Sort") -> bool:
         """Whether values of the two sorts can be compared."""
@@ -76,7 +77,10 @@ def _mapped(value: Value, change: Callable[[Term], Term]) -> Value:
 
 
 def family(
-    domains: list[tuple[Term, Domain]], member: Callable[[list[Term]], Value], outcomes: int = 0
+    domains: list[tuple[Term, Domain]],
+    member: Callable[[list[Term]], Value],
+    outcomes: int = 0,
+    unchecked: bool = False,
 ) -> Value:
     """`member`, taking one index at a time. Each domain may use the variables paired with earlier ones."""
     if not domains:
@@ -93,9 +97,8 @@ def family(
 
         term, sort = domains[count][1]
         is_law = len(domains) - count == outcomes
-        return Family(
-            Domain(change(term), sort.map(change)), lambda i: after([*indices, i]), outcomes * is_law
-        )
+        domain = Domain(change(term), sort.map(change))
+        return Family(domain, lambda i: after([*indices, i]), outcomes * is_law, unchecked)
 
     return after([])
 

@@ -56,6 +56,8 @@ class Domains:
         algebra = self.algebra
         if domain.op in ("interval", "range"):
             low, high = (self.value(end, env) for end in domain.args)
+            if domain.op == "range" and type(low) is type(value) is type(high) is int:
+                return int(low <= value <= high)
             left, right = domain.value or "[]"
             events = [
                 algebra.at_most(low, value) if left == "[" else algebra.less(low, value),
@@ -98,11 +100,11 @@ class Domains:
                 return self._range(*(self.value(end, env) for end in domain.args))
             case "support":
                 return [
-                    (x, self._settled(e)) for x, e in self.chance.support(self.value(domain.args[0], env))
+                    (x, algebra.settled(e)) for x, e in self.chance.support(self.value(domain.args[0], env))
                 ]
             case "filter":
                 return [
-                    (x, self._settled(algebra.choose(event, self.value(domain.args[1], (x, *env)), 0)))
+                    (x, algebra.settled(algebra.choose(event, self.value(domain.args[1], (x, *env)), 0)))
                     for x, event in self.elements(domain.args[0], env)
                 ]
             case "union":
@@ -115,10 +117,6 @@ class Domains:
                 return found
         raise LimitError("a set varies with the outcome in a way that cannot be listed")
 
-    def _settled(self, event: Scalar) -> Scalar:
-        """As a plain 0 or 1, if it is the same throughout."""
-        return self.algebra.choose(event, 1, 0)
-
     def _range(self, first: Scalar, last: Scalar) -> Elements:
         algebra = self.algebra
         whole = self._ends_are_whole(first, last)
@@ -130,7 +128,7 @@ class Domains:
             return [(member, 1) for member in range(low, high + 1)]
         members = range(low, max(low, high) + 1)
         inside = (algebra.both([algebra.at_most(first, i), algebra.at_most(i, last), whole]) for i in members)
-        return [(member, self._settled(event)) for member, event in zip(members, inside, strict=True)]
+        return [(member, algebra.settled(event)) for member, event in zip(members, inside, strict=True)]
 
 
 def _extreme(value: Scalar, pick: Callable[[Any], Any]) -> int:

@@ -1,7 +1,8 @@
 """Arrays of exact values, for the kernel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,10 @@ class ExactNumbers:
 
     def cast(self, array: Array) -> Array:
         return array if array.dtype == object else _each(fmpq, array.astype(np.int64, casting="safe"))
+
+    def masses(self, array: Array) -> Array:
+        _refuse_bounds(array.flat, "a draw's masses")
+        return self.cast(array)
 
     def undefined(self, array: Array) -> Array | None:
         if any(map(extended.is_undefined, array.flat)):
@@ -99,9 +104,13 @@ class ExactNumbers:
         return ranks
 
 
-def _classes(values: Array) -> list[int]:
+def _refuse_bounds(values: Iterable[Scalar], what: str) -> None:
     if any(isinstance(value, Between) for value in values):
-        raise Undecided("a variable's values are only known within bounds")
+        raise Undecided(f"{what} are only known within bounds")
+
+
+def _classes(values: Array) -> list[int]:
+    _refuse_bounds(values, "a variable's values")
     # Rationals that look different are; other numbers must be shown to differ.
     plain = not any(isinstance(value, reals.Real) for value in values)
     codes: dict[Scalar, int] = {}
@@ -117,8 +126,7 @@ def _classes(values: Array) -> list[int]:
 
 def _rank(rows: list[list[Exact]]) -> Scalar:
     """By elimination without division, so that entries stay sums of roots."""
-    if any(isinstance(entry, Between) for row in rows for entry in row):
-        raise Undecided("a matrix's entries are only known within bounds")
+    _refuse_bounds(chain(*rows), "a matrix's entries")
     if any(isinstance(entry, Special) for row in rows for entry in row):
         return ERROR
     rank = 0

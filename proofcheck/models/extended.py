@@ -94,17 +94,26 @@ def at_most(a: Scalar, b: Scalar) -> bool:
 def add(*terms: Scalar) -> Scalar:
     plain = [term for term in terms if isinstance(term, fmpq | Real)]
     if len(plain) == len(terms):
-        return reals.total(plain) if any(isinstance(term, Real) for term in plain) else sum(plain, ZERO)
+        if any(isinstance(term, Real) for term in plain):
+            return reals.total(plain)
+        return reduce(lambda a, b: reals.bounded(a + b), plain, ZERO)
     if any(isinstance(term, Between) for term in terms) and not _undefined(terms):
-        return hull(*(add(*side) for side in zip(*map(ends, terms), strict=True)))
+        return reduce(_add_bounds, terms)
     infinities = {term for term in terms if term is INFINITY or term is MINUS_INFINITY}
     return _undefined(terms) or (infinities.pop() if len(infinities) == 1 else ERROR)
+
+
+def _add_bounds(a: Scalar, b: Scalar) -> Scalar:
+    """Every pair of ends counts, since one term may be `inf` just where the other is `-inf`."""
+    if not isinstance(a, Between) and not isinstance(b, Between):
+        return add(a, b)
+    return hull(*(add(x, y) for x in ends(a) for y in ends(b)))
 
 
 def mul(*factors: Scalar) -> Scalar:
     plain = [factor for factor in factors if isinstance(factor, fmpq | Real)]
     if len(plain) == len(factors):
-        return reduce(lambda a, b: a * b, plain)
+        return reduce(lambda a, b: reals.bounded(a * b), plain)
     undefined = _undefined(factors)
     if undefined is ERROR:
         return ERROR
@@ -122,7 +131,7 @@ def div(a: Scalar, b: Scalar) -> Scalar:
     if isinstance(b, fmpq | Real) and not reals.sign(b):
         return ERROR
     if isinstance(a, fmpq | Real) and isinstance(b, fmpq | Real):
-        return a / b
+        return reals.bounded(a / b)
     if isinstance(b, Between) and sign(b.low) != sign(b.high):
         raise Undecided("a denominator may be zero")
     if undefined := _undefined((a, b)):

@@ -84,6 +84,8 @@ class Floats:
     def cast(self, array: Array) -> Array:
         return array.astype(np.float64, copy=False)
 
+    masses = cast
+
     def undefined(self, array: Array) -> Array | None:
         return np.isnan(array) if _has_nan(array) else None
 

@@ -18,6 +18,7 @@ class Names:
         self.declarations, self.model, self.domains = context.declarations, model, domains
         self.algebra, self.chance = domains.algebra, domains.chance
         self._values: dict[Key, Any] = {}
+        self._looked_up: dict[Key, Value] = {}  # unlike `_values`, undefined outside the family
         self._blocks: dict[Key, Block] = {}
         self._sources: dict[Key, Axes] = {}  # the axis of each variable's outcome, if it has several
         self._drawn: set[int] = set()  # the axes of draws
@@ -43,26 +44,27 @@ class Names:
             self.member(key)
         return self.algebra.negate(self.algebra.either(self._lawless))
 
-    def value(self, name: str, indices: list[Value], env: Env = ()) -> Value:
-        """A family's member, at indices that may vary or lie outside it. `env` holds those settled."""
-        declaration, algebra = self.declarations[name], self.algebra
-        if not env and (known := self._values.get((name, *indices))) is not None:
-            return known  # type: ignore[no-any-return]
+    def value(self, name: str, indices: list[Value]) -> Value:
+        """A family's member, at indices that may vary or lie outside it."""
+        if (key := (name, *indices)) not in self._looked_up:
+            self._looked_up[key] = self._look_up(self.declarations[name], indices, ())
+        return self._looked_up[key]
+
+    def _look_up(self, declaration: Declaration, indices: list[Value], env: Env) -> Value:
+        """`env` holds the indices that are settled."""
         if len(env) == len(declaration.indices):
-            key = (name, *env[::-1])
-            return (
-                self._piecewise(declaration, key, indices[-1])
-                if len(indices) > len(env)
-                else self.member(key)
-            )
-        domain, index = declaration.indices[len(env)], indices[len(env)]
+            key = (declaration.name, *env[::-1])
+            if declaration.kind in ("convex", "concave"):
+                return self._piecewise(declaration, key, indices[-1])
+            return self.member(key)
+        algebra, domain, index = self.algebra, declaration.indices[len(env)], indices[len(env)]
         varies = any(isinstance(part, Table) for part in scalars(index))
         if not varies or (declaration.kind == "let" and not axes_of(index)):
-            inside = self.domains.contains(domain, env, index)
-            member = self.value(name, indices, (index, *env)) if inside else algebra.error
+            inside = algebra.settled(self.domains.contains(domain, env, index))
+            member = self._look_up(declaration, indices, (index, *env)) if inside else algebra.error
             return member if inside == 1 else algebra.select([(inside, member)])
         elements = self.domains.elements(domain, env)
-        members = [self.value(name, indices, (element, *env)) for element, _ in elements]
+        members = [self._look_up(declaration, indices, (element, *env)) for element, _ in elements]
         if (positions := _positions(index, elements)) and tuple not in map(type, members):
             return algebra.lookup(positions, members)  # type: ignore[arg-type]
         events = [algebra.choose(algebra.equal(index, element), present, 0) for element, present in elements]
@@ -148,7 +150,7 @@ class Names:
 
     def _extend(self, masses: list[Scalar]) -> int:
         parents, stacked = self.algebra.stack(masses)
-        data: Array = np.moveaxis(self.algebra.numbers.cast(stacked), 0, -2)
+        data: Array = np.moveaxis(self.algebra.numbers.masses(stacked), 0, -2)
         return self.chance.network.extend(parents, data)
 
     def _defined(self, declaration: Any, env: Env) -> Value:

@@ -21,6 +21,9 @@ class Numbers(Protocol):
     def cast(self, array: Array) -> Array:
         """From an array of numbers, integers or booleans."""
 
+    def masses(self, array: Array) -> Array:
+        """Like `cast`, for entries that are to take numpy's own arithmetic."""
+
     def undefined(self, array: Array) -> Array | None:
         """Where the entries are void or errors, if any are."""
 

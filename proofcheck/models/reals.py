@@ -18,6 +18,10 @@ from proofcheck.source import LimitError
 MAX_BITS = 1 << 20  # of one rational: far above any small witness, far below a hang
 MAX_TERMS = 400  # a longer product is kept as two factors
 MAX_FACTORED_BITS = 80  # larger integers only lose their small primes
+MAX_TESTED_BITS = (
+    4096  # and larger ones still are not tested for being primes or powers, which can take hours
+)
+TRIAL_PRIMES = 1000
 PRECISIONS = (64, 256, 2048)
 
 # ("root", n) for an integer n > 1, with an exponent in (0, 1);  ("log", x) for x > 1;  ("exp", x);
@@ -98,6 +102,18 @@ Exact = fmpq | Real
 PI = Real({frozenset({(("pi", 0), _ONE)}): _ONE})
 
 
+def bounded(x: Exact) -> Exact:
+    """Repeated squaring would otherwise fill any memory."""
+    for rational in x.terms.values() if isinstance(x, Real) else (x,):
+        _check_bits(rational.height_bits())
+    return x
+
+
+def _check_bits(bits: int | fmpz) -> None:
+    if bits > MAX_BITS:
+        raise LimitError(f"a number has more than {MAX_BITS:,} bits")
+
+
 def _terms(x: Exact | int) -> dict[Monomial, fmpq]:
     return x.terms if isinstance(x, Real) else {_UNIT: fmpq(x)}
 
@@ -142,12 +158,13 @@ def _bracketed(x: Real, exponent: fmpq) -> Exact:
 
 
 @lru_cache(maxsize=1 << 14)
-def _factors(n: fmpz) -> list[tuple[int, int]]:
-    found = n.factor() if n.bit_length() <= MAX_FACTORED_BITS else n.factor_smooth(16, proved=0)
-    return [(int(factor), count) for factor, count in found]
+def _factors(n: fmpz) -> list[tuple[fmpz, int]]:
+    if n.bit_length() > MAX_TESTED_BITS:
+        return n.factor(trial_limit=TRIAL_PRIMES)
+    return n.factor() if n.bit_length() <= MAX_FACTORED_BITS else n.factor_smooth(16, proved=0)
 
 
-def _primes(x: fmpq) -> list[tuple[int, int]]:
+def _primes(x: fmpq) -> list[tuple[fmpz, int]]:
     return [*_factors(x.p), *((prime, -count) for prime, count in _factors(x.q))]
 
 
@@ -160,8 +177,7 @@ def power(x: Exact, exponent: Exact) -> Exact:
             return _term(_ONE, ((("root", prime), exponent * count) for prime, count in _primes(x)))
         if x.height_bits() <= 1:
             return x ** (exponent.p % 2 or 2) if exponent else _ONE
-        if x.height_bits() * abs(exponent.p) > MAX_BITS:
-            raise LimitError(f"a number has more than {MAX_BITS:,} bits")
+        _check_bits(x.height_bits() * abs(exponent.p))
         return x**exponent.p
     if len(x.terms) == 1:
         [(monomial, coefficient)] = x.terms.items()
@@ -239,7 +255,7 @@ def sign(x: Exact) -> int:
         for atom, exponent in monomial:
             if atom[0] == "whole" and _expands(atom[1], whole := (-exponent).ceil()):
                 return sign(total(_term(c, (*m, (atom, fmpq(whole)))) for m, c in x.terms.items()))
-    raise Undecided(f"{x} is too close to zero to tell")
+    raise Undecided("two numbers are too close to tell apart")
 
 
 def floor(x: Exact) -> fmpq:
@@ -252,13 +268,13 @@ def floor(x: Exact) -> fmpq:
         guess = fmpq(nearest - (sign(x - nearest) < 0))
         if sign(x - guess) >= 0 > sign(x - guess - 1):
             return guess
-    raise Undecided(f"{x} is too large to round")
+    raise Undecided("a number is too large to round")
 
 
 def _monomial_text(monomial: Monomial, coefficient: fmpq) -> str:
     above: list[str] = []
     below: list[str] = []
-    radicand = 1
+    radicand = fmpz(1)
     for (kind, x), exponent in monomial:
         if kind == "root" and 2 * exponent == 1:
             radicand *= x

@@ -239,6 +239,10 @@ class Algebra:
             return event
         return Table(event.axes, event.data == (1 if event.integral else self.constant(1).data))
 
+    def settled(self, event: Scalar) -> Scalar:
+        """As a plain 0 or 1, if it is the same throughout."""
+        return self.choose(event, 1, 0)
+
     def choose(self, event: Scalar, then: Scalar, otherwise: Scalar) -> Scalar:
         if not isinstance(event, Table):
             return then if event else otherwise

@@ -1,10 +1,12 @@
 import math
+from functools import reduce
 
 import pytest
 from flint import fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from proofcheck.models import extended
 from proofcheck.models.reals import PI, Undecided, exp, floor, log, power, sign
 from proofcheck.source import LimitError
 
@@ -55,6 +57,16 @@ def test_a_hidden_zero_is_undecided_not_guessed():
 def test_a_huge_power_is_refused():
     with pytest.raises(LimitError):
         power(fmpq(9), fmpq(9**9))
+
+
+@pytest.mark.parametrize("start", [fmpq(3), 3 * PI])
+def test_repeated_squaring_is_refused(start):
+    with pytest.raises(LimitError):
+        reduce(lambda x, _: extended.mul(x, x), range(40), start)
+
+
+def test_the_logarithm_of_a_huge_integer_needs_no_factors():
+    assert sign(log(fmpq(2**100_000 + 1)) - log(fmpq(3**60_000))) == 1
 
 
 def test_numbers_print_in_the_notation():

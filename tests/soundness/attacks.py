@@ -46,7 +46,7 @@ class Depth(NamedTuple):
 QUICK = Depth("quick", proving=0.03, searching=0.001, doubting=0.015, hostile=3)
 CAREFUL = Depth("careful", proving=0.08, searching=0.001, doubting=0.015, hostile=6, compared=2)
 THOROUGH = Depth("thorough", proving=1, searching=0.1, doubting=0.15, hostile=20, compared=3, renamed=True)
-DEPTHS = {QUICK: 84, CAREFUL: 15, THOROUGH: 1}  # in percent
+DEPTHS = {QUICK: 90, CAREFUL: 9.5, THOROUGH: 0.5}  # in percent
 
 MEANINGFUL_TRIES = 5  # at a model of the assumptions in which the first step is defined
 VACUOUS_SHARE = 0.15  # of the claims with no such model, which are attacked all the same
@@ -126,7 +126,7 @@ class Attack:
 
     def mean_the_same(self, formula, other):
         try:
-            elaborate(replace(self.claim, steps=(Step(other),)))
+            elaborate(replace(self.claim, premises=self.premises, steps=(Step(other),), using="declared"))
         except InputError:
             return False
 

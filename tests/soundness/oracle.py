@@ -54,6 +54,10 @@ class Law(dict):
         return 0
 
 
+class NamedLaw(Law):
+    """`uniform` or `bernoulli`, whose mass cannot be asked for outside its set."""
+
+
 class Family:
     """A declared name with its first indices given. Each member is a function of the outcome."""
 
@@ -135,7 +139,9 @@ class Oracle:
             return undefined
         if isinstance(base, Family):
             return self._member(Family(base.arity, base.members, (*base.prefix, index)), row)
-        return base[index] if isinstance(base, Law) else base(index)
+        if isinstance(base, Law):
+            return ERROR if isinstance(base, NamedLaw) and index not in base else base[index]
+        return base(index)
 
     def _call(self, call, bound, row):
         operator, first = call.operator, call.args[0] if call.args else None
@@ -171,9 +177,9 @@ class Oracle:
             case "size", members:
                 return len(members)
             case "uniform", members:
-                return Law(dict.fromkeys(members, Fraction(1, len(members)))) if members else ERROR
+                return NamedLaw(dict.fromkeys(members, Fraction(1, len(members)))) if members else ERROR
             case "bernoulli", p:
-                return Law({0: sub(1, p), 1: p}) if contains(Interval(0, 1, "[]"), p) else ERROR
+                return NamedLaw({0: sub(1, p), 1: p}) if contains(Interval(0, 1, "[]"), p) else ERROR
             case "min", *numbers:
                 return min(numbers, key=by_size)
             case "max", *numbers:

@@ -34,6 +34,8 @@ def world(*premises):
         ("KL(law(X) || law(X | X = 0))", INF),
         ("exp(-inf)", 0),
         ("inf - inf", ERROR),
+        ("bernoulli(1/2)[2]", ERROR),
+        ("uniform(1..2)[0]", ERROR),
         ("sqrt(2)^2", 2),
         ("sqrt(-1)", ERROR),
         ("min(i for i in 1..0)", ERROR),

@@ -93,6 +93,15 @@ TRUE = [
     "random X[t] in 0..3 for t in 1..4; let A[0] = ind(X[1] = 0); let B[0] = A[0]; let C[0] = A[0]; "
     "let D[0] = A[0]; for t in 1..4:;   let A[t] = B[t-1];   let B[t] = C[t-1];   let C[t] = D[t-1]; "
     "  let D[t] = X[t]; H(law(A[4])) = H(A[4])",
+    # A definition has no value outside its range, whatever it defines and however often it is used.
+    "integer n in {1,2}; let h[i] = i for i in 1..n; 0 * log(h[2]) + sum(h[i] for i in 2..2) <= n",
+    "real x; let y = x; let h[i] = i for i in 1..2; 0 * log(h[x]) + h[y] <= 2",
+    "integer n >= 1; let q[t] = bernoulli(1/(t+1)) for t in 1..n; q[0][1] <= 1/2",
+    "integer n >= 1; set S[t] = 1..t for t in 1..n; size(S[n+1]) <= n",
+    "random X; let V[t] = support(t * X) for t in 1..2; size(V[0]) = size(support(X))",
+    # Optima that are only bounded may be opposite infinities, and are no masses.
+    "abs(sup(x for x in [0,inf)) - sup(2*x for x in [0,inf))) < 0",
+    "real y in [0,1]; random X ~ bernoulli(sup(u * (y - u) for u in [0,1])); H(X) <= log(2)",
     # An undefined condition is not the value 0, and an empty slice keeps its place.
     "random Y in {0,1}; E[Y | log(Y)] = Y",
     "real x[i] for i in 1..1; (x[1..0], x[1..1]) != (x[1..1], x[1..0])",

@@ -12,7 +12,7 @@ Number = int | Fraction
 Law = dict[tuple[Any, ...], Any]  # the mass of each tuple of values
 Column = tuple[Any, ...]  # one variable's value at each outcome
 
-MOST_OUTCOMES, MOST_SOURCES = 32, 4  # beyond these, the table says it better
+MOST_OUTCOMES, MOST_SOURCES, MOST_NAMES = 32, 4, 24  # beyond these, the table says it better
 MOST_DISTINCT = 8  # variables that are not copies of each other
 
 _OF_BITS: dict[str, Callable[[bool, bool], bool]] = {
@@ -36,7 +36,9 @@ _OF_NUMBERS: dict[str, Callable[[Any, Any], Any]] = {
 
 def describe(names: Sequence[str], law: Law) -> str:
     """As some independent variables and functions of them; or nothing, if that cannot be said simply."""
-    if not 0 < len(law) <= MOST_OUTCOMES or not all(type(x) is fmpq for row in law for x in (*row, law[row])):
+    if not 0 < len(law) <= MOST_OUTCOMES or len(names) > MOST_NAMES:
+        return ""
+    if not all(type(x) is fmpq for row in law for x in (*row, law[row])):
         return ""
     # Python's own numbers hash many times faster.
     law = {tuple(map(_native, row)): _native(mass) for row, mass in law.items()}
