@@ -54,7 +54,7 @@ def test_undeclared_names_are_typed_by_their_use(text, inferred):
         ("random X, Y ;; let Err = (X != Y) ;; H(X | Err, Y) >= 0", "Err", "is an event"),
         ("set S\nfor t in 1..2:\n  distribution R[x,t] = 1 for x in S\n0 = 0", "R[x,t]", "last indices"),
         ("random X, Y ;; let V[t] = (X, Y) for t in 1..2 ;; min(V, 1) = 0", "V", "expected numbers"),
-        ("set S ;; random A[t] in S for t in 1..2 ;; max(A[1..2]) = 0", "A[1..2]", "expected numbers"),
+        ("set S ;; random A[t] in S for t in 1..2 ;; max(A[1..2], 0) = 0", "A[1..2]", "expected numbers"),
         ("base 1 ;; log(2) = 1", "1", "above 1"),
     ],
 )
