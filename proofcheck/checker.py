@@ -1,6 +1,6 @@
 """Claims in, results out. Nothing here prints or touches a disk."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
@@ -25,34 +25,22 @@ from proofcheck.source import InputError, LimitError
 RECENT_CLAIMS = 256  # whose meanings and theorems are kept, for later steps and for claims that cite them
 UNBROKEN_SEARCH = 0.1  # of the usual search, for the conclusion of steps that have each withstood one
 
-# A stored result of a claim's step, or of its conclusion, which comes after the last.
-Recall = Callable[[Claim, int], StepResult | None]
+Recall = Callable[[Claim, int], StepResult | None]  # a step's stored result
 StepChecker = Callable[[Claim, int, Options], StepResult]
-ConclusionChecker = Callable[[Claim, Sequence[StepResult], Options], StepResult | None]
 
 
 def check_step(claim: Claim, index: int, options: Options, recall: Recall | None = None) -> StepResult:
-    """Raises InputError if the claim is ill-typed."""
+    """A chain's conclusion counts as the step after its last. Raises InputError if the claim is ill-typed."""
     return _argument(claim).result(index, _Request(options, recall))
 
 
-def check_conclusion(
-    claim: Claim, steps: Sequence[StepResult], options: Options, recall: Recall | None = None
-) -> StepResult | None:
-    argument = _argument(claim)
-    return argument.result(len(steps), _Request(options, recall)) if argument.meaning.conclusion else None
-
-
 def check_claim(
-    claim: Claim,
-    options: Options,
-    step_checker: StepChecker = check_step,
-    conclusion_checker: ConclusionChecker = check_conclusion,
+    claim: Claim, options: Options, check: StepChecker = check_step, *, conclude: bool = True
 ) -> ClaimResult:
-    premises = _argument(claim).premises
-    steps = tuple(step_checker(claim, index, options) for index in range(len(claim.steps)))
-    ending = conclusion_checker(claim, steps, options)
-    return ClaimResult(claim.name, steps, ending, claim.span, claim.title, claim.expect, premises)
+    argument = _argument(claim)
+    steps = tuple(check(claim, index, options) for index in range(len(claim.steps)))
+    ending = check(claim, len(steps), options) if conclude and argument.meaning.conclusion else None
+    return ClaimResult(claim.name, steps, ending, claim.span, claim.title, claim.expect, argument.premises)
 
 
 class _Request(NamedTuple):

@@ -52,6 +52,7 @@ class Document:
         self._jobs: list[Placed] = []  # the nearest to the cursor first
         self._errors: list[Mark] = []
         self._known: dict[str, Known] = {}  # by the jobs' keys
+        self.has_draft = False  # whether the last edit could be read without the text around it
         self._edited: Placed | None = None  # the formula under the cursor, as it was last read in full
 
     def edit(self, source: Source) -> None:
@@ -61,13 +62,14 @@ class Document:
         self._edited = next(
             (each for each in (self._edited, *self._jobs) if each and edit.is_inside(each)), None
         )
-        jobs = edit.moved(self._jobs)
+        jobs, self.has_draft = edit.moved(self._jobs), False
         if self._edited:
             start, _, job = self._edited = self._edited._replace(end=self._edited.end + edit.growth)
             span = Span(source, start, self._edited.end)
             jobs = [each for each in jobs if each.end <= span.start or span.end <= each.start]
             if isinstance(job, PassageJob) and (draft := read_edited(job.excerpt.passage, span, self.macros)):
                 jobs.append(Placed(draft.span.start, draft.span.end, draft))
+                self.has_draft = True
         self._errors = edit.moved(self._errors)
         self._place(jobs)
 
@@ -115,7 +117,7 @@ class Document:
         """Those that touch a stretch of the text."""
         for first, last, job in self._jobs:
             if first <= end and start <= last and (known := self._known.get(job.key)) and known.record:
-                yield job, records.load_claim(known.record, Span(self.source, first, last))
+                yield job, records.load_claim(known.record, Span(self.source, first, last), job.name)
 
     def _error_marks(self, errors: Iterable[InputError]) -> list[Mark]:
         """An error in another file is shown on this one's first line."""

@@ -16,9 +16,7 @@ from proofcheck.runner.workers import KILLED
 from proofcheck.source import InputError, Source, Span
 
 GRACE_SECONDS = 0.01  # work that is about to end is cheaper to wait for than a new worker is to start
-PAUSE_SECONDS = (
-    0.1  # in the typing, before notes are read in full; the edited formula has the cores till then
-)
+PAUSE_SECONDS = 0.1  # for which an edited formula has the cores, before the notes are read around it
 
 _cache = cache(Cache)  # one to a process
 
@@ -53,14 +51,14 @@ class Session:
             document = self.documents.pop(uri, None) or Document(self._options, _cache())
             self.documents[uri] = document
             document.edit(source)
-            if is_notes(source):  # a long document takes seconds
+            if is_notes(source):  # a long document takes a while
                 self._readings[uri] = asyncio.create_task(self._read_notes(uri, document))
             else:
                 document.take(read_entries(source))
             self._publish(uri, document)
 
     async def _read_notes(self, uri: str, document: Document) -> None:
-        await asyncio.sleep(PAUSE_SECONDS)
+        await asyncio.sleep(PAUSE_SECONDS if document.has_draft else 0)
         try:
             entries, document.macros = await self._reader.call(partial(_read, document.source))
         except Exception as error:

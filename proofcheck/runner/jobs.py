@@ -6,7 +6,6 @@ A whole result is kept under its meaning and its exact text, since it holds plac
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from proofcheck.cache import Cache
@@ -45,7 +44,7 @@ class Job(ABC):
         return record
 
     def result(self, record: str) -> ClaimResult:
-        return replace(records.load_claim(record, self.span), name=self.name)
+        return records.load_claim(record, self.span, self.name)
 
     @abstractmethod
     def check(self, options: Options, checker: CachedChecker) -> ClaimResult: ...
@@ -60,10 +59,7 @@ class ClaimJob(Job):
         super().__init__(claim.name, claim.span._replace(end=claim.steps[-1].span.end), keys.claim(claim))
 
     def check(self, options: Options, checker: CachedChecker) -> ClaimResult:
-        from proofcheck.checker import check_claim
-
-        result = check_claim(self.claim, options, checker.step, checker.conclusion)
-        return checker.finish(self.claim, result, options)
+        return checker.claim(self.claim, options)
 
 
 class PassageJob(Job):

@@ -30,8 +30,9 @@ def dump(result: ClaimResult | StepResult, within: Span) -> str:
     return json.dumps(result, default=stated, separators=(",", ":"))
 
 
-def load_claim(record: str, within: Span) -> ClaimResult:
-    return ClaimResult(**_fields(json.loads(record), within))
+def load_claim(record: str, within: Span, name: str) -> ClaimResult:
+    """A passage is named for its line, so its name is as little to be kept as its place."""
+    return ClaimResult(**_fields(json.loads(record) | {"name": name}, within))
 
 
 def load_step(record: str) -> StepResult:

@@ -1,6 +1,5 @@
 """The checker, with each step's result kept under its meaning, so that an edit costs only what it touches."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,25 +21,23 @@ class CachedChecker:
         self._hasty = hasty
         self._keys = Keys()
 
+    def claim(self, claim: Claim, options: Options) -> ClaimResult:
+        from proofcheck.checker import check_claim
+
+        conclude = len(claim.steps) > 1 and not self._postpones()
+        return self.finish(claim, check_claim(claim, options, self.step, conclude=conclude), options)
+
     def step(self, claim: Claim, index: int, options: Options) -> StepResult:
         from proofcheck.checker import check_step
 
-        recall, step = partial(self._recall, options), claim.steps[index]
+        recall = partial(self._recall, options)
         if not (result := recall(claim, index)):
             result = check_step(claim, index, options, recall)
-            self._keep(options, claim, index, result)
-        return replace(result, span=step.span, expect=step.expect)
-
-    def conclusion(self, claim: Claim, steps: Sequence[StepResult], options: Options) -> StepResult | None:
-        from proofcheck.checker import check_conclusion
-
-        if len(steps) == 1 or self._postpones():
-            return None
-        recall = partial(self._recall, options)
-        if not (result := recall(claim, len(steps))):
-            result = check_conclusion(claim, steps, options, recall)
-            self._keep(options, claim, len(steps), result)
-        return result and replace(result, span=claim.steps[-1].span)
+            if self.cache:
+                self.cache.put(self._key(options, claim, index), records.dump(result, NOWHERE))
+        if index == len(claim.steps):
+            return replace(result, span=claim.steps[-1].span)
+        return replace(result, span=claim.steps[index].span, expect=claim.steps[index].expect)
 
     def finish(self, claim: Claim, result: ClaimResult, options: Options) -> ClaimResult:
         is_false = result.verdict in (Verdict.REFUTED, Verdict.CONDITIONAL)
@@ -57,10 +54,6 @@ class CachedChecker:
     def _recall(self, options: Options, claim: Claim, index: int) -> StepResult | None:
         record = self.cache.get(self._key(options, claim, index)) if self.cache else None
         return records.load_step(record) if record else None
-
-    def _keep(self, options: Options, claim: Claim, index: int, result: StepResult | None) -> None:
-        if self.cache and result:
-            self.cache.put(self._key(options, claim, index), records.dump(result, NOWHERE))
 
     def _key(self, options: Options, claim: Claim, index: int) -> str:
         """The conclusion comes after the last step, and depends on them all."""

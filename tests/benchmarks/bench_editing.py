@@ -64,8 +64,8 @@ def subjects(folder):
     yield "properties/", folder / "properties", claims, claims.read_text() + "\nclaim edited:\n  @\n"
 
 
-def edited(path, text, verdict, number):
-    step = STEPS[verdict].format(number)
+def edited(path, text, verdict, number, letter="Y"):
+    step = STEPS[verdict].format(number).replace("Y", letter)
     return text.replace(
         "@", step.replace("<=", r"\le").replace(">=", r"\ge") if path.suffix == ".tex" else step
     )
@@ -108,11 +108,11 @@ class Editor:
         length, *_ = takewhile(bytes.strip, self.server.stdout)
         return json.loads(self.server.stdout.read(int(length.split(b":")[1])))
 
-    def edit(self, verdict):
+    def edit(self, verdict, letter="Y"):
         """The seconds until the new step's verdict is known. A proved step has no diagnostic, but a hover."""
         self.version += 1
         uri = self.path.as_uri()
-        change = {"text": edited(self.path, self.text, verdict, self.version + 10)}
+        change = {"text": edited(self.path, self.text, verdict, self.version + 10, letter)}
         place = {"line": self.text[: self.text.index("@")].count("\n"), "character": 10}
         started = time.perf_counter()
         identifier = {"uri": uri, "version": self.version}
@@ -154,6 +154,8 @@ def editor(name, _, path, text, numpy):
         print(
             f"  {verdict}: median {times[10]:.3f} s ({times[10] / numpy:.1f}x numpy), worst {times[-1]:.3f} s"
         )
+    times = sorted(time.sleep(1) or session.edit("refuted", letter) for letter in "ZWVUTSR")
+    print(f"  refuted, with a new letter: median {times[3]:.3f} s ({times[3] / numpy:.1f}x numpy)")
     session.close()
 
 

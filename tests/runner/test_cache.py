@@ -56,11 +56,11 @@ def test_moved_and_respelled_lines_cost_nothing(checked):
     assert (report.claims[1].name, step.line, step.span.text) == ("renamed", 11, "≤ H(X)")
 
 
-def test_an_edit_costs_its_own_step(checked):
+def test_an_edit_costs_its_own_step_and_the_conclusion(checked):
     run(CLAIMS)
     checked.clear()
     run(CLAIMS.replace("<= H(X)\nclaim", "<= H(Y)\nclaim"))
-    assert checked == ["I(X; Y) <= H(Y)"]
+    assert checked == ["I(X; Y) <= H(Y)", "I(X; Z) <= H(Y)"]
 
 
 def test_an_edit_does_not_search_the_cited_claims_again(monkeypatch):
