@@ -1,5 +1,6 @@
 """Confirms that an exact model meets a goal's assumptions, and that it violates the goal."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import InitVar, dataclass
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from proofcheck.models import extended, reals
 from proofcheck.models.domains import Env
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.exact import EXACT
-from proofcheck.models.model import Array, Key, Model
+from proofcheck.models.model import Array, Block, Key, Model
 from proofcheck.models.reals import Real, Undecided
 from proofcheck.source import LimitError
 
@@ -108,17 +109,19 @@ def _known_order(a: extended.Scalar, b: extended.Scalar) -> bool | None:
 def _check_model(context: Context, model: Model, evaluator: Evaluator) -> None:
     variables: list[Key] = []
     for declaration in context.declarations.values():
-        if declaration.kind == "let":
-            continue
-        for key in evaluator.members(declaration):
-            if declaration.kind == "random":
-                variables.append(key)
-            elif declaration.kind != "draw":
+        if declaration.kind == "random":
+            variables += evaluator.members(declaration)
+        elif declaration.kind not in ("let", "draw"):
+            for key in evaluator.members(declaration):
                 _check_member(declaration.kind, key, model)
-    _check_blocks(context, model, variables, evaluator)
-    facts = [fact for declaration in context.declarations.values() for fact in declaration.facts()]
+    if Counter(key for block in model.blocks for key in block.values) != Counter(variables):
+        raise Rejected("each random variable must be in exactly one block")
+    for block in model.blocks:
+        _check_block(block)
+    _check_order(context, model, evaluator)
     if not evaluator.lawful().all():
         raise Rejected("the law of a draw is not a distribution")
+    facts = [fact for declaration in context.declarations.values() for fact in declaration.facts()]
     for statement in (*facts, *context.assumptions):
         if not evaluator.holds(statement).all():
             raise Rejected(f"the model does not meet {statement}")
@@ -129,46 +132,48 @@ def _check_member(kind: str, key: Key, model: Model) -> None:
         size = model.sizes.get(key)
         if type(size) is not int or (kind == "set" and size < 1):
             raise Rejected(f"{key} needs a whole number, and a set at least one member")
-        return
-    value = model.values.get(key, np.empty(0))
-    _check_exact(key, value, (len(value) or 1, 2, 1) if kind in ("convex", "concave") else (1,))
+    elif key not in model.values:
+        raise Rejected(f"{key} has no value")
+    elif kind in ("convex", "concave"):
+        _check_exact(key, model.values[key], (len(model.values[key]), 2))
+    else:
+        _check_exact(key, model.values[key], ())
 
 
-def _check_exact(key: Any, array: Array, shape: tuple[int, ...]) -> None:
+def _check_exact(name: object, array: Array, shape: tuple[int, ...]) -> None:
+    """`shape` leaves out the batch, which is of one model."""
     exact = array.dtype == np.int64 or all(type(entry) in (fmpq, Real) for entry in array.flat)
-    if array.shape != shape or not exact:
-        raise Rejected(f"{key} needs exact numbers of shape {shape}")
+    if array.shape != (*shape, 1) or not array.size or not exact:
+        raise Rejected(f"{name} needs exact numbers, in the shape {shape}")
 
 
-def _check_blocks(context: Context, model: Model, variables: list[Key], evaluator: Evaluator) -> None:
-    """Each variable has one law, and none depends on a draw that is made after it was declared."""
-    given = [key for block in model.blocks for key in block.values]
-    if len(given) != len(variables) or set(given) != set(variables):
-        raise Rejected("each random variable must be in exactly one block")
-    declarations = context.declarations
-    # For each variable that may be a parent, the last draw that it depends on.
-    latest = {
-        key: each.order(key[1:])
-        for each in declarations.values()
-        if each.kind == "draw"
-        for key in evaluator.members(each)
-    }
+def _check_block(block: Block) -> None:
+    shape = block.masses.shape[:-1]
+    if not shape:
+        raise Rejected("a block needs a mass for each outcome")
+    _check_exact("a block", block.masses, shape)
+    outcomes = shape[-1]
+    for key, values in block.values.items():
+        _check_exact(key, values, (outcomes,))
+    for row in EXACT.cast(block.masses).reshape(-1, outcomes):
+        if any(reals.sign(mass) < 0 for mass in row) or reals.sign(reals.total(row) - 1):
+            raise Rejected("a block's masses are not a distribution")
+
+
+def _check_order(context: Context, model: Model, evaluator: Evaluator) -> None:
+    """A draw is fresh, so no variable may depend on one that is made after it was declared."""
+
+    def declared(key: Key) -> tuple[object, ...]:
+        return context.declarations[key[0]].order(key[1:])
+
+    draws = (each for each in context.declarations.values() if each.kind == "draw")
+    # For each variable that may be a parent, when the last draw that it depends on is made.
+    latest: dict[Key, Any] = {key: declared(key) for each in draws for key in evaluator.members(each)}
     for block in model.blocks:
-        if (
-            not block.values
-            or not latest.keys() >= set(block.parents)
-            or block.masses.ndim < 2
-            or not block.masses.size
-        ):
-            raise Rejected("a block needs variables, masses, and parents that come before it")
+        if not latest.keys() >= set(block.parents):
+            raise Rejected("a block's parents must be draws, or in earlier blocks")
         last_draw = max((latest[parent] for parent in block.parents), default=())
-        outcomes = block.masses.shape[-2]
-        for key, values in block.values.items():
-            _check_exact(key, values, (outcomes, 1))
-            if last_draw > declarations[key[0]].order(key[1:]):
+        for key in block.values:
+            if last_draw > declared(key):
                 raise Rejected(f"{key} depends on a later draw")
             latest[key] = last_draw
-        _check_exact("a block", block.masses, (*block.masses.shape[:-1], 1))
-        for row in EXACT.cast(block.masses).reshape(-1, outcomes):
-            if any(reals.sign(mass) < 0 for mass in row) or reals.sign(reals.total(row) - 1):
-                raise Rejected("a block's masses are not a distribution")

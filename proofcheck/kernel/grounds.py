@@ -12,6 +12,4 @@ class Grounds(NamedTuple):
 
     assumptions: tuple[int, ...] = ()  # positions in `Context.assumptions`
     lemmas: tuple[str, ...] = ()  # of the library, and earlier claims
-    inhabited: bool = (
-        False  # whether it also shows that some model meets the assumptions and defines both sides
-    )
+    inhabited: bool = False  # whether it also shows that a model meets the assumptions and defines both sides
