@@ -22,6 +22,7 @@ from proofcheck.kernel.shannon.forms import UNIT, Form, Rational, Row, Unreadabl
 from proofcheck.kernel.shannon.problem import Frame, Problem, read
 
 Item = TypeVar("Item")
+_STRONGEST_FIRST: tuple[Sign, ...] = (">", ">=")
 
 
 class Information(NamedTuple):
@@ -105,36 +106,46 @@ def check(goal: Goal, certificate: Shannon, known: Sequence[object] = ()) -> Gro
     return Grounds(tuple(sorted(used)), inhabited=problem.inhabited)
 
 
+class Numbered(NamedTuple):
+    """A copy, with its variables."""
+
+    copy: Copy
+    new: dict[int, int]  # the new bit for each original one
+    older: int  # all bits before those
+
+
 class Adder:
+    """Adds up the parts of a sum, and notes the assumptions that they use."""
+
     def __init__(self, problem: Problem, facts: Sequence[Fact], copies: Sequence[Copy]) -> None:
         self.problem, self.facts = problem, facts
         self.used: set[int] = set()
-        self.copies: list[tuple[Copy, dict[int, int], int]] = []  # with each new bit, and all older bits
+        self.copies: list[Numbered] = []
         count = problem.size
         for copy in copies:
             older = (1 << count) - 1
             _inside(copy.originals | copy.over, older)
             originals = [1 << k for k in range(count) if copy.originals >> k & 1]
-            self.copies.append((copy, {bit: 1 << count + k for k, bit in enumerate(originals)}, older))
+            new = {bit: 1 << (count + k) for k, bit in enumerate(originals)}
+            self.copies.append(Numbered(copy, new, older))
             count += len(originals)
         self.everything = (1 << count) - 1
 
     def total(self, parts: Sum) -> tuple[Form, Sign]:
-        forms, signs = [], {"="}
+        forms, signs = [], set()
         for weight, part in parts:
             form, sign = self.part(part)
             if not isinstance(weight, int | Fraction) or (weight <= 0 and sign != "="):
                 raise Rejected(f"{part} cannot have the weight {weight}")
             forms.append((weight, form))
             signs.add(sign)
-        return combined(*forms), ">" if ">" in signs else ">=" if ">=" in signs else "="
+        return combined(*forms), next((sign for sign in _STRONGEST_FIRST if sign in signs), "=")
 
     def part(self, part: Part) -> tuple[Form, Sign]:
-        if isinstance(part, Information):
-            a, b, given = part
-            _inside(a | b | given, self.everything)
-            return dependence((a, b), given), ">="
         match part:
+            case Information(a, b, given):
+                _inside(a | b | given, self.everything)
+                return dependence((a, b), given), ">="
             case int():
                 fact = _item(self.facts, part)
                 if fact.assumption is not None:
@@ -157,10 +168,11 @@ class Adder:
 
 
 def is_constant(row: Row) -> bool:
-    if isinstance(row, int):
-        return False
-    atoms = [atom for atom, _ in row if isinstance(atom, Term)]
-    return len(atoms) == len(row) and not any(term.op in ("name", "free") for term in subterms(*atoms))
+    """Whether it has neither an entropy nor a name."""
+    return not isinstance(row, int) and all(
+        isinstance(atom, Term) and not any(term.op in ("name", "free") for term in subterms(atom))
+        for atom, _ in row
+    )
 
 
 def is_slack(problem: Problem, remainder: Form, strict: bool) -> bool:

@@ -6,12 +6,13 @@ from typing import Literal, NamedTuple
 
 from proofcheck.core.goals import Statement
 from proofcheck.core.quantities import log, size, surprisal
-from proofcheck.core.terms import ONE, TRUE, ZERO, Term, instantiate, make, neg, sub
+from proofcheck.core.terms import ONE, TRUE, Term, instantiate, make, neg, sub
 from proofcheck.kernel.shannon.forms import Form, Reader, Unreadable, combined, dependence, union
 from proofcheck.kernel.shannon.scope import is_single
 
 Sign = Literal["=", ">=", ">"]
 Reason = Literal["assumption", "function", "draw", "size", "law", "range", "extreme", "case", "sum"]
+_SIGNS: dict[str, Sign] = {"=": "=", ">=": ">=", "<=": ">=", ">": ">", "<": ">"}
 
 
 class Fact(NamedTuple):
@@ -24,11 +25,9 @@ class Fact(NamedTuple):
 
 
 def compared(reader: Reader, statement: Statement) -> tuple[Form, Sign]:
-    relation, lhs, rhs = statement.relation, statement.lhs, statement.rhs
-    if relation in ("!=", "independent") or lhs.random or rhs.random:
+    if statement.relation not in _SIGNS or statement.lhs.random or statement.rhs.random:
         raise Unreadable
-    form = reader.excess(rhs, lhs) if relation[0] == "<" else reader.excess(lhs, rhs)
-    return form, "=" if relation == "=" else ">" if len(relation) == 1 else ">="
+    return reader.excess(*_greater_first(statement)), _SIGNS[statement.relation]
 
 
 class Facts:
@@ -63,16 +62,19 @@ class Facts:
                 if law and self.variables.precedes(event, variable):
                     parents[variable] = self._gathered([law], event)
             self.found += self._members(event)
-            for draw, given in parents.items():
-                known = make("tuple", draw, *(other for other, bit in bits.items() if bit & given))
-                new = sum(bit for other, bit in bits.items() if self._settles(known, other))
-                old = sum(bit for other, bit in bits.items() if self.variables.precedes(other, draw))
-                self.found.append(Fact(dependence([new & ~old, old], given), "=", "draw"))
+            self.found += (self._fresh(draw, given, bits) for draw, given in parents.items())
         return [fact for fact in self.found if fact.form or fact.sign == ">"]
+
+    def _fresh(self, draw: Term, given: int, bits: dict[Term, int]) -> Fact:
+        """Given what its law depends on, a draw and its functions tell nothing of what came before."""
+        known = make("tuple", draw, *(other for other, bit in bits.items() if bit & given))
+        new = sum(bit for other, bit in bits.items() if self._settles(known, other))
+        old = sum(bit for other, bit in bits.items() if self.variables.precedes(other, draw))
+        return Fact(dependence([new & ~old, old], given), "=", "draw")
 
     def _logarithms(self, number: int, statement: Statement) -> Iterator[Fact]:
         """Of a relation between sizes."""
-        less, greater = (statement.lhs, statement.rhs)[:: 1 if statement.relation[0] == "<" else -1]
+        greater, less = _greater_first(statement)
         if self.reader.has_logarithm(less) and self.reader.has_logarithm(greater):
             sign: Sign = "=" if statement.relation == "=" else ">="
             yield Fact(self.reader.form(sub(log(greater), log(less))), sign, "assumption", number)
@@ -125,8 +127,12 @@ class Facts:
         domain, body = members.args
         groups = []
         for segment in self.scope.segments(domain, self.variables.cuts):
-            group = instantiate(body, *segment.args) if is_single(segment) else make("each", segment, body)
-            groups += self._groups(group) if is_single(segment) and body.op == "each" else [group]
+            if not is_single(segment):
+                groups.append(make("each", segment, body))
+            elif body.op == "each":
+                groups += self._groups(instantiate(body, *segment.args))
+            else:
+                groups.append(instantiate(body, *segment.args))
         return groups
 
     def _settles(self, given: Term, term: Term) -> bool:
@@ -156,10 +162,8 @@ class Facts:
         for term, whole in self.reader.masks[event].items():
             for index in self.reader.indices if term.op == "each" else ():
                 if self.scope.within(index, term.args[0]):
-                    member = union(
-                        bits.get(x, 0) for x in self.variables.of(instantiate(term.args[1], index))
-                    )
-                    yield Fact(_equivocation(member, whole), "=", "function")
+                    member = self.variables.of(instantiate(term.args[1], index))
+                    yield Fact(_equivocation(union(bits.get(x, 0) for x in member), whole), "=", "function")
 
     def _sizes(self, variable: Term, law: Term | None, event: Term) -> Iterator[Fact]:
         values = self.scope.values(variable)
@@ -182,6 +186,11 @@ class Facts:
     def _gathered(self, terms: Sequence[Term], event: Term) -> int:
         """Variables of which the terms are functions: where possible, ones that were already met."""
         return self.reader.mask(make("tuple", *self.variables.sources(terms, self.reader.bits[event])), event)
+
+
+def _greater_first(statement: Statement) -> tuple[Term, Term]:
+    sides = statement.lhs, statement.rhs
+    return sides[::-1] if statement.relation in ("<", "<=") else sides
 
 
 def _growing(table: dict[Term, int] | dict[Term, None]) -> Iterator[Term]:
@@ -209,8 +218,6 @@ def _summands(term: Term) -> list[Term]:
     match term:
         case Term("add", args):
             return [summand for arg in args for summand in _summands(arg)]
-        case Term("mul", (Term("num") as factor, other) | (other, Term("num") as factor)) if (
-            factor is not ZERO
-        ):
+        case Term("mul", (Term("num", _, factor), other) | (other, Term("num", _, factor))) if factor:
             return _summands(other)
     return [term]

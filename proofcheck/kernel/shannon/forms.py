@@ -6,13 +6,13 @@ for any one real, say 0: a form then has the value of its term wherever that is 
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 
 from proofcheck.core.goals import Context
 from proofcheck.core.quantities import size
-from proofcheck.core.terms import ONE, Term, abstract, add, instantiate, make, mul, num, sub, subterms
-from proofcheck.kernel.shannon.scope import is_single
+from proofcheck.core.terms import ONE, Term, abstract, add, instantiate, make, mul, num, sub
+from proofcheck.kernel.shannon.scope import definition, is_single, reached
 from proofcheck.kernel.shannon.variables import Variables
 from proofcheck.source import LimitError
 
@@ -40,7 +40,7 @@ def combined(*parts: tuple[Rational, Form]) -> dict[Row, Rational]:
     for weight, form in parts:
         for row, coefficient in form.items():
             total[row] = total.get(row, 0) + weight * coefficient
-    return {row: coefficient for row, coefficient in total.items() if coefficient and row != 0}
+    return _nonzero(total)
 
 
 def dependence(groups: Sequence[int], given: int) -> dict[Row, Rational]:
@@ -51,7 +51,12 @@ def dependence(groups: Sequence[int], given: int) -> dict[Row, Rational]:
         total[group | given] = total.get(group | given, 0) + 1
         joint |= group
     total[joint] = total.get(joint, 0) - 1
-    return {row: coefficient for row, coefficient in total.items() if coefficient and row}
+    return _nonzero(total)
+
+
+def _nonzero(form: Form) -> dict[Row, Rational]:
+    """Mask 0 is the entropy of nothing."""
+    return {row: coefficient for row, coefficient in form.items() if coefficient and row != 0}
 
 
 def factors(row: Row) -> dict[int | Term, int]:
@@ -69,23 +74,9 @@ def times(row: Row, powers: Iterable[tuple[int | Term, int]]) -> Row:
             return frozenset(pairs)
 
 
-def mentions(context: Context, ops: frozenset[str], *terms: Term) -> bool:
-    """Whether one of these operators occurs in the terms, or in the `let`s that they name."""
-    bodies = dict.fromkeys(terms)
-    pending = list(reversed(terms))
-    while pending:
-        for part in subterms(pending.pop()):
-            if part.op in ops:
-                return True
-            if part.op == "name":
-                declaration = context.declarations[part.value.name]
-                if declaration.kind == "let" and declaration.body and declaration.body not in bodies:
-                    bodies[declaration.body] = None
-                    pending.append(declaration.body)
-    return False
-
-
-ENTROPY, _UNBOUNDED = frozenset({"entropy"}), frozenset({"infinity", "sup", "inf"})
+def mentions_entropy(context: Context, *terms: Term) -> bool:
+    """Whether one occurs in the terms, or in the `let`s that they name."""
+    return any(part.op == "entropy" for part in reached(terms, partial(definition, context)))
 
 
 class Reader:
@@ -120,7 +111,7 @@ class Reader:
     def form(self, term: Term) -> dict[Row, Rational]:
         total: dict[Row, Rational] = {}
         self._add(total, 1, term)
-        return {row: coefficient for row, coefficient in total.items() if coefficient and row != 0}
+        return _nonzero(total)
 
     def excess(self, greater: Term, less: Term) -> Form:
         """A positive multiple of `greater - less`, in which the entropies have no common factor.
@@ -170,7 +161,7 @@ class Reader:
         return combined((1, divided), (1, _times(others, self.form(inverse.args[1])))) if divided else form
 
     def _is_entropic(self, factor: int | Term) -> bool:
-        return isinstance(factor, int) or mentions(self.scope.context, ENTROPY, factor)
+        return isinstance(factor, int) or mentions_entropy(self.scope.context, factor)
 
     def _add(self, total: dict[Row, Rational], weight: Rational, term: Term) -> None:
         op, args = term.op, term.args
@@ -206,7 +197,7 @@ class Reader:
         return self._atom(term)
 
     def _atom(self, term: Term) -> Form:
-        if term not in self.atoms and mentions(self.scope.context, _UNBOUNDED, term):
+        if term not in self.atoms and self.scope.may_be_infinite(term):
             raise Unreadable
         self.atoms[term] = None
         return {frozenset({(term, 1)}): 1}
@@ -245,11 +236,12 @@ class Reader:
         if not (positive := self._positive(term)):
             return self._atom(make("log", term))
         coefficient, powers = positive
+        logs = [(power, atom) for atom, power in powers.items() if isinstance(atom, Term)]
         for integer, sign in ((coefficient.numerator, 1), (coefficient.denominator, -1)):
-            # So that log(4) is 2 log(2).
-            is_binary = integer > 1 and integer.bit_count() == 1
-            powers[num(2 if is_binary else integer)] = sign * (integer.bit_length() - 1 if is_binary else 1)
-        logs = ((power, x) for x, power in powers.items() if isinstance(x, Term) and x is not ONE)
+            if integer.bit_count() > 1:
+                logs.append((sign, num(integer)))
+            elif integer > 1:
+                logs.append((sign * (integer.bit_length() - 1), num(2)))  # so that log(4) is 2 log(2)
         return combined(*((power, self._atom(make("log", x))) for power, x in logs))
 
     def _sum(self, segment: Term, body: Term) -> Form:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from proofcheck.core.goals import Context, Goal, Statement
 from proofcheck.core.quantities import size
-from proofcheck.core.terms import ONE, REALS, TRUE, Term, abstract, add, instantiate, make, mul, num
+from proofcheck.core.terms import NOTHING, ONE, REALS, TRUE, Term, abstract, add, instantiate, make, mul, num
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.shannon.facts import Fact, Facts, Sign, compared
 from proofcheck.kernel.shannon.forms import Form, Reader, Row, combined, factors, times, union
@@ -71,7 +71,7 @@ def read(goal: Goal, frame: Frame) -> Problem:
         indices.append(scope.enter(instantiate(domain, *indices)))
     reader = _reader(scope, indices, frame, [])
     target, sign = compared(reader, _scaled(reader, _instance(goal.statement, indices), frame.factor))
-    reader.mask(make("tuple"), TRUE)
+    reader.mask(NOTHING, TRUE)  # so that the sure event has facts, even if the goal names no entropy
     outer = Facts(reader, _assumptions(reader, frame))
     rows = [*target, *(row for fact in outer.found for row in fact.form)]
     rounds, inner = [], []
@@ -222,8 +222,10 @@ def _has_constant_model(context: Context, scope: Scope) -> bool:
 
 
 def _holds_at_zero(number: int, assumption: Statement, facts: Sequence[Fact]) -> bool:
-    if assumption.over or assumption.relation == "independent":
-        return not assumption.over
+    if assumption.over:
+        return False
+    if assumption.relation == "independent":
+        return True
     if assumption.lhs.random or assumption.rhs.random:
         return False
     own = [fact for fact in facts if fact.assumption == number]

@@ -3,10 +3,9 @@
 Each answer is a sufficient condition, so `False` and `None` mean only "not evidently".
 """
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from proofcheck.core.goals import Context
+from proofcheck.core.goals import Context, Statement
 from proofcheck.core.quantities import size
 from proofcheck.core.terms import (
     ONE,
@@ -22,6 +21,7 @@ from proofcheck.core.terms import (
     num,
     rewrite,
     sub,
+    subterms,
 )
 from proofcheck.source import LimitError
 
@@ -34,6 +34,7 @@ Linear = dict[Term, int]  # the coefficient of each integer, and of ONE
 _TRUTH = make("set", ZERO, ONE)
 _EVENTS = frozenset({"eq", "le", "lt", "not", "and", "or"})
 _TOTAL = frozenset({"add", "mul", "abs", "exp", "floor", "tuple", "if"})
+_UNBOUNDED = frozenset({"infinity", "sup", "inf"})
 
 
 class Scope:
@@ -46,6 +47,7 @@ class Scope:
         self._values: dict[Term, Term | None] = {}
         self._linear: dict[Term, Linear | None] = {}
         self._expansions = 0
+        self._assumed: list[tuple[int, Linear]] | None = None
 
     def enter(self, domain: Term) -> Term:
         variable = fresh()
@@ -94,7 +96,7 @@ class Scope:
         slack = _plus(_plus(upper, -1, lower), -gap, {ONE: 1})
         if self._is_nonnegative(slack):
             return True
-        for number, assumed in self._assumed:
+        for number, assumed in self._assumptions():
             if self._is_nonnegative(_plus(slack, -1, assumed)):
                 self.used.add(number)
                 return True
@@ -104,20 +106,24 @@ class Scope:
         match event:
             case Term("le" | "lt" as op, (a, b)):
                 gap = int(op == "lt")
-                return True if self.ordered(a, b, gap) else False if self.ordered(b, a, 1 - gap) else None
+                if self.ordered(a, b, gap):
+                    return True
+                if self.ordered(b, a, 1 - gap):
+                    return False
             case Term("eq", (a, b)):
                 if self.ordered(a, b, 1) or self.ordered(b, a, 1):
                     return False
-                return (self.ordered(a, b) and self.ordered(b, a)) or None
+                if self.ordered(a, b) and self.ordered(b, a):
+                    return True
             case Term("not" | "and" | "or" as op, parts):
                 truths = [self.decide(part) for part in parts]
                 if None not in truths:
-                    return any(truths) if op == "or" else all(truths) == (op == "and")
+                    return {"not": not all(truths), "and": all(truths), "or": any(truths)}[op]
         return None
 
     def segments(self, domain: Term, cuts: Sequence[Term]) -> list[Term]:
         """Disjoint domains that make up `domain`. A new one starts at each cut that lies in a range."""
-        if domain.op == "set" and all(member.op == "num" for member in domain.args):
+        if domain.op == "set":
             return [make("set", member) for member in domain.args]
         if domain.op == "filter":
             base, condition = domain.args
@@ -126,23 +132,10 @@ class Scope:
             if None in truths:
                 return [domain]
             return [part for part, truth in zip(parts, truths, strict=True) if truth]
-        if (span := self.span(domain)) is None:
-            return [domain]
-        first, last = map(self.integer, span)
-        if first is None or last is None:
-            return [domain]
-        length = self.integer(sub(last, first), 1) or ZERO
-        if self.ordered(length, ZERO):
-            return []
-        if length.op == "num" and length.value <= self.longest:
-            self._spend(int(length.value))
-            return [make("set", self.integer(first, k) or first) for k in range(int(length.value))]
-        for position, cut in enumerate(cuts):
-            if self.ordered(first, cut) and self.ordered(cut, last, -1):
-                halves = make("range", first, sub(cut, ONE)), make("range", cut, last)
-                others = [*cuts[:position], *cuts[position + 1 :]]
-                return [part for half in halves for part in self.segments(half, others)]
-        return [make("range", first, last)]
+        match [self.integer(end) for end in self.span(domain) or ()]:
+            case [Term() as first, Term() as last]:
+                return self._cut(first, last, cuts)
+        return [domain]
 
     def span(self, domain: Term) -> tuple[Term, Term] | None:
         """The ends of a range. The members of a declared set are 0, 1, 2, ..."""
@@ -154,23 +147,29 @@ class Scope:
         return bool((span := self.span(domain)) and self.ordered(*span))
 
     def is_declared_set(self, domain: Term) -> bool:
-        declaration = self.context.declarations.get(domain.value.name) if domain.op == "name" else None
-        return bool(declaration and declaration.kind == "set" and not declaration.indices and not domain.args)
+        if domain.op != "name" or domain.args:
+            return False
+        return self.context.declarations[domain.value.name].kind == "set"
 
     def values(self, term: Term) -> Term | None:
-        """A domain that holds every value of `term`, which is therefore always defined and finite."""
+        """A domain that holds every value of `term`, which is therefore always defined."""
         if term not in self._values:
             self._values[term] = self._codomain(self.reduced(term))
         return self._values[term]
+
+    def may_be_infinite(self, *terms: Term) -> bool:
+        return any(part.op in _UNBOUNDED for part in reached(terms, self._origins))
 
     def within(self, term: Term, domain: Term) -> bool:
         if domain.random:
             return False  # even its own members lie in it only on some outcomes
         values = self.values(term)
-        while values is not None and values is not domain and values.op == "filter":
+        if values is None:
+            return False
+        while values is not domain and values.op == "filter":
             values = values.args[0]
-        if values is None or values is domain:
-            return values is domain
+        if values is domain:
+            return True
         match domain:
             case Term("filter", (base, condition)) if not term.random:
                 return self.within(term, base) and bool(self.decide(instantiate(condition, term)))
@@ -185,6 +184,34 @@ class Scope:
             self.within(term, instantiate(domain, *terms[:k]))
             for k, (term, domain) in enumerate(zip(terms, domains, strict=True))
         )
+
+    def _cut(self, first: Term, last: Term, cuts: Sequence[Term]) -> list[Term]:
+        length = self._spelled(add(sub(last, first), ONE))
+        if self.ordered(length, ZERO):
+            return []
+        if length.op == "num" and length.value <= self.longest:
+            self._spend(int(length.value))
+            return [make("set", self._spelled(add(first, num(k)))) for k in range(int(length.value))]
+        for position, cut in enumerate(cuts):
+            if self.ordered(first, cut) and self.ordered(cut, last, -1):
+                others = [*cuts[:position], *cuts[position + 1 :]]
+                return self._cut(first, self._spelled(sub(cut, ONE)), others) + self._cut(cut, last, others)
+        return [make("range", first, last)]
+
+    def _spelled(self, integer: Term) -> Term:
+        return self.integer(integer) or integer
+
+    def _origins(self, term: Term) -> Iterable[Term]:
+        """The terms whose values a name or an open variable takes."""
+        if term.op != "name":
+            return _supports(self.domains.get(term))
+        declaration = self.context.declarations[term.value.name]
+        return (*definition(self.context, term), *_supports(declaration.domain))
+
+    def _is_finite(self, term: Term) -> bool:
+        """And defined."""
+        values = self.values(term)
+        return values is not None and not self.may_be_infinite(*_supports(values))
 
     def _codomain(self, term: Term) -> Term | None:
         op, args = term.op, term.args
@@ -201,19 +228,23 @@ class Scope:
             return REALS if declaration.domain is None else instantiate(declaration.domain, *args)
         if op in ("sum", "each", "argmin", "argmax") and self.is_inhabited(args[0]):
             body = instantiate(args[1], self.enter(args[0]))
-            return self.values(body) and (args[0] if op.startswith("arg") else REALS)
+            if self._is_finite(body):
+                return args[0] if op in ("argmin", "argmax") else REALS
         is_total = op in _EVENTS or op in _TOTAL or (op == "expect" and args[2] is TRUE)
-        return (_TRUTH if op in _EVENTS else REALS) if is_total and all(map(self.values, args)) else None
+        if is_total and all(map(self._is_finite, args)):
+            return _TRUTH if op in _EVENTS else REALS
+        return None
 
     def _let_codomain(self, term: Term, domains: tuple[Term, ...]) -> Term | None:
         """A `let` at random indices takes the values of its members."""
         if not any(arg.random for arg in term.args) or any(domain.loose for domain in domains):
             return None
-        indices = tuple(
-            self.enter(d) if arg.random else arg for arg, d in zip(term.args, domains, strict=True)
-        )
-        values = self.values(Term("name", indices, term.value))
-        return REALS if values and values.open else values
+        pairs = zip(term.args, domains, strict=True)
+        member = Term("name", tuple(self.enter(d) if arg.random else arg for arg, d in pairs), term.value)
+        values = self.values(member)
+        if values and values.open:
+            return REALS if self._is_finite(member) else None
+        return values
 
     def _unfolds(self, name: Term) -> bool:
         declaration = self.context.declarations[name.value.name]
@@ -287,18 +318,44 @@ class Scope:
             linear = _plus(_plus(linear, -weight, {youngest: 1}), weight, bound)
         return linear.get(ONE, 0) >= 0
 
-    @cached_property
-    def _assumed(self) -> list[tuple[int, Linear]]:
-        """The combinations of integers that are assumed non-negative. They are read with none in force."""
-        self.__dict__["_assumed"] = []
-        found = []
-        for number, assumption in enumerate(self.context.assumptions):
-            relation, lhs, rhs = assumption.relation, assumption.lhs, assumption.rhs
-            if not assumption.over and relation in ("<=", "<", ">=", ">") and not (lhs.random or rhs.random):
-                slack = self.linear(sub(rhs, lhs) if relation[0] == "<" else sub(lhs, rhs))
-                if slack is not None:
-                    found.append((number, _plus(slack, len(relation) == 1, {ONE: -1})))
-        return found
+    def _assumptions(self) -> list[tuple[int, Linear]]:
+        """The combinations of integers that are assumed non-negative."""
+        if self._assumed is None:
+            self._assumed = []  # so that they are read with none in force
+            slacks = enumerate(map(self._slack, self.context.assumptions))
+            self._assumed = [(number, slack) for number, slack in slacks if slack is not None]
+        return self._assumed
+
+    def _slack(self, assumption: Statement) -> Linear | None:
+        relation, lhs, rhs = assumption.relation, assumption.lhs, assumption.rhs
+        if assumption.over or relation not in ("<=", "<", ">=", ">") or lhs.random or rhs.random:
+            return None
+        gap = sub(rhs, lhs) if relation in ("<=", "<") else sub(lhs, rhs)
+        return self.linear(sub(gap, ONE) if relation in ("<", ">") else gap)
+
+
+def reached(terms: Iterable[Term], origins: Callable[[Term], Iterable[Term]]) -> Iterator[Term]:
+    """The subterms of these terms, of the `origins` of those, and so on."""
+    pending = list(terms)
+    seen = set(pending)
+    while pending:
+        for part in subterms(pending.pop()):
+            yield part
+            for origin in origins(part):
+                if origin not in seen:
+                    seen.add(origin)
+                    pending.append(origin)
+
+
+def definition(context: Context, term: Term) -> tuple[Term, ...]:
+    """The body of the `let` that a term names, if it does."""
+    declaration = context.declarations[term.value.name] if term.op == "name" else None
+    return (declaration.body,) if declaration and declaration.kind == "let" and declaration.body else ()
+
+
+def _supports(domain: Term | None) -> list[Term]:
+    """The members of any other domain are finite."""
+    return [part for part in subterms(domain) if part.op == "support"] if domain else []
 
 
 def is_single(segment: Term) -> bool:

@@ -93,9 +93,8 @@ class Variables:
 
     def _gathered(self, segment: Term, variable: Term, index: Term) -> Term:
         body = abstract(variable, index)
-        return (
-            variable if not body.loose and self.scope.is_inhabited(segment) else make("each", segment, body)
-        )
+        is_repeated = not body.loose and self.scope.is_inhabited(segment)
+        return variable if is_repeated else make("each", segment, body)
 
     def _family(self, name: Term, indices: tuple[Term, ...]) -> Term:
         """All the members that a name with random indices may pick, after these first `indices`."""

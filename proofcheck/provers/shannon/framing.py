@@ -7,7 +7,7 @@ from itertools import islice
 
 from proofcheck.core.goals import Context, Goal
 from proofcheck.core.terms import Term, abstract, add, bound, instantiate, make, num, sub, subterms
-from proofcheck.kernel.shannon.forms import ENTROPY, Reader, mentions
+from proofcheck.kernel.shannon.forms import Reader, mentions_entropy
 from proofcheck.kernel.shannon.problem import Frame, Problem, read
 from proofcheck.provers.shannon.columns import unknowns
 from proofcheck.provers.shannon.masks import variables
@@ -104,7 +104,7 @@ def _summed(problem: Problem) -> list[Term]:
     """The domains over which entropies are summed."""
     scope = problem.reader.scope
     sums = (atom for atom in problem.reader.atoms if atom.op == "sum")
-    domains = dict.fromkeys(atom.args[0] for atom in sums if mentions(scope.context, ENTROPY, atom.args[1]))
+    domains = dict.fromkeys(atom.args[0] for atom in sums if mentions_entropy(scope.context, atom.args[1]))
     return [domain for domain in domains if _has_rounds(problem.reader, domain)]
 
 
@@ -130,7 +130,7 @@ def _assumed_ranges(reader: Reader, shift: int) -> list[Term]:
     """The ranges for which something is assumed of entropies."""
     scope, found = reader.scope, []
     for each in scope.context.assumptions:
-        relevant = each.relation == "independent" or mentions(scope.context, ENTROPY, each.lhs, each.rhs)
+        relevant = each.relation == "independent" or mentions_entropy(scope.context, each.lhs, each.rhs)
         if relevant and len(each.over) == 1 and (span := scope.span(each.over[0])):
             first, last = (scope.integer(end, shift) for end in span)
             if first and last:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.core.goals import Goal
 from proofcheck.kernel.shannon import Shannon, cases
-from proofcheck.kernel.shannon.forms import ENTROPY, Unreadable, mentions
+from proofcheck.kernel.shannon.forms import Unreadable, mentions_entropy
 from proofcheck.kernel.shannon.problem import Frame, Problem, read
 from proofcheck.provers.shannon.fair_bits import bit_model, violating_bit
 from proofcheck.provers.shannon.framing import frames
@@ -49,7 +49,7 @@ def remark(goal: Goal, seconds: float | None = None, share: float = 1.0) -> str:
 @lru_cache(maxsize=8)
 def concerns_entropy(goal: Goal) -> bool:
     statements = (goal.statement, *goal.context.assumptions)
-    return mentions(goal.context, ENTROPY, *(side for each in statements for side in (each.lhs, each.rhs)))
+    return mentions_entropy(goal.context, *(side for each in statements for side in (each.lhs, each.rhs)))
 
 
 @lru_cache(maxsize=8)
