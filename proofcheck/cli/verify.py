@@ -70,10 +70,12 @@ def _read(path: Path) -> list[Entry]:
 
 def _entries(report: Any) -> Iterator[Entry]:
     for claim in report["claims"]:
+        verdicts = [Verdict(step["verdict"]) for step in claim["steps"]]
+        if claim["verdict"] != min(verdicts, key=list(Verdict).index):
+            raise ValueError(f"the verdict on the claim {claim['name']} is not that of its steps")
+        premises = list(map(str, claim["premises"]))
         for step in filter(None, [*claim["steps"], claim["conclusion"]]):
-            yield Entry(
-                Verdict(step["verdict"]), list(map(str, claim["premises"])), str(step["reading"]), step
-            )
+            yield Entry(Verdict(step["verdict"]), premises, str(step["reading"]), step)
 
 
 def _confirm(entry: Entry) -> list[str]:

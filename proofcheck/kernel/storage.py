@@ -3,6 +3,7 @@
 Reading builds plain data and nothing else, and vouches for none of it: the kernel checks what it is given.
 """
 
+import re
 import sys
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
@@ -15,11 +16,13 @@ from proofcheck.core.goals import Context, Goal
 from proofcheck.core.operators import apply
 from proofcheck.core.scope import Scope
 from proofcheck.core.terms import Term
+from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import Theorem, prove
 from proofcheck.notation import parse_claim, parse_expression
 from proofcheck.source import InputError
 
 VERSION = 1
+MAX_BINDERS = 10_000  # far more than can be nested; a term keeps a bit for each
 # A record is tagged by its kind and its class's name, so that it may move between the modules of a kind.
 _KINDS = {
     "theorem": "proofcheck.kernel.storage",
@@ -29,6 +32,8 @@ _KINDS = {
     "core": "proofcheck.core",
     "model": "proofcheck.models.model",
 }
+# These would open files, or let a reader see premises that are not in force.
+_HEADER = re.compile(r'^[^\w\n]*(claim|setting|import)\b\s*[\w:"“]', re.MULTILINE)
 
 
 class Saved(NamedTuple):
@@ -71,9 +76,13 @@ def restore(stored: Any, text: str) -> Theorem:
 
 def goal_of(text: str) -> Goal:
     """Of some premises and then one step, in the notation."""
+    if _HEADER.search(text):
+        raise Rejected("a saved step stands alone, with no `claim`, `setting` or `import`")
     claim = parse_claim(text)
     if len(claim.steps) != 1:
         raise InputError(f"expected one step, but found {len(claim.steps)}", claim.span)
+    if "\n" in text[claim.steps[0].formula.span.start :].rstrip():
+        raise Rejected("a saved step is the whole of the last line")  # or a premise could hide part of it
     return elaborate(claim).steps[0]
 
 
@@ -119,10 +128,19 @@ def decode(stored: Any) -> Any:
     terms: list[Term] = []
     try:
         for op, args, value in stored["terms"]:
-            terms.append(Term(op, tuple(terms[arg] for arg in args), _built(value, terms)))
+            terms.append(_term(op, tuple(terms[arg] for arg in args), _built(value, terms)))
         return _built(stored["value"], terms)
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"the stored certificate or model is damaged: {error}") from error
+
+
+def _term(op: str, args: tuple[Term, ...], value: Any) -> Term:
+    # Equal terms are one object, so a numeral that held the int 3 would stand for 3 in every later claim.
+    if op == "num" and type(value) is not Fraction:
+        raise ValueError(f"the numeral {value} is no fraction")
+    if op == "bound" and value > MAX_BINDERS:
+        raise ValueError(f"no term lies under {value} binders")
+    return Term(op, args, value)
 
 
 def _built(data: Any, terms: list[Term]) -> Any:
