@@ -1,6 +1,5 @@
 """Linear programs in floating point, by HiGHS. Whoever uses an answer makes it exact."""
 
-from collections.abc import Sequence
 from math import inf
 from typing import Any, NamedTuple
 
@@ -8,9 +7,9 @@ from typing import Any, NamedTuple
 class Matrix(NamedTuple):
     """Sparse, by columns: where each column starts in `rows` and `values`."""
 
-    starts: Sequence[int]
-    rows: Sequence[int]
-    values: Sequence[float]
+    starts: list[int]
+    rows: list[int]
+    values: list[float]
 
 
 class Answer(NamedTuple):
@@ -19,11 +18,11 @@ class Answer(NamedTuple):
 
 
 def minimise(
-    costs: Sequence[float],
+    costs: list[float],
     matrix: Matrix,
-    low: Sequence[float],
-    high: Sequence[float],
-    floors: Sequence[float],
+    low: list[float],
+    high: list[float],
+    floors: list[float],
     **options: float | str,
 ) -> Answer:
     """The least `costs * x`, where `low <= matrix * x <= high` and `x >= floors`."""

@@ -217,6 +217,8 @@ class SymbolicNumbers:
     def cast(self, array: Array) -> Array:
         return array if array.dtype == object else _entrywise(self.symbols.number, array.astype(int))
 
+    masses = cast
+
     def undefined(self, array: Array) -> Array | None:
         where = np.vectorize(is_undefined, otypes=[bool])(array)
         return where if where.any() else None
