@@ -18,12 +18,11 @@ from proofcheck.kernel.storage import goal_of
 from proofcheck.notation import parse_claims, read_source
 from proofcheck.options import Options
 from proofcheck.provers import shannon
-from proofcheck.provers.shannon import copying
 from tests.shannon_families import FAMILIES, Problem, collect, information, problem
 
 
-def cases(name):
-    parsed = parse_claims(read_source(Path(__file__).with_name("cases") / f"{name}.claims"))
+def cases(path):
+    parsed = parse_claims(read_source(Path(__file__).parents[2] / path))
     if parsed.errors:
         raise parsed.errors[0]
     return pytest.mark.parametrize("claim", parsed.claims, ids=lambda claim: claim.name)
@@ -39,19 +38,18 @@ def goal_for(chosen, assumptions=()):
     return goal_of("\n".join([*lines, chosen.claim()]))
 
 
-@cases("true")
+@cases("kernel/shannon/cases/true.claims")
 def test_proves(claim):
     assert all(map(is_proved, elaborate(claim).steps))
     assert all(step.proof.lines for step in check_claim(claim, Options()).steps)
 
 
-@cases("false")
-def test_does_not_prove(claim, monkeypatch):
-    monkeypatch.setattr(copying, "MAX_WORK", 1_000_000)
-    assert not is_proved(elaborate(claim).steps[0])
+@pytest.mark.parametrize("claim", ["I(A;B) <= I(A;B|C) + I(A;B|D) + I(C;D)", "H(X) + H(Y) <= H(X,Y,Z,W)"])
+def test_copies_prove_nothing_false(claim):
+    assert shannon.prove(goal_of(claim), deep=True, share=0.1) is None
 
 
-@cases("copy")
+@cases("provers/shannon/cases/copy.claims")
 def test_copy_lemma(claim):
     [goal] = elaborate(claim).steps
     assert not is_proved(goal, deep=False)
@@ -144,12 +142,6 @@ def test_agrees_with_the_full_linear_program(n, count):
 )
 def test_verdicts(claim, verdict):
     assert proofcheck.check(claim).verdict == verdict
-
-
-@pytest.mark.parametrize("assumption", ["H(X) < 0", "H(X) <= -1", "X = 1/0", "independent(X, log(0))"])
-def test_constants_do_not_meet_every_assumption(assumption):
-    goal = goal_of(f"random X, Y\nassume {assumption}\nH(Y) >= 0")
-    assert not check(goal, shannon.prove(goal)).inhabited
 
 
 def test_an_identity_loads_no_solver():

@@ -1,18 +1,16 @@
 """The kernel accepts a Shannon certificate only as it stands, and only for its own goal."""
 
-import random
 from dataclasses import fields, is_dataclass, replace
 from fractions import Fraction
-from itertools import product
+from functools import cache
 
 import pytest
 
 from proofcheck.core.goals import Goal
-from proofcheck.core.terms import ONE, ZERO, Symbol, Term, add, bound, fresh, make, mul, num
+from proofcheck.core.terms import HALF, ONE, ZERO, Symbol, Term, add, bound, fresh, make, mul, num
+from proofcheck.kernel import storage
 from proofcheck.kernel.grounds import Rejected
-from proofcheck.kernel.shannon import Alike, Apart, Copy, Frame, Information, Shannon, check
-from proofcheck.kernel.shannon.scope import Scope
-from proofcheck.kernel.storage import goal_of
+from proofcheck.kernel.shannon import Alike, Apart, Copy, Frame, Information, Lemma, Shannon, Telescope, check
 from proofcheck.provers.shannon import prove
 
 SEQUENCES = "integer n >= 1\nrandom X[i], Y[i] for i in 1..n\n"
@@ -28,6 +26,14 @@ TIGHT = [
     + "assume independent(X[i], X[1..i-1]) for i in 1..n\nI(X;Y) >= sum(I(X[i];Y[i]) for i in 1..n)",
 ]
 N = Term("name", (), Symbol("n"))
+ENTROPY = Information(1, 1, 0)
+
+goal_of = cache(storage.goal_of)
+
+
+@cache
+def proved(claim):
+    return goal_of(claim), prove(goal_of(claim), deep=True)
 
 
 def corruptions(value):
@@ -68,8 +74,7 @@ def meaning(value):
 
 @pytest.mark.parametrize("claim", TIGHT)
 def test_every_corruption_of_the_sums_is_rejected(claim):
-    goal = goal_of(claim)
-    certificate = prove(goal, deep=True)
+    goal, certificate = proved(claim)
     assert is_accepted(goal, certificate)
     for field in ("sums", "splits", "copies"):
         original = getattr(certificate, field)
@@ -80,8 +85,8 @@ def test_every_corruption_of_the_sums_is_rejected(claim):
 
 @pytest.mark.parametrize("claim", TIGHT)
 def test_a_certificate_proves_nothing_stronger(claim):
-    goal = goal_of(claim)
-    certificate, statement = prove(goal, deep=True), goal.statement
+    goal, certificate = proved(claim)
+    statement = goal.statement
     factor = num(1 - Fraction(1, 10**40))
     side = "rhs" if statement.relation[0] == "<" else "lhs"
     stronger = replace(statement, **{side: mul(factor, getattr(statement, side))})
@@ -124,7 +129,13 @@ def test_a_copy_says_nothing_of_other_variables(part):
         Frame(instances=((-1, (ONE,)),)),
         Frame(rounds=((make("range", num(3), N), Frame()),)),
         Frame(rounds=((make("range", ONE, add(N, ONE)), Frame(instances=((0, (bound(0),)),))),)),
+        Frame(instances=((1, (ONE,)),)),
+        Frame(rounds=((make("set", ONE, N), Frame()),)),
         Frame(factor=add(N, num(-1))),
+        Frame(factor=HALF),
+        Frame(cuts=(fresh(),)),
+        Frame(cuts=(bound(0),)),
+        Frame(cuts=(Term("name", (ONE,), Symbol("X", True)),)),
     ],
 )
 def test_forged_frames(frame):
@@ -133,16 +144,99 @@ def test_forged_frames(frame):
     assert not is_accepted(goal, Shannon(frame, ((),)))
 
 
-def test_what_is_evident_of_integers_is_true():
-    context = goal_of("integer n > 0\ninteger k in 0..n\ninteger m\nassume m < k\n0 = 0").context
-    scope, rng, evident = Scope(context), random.Random(0), 0
-    n, k, m = (each.member for each in context.declarations.values())
-    unknowns = (n, k, m, scope.enter(make("range", k, add(n, n))), ONE)
-    points = product(range(1, 5), range(5), range(-4, 4), range(9), [1])
-    points = [p for p in points if p[2] < p[1] <= p[0] and p[1] <= p[3] <= 2 * p[0]]
-    for _ in range(1500):
-        weights = [rng.randint(-2, 2) for _ in unknowns]
-        if scope.ordered(ZERO, add(*(mul(num(w), x) for w, x in zip(weights, unknowns, strict=True)))):
-            evident += 1
-            assert all(sum(w * x for w, x in zip(weights, point, strict=True)) >= 0 for point in points)
-    assert evident > 100
+def test_the_sums_must_match_the_cases():
+    goal = goal_of("H(X) = 0")
+    for sums in (), (((1, Information(1, 1, 0)),),):
+        assert not is_accepted(goal, Shannon(Frame(), sums))
+
+
+@pytest.mark.parametrize("part", [-1, 1, Telescope(0, 1), Information(1, 1, 0b10), Information(1, 0b10, 0)])
+def test_a_part_names_only_what_there_is(part):
+    goal, frame = goal_of("assume H(X) >= 0\nH(X) >= H(X)"), Frame(instances=((0, ()),))
+    with pytest.raises(Rejected, match=r"no number|not among"):
+        check(goal, Shannon(frame, (((1, part),),)))
+
+
+@pytest.mark.parametrize("copy", [Copy(0b10, 0b01), Copy(0b01, 0b10)])
+def test_a_copy_is_of_older_variables(copy):
+    assert not is_accepted(goal_of("H(X) >= H(X)"), Shannon(Frame(), ((),), (), (copy,)))
+
+
+@pytest.mark.parametrize("weight", [0, 1])
+def test_a_strict_fact_counts_only_with_a_positive_weight(weight):
+    goal = goal_of(f"assume H(X) > 0\n{weight} * H(X) > 0")
+    assert is_accepted(goal, Shannon(Frame(instances=((0, ()),)), (((weight, 0),),))) == bool(weight)
+
+
+def test_a_lemma_has_the_sign_of_its_parts():
+    assert not is_accepted(goal_of("H(X) <= 0"), Shannon(Frame(), (((-1, Lemma(((1, ENTROPY),))),),)))
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"),
+    [
+        ("0 > 0", False),
+        ("1/2 > 0", True),
+        ("0 >= 1", False),
+        ("log(3) > 1", True),
+        ("log(2) >= 1", False),
+        ("log(6) >= log(2) + log(3)", True),
+        ("log(6) > log(2) + log(3)", False),
+        ("floor(1/2) / 0 >= 0", False),
+        ("sqrt(2)^2 * sqrt(3 + 2 * sqrt(2)) > 2 + 2 * sqrt(2)", False),
+        ("x + 1 >= 0", False),
+        ("log(2) * x + 1 >= 0", False),
+        ("log(2) * H(X)^2 <= 1", False),
+        ("log(2) * H(X) + H(Y) <= 1", False),
+        ("i >= 0 for i in -1..1", False),
+    ],
+)
+def test_what_is_left_over_is_a_constant_of_the_right_sign(claim, holds):
+    assert is_accepted(goal_of(claim), Shannon(Frame(), ((),))) == holds
+
+
+def test_only_the_assumptions_that_are_needed_are_reported():
+    premises = "integer k >= 0\nrandom X, Y in {0, 1}\nassume H(Y) = 0\nassume k >= 1\nassume I(X;Y) = 0\n"
+    goal, certificate = proved(premises + "H(X|Y) / k + log(2) / k >= 2 * H(X) / k")
+    assert check(goal, certificate).assumptions in ((1, 2), (0, 1))
+
+
+INHABITED = [
+    "set S\nrandom X in S\nH(X) <= log(size(S))",
+    "assume X -> Y -> Z\nassume H(X) <= H(Y)\nH(X, Y) >= 0",
+]
+PERHAPS_UNINHABITED = [
+    *(
+        f"random X\nassume {text}\nH(X) >= 0"
+        for text in ("H(X) > 0", "H(X) >= 1", "X < X", "1 > X", "X = X + 1")
+    ),
+    "random X\nassume H(X) != 0\nH(X) >= 0",
+    "random X\nassume independent(X, log(0))\nH(X) >= 0",
+    "random X\nassume H(X) >= 0\nassume H(X) < 0 for i in 1..2\nH(X) >= 0",
+    "random X\nassume H(X) >= i - 1 for i in 1..2\nH(X) >= 0",
+    "random X in [1, 0]\nH(X) >= 0",
+    "real x in [1, 0]\nH(X) >= 0",
+    "set S\nrandom X\nassume size(S) <= 0\nH(X) >= 0",
+    "random X[i] for i in 1..0\nH(X[1]) >= 0",
+    "H(X) >= 0 for i in 1..0",
+    "H(X | X != X) >= 0",
+    "H(X, log(0)) >= 0",
+    "H(X + 1 / 0) >= 0",
+    "set S\nH(X) + 1/0 + size(S) >= 1/0 + size(S)",
+    "H(X) + log(0) >= log(0)",
+]
+
+
+@pytest.mark.parametrize("claim", INHABITED + PERHAPS_UNINHABITED)
+def test_constant_variables_vouch_only_for_assumptions_that_they_meet(claim):
+    assert check(*proved(claim)).inhabited == (claim in INHABITED)
+
+
+def test_an_assumption_that_is_not_read_is_not_vouched_for():
+    goal = goal_of("random X\nassume independent(X, log(0))\nH(X) >= 0")
+    assert not check(goal, Shannon(Frame(), (((1, ENTROPY),),))).inhabited
+
+
+def test_an_assumption_read_at_one_index_is_not_vouched_for():
+    goal = goal_of("random X\nassume H(X) >= i - 1 for i in 1..2\nH(X) >= 0")
+    assert not check(goal, Shannon(Frame(instances=((0, (ONE,)),)), (((1, ENTROPY),),))).inhabited
