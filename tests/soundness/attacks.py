@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from unittest.mock import patch
 from proofcheck import checker, notes
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import conclusion
+from proofcheck.core.terms import subterms
 from proofcheck.decision import decide
 from proofcheck.kernel import counterexample, storage
 from proofcheck.kernel.grounds import Rejected
@@ -18,8 +19,8 @@ from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.exact import EXACT
 from proofcheck.models.reals import Undecided
 from proofcheck.notation import parse_claim, parse_claims, to_latex, to_text
-from proofcheck.notation.tree import Step
 from proofcheck.options import Options
+from proofcheck.provers.derivation import prover
 from proofcheck.results import Verdict
 from proofcheck.search import Findings, Search, engine
 from proofcheck.search.spaces import shapes
@@ -40,12 +41,12 @@ class Depth(NamedTuple):
     doubting: float  # the search's, against a step that was proved
     hostile: int  # models in which the oracle tries to break a step that was proved
     compared: int = 0  # models on which the evaluator and the oracle must agree
-    renamed: bool = False  # whether it is checked again under other names
 
 
 QUICK = Depth("quick", proving=0.03, searching=0.001, doubting=0.015, hostile=3)
 CAREFUL = Depth("careful", proving=0.08, searching=0.001, doubting=0.015, hostile=6, compared=2)
-THOROUGH = Depth("thorough", proving=1, searching=0.1, doubting=0.15, hostile=20, compared=3, renamed=True)
+# Only this depth leaves the provers and the search as users have them, and checks again under other names.
+THOROUGH = Depth("thorough", proving=1, searching=0.1, doubting=0.15, hostile=20, compared=3)
 DEPTHS = {QUICK: 90, CAREFUL: 9.5, THOROUGH: 0.5}  # in percent
 
 MEANINGFUL_TRIES = 5  # at a model of the assumptions in which the first step is defined
@@ -72,7 +73,7 @@ class Attack:
             self.tally["ill-typed"] += 1
             return self
         self.premises, self.context = meaning.premises, meaning.context
-        if self.seems_vacuous() and self.random.random() > VACUOUS_SHARE:
+        if self.depth is not THOROUGH and self.random.random() > VACUOUS_SHARE and self.seems_vacuous():
             self.tally["vacuous"] += 1
             return self
         self.tally.update(["claims", self.depth.name])
@@ -107,37 +108,15 @@ class Attack:
         uncited = tuple(replace(step, cites=()) for step in self.claim.steps)
         alone = replace(self.claim, steps=uncited, using=None)
         self.expect("text round trip", _reread(printed) == alone, printed)
-        for step in self.claim.steps:
-            with self._within_reach():
-                self.through_latex(step.formula)
-
-    def through_latex(self, formula):
-        """The reader of notes may decline a formula, or respell it (e^x as exp(x)), but not misread it."""
-        latex = to_latex(formula)
         bound = [f"let {each.name} = argmin(0 for {to_text(each)})" for each in self.claim.over]
-        try:
-            found = notes.parse_latex(latex, [*map(to_text, self.premises), *bound]).steps[0].formula
-        except InputError:
-            self.tally["LaTeX declined"] += 1
-            return
-        self.tally["LaTeX respelt"] += found != formula
-        same = found == formula or self.mean_the_same(formula, found)
-        self.expect("LaTeX round trip", same, f"{latex} gives {to_text(found)}")
-
-    def mean_the_same(self, formula, other):
-        try:
-            elaborate(replace(self.claim, premises=self.premises, steps=(Step(other),), using="declared"))
-        except InputError:
-            return False
-
-        def values(world, each):
-            if each.operator in RELATIONS:
-                return each.operator, label(tuple(world.sides(each, self.claim.over)))
-            return world.violates(each, self.claim.over)
-
-        return all(
-            values(world, formula) == values(world, other) for world in self.worlds(self.depth.hostile)
-        )
+        declared = [*map(to_text, self.premises), *bound]
+        for formula, goal in self.steps[: len(self.claim.steps)]:
+            latex = to_latex(formula)
+            found = _reread_latex(latex, declared)
+            if found != formula and _has_constant_entropy(goal):
+                self.tally["LaTeX ambiguous"] += 1
+            else:
+                self.expect("LaTeX round trip", found == formula, f"{latex} gives {found and to_text(found)}")
 
     def worlds(self, tries):
         for _ in range(tries):
@@ -184,30 +163,30 @@ class Attack:
                     self.confirm(formula, goal, storage.decode(result.counterexample.model))
             if result.verdict == Verdict.PROVED:
                 self.assail(formula)
-        if self.depth.renamed:
+        if self.depth is THOROUGH:
             self.rename(results)
 
     def results(self, claim):
-        with patch.object(checker, "decide", self.decide_both_ways):
+        with ExitStack() as patches:
+            patches.enter_context(patch.object(checker, "decide", self.decide_both_ways))
+            if self.depth is not THOROUGH:
+                patches.enter_context(patch.object(engine, "ADMITTING", 0))
+                patches.enter_context(patch.object(shapes, "smallest", self.shuffled_shapes))
+                # The prover gives up on a goal that its own samples refute, which shields the kernel.
+                patches.enter_context(patch.object(prover, "refutes", lambda *_: False))
             result = checker.check_claim(claim, Options(effort=self.depth.proving, explain=False))
         return [*result.steps, *filter(None, [result.conclusion])]
 
     def decide_both_ways(self, goal, options, label, hints, *_):
         """The checker stops at its first answer, which would hide a wrong one of the other kind."""
-        share = self.depth.searching / options.effort
-        with (
-            patch.object(engine, "ADMITTING", engine.ADMITTING * self.depth.searching),
-            patch.object(shapes, "smallest", self.shuffled_shapes),
-        ):
-            decision = decide(goal, options, label, hints, share)
-            if decision.theorem:
-                findings = Search(goal, replace(options, seed=1, effort=self.depth.doubting)).finish()
-                self.expect("proved is not refuted", not findings.refutation, label.text)
+        decision = decide(goal, options, label, hints, self.depth.searching / options.effort)
+        if decision.theorem:
+            findings = Search(goal, replace(options, seed=1, effort=self.depth.doubting)).finish()
+            self.expect("proved is not refuted", not findings.refutation, label.text)
         if decision.refutation:
             with patch("proofcheck.search.Search", lambda *_: _Blind(decision.refutation.model)):
-                self.expect(
-                    "refuted is not proved", not decide(goal, options, label, hints).theorem, label.text
-                )
+                theorem = decide(goal, options, label, hints).theorem
+            self.expect("refuted is not proved", not theorem, label.text)
         return decision
 
     def shuffled_shapes(self, problem):
@@ -263,3 +242,14 @@ class _Blind(NamedTuple):
 def _reread(text):
     with suppress(InputError):
         return parse_claim(text)
+
+
+def _reread_latex(latex, declared):
+    with suppress(InputError):
+        return notes.parse_latex(latex, declared).steps[0].formula
+
+
+def _has_constant_entropy(goal):
+    """In LaTeX, H(x, y) of numbers that are not random is the entropy of those masses."""
+    parts = subterms(goal.statement.lhs, goal.statement.rhs)
+    return any(part.op == "entropy" and not part.args[0].random for part in parts)

@@ -10,7 +10,7 @@ from proofcheck.kernel import counterexample, derivation
 from proofcheck.kernel.grounds import Grounds
 from proofcheck.notation import parse_claim, parse_expression
 from tests.soundness.arithmetic import ERROR, INF, VOID
-from tests.soundness.attacks import Attack
+from tests.soundness.attacks import THOROUGH, Attack
 from tests.soundness.worlds import Given, NotAModel, World
 
 XOR = [({("X",): x, ("Y",): y, ("Z",): x ^ y}, Fraction(1, 4)) for x in (0, 1) for y in (0, 1)]
@@ -63,7 +63,7 @@ def test_xor_is_no_model_of(premises):
 
 
 def failed_checks(text):
-    return {fault.partition(":")[0] for fault in Attack(text).run().faults}
+    return {fault.partition(":")[0] for fault in Attack(text, THOROUGH).run().faults}
 
 
 def test_a_wrong_quantity_is_caught():

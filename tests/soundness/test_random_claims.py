@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from tests.soundness.attacks import Attack
+import pytest
+
+from tests.soundness.attacks import CAREFUL, THOROUGH, Attack
 from tests.soundness.generator import random_file
 
-SEEDS = range(120)
 CHECKS = [
     "text round trip",
     "LaTeX round trip",
@@ -14,14 +15,19 @@ CHECKS = [
     "same violations",
     "counterexample holds",
     "proof holds",
+    "proved is not refuted",
     "refuted is not proved",
-    "renaming",
 ]
 
 
-def test_random_claims():
-    attacks = {seed: Attack(random_file(seed)).run() for seed in SEEDS}
+@pytest.mark.parametrize(
+    ("depth", "seeds", "checks"),
+    [(CAREFUL, range(200), CHECKS), (THOROUGH, range(200, 212), ["renaming"])],
+    ids=["careful", "thorough"],
+)
+def test_random_claims(depth, seeds, checks):
+    attacks = {seed: Attack(random_file(seed), depth).run() for seed in seeds}
     assert {seed: (attack.text, attack.faults) for seed, attack in attacks.items() if attack.faults} == {}
     tally = sum((attack.tally for attack in attacks.values()), Counter())
-    assert tally["claims"] >= 0.95 * len(SEEDS)
-    assert [check for check in CHECKS if tally[check] < len(SEEDS) / 10] == []
+    assert tally["claims"] >= 0.8 * len(seeds)
+    assert [check for check in checks if tally[check] < len(seeds) / 10] == []

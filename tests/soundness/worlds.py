@@ -216,7 +216,7 @@ class Sampled:
         return self.sizes.setdefault(key, self.choose([1, 2, 2, 3]))
 
     def number(self, key, domain, whole):
-        value = self._pick(domain, [-1, 0, 0, 1, 1, 2, 2, 3] if whole else NUMBERS)
+        value = self._pick(domain, [-2, -1, 0, 0, 0, 1, 1, 1, 2, 2, 3] if whole else NUMBERS)
         return (self.sizes if whole else self.values).setdefault(key, value)
 
     def masses(self, key, outcomes):
