@@ -16,7 +16,7 @@ from proofcheck.models.reals import Undecided
 from proofcheck.source import LimitError
 
 if TYPE_CHECKING:
-    from proofcheck.provers.analysis.symbols import Symbols
+    from proofcheck.provers.symbols import Symbols
 
 WORK = 30_000  # products of two terms, for all sizes together: about a third of a second
 EVALUATION_WORK = 500  # what one evaluation costs in the same unit, besides its products
@@ -51,7 +51,7 @@ def exact_sizes(goal: Goal, effort: float = 1.0) -> list[Sizes]:
     if not _is_suited(goal):
         return []
     # Imported here because sympy takes longer to load than most steps take to check.
-    from proofcheck.provers.analysis.symbols import Symbols
+    from proofcheck.provers.symbols import Symbols
 
     work, found = WORK * effort, []
     try:
@@ -109,7 +109,7 @@ def _shapes(context: Context) -> Iterator[Sizes]:
 
 def _sides_agree(goal: Goal, sizes: Sizes, symbols: "Symbols") -> bool | None:
     """None if these choices of sign leave a side undefined or break an assumption."""
-    from proofcheck.provers.analysis.symbols import SymbolicNumbers
+    from proofcheck.provers.symbols import SymbolicNumbers
 
     context, model = goal.context, Model()
     evaluator = Evaluator(context, model, SymbolicNumbers(symbols))

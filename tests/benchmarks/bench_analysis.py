@@ -7,11 +7,11 @@ from time import process_time
 from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel import calculus, derivation
 from proofcheck.notation import parse_claim, parse_claims, read_source
-from proofcheck.provers.analysis.calculus import prove as by_calculus
+from proofcheck.provers.calculus import prove as by_calculus
 from proofcheck.provers.derivation import prove
 from proofcheck.provers.tables import exact_sizes
 
-TEXTBOOK = Path(__file__).parents[1] / "provers" / "analysis" / "textbook.txt"
+TEXTBOOK = Path(__file__).parents[1] / "provers" / "derivation" / "textbook.txt"
 ONE_VARIABLE = (
     "1 - x <= exp(-x)",
     "hb(p) <= log(2)",

@@ -5,28 +5,18 @@ from contextlib import suppress
 
 from proofcheck.core.goals import Context, Declaration, Goal, Statement
 from proofcheck.core.quantities import together
-from proofcheck.core.terms import (
-    NOTHING,
-    ONE,
-    TRUE,
-    Symbol,
-    Term,
-    abstract,
-    fresh,
-    make,
-    subterms,
-)
+from proofcheck.core.terms import NOTHING, ONE, TRUE, Symbol, Term, abstract, fresh, make, subterms
 from proofcheck.kernel.derivation import library
-from proofcheck.kernel.derivation.formulas import OUTCOMES, length, opened, over, plain
+from proofcheck.kernel.derivation.formulas import OUTCOMES, length, opened, plain
 from proofcheck.kernel.derivation.instances import Given, instance, shared_names
-from proofcheck.kernel.derivation.rules import Cited, Evident, Have, Lawful, Step
+from proofcheck.kernel.derivation.rules import Cited, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.total import Translation
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.provers.derivation.matching import Bindings, match
-from proofcheck.provers.derivation.prover import DEPTH, Prover
-from proofcheck.provers.derivation.shapes import at_outcome, units
+from proofcheck.provers.derivation.prover import Prover
+from proofcheck.provers.derivation.shapes import units
 from proofcheck.provers.derivation.steps import Fact, follows, general, ready
 
 INSTANCE_WORK = 40  # what writing out one instance costs, in steps of normalising
@@ -132,26 +122,6 @@ def _member(world: World, ours: Declaration, rounds: Sequence[Term], theirs: Dec
     member = Term("name", ours.member.args, Symbol(ours.name, is_random))
     value = world.translation.value(member, (outcome, *rounds, *indices))
     return abstract(value, *indices, *[outcome] * theirs.member.random)
-
-
-def same_choices(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """A theorem that is cited under a condition may name the goal's argmin by conditional means."""
-    outcome = scope.fresh(OUTCOMES, goal)
-    inner, proofs = scope.fixing(outcome), []
-
-    def choices(term: Term) -> list[Term]:
-        return at_outcome(term, outcome, "argmin", "argmax")
-
-    cited_here = (
-        [fact.claim for fact in prover.hypotheses(scope, goal)] if prover.known and depth == DEPTH else []
-    )
-    ours = choices(goal)
-    for theirs in (choice for choice in choices(make("and", *cited_here)) if choice not in ours):
-        for claim in (make("eq", theirs, choice) for choice in ours if choice.args[0] is theirs.args[0]):
-            if over("prod", outcome, claim) not in scope.hypotheses and inner.lawful().holds(claim):
-                proofs.append(general(outcome, TRUE, Lawful(claim, Evident(claim))))
-    step = proofs and prover.prove(scope.assuming(*[proof.claim for proof in proofs]), goal, 0)
-    return Have(goal, tuple(proofs), step) if step else None
 
 
 def premises(prover: Prover, statement: Statement, given: tuple[Term, ...]) -> Iterator[Step]:

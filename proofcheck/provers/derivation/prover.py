@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar, cast
+from itertools import islice
+from typing import NamedTuple, TypeVar, cast
 
 from proofcheck.core.goals import Goal
 from proofcheck.core.terms import ONE, TRUE, ZERO, Term, make
@@ -12,26 +13,38 @@ from proofcheck.kernel.derivation.rules import Cases, Evident, Fix, Have, Lawful
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
-from proofcheck.provers.analysis.samples import refutes
-from proofcheck.provers.derivation.steps import Fact, derived, evident_from, follows, ready
+from proofcheck.provers.derivation.samples import refutes
+from proofcheck.provers.derivation.steps import (
+    Fact,
+    derived,
+    evident_from,
+    first,
+    follows,
+    from_absurdity,
+    ready,
+)
 
 DEPTH = 4  # tactics, one inside another
 SIDE_DEPTH = 2  # for a lemma's side conditions
 SHORT = 150  # operators in a hypothesis that normal forms may use; longer ones cost more than they give
-LONG = 300  # operators in a goal, past which its shape is used before its normal form
 MAX_INSTANCES = 12  # of one quantified fact
 
 T = TypeVar("T")
-# A tactic gets `a <= b` or `a < b`, and passes a smaller depth to `Prover.prove` for its subgoals.
-Tactic = Callable[["Prover", Scope, Term, int], Step | None]
+
+
+class Tactic(NamedTuple):
+    search: Callable[["Prover", Scope, Term, int], Step | None]
+    depth: int = 1  # the least at which it is tried
+    share: float = 1.0  # of the work that is left
+
+
+Strategy = Callable[[Scope, Term, int], Iterable[Tactic]]
 
 
 class Prover:
-    def __init__(
-        self, world: World, tactics: Sequence[Tactic], others: Sequence[Tactic], known: Sequence[Goal] = ()
-    ) -> None:
-        """`others` are the tactics for formulas that are no inequalities; `known` are theorems to cite."""
-        self.world, self.tactics, self.others, self.known = world, tactics, others, known
+    def __init__(self, world: World, strategy: Strategy, known: Sequence[Goal]) -> None:
+        """`known` are theorems to cite."""
+        self.world, self.strategy, self.known = world, strategy, known
         self._in_use: list[Term] = []
         self._found: dict[object, object] = {}
         self._tried: dict[tuple[Scope, Term], tuple[int, Step | None]] = {}
@@ -47,10 +60,12 @@ class Prover:
                 self._tried[scope, formula] = depth, step
         return step
 
-    def evident(self, scope: Scope, formula: Term) -> Step | None:
-        return Evident(formula) if scope.holds(formula) else None
+    def hoping(self, scope: Scope, claim: Term, depth: int = 1) -> Fact:
+        """A likely formula, whose proof is left to the tactics until it is needed."""
+        return Fact(claim, partial(self.prove, scope, claim, depth))
 
     def once(self, search: Callable[["Prover", Scope, Term], T], scope: Scope, formula: Term) -> T:
+        """Remember what a search finds for a formula."""
         key = search, scope, formula
         if key not in self._found:
             self._found[key] = search(self, scope, formula)
@@ -66,7 +81,7 @@ class Prover:
             return None
         finally:
             work.limit = limit
-            work.spend(1)
+            work.spend(0)  # raises if the caller's share is spent too
 
     def _prove(self, scope: Scope, formula: Term, depth: int) -> Step | None:
         if formula in scope.hypotheses or formula in scope.noted:
@@ -87,15 +102,14 @@ class Prover:
                 step = self.prove(scope.fixing(variable), opened(body, variable), depth)
                 return step and Fix(formula, variable, step)
             case Term("implies", (premise, conclusion)):
-                return self.supposing(
-                    scope, premise, conclusion, lambda inner: self.prove(inner, conclusion, depth)
-                )
+                return self._supposing(scope, premise, conclusion, depth)
         if depth and self._is_hopeless(scope, formula):
             return None
-        for tactic in self.tactics if formula.op in ("le", "lt") else self.others:
-            if step := tactic(self, scope, formula, depth):
-                return step
-        return None
+        return first(
+            self.attempt(tactic.share, partial(tactic.search, self, scope, formula, depth))
+            for tactic in self.strategy(scope, formula, depth)
+            if depth >= tactic.depth
+        )
 
     def _is_hopeless(self, scope: Scope, formula: Term) -> bool:
         """The samples know nothing of assumed independence."""
@@ -113,9 +127,7 @@ class Prover:
             return Evident(claim)
         return Have(claim, tuple(steps), Evident(claim), quietly=claim.op != "not")
 
-    def supposing(
-        self, scope: Scope, premise: Term, conclusion: Term, prove: Callable[[Scope], Step | None]
-    ) -> Step | None:
+    def _supposing(self, scope: Scope, premise: Term, conclusion: Term, depth: int) -> Step | None:
         """Prove an implication. Normal forms get only those parts of its premise that tell them something."""
         formula = make("implies", premise, conclusion)
         if conclusion is FALSE and scope.holds(formula):
@@ -129,9 +141,9 @@ class Prover:
         ]
         telling = [part for part in parts if not scope.is_trivial(part)]
         inner = scope.noting(premise).assuming(*telling)
-        step = prove(inner)
+        step = self.prove(inner, conclusion, depth)
         if not step and inner.is_absurd():
-            step = Have(conclusion, (Evident(FALSE),), Evident(conclusion), quietly=True)
+            step = from_absurdity(conclusion)
         if step and telling:
             step = Have(conclusion, tuple(map(Evident, telling)), step)
         return step and Suppose(formula, step, quietly=True)
@@ -146,16 +158,13 @@ class Prover:
                 return step and Have(FALSE, (Evident(cause),), step)
         return None
 
-    def cases(
-        self, scope: Scope, formula: Term, event: Term, depth: int, first: int | None = None
-    ) -> Step | None:
-        """Split on an event. `first` is a smaller depth for the case in which it holds."""
+    def cases(self, scope: Scope, formula: Term, event: Term, depth: int) -> Step | None:
         steps: list[Step] = []
-        for case, allowed in (event, depth if first is None else first), (negation(event), depth):
+        for case in event, negation(event):
             inner = scope.assuming(case)
             if inner is not scope and inner.is_absurd():
-                steps.append(Have(formula, (Evident(FALSE),), Evident(formula), quietly=True))
-            elif step := self.prove(inner, formula, allowed):
+                steps.append(from_absurdity(formula))
+            elif step := self.prove(inner, formula, depth):
                 steps.append(step)
             else:
                 return None
@@ -187,7 +196,7 @@ class Prover:
         if fact.claim.op == "prod" and self.world.without_sets(marks(fact.claim)).isdisjoint(marks(goal)):
             return []
         found = (each for each in self.consequences(scope, fact, goal) if relation(each.claim))
-        return [each for each, _ in zip(found, range(MAX_INSTANCES), strict=False)]
+        return list(islice(found, MAX_INSTANCES))
 
     def consequences(self, scope: Scope, fact: Fact, goal: Term) -> Iterator[Fact]:
         """A fact, its conjuncts, its instances at the goal's values, and what it implies."""
@@ -242,6 +251,7 @@ class Prover:
         return self.recalled(scope, formula, depth) or self.with_laws(scope, formula, depth)
 
     def with_laws(self, scope: Scope, goal: Term, depth: int) -> Step | None:
+        """With draws averaged out and independent variables split, if the goal has any."""
         if scope.knows_laws or self.world.lawful.about.isdisjoint(marks(make("and", goal, *scope.own))):
             return None
         step = self.prove(scope.lawful(), goal, depth)

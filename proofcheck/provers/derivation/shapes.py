@@ -34,6 +34,7 @@ from proofcheck.kernel.derivation.formulas import (
 )
 from proofcheck.kernel.derivation.polynomials import as_constant, as_term
 from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.derivation.steps import Fact, added_up, at_most, scaled_up
 
 ARITHMETIC = frozenset({"add", "mul", "div", "pow", "abs", "log", "exp", "if", "num"}) | EVENTS
 TWO = num(2)
@@ -62,6 +63,11 @@ class Series(NamedTuple):
             return make("mean", make("each", self.event, self.function(body)))
         return over("sum", self.variable, product([self.measure, body]))
 
+    def added_up(self, scope: Scope, fact: Fact) -> Fact:
+        """The same sum or mean of an inequality, which holds in this scope of its variable and guard."""
+        weighted = at_most(*[product([self.weight, side]) for side in fact.claim.args])
+        return added_up(self.variable, self.guard, scaled_up(scope, weighted, fact, self.weight))
+
     def function(self, body: Term) -> Term:
         """What a lemma's family stands for, if its members are the values of this body."""
         return substitute(body, {self.variable: bound(0)})
@@ -82,30 +88,39 @@ def series(scope: Scope, term: Term, variable: Term | None = None) -> Series | N
     return None
 
 
-def merged(scope: Scope, term: Term) -> Series | None:
-    """A combination of sums over one domain as one sum, if need be after the draws are averaged out."""
-    for form in (term, as_term(scope.normal(term))) if any(map(is_series, units(term))) else ():
-        items = [(parts, next(filter(is_series, parts), ONE)) for parts in summands(form)]
-        first = items and series(scope, items[0][1])
-        index = first and scope.fresh(first.domain, form)
-        found = [terms for _, part in items if index and (terms := series(scope, part, index))]
-        if found and len(found) == len(items) and len({terms.measure for terms in found}) == 1:
-            bodies = [
-                product([terms.body if x is part else x for x in parts])
-                for (parts, part), terms in zip(items, found, strict=True)
-                if parts.count(part) == 1
-            ]
-            if len(bodies) == len(items) and (form is not term or not scope.knows_laws):
-                return found[0]._replace(body=add(*bodies))
-    return None
+def as_one_series(scope: Scope, term: Term) -> Series | None:
+    """A combination of sums over one domain as one sum, with any draws averaged out."""
+    if not any(map(is_series, units(term))):
+        return None
+    as_written = None if scope.knows_laws else _merged(scope, term)
+    return as_written or _merged(scope, as_term(scope.normal(term)))
 
 
-def square(x: Term) -> Term:
-    return make("pow", x, TWO)
+def _merged(scope: Scope, term: Term) -> Series | None:
+    found: list[Series] = []
+    for parts in summands(term):
+        total = next(filter(is_series, parts), ONE)
+        if not (own := series(scope, total)) or parts.count(total) > 1:
+            return None
+        terms = series(scope, total, found[0].variable if found else scope.fresh(own.domain, term))
+        if not terms or (found and terms.measure is not found[0].measure):
+            return None
+        found.append(terms._replace(body=product([terms.body if x is total else x for x in parts])))
+    return found[0]._replace(body=add(*[terms.body for terms in found])) if found else None
 
 
-def root(x: Term) -> Term:
-    return make("pow", x, HALF)
+def contains(term: Term, *operators: str) -> bool:
+    return any(part.op in operators for part in subterms(term))
+
+
+def closed_parts(term: Term, *operators: str) -> list[Term]:
+    """The parts with these operators that depend on no bound variable."""
+    return [part for part in subterms(term) if part.op in operators and not part.loose]
+
+
+def each_and_rest(parts: list[Term]) -> Iterator[tuple[Term, Term]]:
+    """Each factor, with the product of the others."""
+    return ((part, product(parts[:i] + parts[i + 1 :])) for i, part in enumerate(parts))
 
 
 def product(terms: Iterable[Term]) -> Term:
@@ -170,7 +185,7 @@ def at_outcome(term: Term, outcome: Term, *operators: str) -> list[Term]:
 
 
 def has_binder(term: Term) -> bool:
-    return any(part.op in BINDERS for part in subterms(term))
+    return contains(term, *BINDERS)
 
 
 def is_linear(goal: Term) -> bool:
@@ -181,29 +196,25 @@ def is_linear(goal: Term) -> bool:
 
 def is_conditioned(term: Term) -> bool:
     """Whether a term holds a mean over an event, which may have no chance."""
-    return any(part.op == "filter" for part in subterms(term))
+    return contains(term, "filter")
 
 
 def extent(scope: Scope, term: Term) -> tuple[Term, Term] | None:
     """Likely bounds on a term, from the domains of the names in it."""
-    if term.op == "num":
-        return term, term
-    if term.op in EVENTS:
-        return ZERO, ONE
-    if term.op == "mean" and (inner := series(scope, term)):
-        ends = extent(scope, inner.body)
-        return ends if ends and inner.variable not in marks(add(*ends)) else None
-    if term.op == "add" and all(parts := [extent(scope, part) for part in term.args]):
-        low, high = (add(*ends) for ends in zip(*filter(None, parts), strict=True))
-        return _numeral(scope, low), _numeral(scope, high)
-    if (
-        term.op == "mul"
-        and len(term.args) == 2
-        and term.args[0].op == "num"
-        and (ends := extent(scope, term.args[1]))
-    ):
-        low, high = (_numeral(scope, mul(term.args[0], end)) for end in ends)
-        return (low, high) if term.args[0].value >= 0 else (high, low)
+    match term:
+        case Term("num"):
+            return term, term
+        case Term(op) if op in EVENTS:
+            return ZERO, ONE
+        case Term("mean") if inner := series(scope, term):
+            ends = extent(scope, inner.body)
+            return ends if ends and inner.variable not in marks(add(*ends)) else None
+        case Term("add", parts) if all(extents := [extent(scope, part) for part in parts]):
+            low, high = (_numeral(scope, add(*ends)) for ends in zip(*filter(None, extents), strict=True))
+            return low, high
+        case Term("mul", (Term("num") as scale, x)) if ends := extent(scope, x):
+            low, high = (_numeral(scope, mul(scale, end)) for end in ends)
+            return (low, high) if scale.value >= 0 else (high, low)
     home = scope.home(term)
     limits = domains.limits(term, home) if home else []
     return (limits[0].args[0], limits[1].args[1]) if len(limits) == 2 else None
@@ -214,5 +225,16 @@ def _numeral(scope: Scope, term: Term) -> Term:
     return term if value is None else num(value)
 
 
-def difference(left: Term, right: Term) -> Term:
-    return left if right is ZERO else sub(left, right)
+def divergence_parts(term: Term) -> tuple[Term, Term] | None:
+    """The p and q of `p log(p/q)`, which is one outcome's share of KL(P || Q)."""
+    match term:
+        case Term("if", (_, zero, finite)) if zero is ZERO:
+            return divergence_parts(finite)
+        case Term("mul", (p, Term("log", (Term("div", (top, q)),)))) if top is p:
+            return p, q
+    return None
+
+
+def variation(domain: Term, p: Term, q: Term) -> Term:
+    """TV(P, Q), from the masses of a bound outcome."""
+    return mul(HALF, make("sum", domain, make("abs", sub(p, q))))

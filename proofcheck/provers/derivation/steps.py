@@ -1,8 +1,8 @@
 """Putting steps together, and facts whose proofs are sought only if they turn out to be needed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from proofcheck.core.terms import ONE, Term, make
 from proofcheck.kernel.derivation.formulas import FALSE, over
@@ -20,12 +20,18 @@ from proofcheck.kernel.derivation.rules import (
 )
 from proofcheck.kernel.derivation.scope import Scope
 
+T = TypeVar("T")
+
 
 class Fact(NamedTuple):
     """A formula that probably holds. `prove` gives the step that shows it, in the scope it was made for."""
 
     claim: Term
     prove: Callable[[], Step | None]
+
+
+def first(attempts: Iterable[T | None]) -> T | None:
+    return next(filter(None, attempts), None)
 
 
 def ready(step: Step) -> Fact:
@@ -51,7 +57,22 @@ def follows(scope: Scope, claim: Term, *weighted: tuple[Term, Step]) -> Step | N
 
 
 def scaled_up(scope: Scope, claim: Term, fact: Fact, weight: Term = ONE) -> Fact:
+    """An inequality that is a multiple of a fact."""
     return derived(claim, fact, lambda step: follows(scope, claim, (weight, step)))
+
+
+def if_evident(scope: Scope, claim: Term) -> Step | None:
+    return Evident(claim) if scope.holds(claim) else None
+
+
+def from_absurdity(claim: Term) -> Step:
+    """In a scope whose hypotheses evidently cannot hold."""
+    return Have(claim, (Evident(FALSE),), Evident(claim), quietly=True)
+
+
+def after(fact: Step, last: Step | None) -> Step | None:
+    """A step that was found with the fact's claim noted."""
+    return last and Have(last.claim, (fact,), last, quietly=True)
 
 
 def evident_from(claim: Term, *steps: Step) -> Step:
@@ -78,3 +99,16 @@ def within(step: Step) -> Iterator[Step]:
         for part in field if type(field) is tuple else (field,):
             if isinstance(part, Step):
                 yield from within(part)
+
+
+def taken_as_evident(step: Step) -> set[Term]:
+    """Among these are the hypotheses that a step uses."""
+    return {each.claim for each in within(step) if isinstance(each, Evident)}
+
+
+def terms_in(data: object) -> Iterator[Term]:
+    """Of a step, or of any part of one."""
+    if isinstance(data, Term):
+        yield data
+    elif isinstance(data, tuple):
+        yield from (term for part in data for term in terms_in(part))

@@ -1,0 +1,1 @@
+"""Certificates for polynomial inequalities. Nothing here knows what the atoms stand for."""

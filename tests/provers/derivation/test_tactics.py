@@ -1,0 +1,54 @@
+"""The tactics of real analysis, with the kernel as judge and the search for counterexamples switched off."""
+
+from pathlib import Path
+
+import pytest
+
+from proofcheck.core.elaborate import elaborate
+from proofcheck.kernel.derivation import check
+from proofcheck.kernel.derivation.world import World
+from proofcheck.notation import parse_claim, parse_claims, read_source
+from proofcheck.provers.derivation import prove, prover
+from proofcheck.provers.derivation.samples import refutes
+
+CLAIMS = parse_claims(read_source(Path(__file__).with_name("textbook.txt"))).claims
+
+
+def expecting(verdict):
+    return [pytest.param(elaborate(c).steps[0], id=c.name) for c in CLAIMS if c.expect == verdict]
+
+
+@pytest.mark.parametrize("goal", expecting("proved"))
+def test_textbook_inequalities_are_proved(goal):
+    certificate = prove(goal)
+    assert certificate
+    check(goal, certificate)
+
+
+@pytest.mark.parametrize("goal", expecting("refuted"))
+def test_near_misses_are_not_proved_even_if_no_sample_stops_the_search(goal, monkeypatch):
+    monkeypatch.setattr(prover, "refutes", lambda scope, formula: False)
+    assert prove(goal) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "is_refuted"),
+    [
+        ("real x, y; x^2 <= y^2", True),
+        ("real x; real y in [abs(x), inf); x^2 <= y^2", False),
+        ("real x, y; assume 0 <= x; assume x <= y; x^2 <= y^2", False),
+        ("Var[X] <= E[X]", True),
+        ("E[(X + 10^12)^2] - E[X + 10^12]^2 = Var[X]", False),
+        ("H(X) <= H(X, Y)", False),
+        ("H(X, Y) <= H(X)", True),
+        ("TV(P, Q) <= 1/2", True),
+        ("TV(P, Q) <= 1", False),
+        ("set S; distribution P, M on S; assume M[x] = P[x] for x in S; 1 <= TV(P, M)", True),
+        ("integer n >= 2; sum(t for t in 1..n) <= n + 2", True),
+        ("integer n >= 2; n + 1 <= sum(t for t in 1..n)", False),
+    ],
+)
+def test_samples_refute_false_goals_only(text, is_refuted):
+    goal = elaborate(parse_claim(text.replace("; ", "\n"))).steps[0]
+    world = World(goal.context, 10**6)
+    assert refutes(world.scope, world.translation.goal(goal.statement)) == is_refuted
