@@ -1,6 +1,6 @@
-"""Letters that are run together. `H(XY)` is two variables in ITIP and one in Citip; `ab` may be a product.
+"""Undeclared names that were probably not meant as names.
 
-Such a name is refused where it is undeclared and its letters occur apart, since the readings then differ.
+Each would be taken for a variable of its own, and the verdict would be about another claim. So it is refused.
 """
 
 import re
@@ -8,37 +8,62 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from proofcheck.notation.spelling import GREEK, KEYWORDS, OPERATORS
-from proofcheck.notation.traversal import walk
+from proofcheck.notation.traversal import declared_name, walk
 from proofcheck.notation.tree import Call, Claim, Declare, Define, Draw, Expr, Generator, Index, Name, Node
 from proofcheck.source import InputError
 
 _LETTER = re.compile(r"[A-Za-z](?:_?[0-9]+)?'*")
 _LETTERS = re.compile(f"(?:{_LETTER.pattern}){{2,}}")
+_TWO_LETTERS = re.compile(r"[^\W\d_].*[^\W\d_]")
 _WORDS = {*OPERATORS, *KEYWORDS, *GREEK.values(), "assume"}
+# The notation lacks these, and `sin x` must not be read as a product.
+_MISSING = {"sin", "cos", "tan", "arctan", "sinh", "cosh", "tanh", "lg", "sgn", "det", "lim", "mod", "choose"}
 
 
-def refuse_run_together(claim: Claim, tokens: set[str]) -> None:
+def refuse_ambiguous_names(claim: Claim, tokens: set[str]) -> None:
     """`tokens` are the claim's own, which spare most claims the walk."""
-    if not any(map(_LETTERS.fullmatch, tokens - _WORDS)):
+    if not any(map(_TWO_LETTERS.search, tokens - _WORDS)):
         return
     nodes = list(walk(claim))
-    names = [node for node in nodes if isinstance(node, Name)]
-    used, known = {node.name for node in names}, _WORDS.union(_declared(nodes))
-    variables = set(_variables(nodes))
-    # Small letters are more often a word, so only capitals are suspected for sharing a single letter.
-    owners = Counter(part for name in variables for part in (set(_parts(name)) if name.isupper() else [name]))
-    for node in names:
-        name, parts = node.name, _parts(node.name)
-        if len(parts) == 1 or name in known:
+    known = _WORDS.union(_declared(nodes))
+    indexed = {node.base.name for node in nodes if isinstance(node, Index) and isinstance(node.base, Name)}
+    usage = _Usage(nodes)
+    for node in nodes:
+        if not isinstance(node, Name) or (name := node.name) in known:
             continue
-        shares_a_letter = name in variables and name.isupper() and any(owners[part] > 1 for part in parts)
-        if shares_a_letter or used.issuperset(parts):
-            meant = (
-                f"`{','.join(parts)}` for a tuple"
-                if name in variables
-                else f"`{'*'.join(parts)}` for a product"
-            )
+        if name in _MISSING:
+            raise InputError(f"`{name}` is not in the notation: if it is a name, declare it", node.span)
+        if name not in indexed and (meant := usage.subscripted(name) or usage.run_together(name)):
             raise InputError(f"`{name}` is ambiguous: write {meant}, or declare it as one name", node.span)
+
+
+class _Usage:
+    """What a claim does with its letters, and so what a longer name may have been meant as."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.names = {node.name for node in nodes if isinstance(node, Name)}
+        self.indices = {node.name for node in nodes if isinstance(node, Generator)}
+        self.variables = set(_variables(nodes))
+        # Small letters are more often a word, so only capitals are suspected for sharing a single letter.
+        capitals = [name for name in self.variables if name.isupper()]
+        self.owners = Counter(part for name in capitals for part in set(_parts(name)))
+
+    def subscripted(self, name: str) -> str | None:
+        """`x_i` under a `for i` would be one number, the same for every `i`."""
+        stem, _, subscript = name.partition("_")
+        indices = [subscript] if subscript in self.indices else _parts(subscript)
+        if self.indices.issuperset(indices):
+            return f"`{stem}[{','.join(indices)}]` for a member of a family"
+        return None
+
+    def run_together(self, name: str) -> str | None:
+        """`H(XY)` is two variables in ITIP and one in Citip, and `ab` may be a product."""
+        parts = _parts(name)
+        is_variable = name in self.variables
+        shares_a_letter = is_variable and name.isupper() and any(self.owners[part] > 1 for part in parts)
+        if len(parts) == 1 or not (shares_a_letter or self.names.issuperset(parts)):
+            return None
+        return f"`{','.join(parts)}` for a tuple" if is_variable else f"`{'*'.join(parts)}` for a product"
 
 
 def _parts(word: str) -> list[str]:
@@ -62,7 +87,9 @@ def _members(groups: Iterable[Expr]) -> Iterator[str]:
 def _declared(nodes: Iterable[Node]) -> Iterator[str]:
     for node in nodes:
         match node:
-            case Generator(name) | Index(Name(name)) | Define(target=Name(name)):
+            case Generator(name):
                 yield name
+            case Define(target=target):
+                yield declared_name(target)
             case Declare(targets=targets) | Draw(targets=targets):
-                yield from (target.name for target in targets if isinstance(target, Name))
+                yield from map(declared_name, targets)

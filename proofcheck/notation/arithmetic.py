@@ -1,13 +1,13 @@
 """The grammar of sums, products, powers and bars. What stands between them is `operand`'s to read."""
 
-import unicodedata
 from abc import ABC, abstractmethod
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from proofcheck.notation.cursor import CLOSING, END, OPENING, Cursor
-from proofcheck.notation.spelling import KEYWORDS, OPERATORS, PROSE, RELATIONS, SUPERSCRIPTS, is_name
+from proofcheck.notation.layout import tokenize
+from proofcheck.notation.spelling import KEYWORDS, OPERATORS, PROSE, RELATIONS, is_name
 from proofcheck.notation.tree import Expr, Number
 from proofcheck.source import InputError, LimitError
 
@@ -15,8 +15,6 @@ from proofcheck.source import InputError, LimitError
 MAX_DIGITS = 1_000
 MAX_EXPONENT = 1_000
 
-_RAISED = frozenset("⁻" + SUPERSCRIPTS)
-_POSTFIX = _RAISED | {"!", "^"}
 _ENDS_SUM = RELATIONS | {"->", ")", "]", END}
 _ENDS_PRODUCT = _ENDS_SUM | {"+", "-", ","}
 _FENCES = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
@@ -144,7 +142,7 @@ class Arithmetic(Cursor, ABC):
             factor = self.factor() if token == "+" else self.call("neg", first, self.factor())
         else:
             factor = self.operand() if token[:1].isalpha() else self.atom()
-            if self.tokens[self.at][:1] in _POSTFIX:
+            if self.tokens[self.at][:1] in ("!", "^"):
                 factor = self.raised(first, factor)
         self.depth -= 1
         return factor
@@ -154,7 +152,7 @@ class Arithmetic(Cursor, ABC):
             base = self.call("factorial", first, base)
         if self.accept("^"):
             return self.call("^", first, base, self.braced() if self.peek() == "{" else self.factor())
-        if self.peek()[:1] in _RAISED:
+        if self.peek().startswith("^"):
             return self.call("^", first, base, self.superscript())
         return base
 
@@ -184,11 +182,12 @@ class Arithmetic(Cursor, ABC):
         return Number(value, span=self.since(self.at - 1))
 
     def superscript(self) -> Expr:
-        first, token = self.at, self.peek()
-        if token == "⁻":
-            raise self.error("expected raised digits after `⁻`")
-        number = self.number(unicodedata.normalize("NFKC", token.removeprefix("⁻")))
-        return self.call("neg", first, number) if token[0] == "⁻" else number
+        inside = type(self)(tokenize(self.here(), lowered=True))
+        inside.depth = self.depth
+        exponent = inside.sum()
+        inside.expect(END, "the end of the exponent")
+        self.at += 1
+        return exponent
 
     def bare_argument(self) -> Expr:
         """What follows `log` or `√` without a bracket."""
@@ -212,7 +211,7 @@ class Arithmetic(Cursor, ABC):
         first = self.at
         matrix = self.fenced("‖")
         self.accept("^")
-        square = self.number("2") if self.peek() in ("2", "²") else None
+        square = self.number("2") if self.peek() in ("2", "^²") else None
         if not (self.accept("_F") or self.accept("F")):
             raise InputError("expected the Frobenius norm, `‖M‖_F`: no other is built in", self.since(first))
         norm = self.call("frobenius", first, matrix)

@@ -17,6 +17,15 @@ MAX_NESTING = 60
 OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
 _LOOKAHEAD = 4
 
+# Signs from other languages, and what to write for them.
+_ADVICE = {
+    "\\": "LaTeX is not read here",
+    "=<": "write `<=`",
+    **dict.fromkeys(("=>", "⇒", "⟹"), "write `>=` for a relation, and `assume` for a hypothesis"),
+    **dict.fromkeys(("%", "//"), "a comment starts with `#`"),
+    "~": "a draw is declared as in `random X ~ bernoulli(p)`",
+}
+
 # A long entropy claim is proved in less time than the usual constructors take to build its tree,
 # so the commonest nodes are filled in directly.
 _new_span: Callable[[tuple[Source, int, int]], Span] = partial(tuple.__new__, Span)
@@ -117,8 +126,8 @@ class Cursor:
 def _describe(text: str) -> str:
     if not text:
         return "the end of the line"
-    if text == "\\":
-        return "`\\`: LaTeX is not read here"
+    if text in _ADVICE:
+        return f"`{text}`: {_ADVICE[text]}"
     if len(text) == 1 and not (text.isascii() and text.isprintable()):
         return f"U+{ord(text):04X} {unicodedata.name(text, 'a control character').lower()}"
     return f"`{text[:40]}`"

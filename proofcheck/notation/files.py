@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
-from proofcheck.notation.ambiguity import refuse_run_together
+from proofcheck.notation.ambiguity import refuse_ambiguous_names
 from proofcheck.notation.bodies import Body, Form
 from proofcheck.notation.chains import CLAIM_NAME, EXPECTATIONS
 from proofcheck.notation.cursor import END, MAX_NESTING
@@ -143,7 +143,7 @@ class _File:
             *(premise for premise in extra if isinstance(premise, Assume)),
         )
         claim = replace(header, premises=premises, steps=body.steps, over=body.over)
-        refuse_run_together(claim, body.words.union(*(each.words for each in self.extra)))
+        refuse_ambiguous_names(claim, body.words.union(*(each.words for each in self.extra)))
         depth = max((self.depths[cited.name] + 1 for step in claim.steps for cited in step.cites), default=0)
         if depth > MAX_CITATION_DEPTH:
             message = f"this rests on a line of citations past the limit of {MAX_CITATION_DEPTH} claims"

@@ -1,21 +1,23 @@
 """Text to tokens, grouped into logical lines."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from proofcheck.notation.spelling import RELATIONS, SIGNS, SUPERSCRIPTS, is_name, spell
+from proofcheck.notation.spelling import RAISED, RELATIONS, SIGNS, is_name, spell
 from proofcheck.source import Source, Span
 
+_NOT_LETTERS = RAISED + "¼-¾⅐-⅞"  # which `\w` would take into a name
 _SQUARED = r"(?:\^?2|²)?"
 _TOKEN = re.compile(
     rf"""(
       [,()\[\];+] | [A-Za-z][A-Za-z0-9]*+(?=[ ,()])   # the commonest, first
     | _\|_
-    | [^\W\d½{SUPERSCRIPTS}] (?:[^\W{SUPERSCRIPTS}]|[\u0300-\u036f])*+ ['′’″]*+ (?:[∗⋆](?=[(\[]))?
+    | [^\W\d{_NOT_LETTERS}] (?:[^\W{_NOT_LETTERS}]|[\u0300-\u036f])*+ ['′’″]*+ (?:[∗⋆](?=[(\[]))?
     | (?:[0-9]+(?:\.(?!\.)[0-9]*)? | \.[0-9]+) (?:[eE][-+]?[0-9]+)?
-    | <-> | --> | [-−]> | [<>=!:]= | \*\* | \.\.\.? | ⊥⊥ | && | ⁻?[{SUPERSCRIPTS}]+
+    | <-> | --> | [-−]> | [<>=!:]= | =[<>] | \*\* | // | \.\.\.? | ⊥⊥ | && | [{RAISED}]+
     | \|\| (?=(?:[^|]*+\|\|)?{_SQUARED}_F\b)   # the two ends of ||M||_F; any other bar stands alone
     | [^\s\u200b\u2060-\u2064\ufeff]           # invisible characters count as spaces
     )""",
@@ -48,14 +50,15 @@ class Line:
         self.ends += other.ends
 
 
-def tokenize(span: Span) -> Line:
-    text = span.text
+def tokenize(span: Span, *, lowered: bool = False) -> Line:
+    """An exponent such as `ⁿ⁻¹` is one token, which starts with `^`. It is read again, `lowered`."""
+    text = unicodedata.normalize("NFKC", span.text) if lowered else span.text
     pieces = _TOKEN.split(text)  # gaps and tokens, in turn
     offsets = list(accumulate(map(len, pieces), initial=span.start))
     tokens = pieces[1::2]
     tokens = list(map(SIGNS.get, tokens, tokens))
     if not text.isascii():
-        tokens = list(map(spell, tokens))
+        tokens = [f"^{token}" if token[0] in RAISED else spell(token) for token in tokens]
     return Line(span.source, len(pieces[0].expandtabs(TAB_WIDTH)), tokens, offsets[1:-1:2], offsets[2::2])
 
 

@@ -8,6 +8,7 @@ from typing import Any, cast
 from proofcheck.notation.cursor import END
 from proofcheck.notation.expressions import Expressions, checked_chain, interval
 from proofcheck.notation.spelling import OPERATORS, RELATIONS
+from proofcheck.notation.traversal import declared_name
 from proofcheck.notation.tree import Assume, Base, Call, Declare, Define, Draw, Expr, Index, Name, Number
 from proofcheck.source import InputError
 
@@ -130,7 +131,5 @@ class Premises(Expressions):
 
 
 def _refuse_operator(target: Expr) -> None:
-    while isinstance(target, Index):
-        target = target.base
-    if isinstance(target, Name) and target.name in OPERATORS:
-        raise InputError(f"`{target.name}` is an operator before a bracket: choose another name", target.span)
+    if (name := declared_name(target)) in OPERATORS:
+        raise InputError(f"`{name}` is an operator before a bracket: choose another name", target.span)

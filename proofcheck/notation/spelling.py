@@ -1,5 +1,6 @@
 """The notation's words and signs, and the other ways in which people write them."""
 
+import re
 import unicodedata
 
 RELATIONS = frozenset({"=", "!=", "<=", ">=", "<", ">"})
@@ -65,19 +66,19 @@ GREEK = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", _SMALL_GREE
 GREEK |= {letter.upper(): name.title() for letter, name in GREEK.items() if letter in "γδθλξπσυφψω"}
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+RAISED = SUPERSCRIPTS + "⁺⁻⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴬᴮᴰᴱᴳᴴᴵᴶᴷᴸᴹᴺᴼᴾᴿᵀᵁⱽᵂᵝᵞᵟᶿᵠᵡ"
+_SUBSCRIPT = re.compile(r"(?<=.)_?([₀-₉ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ]+)")
 _MARKS = str.maketrans({"′": "'", "’": "'", "″": "''", "∗": "star", "⋆": "star", "ℓ": "ell"})
 _LETTERS = str.maketrans(GREEK)
 
 
 def spell(token: str) -> str:
-    """The one spelling of a token: `≤` is `<=`, `θ∗` is `thetastar`, and `X₁` is `X_1`."""
+    """The one spelling of a token: `≤` is `<=`, `θ∗` is `thetastar`, and `Xᵢ` is `X_i`."""
     if token in SIGNS:
         return SIGNS[token]
     if not token[0].isalpha() or token.isascii():
         return token
-    stem = token.rstrip("₀₁₂₃₄₅₆₇₈₉")
-    if stem != token:
-        token = f"{stem}_{token[len(stem) :]}"
+    token = _SUBSCRIPT.sub(r"_\1", token)
     return unicodedata.normalize("NFKC", token.translate(_MARKS)).translate(_LETTERS)
 
 

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterator
 from typing import Any, TypeVar, cast
 
-from proofcheck.notation.tree import Node
+from proofcheck.notation.tree import Expr, Index, Name, Node
 
 N = TypeVar("N", bound=Node)
 
@@ -30,6 +30,13 @@ def walk(node: Node) -> Iterator[Node]:
         node = stack.pop()
         yield node
         stack += reversed(list(children(node)))
+
+
+def declared_name(target: Expr) -> str:
+    """The `W` of `W[x][y]`."""
+    while isinstance(target, Index):
+        target = target.base
+    return cast(Name, target).name
 
 
 def replace(node: N, old: Node, new: Node) -> N:

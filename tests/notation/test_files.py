@@ -106,7 +106,35 @@ def test_letters_run_together_are_ambiguous(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["H(XY) >= 0", "random XY\nH(XY) <= H(X)", "H(key) <= H(k) + H(Key)", "pi > p * i"]
+    ("text", "message"),
+    [
+        ("sum(x_i for i in S) = 0", "write `x[i]`"),
+        ("pᵢ >= 0 for i in S", "write `p[i]`"),
+        ("sum(M_ij for i, j in S) = 0", "write `M[i,j]`"),
+        ("sum(q_arm for arm in S) = 0", "write `q[arm]`"),
+        ("eˣʸ >= x * y", "write `x*y`"),
+        ("sin x <= 1", "`sin` is not in the notation"),
+        ("cosh(x) >= 1", "`cosh` is not in the notation"),
+        ("n choose k >= 1", "`choose` is not in the notation"),
+    ],
+)
+def test_what_only_looks_like_a_name_is_refused(text, message):
+    with pytest.raises(InputError) as caught:
+        parse_claim(text)
+    assert message in caught.value.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "H(XY) >= 0",
+        "random XY\nH(XY) <= H(X)",
+        "H(key) <= H(k) + H(Key)",
+        "pi > p * i",
+        "sum(x_max + x_n for i in 1..n) = 0",
+        "real x_i\nsum(x_i for i in S) = 0",
+        "let sgn[x] = x for x in S\nsgn(1) = 1",
+    ],
 )
 def test_other_long_names_are_one_variable(text):
     assert len(parse_claim(text).steps) == 1
