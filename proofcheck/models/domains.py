@@ -1,6 +1,7 @@
 """What a set holds, which may differ from model to model and from outcome to outcome."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from proofcheck.models.tables import Algebra, Scalar, Table, Value
 from proofcheck.source import LimitError
 
 MAX_RANGE = 100_000  # binders are unrolled, at some microseconds a term
+MAX_END = 2**50  # of a range: floats hold every smaller integer exactly
 
 Env = tuple[Any, ...]  # the values of the bound variables, innermost first
 Elements = list[tuple[Value, Scalar]]  # each candidate member, and the event that it is one
@@ -135,7 +137,8 @@ def _extreme(value: Scalar, pick: Callable[[Any], Any]) -> int:
     """The least or greatest of some whole numbers."""
     if not isinstance(value, Table):
         return int(value)
-    found = pick(value.data.astype(np.float64))
-    if not abs(found) < 2**50:
-        raise LimitError("a range's end is too large")
-    return round(float(found))
+    with suppress(OverflowError):
+        found = float(pick(value.data.astype(np.float64)))
+        if abs(found) < MAX_END:
+            return round(found)
+    raise LimitError("a range's end is too large")

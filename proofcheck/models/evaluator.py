@@ -13,7 +13,17 @@ from proofcheck.models.extrema import extremum
 from proofcheck.models.model import Array, Key, Model
 from proofcheck.models.names import Names
 from proofcheck.models.numbers import Numbers
-from proofcheck.models.tables import MAX_TABLE, MAX_WORK, Algebra, Scalar, Table, Value, axes_of, scalars
+from proofcheck.models.tables import (
+    MAX_TABLE,
+    MAX_WORK,
+    Algebra,
+    Scalar,
+    Table,
+    Value,
+    axes_of,
+    entry,
+    scalars,
+)
 
 MAX_REMEMBERED = 4 * MAX_TABLE  # entries kept for reuse; past this, they are computed again
 STEP_COST = 1000  # of visiting one term, in the unit of `Algebra.work`
@@ -82,12 +92,14 @@ class Evaluator:
         with quietly():
             return self.algebra.certain(self.names.lawful()).data
 
-    def joint(self, keys: Sequence[Key]) -> list[tuple[Any, Array]]:
-        """Each tuple of values that some random variables take, with its mass in each model."""
+    def outcomes(self, keys: Sequence[Key]) -> list[tuple[Any, Any]]:
+        """In a single model, the values of some random variables at each possible outcome, and its mass."""
         with quietly():
-            levels = self.chance.levels(tuple(map(self.names.member, keys)))
-            rows = [(value, self.chance.weights((), event).data) for value, event in levels]
-            return [(value, mass) for value, mass in rows if self.numbers.positive(mass).any()]
+            variables = tuple(map(self.names.member, keys))
+            axes = axes_of(variables)
+            masses = self.chance.weights(axes).data
+            cells = np.argwhere(self.numbers.positive(masses)).tolist()
+        return [(entry(variables, dict(zip(axes, cell, strict=False))), masses[*cell]) for cell in cells]
 
     def cases(self, statement: Statement) -> list[Case]:
         """An independence has a case for each equation that it comes to."""

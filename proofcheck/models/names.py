@@ -1,5 +1,6 @@
 """The value of each declared name: read from the model, drawn, or computed from its definition."""
 
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from proofcheck.models.tables import Axes, Scalar, Table, Value, axes_of, scalar
 from proofcheck.source import LimitError
 
 MAX_MEMBERS = 100_000  # of one family
+MAX_NESTING = 25  # of definitions, each of which takes some fifteen of Python's thousand frames
 
 
 class Names:
@@ -23,6 +25,7 @@ class Names:
         self._sources: dict[Key, Axes] = {}  # the axis of each variable's outcome, if it has several
         self._drawn: set[int] = set()  # the axes of draws
         self._lawless: list[Scalar] = []
+        self._depth = 0  # of the definitions that are being worked out
 
     def members(self, declaration: Declaration) -> list[Key]:
         keys = [(declaration.name,)]
@@ -38,11 +41,17 @@ class Names:
         return keys
 
     def lawful(self) -> Scalar:
-        draws = [each for each in self.declarations.values() if each.kind == "draw"]
         # In order, so that a long chain of draws is no deep recursion.
-        for _, key in sorted((each.order(key[1:]), key) for each in draws for key in self.members(each)):
+        for key in self._in_order("draw"):
             self.member(key)
         return self.algebra.negate(self.algebra.either(self._lawless))
+
+    def _in_order(self, kind: str) -> list[Key]:
+        keys = [key for each in self.declarations.values() if each.kind == kind for key in self.members(each)]
+        return sorted(keys, key=self._order)
+
+    def _order(self, key: Key) -> tuple[Any, ...]:
+        return self.declarations[key[0]].order(key[1:])
 
     def value(self, name: str, indices: list[Value]) -> Value:
         """A family's member, at indices that may vary or lie outside it."""
@@ -77,7 +86,7 @@ class Names:
                 case "set" | "integer":
                     self._values[key] = self.model.sizes[key]
                 case "let":
-                    self._values[key] = self._defined(declaration, key[:0:-1])
+                    self._values[key] = self._own_axis(declaration, self._defined(declaration, key))
                 case "draw":
                     self._values[key] = self._draw(declaration, key[:0:-1])
                 case "random":
@@ -153,11 +162,25 @@ class Names:
         data: Array = np.moveaxis(self.algebra.numbers.masses(stacked), 0, -2)
         return self.chance.network.extend(parents, data)
 
-    def _defined(self, declaration: Any, env: Env) -> Value:
+    def _defined(self, declaration: Any, key: Key) -> Any:
+        """Deep inside other definitions, the earlier ones are first worked out in order."""
+        depth = self._depth
+        try:
+            if depth >= MAX_NESTING:
+                self._depth = 0
+                for earlier in takewhile(
+                    lambda each: self._order(each) < self._order(key), self._in_order("let")
+                ):
+                    self.member(earlier)
+            self._depth += 1
+            return self.domains.value(declaration.body, key[:0:-1])
+        finally:
+            self._depth = depth
+
+    def _own_axis(self, declaration: Declaration, value: Value) -> Value:
         """A coarse function of draws gets an axis of its own, so that the draws can be summed out."""
-        value = self.domains.value(declaration.body, env)
         if not (declaration.rounds and isinstance(value, Table) and value.integral and value.axes):
-            return value  # type: ignore[no-any-return]
+            return value
         levels = np.unique(value.data) if self._drawn.issuperset(value.axes) else ()
         if not 1 < len(levels) < self.algebra.cells(value.axes):
             return value

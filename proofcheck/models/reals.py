@@ -243,7 +243,7 @@ def _ball(atom: Atom, exponent: fmpq, precision: int) -> arb:
 
 def sign(x: Exact) -> int:
     if not isinstance(x, Real):
-        return (x > 0) - (x < 0)
+        return (x.numerator > 0) - (x.numerator < 0)
     if len(directions := {coefficient > 0 for coefficient in x.terms.values()}) == 1:
         return 1 if True in directions else -1
     for precision in PRECISIONS:

@@ -63,6 +63,13 @@ def axes_of(*values: Value) -> Axes:
     return axes
 
 
+def entry(value: Value, outcome: dict[int, int]) -> Any:
+    """A value in a single model, at a position along each of its axes."""
+    if isinstance(value, tuple):
+        return tuple(entry(part, outcome) for part in value)
+    return value.data[*(outcome[axis] for axis in value.axes)].item() if isinstance(value, Table) else value
+
+
 class Algebra:
     """Operations on values, which count their work and refuse tables that are too large."""
 

@@ -13,7 +13,7 @@ from proofcheck.kernel.counterexample import Inspection, Point, inspect
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.model import Array, Key, Model
 from proofcheck.models.reals import Exact
-from proofcheck.models.tables import Table
+from proofcheck.models.tables import Table, entry
 from proofcheck.results import Example
 from proofcheck.search.witnesses.words import Law, describe
 from proofcheck.source import LimitError
@@ -122,10 +122,11 @@ def _joint(goal: Goal, evaluator: Evaluator) -> tuple[list[Key], Law]:
     evaluator.algebra.limit = evaluator.work + TABULATING
     with suppress(LimitError):
         if on_draws or len(free) < len(every) <= len(free) + MOST_ROWS_WITH_DRAWS.bit_length():
-            rows = [(tuple(map(_entry, values)), mass[0]) for values, mass in evaluator.joint(every)]
-            if on_draws or len(rows) <= MOST_ROWS_WITH_DRAWS:
-                return every, _merged(rows)
-        return free, _merged(_outcomes(evaluator.model, free) if free else [])
+            law = _merged([(tuple(map(_shown, values)), mass) for values, mass in evaluator.outcomes(every)])
+            if len(law) <= (MOST_ROWS if on_draws else MOST_ROWS_WITH_DRAWS):
+                return every, law
+        if not on_draws:
+            return free, _merged(_outcomes(evaluator.model, free) if free else [])
     return [], {}
 
 
@@ -142,7 +143,7 @@ def _outcomes(model: Model, keys: list[Key]) -> list[tuple[tuple[Any, ...], Exac
         if len(rows) > MOST_ROWS:
             raise LimitError(f"a joint law has more than {MOST_ROWS:,} outcomes")
     values = {key: column[:, 0].tolist() for block in model.blocks for key, column in block.values.items()}
-    return [(tuple(_entry(values[key][chosen[key]]) for key in keys), mass) for chosen, mass in rows]
+    return [(tuple(_shown(values[key][chosen[key]]) for key in keys), mass) for chosen, mass in rows]
 
 
 def _merged(rows: list[tuple[tuple[Any, ...], Exact]]) -> Law:
@@ -152,19 +153,17 @@ def _merged(rows: list[tuple[tuple[Any, ...], Exact]]) -> Law:
     return law
 
 
-def _entry(value: Any, outcome: dict[int, int] | None = None) -> Any:
-    """One number of the evaluator's, as an exact one."""
+def _shown(value: Any) -> Any:
+    """A number as an exact one, and a tuple as text."""
     if isinstance(value, tuple):
-        return f"({', '.join(str(_entry(part, outcome)) for part in value)})"
-    if isinstance(value, Table):
-        value = value.data[*((outcome or {})[axis] for axis in value.axes)].tolist()[0]
+        return f"({', '.join(str(_shown(part)) for part in value)})"
     return fmpq(value.numerator, value.denominator) if hasattr(value, "denominator") else value
 
 
 def _place(goal: Goal, evaluator: Evaluator, point: Point) -> Iterator[tuple[str, str]]:
     for label, value in zip(goal.statement.labels, reversed(point.env), strict=False):
-        yield label, str(_entry(value, point.outcome))
+        yield label, str(_shown(entry(value, point.outcome)))
     for key in _members(goal, evaluator, "random", "draw") if point.outcome else ():
         value = evaluator.names.member(key)
         if isinstance(value, Table) and value.axes and point.outcome.keys() >= set(value.axes):
-            yield _name(key), str(_entry(value, point.outcome))
+            yield _name(key), str(_shown(entry(value, point.outcome)))

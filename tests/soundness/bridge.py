@@ -7,7 +7,6 @@ from flint import fmpq
 
 from proofcheck.models import extended, reals
 from proofcheck.models.model import Block, Model
-from proofcheck.models.tables import Table
 from tests.soundness.arithmetic import ERROR, OutOfReach, settled, wide
 from tests.soundness.worlds import Given
 
@@ -16,8 +15,6 @@ def number(value):
     """One of the product's exact numbers. The two kinds of undefined are not told apart."""
     if isinstance(value, tuple):
         return tuple(map(number, value))
-    if isinstance(value, Table):
-        return number(value.data.item())
     if isinstance(value, reals.Real):
         return settled(wide.mpf(reals.ball(value, 500).mid().str(wide.dps, radius=False)))
     if extended.is_undefined(value):
@@ -44,8 +41,8 @@ def to_source(model, evaluator):
     chance = [each for each in evaluator.context.declarations.values() if each.kind in ("random", "draw")]
     keys = [key for each in chance for key in evaluator.members(each)]
     rows = [
-        (dict(zip(map(_whole, keys), number(values), strict=True)), number(mass[0]))
-        for values, mass in evaluator.joint(keys)
+        (dict(zip(map(_whole, keys), number(values), strict=True)), number(mass))
+        for values, mass in evaluator.outcomes(keys)
     ]
     values = {
         key: np.vectorize(number, [object])(array)[..., 0].tolist() for key, array in model.values.items()

@@ -10,9 +10,9 @@ from proofcheck.kernel import calculus, derivation, shannon
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.notation import parse_claim
 from proofcheck.options import Options
+from proofcheck.provers import calculus as calculus_prover
 from proofcheck.provers import derivation as derivation_prover
 from proofcheck.provers import shannon as shannon_prover
-from proofcheck.provers.analysis import calculus as calculus_prover
 
 EFFORT = 0.3
 OPTIONS = Options(effort=EFFORT, explain=False)
@@ -102,6 +102,7 @@ TRUE = [
     # Optima that are only bounded may be opposite infinities, and are no masses.
     "abs(sup(x for x in [0,inf)) - sup(2*x for x in [0,inf))) < 0",
     "real y in [0,1]; random X ~ bernoulli(sup(u * (y - u) for u in [0,1])); H(X) <= log(2)",
+    "sum(1 for i in 1..10^400) = 10^400",
     # An undefined condition is not the value 0, and an empty slice keeps its place.
     "random Y in {0,1}; E[Y | log(Y)] = Y",
     "real x[i] for i in 1..1; (x[1..0], x[1..1]) != (x[1..1], x[1..0])",
@@ -131,6 +132,11 @@ def test_a_theorem_given_a_variable_needs_its_draws_made_given_it(condition, fol
     theorem = decide(step("set S; random X in S; random A ~ law(X); H(A) = H(X)"), OPTIONS).theorem
     goal = step(f"set S; random X in S; random Z; random A ~ law(X{condition}); H(A | Z) = H(X | Z)")
     assert bool(accepted(goal, [theorem], (goal.context.declarations["Z"].member,))) == follows
+
+
+def test_a_recursion_of_many_rounds_is_evaluated():
+    goal = step("let f[0] = 0; let f[1] = 1; for t in 2..200:;   let f[t] = f[t-1] + f[t-2]; f[200] < 10^41")
+    assert decide(goal, OPTIONS).refutation
 
 
 @pytest.mark.parametrize("text", TRUE)
