@@ -6,11 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from proofcheck.core.goals import Goal
-from proofcheck.kernel.counterexample import Refutation, admits, inspect, refute
-from proofcheck.kernel.grounds import Rejected
+from proofcheck.kernel.counterexample import Refutation, refute
 from proofcheck.models.evaluator import quietly
 from proofcheck.models.model import Array, Model
-from proofcheck.models.reals import Undecided
 from proofcheck.options import Options
 from proofcheck.search.exploring import Explorer
 from proofcheck.search.meter import DEFAULT_WORK
@@ -63,7 +61,6 @@ class Search:
         self.explorer = Explorer(self.trials, self.referee.observe, *streams)
         self._glanced = False
         self._refutation: Refutation | None = None
-        self._limit = ""  # that the kernel ran into
 
     def glance(self) -> Findings:
         """Some milliseconds on the smallest structured models, which show most errors."""
@@ -114,15 +111,7 @@ class Search:
 
     def _ask_kernel(self) -> None:
         """Floats take overflow for an undefined side, so the simplest such model gets an exact hearing."""
-
-        def judge(goal: Goal, model: Model) -> Model | None:
-            try:
-                return model if any(point.defined for point in inspect(goal, model).points) else None
-            except Rejected as error:
-                self._limit = str(error) if isinstance(error.__cause__, LimitError | Undecided) else ""
-                return None
-
-        if (candidate := self.referee.records.undefined) and (model := self.referee.check(candidate, judge)):
+        if (candidate := self.referee.records.undefined) and (model := self.referee.admit(candidate)):
             self.referee.admitted = model
             self.referee.records.models += 1
             self._refutation = refute(self.problem.goal, model)
@@ -152,13 +141,13 @@ class Search:
             for candidate in simpler:
                 if candidate is witness:
                     break
-                if confirmed := referee.check(candidate, refute):
+                if confirmed := referee.refute(candidate):
                     witness, refutation = candidate, confirmed
                     break
             if witness.space.equations or is_plain(witness.genes, 2 * PLAIN if visible else PLAIN / 4):
                 return refutation
-            better = polished(witness, lambda each: referee.check(each, refute) is not None)
-            return referee.check(better, refute) or refutation
+            better = polished(witness, lambda each: referee.refute(each) is not None)
+            return referee.refute(better) or refutation
 
     def _tightest(self) -> Model | None:
         """A case of equality with sides other than zero, or else the greatest ratio of the sides."""
@@ -175,26 +164,21 @@ class Search:
             return (ratio >= start.merit * (1 + SLACK) - SLACK / 50) & (ratio < 0)
 
         for candidate in shrunk(start, wanted, self.trials, TIDYING)[::-1][:2]:
-            if model := self.referee.check(
-                candidate, lambda goal, model: model if admits(goal, model) else None
-            ):
+            if model := self.referee.admit(candidate):
                 return model
         return self.referee.admitted
 
     def _undefined(self) -> Model | None:
-        def judge(goal: Goal, model: Model) -> Model | None:
-            with suppress(Rejected):
-                return None if all(point.defined for point in inspect(goal, model).points) else model
-            return None
-
         candidate = self.referee.records.undefined
-        return self.referee.check(candidate, judge) if candidate else None
+        return self.referee.admit(candidate, defined=False) if candidate else None
 
     def _reason(self, undefined: Model | None) -> str:
+        if self.referee.limit:
+            return self.referee.limit
         if self.referee.records.models:
             return "no model could be shown to meet the assumptions exactly, with both sides defined"
         if undefined:
             return "a side is undefined in every model tried that meets the assumptions"
-        if limit := self._limit or (not self.explorer.survey.leads and self.trials.limit):
-            return limit
+        if self.trials.limit and not self.explorer.survey.leads:
+            return self.trials.limit
         return "no model that was tried meets the assumptions: they may contradict each other"

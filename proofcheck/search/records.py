@@ -25,6 +25,10 @@ class Candidate(NamedTuple):
     merit: float = 0.0  # in whatever it was picked for
     nudge: Array | None = None  # added to the genes exactly, being too small for a float to hold
 
+    @property
+    def identity(self) -> tuple[Shape, bytes]:
+        return self.space.shape, self.genes.tobytes() + (b"" if self.nudge is None else self.nudge.tobytes())
+
 
 def simplest(space: Space, genes: Array, among: Array) -> int:
     shortlist = min(SHORTLIST, 1 + SHORTLIST**2 // max(space.genome.size, 1))
@@ -33,6 +37,11 @@ def simplest(space: Space, genes: Array, among: Array) -> int:
 
 def hardness(candidate: Candidate) -> float:
     return float(cost(candidate.space.genome, candidate.genes[:, None])[0])
+
+
+def _picked(space: Space, genes: Array, index: int, merit: float = 0) -> Candidate:
+    """A copy, so that the batch need not be kept."""
+    return Candidate(space, genes[:, index].copy(), merit)
 
 
 class Records:
@@ -52,12 +61,9 @@ class Records:
         self._settled: set[tuple[Shape, bytes]] = set()
 
     def add(self, space: Space, genes: Array, scores: Scores) -> None:
-        def candidate(index: int, merit: float = 0) -> Candidate:
-            return Candidate(space, genes[:, index].copy(), merit)
-
         if self.undefined is None and len(among := np.flatnonzero(scores.undefined & (scores.unmet == 0))):
             # Overflow looks like an undefined side too, but not with small numbers.
-            found = candidate(simplest(space, genes, among))
+            found = _picked(space, genes, simplest(space, genes, among))
             self.undefined = found if is_plain(found.genes) else None
         if not len(admitted := np.flatnonzero(scores.admitted)):
             return
@@ -66,28 +72,38 @@ class Records:
             least, most = self.sizes.get(name, (low, high))
             self.sizes[name] = min(least, low), max(most, high)
 
+        self._keep_closest(space, genes, scores, admitted)
+        self._keep_plain(space, genes, scores, admitted[:SHORTLIST])
+
+    def _keep_closest(self, space: Space, genes: Array, scores: Scores, admitted: Array) -> None:
+        """The nearest to failing of the models that hold, and the clearest of those that seem to fail."""
         ratio = np.where(scores.up < scores.down, scores.ratio(SIZEABLE), TIED)
         best = admitted[ratio[admitted].argmax()]
         if self.closest is None or ratio[best] > self.closest.merit * 0.99:
-            self.closest = candidate(best, ratio[best])
+            self.closest = _picked(space, genes, best, ratio[best])
         if len(among := admitted[(scores.up > scores.down)[admitted]]):
             # A side that rounding has wiped out says least.
             merit = np.where(scores.down > 0, np.minimum(scores.ratio(0), 1), 0)[among] + scores.gap[among]
-            self._hairs.append(candidate(among[merit.argmax()], merit.max()))
-        early = admitted[:SHORTLIST]
+            self._hairs.append(_picked(space, genes, among[merit.argmax()], merit.max()))
+
+    def _keep_plain(self, space: Space, genes: Array, scores: Scores, early: Array) -> None:
+        """Cases of equality, their neighbours, and any others that the kernel could check quickly."""
         tie = early[scores.tied[early].argmax()]
         if scores.tied[tie] >= 0 and is_plain(genes[:, tie]):
-            self._ties.append(candidate(tie, (scores.tied[tie] > 0) - space.genome.size / 1000))
+            self._ties.append(_picked(space, genes, tie, (scores.tied[tie] > 0) - space.genome.size / 1000))
             if self.tie is None or scores.tied[tie] > SIZEABLE >= self.tie.merit:
-                self.tie = candidate(tie, scores.tied[tie])
+                self.tie = _picked(space, genes, tie, scores.tied[tie])
         if len(self._nudged) < SHORTLIST and len(space.genome.smooth) and not space.equations:
             ties = self.rng.permutation(early[scores.tied[early] >= 0])[:2]
             self._nudged += [
-                self._near(candidate(tie, -len(self._nudged))) for tie in ties if is_plain(genes[:, tie])
+                self._near(_picked(space, genes, tie, -len(self._nudged)))
+                for tie in ties
+                if is_plain(genes[:, tie])
             ]
         if len(self._others) < SHORTLIST:
             fullest = early[space.genome.richness(genes[:, early]).argmax()]
-            self._others += [candidate(fullest, -len(self._others))] * is_plain(genes[:, fullest])
+            if is_plain(genes[:, fullest]):
+                self._others.append(_picked(space, genes, fullest, -len(self._others)))
 
     def _near(self, tie: Candidate) -> Candidate:
         """So near that the first term of the gap's expansion decides its sign."""
@@ -104,11 +120,6 @@ class Records:
         pools = [self._hairs] if hairs_only else [self._hairs, self._nudged, self._ties, self._others]
         for turn in zip_longest(*(sorted(pool, key=lambda each: -each.merit) for pool in pools)):
             for each in filter(None, turn):
-                if (
-                    key := (
-                        each.space.shape,
-                        np.r_[each.genes, () if each.nudge is None else each.nudge].tobytes(),
-                    )
-                ) not in self._settled:
-                    self._settled.add(key)
+                if each.identity not in self._settled:
+                    self._settled.add(each.identity)
                     yield each

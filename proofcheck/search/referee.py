@@ -1,14 +1,12 @@
 """Takes what floats suggest to the kernel, without letting false alarms use up the effort."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from math import isclose
-from typing import TypeVar
 
 import numpy as np
 
-from proofcheck.core.goals import Goal
-from proofcheck.kernel.counterexample import Refutation, admits, refute
+from proofcheck.kernel.counterexample import Refutation, inspect, refute
+from proofcheck.kernel.grounds import Rejected
 from proofcheck.models.model import Array, Model
 from proofcheck.models.reals import Undecided
 from proofcheck.search.doubt import OVERFLOWING, TAME_DOUBT, Doubt, wildness
@@ -23,8 +21,6 @@ from proofcheck.search.trials import Trials
 from proofcheck.search.witnesses.simplifying import Wanted, is_plain, simplify
 from proofcheck.source import LimitError
 
-T = TypeVar("T")
-
 EXACT_COST = 1e6  # of one exact check, beside a multiple of the float work
 WASTE = 0.2  # the share of the work that may go on refused counterexamples, and as much on refused models
 GRACE = DEFAULT_WORK / 20  # and what may in any case
@@ -37,6 +33,7 @@ class Referee:
         self.refutation: Refutation | None = None
         self.witness: Candidate | None = None
         self.admitted: Model | None = None
+        self.limit = ""  # the last that kept the kernel from admitting a model
         self._wasted = {"appeals": 0.0, "admissions": 0.0}
 
     def observe(self, space: Space, genes: Array, scores: Scores) -> Scores:
@@ -51,7 +48,9 @@ class Referee:
             chosen = suspects[scores.gap[suspects].argmax()] if attempt else simplest(space, genes, suspects)
             self._appeal(Candidate(space, genes[:, chosen], scores.gap[chosen]))
         if self.admitted is None and scores.admitted.any() and self._may_try("admissions"):
-            self._admit(Candidate(space, genes[:, simplest(space, genes, np.flatnonzero(scores.admitted))]))
+            self._seek_admission(
+                Candidate(space, genes[:, simplest(space, genes, np.flatnonzero(scores.admitted))])
+            )
         # What still looks like a counterexample is taken for rounding, and must not draw the climbers.
         return scores._replace(
             up=np.where(
@@ -67,15 +66,30 @@ class Referee:
                 candidate = self._rounded(candidate, self._is_over)
             self._confirm(candidate)
 
-    def check(self, candidate: Candidate, judge: Callable[[Goal, Model], T]) -> T | None:
-        """The kernel's word on the exact model that a candidate stands for."""
+    def refute(self, candidate: Candidate) -> Refutation | None:
+        model = self._exact(candidate)
+        return model and refute(self.goal, model)
+
+    def admit(self, candidate: Candidate, defined: bool = True) -> Model | None:
+        """The exact model, if it meets the assumptions and somewhere has its sides `defined`, or not."""
+        if model := self._exact(candidate):
+            try:
+                if any(point.defined == defined for point in inspect(self.goal, model).points):
+                    return model
+            except Rejected as error:
+                if isinstance(error.__cause__, LimitError | Undecided):
+                    self.limit = str(error)
+        return None
+
+    def _exact(self, candidate: Candidate) -> Model | None:
+        """The model that a candidate stands for. The work includes the kernel's check of it."""
         space, genes, _, nudge = candidate
         self.meter.charge(EXACT_COST + space.exact_cost)
         with suppress(UnmetError, LimitError, Undecided, OverflowError):
             exact = solution(space, genes, self.meter)
             if nudge is not None:
                 exact = [gene + step for gene, step in zip(exact, exactly(nudge), strict=True)]
-            return judge(self.goal, space.exact(exact))
+            return space.exact(exact)
         return None
 
     def as_clear_as(self, candidate: Candidate) -> Wanted:
@@ -115,7 +129,7 @@ class Referee:
         return candidate._replace(genes=genes)
 
     def _confirm(self, candidate: Candidate) -> bool:
-        if refutation := self.check(candidate, refute):
+        if refutation := self.refute(candidate):
             self.refutation, self.witness, self.admitted = refutation, candidate, refutation.model
             self.meter.stop()
         return refutation is not None
@@ -127,8 +141,8 @@ class Referee:
             self.doubt.refused(space.genome, genes[:, None], self.trials.run(space, genes[:, None]))
             self._wasted["appeals"] += self.meter.work - before
 
-    def _admit(self, candidate: Candidate) -> None:
+    def _seek_admission(self, candidate: Candidate) -> None:
         before = self.meter.work
         candidate = self._rounded(candidate, lambda space, genes: self.trials.run(space, genes).admitted)
-        self.admitted = self.check(candidate, lambda goal, model: model if admits(goal, model) else None)
+        self.admitted = self.admit(candidate)
         self._wasted["admissions"] += self.meter.work - before

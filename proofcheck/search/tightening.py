@@ -4,13 +4,13 @@ Each model fails for the constants beyond some threshold. Climbing with the cons
 threshold known finds a worse one, which is Dinkelbach's method.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from itertools import count, cycle
-from math import inf, isfinite, log, sqrt
+from math import inf, isfinite, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +23,7 @@ from proofcheck.options import Options
 from proofcheck.results import Example
 from proofcheck.search.constants import Constant
 from proofcheck.search.engine import Search
+from proofcheck.search.estimates import CLOSE, estimate
 from proofcheck.search.examples import example
 from proofcheck.search.exploring import Explorer
 from proofcheck.search.scoring import TIED, Scores
@@ -40,8 +41,6 @@ EFFORT = 0.45  # of each round
 # Sides smaller than this count for less, which keeps rounding out of the first five digits of a ratio.
 FAINT, MOST_FAINT = 1e-11, 1e-4
 DIGITS = 4  # of the value that is refuted
-CLOSE = 2e-3  # an estimate this near a simple fraction, relatively, is reported as it
-MOST_DENOMINATOR = 12
 _GRID = np.sort(np.r_[np.outer([1, -1], 10.0 ** np.arange(-30, 30.5, 0.5)).ravel(), 0])
 
 
@@ -52,9 +51,7 @@ class Tightening:
     least: bool  # whether the best constant is the least that works, rather than the greatest
     estimate: str  # such as "2" or "(K - 1)/2"; empty if there is none
     sized: tuple[str, ...]  # the sets or integers whose common size is K
-    by_size: dict[
-        int, float
-    ]  # the threshold of the worst model found; infinite if it fails whatever the constant
+    by_size: dict[int, float]  # the worst model's threshold; infinite if it fails whatever the constant
     growing: bool  # whether the threshold kept moving towards an edge of the models
     fails_at: str  # a value at which the kernel refuted the step
     witness: Example | None
@@ -84,9 +81,9 @@ def tighten(claim: Claim, name: str | None, options: Options) -> Tightening:
         worst = max(found.values(), key=lambda each: round(tightener.sign * each.threshold, 4), default=None)
         fails_at, witness = tightener.certify(worst, options) if worst else ("", None)
     names = tuple(f"|{name}|" if problem.sets else name for name in sized)
-    estimate = "" if tightener.growing else _estimate(by_size, least)
+    guess = "" if tightener.growing else estimate(by_size, least)
     return Tightening(
-        constant.name, constant.reading, least, estimate, names, by_size, tightener.growing, fails_at, witness
+        constant.name, constant.reading, least, guess, names, by_size, tightener.growing, fails_at, witness
     )
 
 
@@ -190,47 +187,3 @@ def _of_size(problem: Problem, size: int, known: bool) -> Iterator[Shape]:
         steps = min(size, 1 + (turn + known) % 3) if problem.sets else size
         sizes = tuple(size if name in problem.sets else steps for name in problem.sized)
         yield shapes.fitted(problem, Shape(sizes, form, outcomes, turn // len(plans)))
-
-
-def _estimate(by_size: dict[int, float], least: bool) -> str:
-    """One number, if the largest sizes agree on it; else a simple function of K that fits them all."""
-    if not by_size or not all(map(isfinite, by_size.values())):
-        return ""
-    *_, last = values = list(by_size.values())
-    worst = max(values) if least else min(values)
-    if len(values) == 1 or worst != last or abs(last - values[-2]) <= CLOSE * abs(last):
-        return str(_fraction(worst)) if _fraction(worst) is not None else f"{worst:.4g}"
-    points = list(by_size.items())[-3:]
-    curves: dict[str, Callable[[int], float]] = {
-        "K": float,
-        "sqrt(K)": sqrt,
-        "log(K)": log,
-        "K^2": lambda k: k * k,
-        "1/K": lambda k: 1 / k,
-    }
-    for text, curve in curves.items() if points[0][0] > 0 and len(points) == 3 else ():
-        (x, y), _, (u, v) = ((curve(size), value) for size, value in points)
-        slope = Fraction((v - y) / (u - x)).limit_denominator(MOST_DENOMINATOR)
-        shift = Fraction(v - slope * u).limit_denominator(MOST_DENOMINATOR)
-        if slope and all(
-            abs(slope * curve(k) + shift - value) <= 2 * CLOSE * abs(value) for k, value in points
-        ):
-            return _line(text, slope, shift)
-    return ""
-
-
-def _fraction(number: float) -> Fraction | None:
-    near = Fraction(number).limit_denominator(MOST_DENOMINATOR)
-    return near if abs(near - number) <= CLOSE * abs(number) / near.denominator else None
-
-
-def _line(variable: str, slope: Fraction, shift: Fraction) -> str:
-    """Over a common denominator: (K - 1)/2."""
-    below = int(np.lcm(slope.denominator, shift.denominator))
-    factor, constant = slope * below, shift * below
-    term = variable if abs(factor) == 1 else f"{abs(factor)} * {variable}"
-    if factor < 0:
-        text = f"{constant} - {term}" if constant else f"-{term}"
-    else:
-        text = f"{term} {'-' if constant < 0 else '+'} {abs(constant)}" if constant else term
-    return text if below == 1 else f"({text})/{below}" if constant else f"{text}/{below}"

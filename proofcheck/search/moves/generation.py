@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
 from proofcheck.models.model import Array
-from proofcheck.search.spaces.genome import Genome, Table
+from proofcheck.search.spaces.genome import GeneTable, Genome
 from proofcheck.search.spaces.problem import Problem
 from proofcheck.search.spaces.shapes import Form, Shape, fitted
 from proofcheck.search.spaces.space import Space
@@ -61,7 +61,7 @@ def shapes(draw: st.DrawFn, problem: Problem) -> Shape:
 def genes(draw: st.DrawFn, genome: Genome) -> Array:
     """One model's distributions, channels, priors and tables of values."""
 
-    def entry(table: Table) -> float:
+    def entry(table: GeneTable) -> float:
         magnitude: float = draw(_MAGNITUDES)
         if np.isfinite(table.high - table.low):
             return table.low + (table.high - table.low) * min(magnitude / 2, 1)

@@ -7,7 +7,7 @@ from math import gcd
 import numpy as np
 
 from proofcheck.models.model import Array
-from proofcheck.search.spaces.genome import Table
+from proofcheck.search.spaces.genome import GeneTable
 
 WIDTH = 256  # so that one random byte picks an entry
 PLAIN = 5  # how many styles give only small whole numbers and fractions
@@ -17,18 +17,18 @@ _EVEN = (np.arange(WIDTH) * (np.sqrt(5) - 1) / 2 + 0.3) % 1
 _SIGNS = np.resize([1.0, -1.0], WIDTH)
 
 
-def palette(table: Table, constants: tuple[float, ...]) -> Array:
+def palette(table: GeneTable, constants: tuple[float, ...]) -> Array:
     return _palette(table._replace(shape=(), law=0, along=""), constants if table.kind in NUMBERS else ())
 
 
-def plainest(table: Table) -> Array:
+def plainest(table: GeneTable) -> Array:
     """Three numbers or fewer: 0 and 1 first if they are in range, else its ends."""
     distinct = dict.fromkeys(palette(table, ())[2].tolist())
     return np.array(sorted(distinct, key=lambda number: number not in (0, 1))[:3])
 
 
 @lru_cache(maxsize=512)
-def _palette(table: Table, constants: tuple[float, ...]) -> Array:
+def _palette(table: GeneTable, constants: tuple[float, ...]) -> Array:
     styles: Sequence[Sequence[float] | Array]
     if table.kind == "weight":
         styles = _weights()
@@ -59,7 +59,7 @@ def _weights() -> list[Sequence[float] | Array]:
     ]
 
 
-def _numbers(table: Table, constants: tuple[float, ...]) -> list[Sequence[float] | Array]:
+def _numbers(table: GeneTable, constants: tuple[float, ...]) -> list[Sequence[float] | Array]:
     low, high = table.bounds
     bounded = np.isfinite(table.high - table.low)
     ends = [end for end in (table.low, table.high) if np.isfinite(end)]

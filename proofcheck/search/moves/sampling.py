@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from proofcheck.models.model import Array
 from proofcheck.search.moves.palettes import PLAIN, WIDTH, palette, plainest
-from proofcheck.search.spaces.genome import Genome, Table
+from proofcheck.search.spaces.genome import GeneTable, Genome
 
 # The most digits by which nearly equal entries agree. Squared differences are lost to rounding past it.
 NEARNESS = 7
@@ -28,7 +28,7 @@ def structured(genome: Genome, rng: Generator, batch: int, plain: float) -> Arra
     fancy = np.arange(batch) >= plain * batch
     # Some models are regular throughout: uniform laws, diagonal tables, and values that count upwards.
     regular = rng.random(batch) < REGULAR
-    earlier: dict[Table, Array] = {}
+    earlier: dict[GeneTable, Array] = {}
     for table, rows in genome:
         part = _styled(table, genome.constants, rng, fancy)
         near, depth, pattern, special, copy, ramp = rng.random((6, batch))
@@ -117,7 +117,7 @@ def smooth(genome: Genome, rng: Generator, batch: int) -> Array:
     return genes
 
 
-def _styled(table: Table, constants: tuple[float, ...], rng: Generator, fancy: Array) -> Array:
+def _styled(table: GeneTable, constants: tuple[float, ...], rng: Generator, fancy: Array) -> Array:
     styles = palette(table, constants)
     style = (rng.random(len(fancy)) * np.where(fancy, len(styles), PLAIN)).astype(int)
     picks = rng.integers(WIDTH, size=(table.size, len(fancy)), dtype=np.uint8)
@@ -154,7 +154,7 @@ def _patterns(shape: tuple[int, ...]) -> Array:
     return np.array(patterns)
 
 
-def _deterministic(table: Table, rng: Generator, batch: int) -> Array:
+def _deterministic(table: GeneTable, rng: Generator, batch: int) -> Array:
     """Channels that are functions: any; the sum of their inputs, a copy or a parity; or whether two agree."""
     chosen = rng.integers(table.law, size=(table.size // table.law, 1, batch))
     chosen[:, 0, ::4] = np.indices(table.shape).sum(axis=0).reshape(-1, table.law)[:, :1] % table.law
@@ -163,7 +163,7 @@ def _deterministic(table: Table, rng: Generator, batch: int) -> Array:
     return (chosen == np.arange(table.law)[:, None]).reshape(table.size, batch)  # type: ignore[no-any-return]
 
 
-def _ramped(table: Table, part: Array, rng: Generator) -> Array:
+def _ramped(table: GeneTable, part: Array, rng: Generator) -> Array:
     """With rows that count upwards, or that divide a bounded interval evenly."""
     width, span = table.shape[-1], table.high - table.low
     steps = np.arange(width, dtype=float)[:, None]
@@ -177,7 +177,9 @@ def _ramped(table: Table, part: Array, rng: Generator) -> Array:
     return np.where(chosen, ramp, rows).reshape(part.shape)
 
 
-def _zoomed(table: Table, constants: tuple[float, ...], part: Array, rng: Generator, where: Array) -> Array:
+def _zoomed(
+    table: GeneTable, constants: tuple[float, ...], part: Array, rng: Generator, where: Array
+) -> Array:
     """The same table drawn in towards a simple number, or, if there is room, stretched away from it."""
     centres = palette(table, constants)[1]
     centre = centres[rng.integers(WIDTH, size=len(where))]

@@ -1,5 +1,7 @@
 """Small random changes to genes, at every scale."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.random import Generator
 
@@ -37,25 +39,26 @@ def vary(genome: Genome, parents: Array, fresh: Array, rng: Generator, rare: flo
     sibling = genome.starts[genome.table] + rng.random((batch, 1)) * genome.lengths[genome.table]
     stretch: Array = 10.0 ** (1 - 3 * draw)
 
-    moves = (
-        lambda at: parents[:, at] + wide[:, at] * noise[:, at] * 10.0 ** (-3 * draw[at]),
-        lambda at: parents[:, at] + wide[:, at] * noise[:, at] * 10.0 ** (-16 * draw[at] ** 2),
-        lambda at: edge[:, at] + (parents - edge)[:, at] * np.exp(stretch[at] * noise[:, at]),
-        lambda at: edge[:, at] + (parents - edge)[:, at] * np.exp(stretch[at] * shared[at]),
-        lambda at: mean[:, at] + (parents - mean)[:, at] * np.exp(stretch[at] * shared[at] / 3),
-        lambda at: np.where(tied[at], fresh[:, at][genome.starts[genome.table]], fresh[:, at]),
-        lambda at: np.take_along_axis(parents[:, at], sibling[at].T.astype(int), 0),
-        lambda at: np.where(draw[at] < 0.7, edge[:, at], np.rint(parents[:, at])),
-    )
-    move = rng.integers(len(moves), size=batch)
+    moves: dict[str, Callable[[Array], Array]] = {
+        "step": lambda at: parents[:, at] + wide[:, at] * noise[:, at] * 10.0 ** (-3 * draw[at]),
+        "tiny step": lambda at: parents[:, at] + wide[:, at] * noise[:, at] * 10.0 ** (-16 * draw[at] ** 2),
+        "scale each": lambda at: edge[:, at] + (parents - edge)[:, at] * np.exp(stretch[at] * noise[:, at]),
+        "scale all": lambda at: edge[:, at] + (parents - edge)[:, at] * np.exp(stretch[at] * shared[at]),
+        "spread": lambda at: mean[:, at] + (parents - mean)[:, at] * np.exp(stretch[at] * shared[at] / 3),
+        "redraw": lambda at: np.where(tied[at], fresh[:, at][genome.starts[genome.table]], fresh[:, at]),
+        "copy": lambda at: np.take_along_axis(parents[:, at], sibling[at].T.astype(int), 0),
+        "snap": lambda at: np.where(draw[at] < 0.7, edge[:, at], np.rint(parents[:, at])),
+    }
+    picks = rng.integers(len(moves), size=batch)
+    takes = {name: picks == index for index, name in enumerate(moves)}
     children = np.empty_like(parents)
-    for index, make in enumerate(moves):
-        at = np.flatnonzero(move == index)
-        children[:, at] = make(at)  # type: ignore[no-untyped-call]
+    for name, move in moves.items():
+        at = np.flatnonzero(takes[name])
+        children[:, at] = move(at)
     if genome.label.any():
         # Labels have no near neighbours: a few are drawn again, and a broad change leaves them alone.
-        few = (chosen[genome.label].sum(axis=0) <= 2) | (move == 5)
-        redrawn = np.where(move == 6, children[genome.label], fresh[genome.label])
+        few = (chosen[genome.label].sum(axis=0) <= 2) | takes["redraw"]
+        redrawn = np.where(takes["copy"], children[genome.label], fresh[genome.label])
         children[genome.label] = np.where(few, redrawn, parents[genome.label])
     children = np.where(chosen, children, parents)
     if genome.weight.any():

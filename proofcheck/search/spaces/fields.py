@@ -12,7 +12,7 @@ from proofcheck.core.terms import Term
 from proofcheck.models.domains import Env
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.model import Array, Key
-from proofcheck.search.spaces.genome import LARGEST, MOST_GENES, Table
+from proofcheck.search.spaces.genome import LARGEST, MOST_GENES, GeneTable
 from proofcheck.search.spaces.problem import Problem, constant
 from proofcheck.source import LimitError
 
@@ -27,8 +27,8 @@ class Choice:
 
     elements: tuple[Any, ...]
 
-    def table(self, shape: tuple[int, ...]) -> Table:
-        return Table("label", shape, high=len(self.elements) - 1)
+    def table(self, shape: tuple[int, ...]) -> GeneTable:
+        return GeneTable("label", shape, high=len(self.elements) - 1)
 
     def values(self, genes: Array, evaluator: Evaluator) -> Array:
         positions = genes.astype(np.intp)
@@ -52,15 +52,15 @@ class Interval:
     whole: bool
     moving: bool
 
-    def table(self, shape: tuple[int, ...]) -> Table:
+    def table(self, shape: tuple[int, ...]) -> GeneTable:
         low, high, brackets = self.low, self.high, self.domain.value
         if self.moving:
             bounded = isfinite(low) and isfinite(high) and not self.whole
             low, high, brackets = 0.0, 1.0 if bounded else inf, brackets if isfinite(low) else brackets[::-1]
             brackets = ("(" if brackets[0] in "()" else "[") + (")" if brackets[1] in "()" else "]")
         if self.whole:
-            return Table("integer", shape, *whole_bounds(low, high, "[]" if self.moving else brackets))
-        return Table("real", shape, low, high, brackets)
+            return GeneTable("integer", shape, *whole_bounds(low, high, "[]" if self.moving else brackets))
+        return GeneTable("real", shape, low, high, brackets)
 
     def values(self, genes: Array, evaluator: Evaluator) -> Array:
         numbers = evaluator.numbers

@@ -20,7 +20,7 @@ LARGEST, SMALLEST = 1e60, 1e-60
 OPEN_END = 1e-14
 
 
-class Table(NamedTuple):
+class GeneTable(NamedTuple):
     """weight   masses before they are scaled to sum to 1, in laws of `law` entries each
     real     a number between `low` and `high`
     integer  a whole one
@@ -54,7 +54,7 @@ class Table(NamedTuple):
 class Genome:
     """A list of tables. Each array attribute has one row for each gene."""
 
-    def __init__(self, tables: list[Table], constants: tuple[float, ...]) -> None:
+    def __init__(self, tables: list[GeneTable], constants: tuple[float, ...]) -> None:
         self.tables = tables
         self.constants = constants  # the numbers that the claim mentions
         self.lengths = np.array([table.size for table in tables], dtype=int)
@@ -68,7 +68,7 @@ class Genome:
         self.whole = self.label | (kinds == "integer")
         self.smooth = np.flatnonzero(~self.whole & (self.low < self.high)[:, 0])
 
-    def __iter__(self) -> Iterator[tuple[Table, slice]]:
+    def __iter__(self) -> Iterator[tuple[GeneTable, slice]]:
         for table, start in zip(self.tables, self.starts.tolist(), strict=True):
             yield table, slice(start, start + table.size)
 

@@ -7,7 +7,7 @@ import numpy as np
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.model import Array
 from proofcheck.search.spaces.fields import Field
-from proofcheck.search.spaces.genome import MOST_GENES, Table
+from proofcheck.search.spaces.genome import MOST_GENES, GeneTable
 from proofcheck.source import LimitError
 
 # From a batch of genes to some of a model's arrays. The evaluator knows the parts already filled in.
@@ -20,7 +20,7 @@ class UnmetError(Exception):
 
 class Plan:
     def __init__(self) -> None:
-        self.tables: list[Table] = []
+        self.tables: list[GeneTable] = []
         self.size = 0
         self.steps: list[Callable[[Array, Evaluator], None]] = []  # each fills in part of the model
 
@@ -35,7 +35,7 @@ class Plan:
 
     def laws(self, shape: tuple[int, ...], law: int, **details: str) -> Reader:
         """Distributions on `law` outcomes, as an array of shape (laws, law, batch)."""
-        table = Table("weight", shape, law=law)._replace(**details)  # type: ignore[arg-type]
+        table = GeneTable("weight", shape, law=law)._replace(**details)  # type: ignore[arg-type]
         if not table.size:
             raise UnmetError
         if law == 1:
@@ -48,7 +48,7 @@ class Plan:
 
         return read
 
-    def _reserve(self, table: Table) -> slice:
+    def _reserve(self, table: GeneTable) -> slice:
         self.tables.append(table)
         self.size += table.size
         if self.size > MOST_GENES:

@@ -59,9 +59,8 @@ class Problem:
             for each in self.constraints
         )
         # A claim that two numbers differ fails only where they meet.
-        if goal.statement.relation == "!=" and self._solvable(
-            meeting := replace(goal.statement, relation="=")
-        ):
+        meeting = replace(goal.statement, relation="=")
+        if goal.statement.relation == "!=" and self._solvable(meeting):
             self.equations.append(meeting)
 
     def needs(self, terms: Iterable[Term]) -> set[str]:
@@ -115,13 +114,8 @@ class Problem:
             if declaration.kind == "set" and sign in ("=", ">=", ">"):
                 least = floor(other.value) + 1 if sign == ">" else ceil(other.value)
                 self.least[name] = max(self.least[name], least)
-            numbers = declaration.kind in ("value", "integer", "random")
-            if (
-                numbers
-                and domain
-                and domain.op == "interval"
-                and (narrowed := _narrowed(domain, sign, other))
-            ):
+            is_number = declaration.kind in ("value", "integer", "random")
+            if is_number and domain and (narrowed := _narrowed(domain, sign, other)):
                 self.declarations[name] = replace(declaration, domain=narrowed)
                 return True
         return False
@@ -169,6 +163,8 @@ def constant(term: Term) -> Fraction | float | None:
 
 
 def _narrowed(domain: Term, sign: str, bound: Term) -> Term | None:
+    if domain.op != "interval":
+        return None
     (low, high), (left, right) = domain.args, domain.value
     least, most = constant(low), constant(high)
     if least is None or most is None or not least <= bound.value <= most:

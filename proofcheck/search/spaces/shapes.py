@@ -33,9 +33,8 @@ class Shape(NamedTuple):
     network   a Bayes net with `width` values to a variable
     """
 
-    sizes: tuple[
-        int, ...
-    ]  # for each of `Problem.sized`, a set's size, or an integer's place from 1 in its range
+    # For each of `Problem.sized`, a set's size, or an integer's place from 1 in its range.
+    sizes: tuple[int, ...]
     form: Form
     width: int
     wiring: int = 0  # a seed for the choices that remain; 0 makes the most natural ones

@@ -50,23 +50,26 @@ def simplify(space: Space, genes: Array, wanted: Wanted, trials: Trials, generat
     for _ in range(generations):
         children = _edits(genome, genes, plain, rng, min(BATCH, 8 + MOST_ENTRIES // genome.size))
         if space.equations:
-            # Each rounding of the whole model is tried with each set of pivots, and each other edit with one.
-            whole = np.arange(len(DENOMINATORS) + len(DIGITS))
-            picks = np.r_[np.repeat(whole, PIVOT_SETS), np.arange(len(whole), children.shape[1])]
-            movable = pivots(space, genes, trials.meter, rng, PIVOT_SETS)[
-                :, np.arange(len(picks)) % PIVOT_SETS
-            ]
-            children = solve(space, children[:, picks], trials.meter, movable)
+            children = _solved(space, genes, children, trials)
         children = children[:, wanted(space, children)]
         costs = cost(genome, children)
         trials.meter.charge(GENERATION_COST + GENE_COST * children.size)
-        idle += 1  # generations without gain: the plainer the model, the fewer are worth waiting
-        if len(costs) and costs.min() <= least:
-            idle *= costs.min() == least
-            genes, least = children[:, costs.argmin()], costs.min()
-        if idle >= 1 + (not is_plain(genes, 1)) + (not is_plain(genes)) or not trials.meter.running:
+        best = costs.min(initial=np.inf)
+        idle = 0 if best < least else idle + 1
+        if best <= least:
+            genes, least = children[:, costs.argmin()], best
+        patience = 1 if is_plain(genes, 1) else 2 if is_plain(genes) else 3  # generations without gain
+        if idle >= patience or not trials.meter.running:
             break
     return genes
+
+
+def _solved(space: Space, genes: Array, children: Array, trials: Trials) -> Array:
+    """Each rounding of the whole model is tried with each set of pivots, and each other edit with one."""
+    whole = np.arange(len(DENOMINATORS) + len(DIGITS))
+    picks = np.r_[np.repeat(whole, PIVOT_SETS), np.arange(len(whole), children.shape[1])]
+    sets = pivots(space, genes, trials.meter, trials.rng, PIVOT_SETS)
+    return solve(space, children[:, picks], trials.meter, sets[:, np.arange(len(picks)) % PIVOT_SETS])
 
 
 def _edits(genome: Genome, genes: Array, plain: Array, rng: Generator, batch: int) -> Array:
