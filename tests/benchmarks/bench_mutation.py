@@ -1,9 +1,10 @@
-"""How many false mutants of the true steps in properties/ the default search refutes.
+"""What becomes of the mutants of the true steps in properties/: refuted, proved, or neither.
 
     python tests/benchmarks/bench_mutation.py [HOW_MANY [SEED [DEEPER]]]
 
-A mutant counts as false if this search or one with DEEPER times the effort refutes it.
-The rest are listed, to be read.
+A mutant may well be true. It is `refuted` or `proved` if the checker says so at its default effort, and
+`missed` if only a search with DEEPER times the effort refutes it. One that is still `tested` may be false,
+so the share of false mutants that are refuted is given as a range. Those are listed, to be read.
 """
 
 import sys
@@ -14,6 +15,7 @@ from pathlib import Path
 from random import Random
 
 from proofcheck.core.elaborate import elaborate
+from proofcheck.decision import decide
 from proofcheck.notation import parse_claims, read_source, to_text
 from proofcheck.options import Options
 from proofcheck.search import Search
@@ -34,12 +36,12 @@ def mutants():
 
 
 def fate(goal, deeper):
-    findings = Search(goal, Options(explain=False)).finish()
-    if findings.refutation:
-        return "refuted"
+    verdict = decide(goal, Options(explain=False)).verdict.value
+    if verdict != "tested":
+        return verdict
     if deeper and Search(goal, Options(seed=1, effort=deeper, explain=False)).finish().refutation:
         return "missed"
-    return "survived" if findings.admitted else "undefined"
+    return verdict
 
 
 def main(how_many=None, seed=0, deeper=4):
@@ -49,14 +51,15 @@ def main(how_many=None, seed=0, deeper=4):
     for kind, claim in everything[:how_many]:
         with suppress(InputError):
             tally[result := fate(elaborate(claim).steps[0], deeper)] += 1
-            if result != "refuted":
+            if result in ("tested", "missed"):
                 print(
                     f"{tally.total():4} {result:9} {claim.name} ({kind}): {to_text(claim.steps[0].formula)}",
                     flush=True,
                 )
     false = tally["refuted"] + tally["missed"]
     print(f"{tally.total()} of {len(everything)} mutants: {dict(tally)}")
-    print(f"refuted at the default effort: {tally['refuted'] / false:.1%} of the {false} known to be false")
+    least, most = (tally["refuted"] / total for total in (false + tally["tested"], false))
+    print(f"false mutants refuted: {least:.1%} if every tested one is false, {most:.1%} if none is")
 
 
 if __name__ == "__main__":
