@@ -28,9 +28,12 @@ from tests.mutation.trials import Trials
 
 KERNEL = Path("proofcheck/kernel")
 SURVIVORS = Path(__file__).with_name("survivors")
+# These try the search and the tables, not the kernel, or reach every line and take many seconds.
+LEFT_OUT = ("tests/kernel/derivation/test_library.py", "tests/kernel/derivation/test_meaning.py")
 KINDS = (
     "equivalent",  # no input tells it from the original
     "stricter",  # the kernel only refuses more
+    "sound",  # the kernel accepts more, but only what is true, for the reason given
     "speed",  # it changes only the cost, or where a limit on the cost lies
     "guarded",  # another check, which the explanation names, refuses the same
 )
@@ -95,7 +98,8 @@ def main():
     parser.add_argument("--survivors", action="store_true", help="skip those explained, or killed last time")
     campaign = Campaign(options := parser.parse_args())
     quiet = ["-qq", "--capture=no", "--assert=plain", "--disable-plugin-autoload", "-p", "no:logging"]
-    status = pytest.main([*options.tests, *quiet, "-W", "ignore::pytest.PytestConfigWarning"], [campaign])
+    chosen = [*options.tests, *[f"--ignore={path}" for path in LEFT_OUT]]
+    status = pytest.main([*chosen, *quiet, "-W", "ignore::pytest.PytestConfigWarning"], [campaign])
     sys.exit(status or int(campaign.tally["unexplained"] + campaign.tally["stale"] > 0))
 
 

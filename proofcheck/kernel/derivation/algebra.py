@@ -1,14 +1,15 @@
 """The normal form of a term: a polynomial whose atoms are names, sums, logs and indicators in normal form."""
 
 from fractions import Fraction
-from math import floor
+from math import floor, prod
 from typing import TYPE_CHECKING, NamedTuple
 
-from proofcheck.core.terms import BINDERS, ONE, ZERO, Term, bind, make, mul, neg, num, sub
+from proofcheck.core.terms import BINDERS, ONE, ZERO, Term, add, bind, make, mul, neg, num, sub
 from proofcheck.kernel.derivation import domains, signs, sums
 from proofcheck.kernel.derivation.formulas import (
     EVENTS,
     chance,
+    difference,
     is_event,
     is_finite,
     mass,
@@ -132,9 +133,8 @@ def factors(scope: "Scope", term: Term) -> Factored:
 def factored(scope: "Scope", poly: Poly) -> Factored:
     """Take out what all monomials share, and every denominator that is not zero."""
     if len(poly) < 2:
-        return next(
-            (Factored(coefficient, powers) for powers, coefficient in poly.items()), Factored(0, UNIT)
-        )
+        [(only, coefficient)] = poly.items() or [(UNIT, 0)]
+        return Factored(coefficient, only)
     monomials, common = [dict(monomial) for monomial in poly], []
     for atom in atoms(poly):
         powers = [monomial[atom] for monomial in monomials if atom in monomial]
@@ -150,10 +150,7 @@ def factored(scope: "Scope", poly: Poly) -> Factored:
 
 
 def _product(*parts: Factored) -> Factored:
-    coefficient: Rational = 1
-    for part in parts:
-        coefficient *= part.coefficient
-    return Factored(coefficient, merged(*[part.powers for part in parts]))
+    return Factored(prod(part.coefficient for part in parts), merged(*[part.powers for part in parts]))
 
 
 def _absolute(x: Factored) -> Factored:
@@ -205,6 +202,8 @@ def tidy(scope: "Scope", monomial: Monomial) -> Poly:
 
 
 def _simplified(scope: "Scope", atom: Term, power: Rational, rest: Monomial) -> Poly | None:
+    """`rest * atom^power` in a simpler form, if a law gives one."""
+
     def having(*powers: tuple[Term, Rational]) -> Poly:
         return scope.tidy(merged(rest, powers))
 
@@ -276,11 +275,8 @@ def _symbolic_power(scope: "Scope", base: Term, power: Term) -> Poly:
     if not scope.expand(base) and signs.shows(scope, exponent, signs.NONZERO):
         return {}
     lower = minus(exponent, constant(1))
-    if (
-        exponent.get(UNIT, 0) >= 1
-        and domains.is_whole(scope, lower)
-        and signs.shows(scope, lower, signs.NONNEGATIVE)
-    ):
+    overshoots = exponent.get(UNIT, 0) >= 1
+    if overshoots and domains.is_whole(scope, lower) and signs.shows(scope, lower, signs.NONNEGATIVE):
         return scope.expand(mul(base, make("pow", base, as_term(lower))))
     return scope.atom(rebuilt(scope, make("pow", base, power)))
 
@@ -300,11 +296,9 @@ def _event(scope: "Scope", event: Term) -> Poly:
         case Term("nonzero" | "holds" as op, (Term("prod", (domain, body)),)):
             variable = scope.fresh(scope.domain(domain), event)
             each = (truth if op == "nonzero" else expand)(scope, opened(body, variable))
-            return (
-                each
-                if each == constant(1)
-                else scope.atom(make("holds", over("prod", variable, as_term(each))))
-            )
+            if each == constant(1):
+                return each
+            return scope.atom(make("holds", over("prod", variable, as_term(each))))
         case Term("nonzero", (x,)):
             return _multiplied(scope, _support(factors(scope, x)))
         case Term("not", (formula,)):
@@ -315,6 +309,10 @@ def _event(scope: "Scope", event: Term) -> Poly:
             return complement(scope.times(*[complement(truth(scope, part)) for part in parts]))
         case Term("implies", (premise, conclusion)):
             return scope.expand(make("or", make("not", premise), conclusion))
+        case Term("bounded", (Term(op, (domain, body)) as extreme,), sign):
+            if sign != (1 if op == "sup" else -1):
+                return constant(1)
+            return scope.expand(make("eq", make(op, domain, add(body, ONE)), add(extreme, ONE)))
         case Term("in", (value, domain)):
             return domains.membership(scope, value, domain)
         case Term("eq", (left, right)):
@@ -344,12 +342,8 @@ def _equality(scope: "Scope", *sides: Term) -> Poly:
             return scope.expand(atom if value else make("not", atom)) if value in (0, 1) else {}
         left, right = sorted((atom, num(value)), key=order)
     if ZERO in (left, right) and not any(domains.is_label(scope, side) for side in (left, right)):
-        return complement(scope.expand(make("nonzero", sub(*sides) if ZERO not in sides else _other(sides))))
+        return complement(scope.expand(make("nonzero", difference(*sides))))
     return scope.atom(make("eq", left, right))
-
-
-def _other(sides: tuple[Term, ...]) -> Term:
-    return sides[sides[0] is ZERO]
 
 
 def _comparison(scope: "Scope", gap: Term, strict: bool) -> Poly:

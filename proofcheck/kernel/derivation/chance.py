@@ -34,12 +34,9 @@ def integrated(
     for outcome in sorted(indices, key=order) if scope.knows_laws else ():
         if outcome.args[0] is OUTCOMES and (mass(outcome), 1) in monomial:
             body = monomial_term(monomial - {(mass(outcome), 1)})
-            if (
-                found := _averaged(scope, body, outcome)
-                or _separated(scope, body, outcome)
-                or _listed(scope, body, outcome)
-            ):
-                return indices, scope.expand(mul(mass(outcome), found))
+            for law in _averaged, _separated, _listed:
+                if found := law(scope, body, outcome):
+                    return indices, scope.expand(mul(mass(outcome), found))
     return None
 
 
@@ -114,8 +111,10 @@ def _is_sibling(scope: "Scope", read: Term, draw: Term, body: Term) -> bool:
 
 def _ignores(scope: "Scope", read: Term, draw: Term, depth: int) -> bool:
     """Whether a random variable is neither the draw nor one of its descendants."""
-    if read.op != "name" or _is_earlier(scope, read, draw):
-        return read.op == "name"
+    if read.op != "name":
+        return False
+    if _is_earlier(scope, read, draw):
+        return True
     distinct = read.value != draw.value or not scope.expand(_clash(read, draw))
     return distinct and _parents_ignore(scope, read, draw, depth)
 
@@ -136,9 +135,8 @@ def _is_earlier(scope: "Scope", read: Term, draw: Term) -> bool:
             return own < other
         lead = scope.expand(sub(draw.args[theirs.rounds[loop]], read.args[ours.rounds[loop]]))
         known = signs.of_poly(scope, lead)
-        if known != signs.NULL and not (
-            known <= signs.NONNEGATIVE and ours.indices[ours.rounds[loop]].op == "range"
-        ):
+        counts_up = ours.indices[ours.rounds[loop]].op == "range"
+        if not known <= (signs.NONNEGATIVE if counts_up else signs.NULL):
             return False
         if known == signs.POSITIVE:
             return True
@@ -168,8 +166,8 @@ def _leaves(scope: "Scope", variable: Term) -> frozenset[Term]:
 
 
 def _index_in(scope: "Scope", family: Term, read: Term, outcome: Term) -> Term | None:
-    """The index at which `read` is a member of an `each`."""
-    if family.op == "each":
+    """The index at which `read` is a member of an `each`. In a random range, its position is unknown."""
+    if family.op == "each" and outcome not in marks(family.args[0]):
         for index in signs.members_at_hand(scope, family.args[0], [read]):
             if outcome not in marks(index) and read in _leaves(scope, opened(family.args[1], index)):
                 return index

@@ -5,14 +5,7 @@ from enum import Enum, auto
 from functools import cache
 
 from proofcheck.core.goals import Context
-from proofcheck.core.terms import (
-    BINDERS,
-    NOTHING,
-    TRUE,
-    ZERO,
-    Term,
-    make,
-)
+from proofcheck.core.terms import BINDERS, NOTHING, TRUE, ZERO, Term, make
 from proofcheck.kernel.derivation.formulas import (
     FALSE,
     chance,
@@ -59,18 +52,23 @@ class Definedness(Values):
                 branches = [self.defined(branch, place, need) for branch in (then, otherwise)]
                 return every(self.defined(event, place, need), *map(implies, cases, branches))
             case Term("expect", (body, given, event)):
-                return self._averaged(body, given, event, place, need)
+                inner = [self._averaged(body, given, event, place, need)]
             case Term("entropy", (body, event)):
                 return self._averaged(body, NOTHING, event, place, need)
             case Term("support", (body,)):
                 return self._averaged(body, NOTHING, TRUE, place, need)
-        if term.op in BINDERS and term.op != "at":
-            inner = [self.defined(term.args[0], place, need), self._conditions_within(term, place, need)]
-        else:
-            inner = [self.defined(arg, place, need) for arg in term.args[: 1 if term.op == "at" else None]]
+            case Term("at", (index, _)):
+                inner = [self.defined(index, place, need)]
+            case Term(op, (domain, _)) if op in BINDERS:
+                inner = [self.defined(domain, place, need), self._conditions_within(term, place, need)]
+            case _:
+                inner = [self.defined(arg, place, need) for arg in term.args]
         if unfolded := self.unfolded(term, place):
             inner.append(self.defined(*unfolded, need))
-        return every(*inner, *self._own_conditions(term, place, need))
+        inner += self._own_conditions(term, place)
+        if need is not Need.NECESSARY:
+            inner += self._further_conditions(term, place)
+        return every(*inner)
 
     def _is_unsure(self, term: Term, need: Need) -> bool:
         """Whether a term may be void, so that its total value says nothing."""
@@ -112,7 +110,7 @@ class Definedness(Values):
         wider = self.space() if self._is_unsure(event, need) else self.event(NOTHING, event, place)
         return every(possible, within(self.space(), given, event), within(wider, body))
 
-    def _own_conditions(self, term: Term, place: Place, need: Need) -> Iterator[Term]:
+    def _own_conditions(self, term: Term, place: Place) -> Iterator[Term]:
         """What an operator asks of its arguments' values."""
 
         def finitely(x: Term, condition: Term) -> Term:
@@ -129,12 +127,14 @@ class Definedness(Values):
             case Term("argmin" | "argmax", (domain, _)) | Term("min" | "max", (Term("each", (domain, _)),)):
                 members = self.value(domain, place)
                 yield TRUE if members.op == "name" else below(ZERO, size(members))
-        if need is Need.NECESSARY:
-            return
+
+    def _further_conditions(self, term: Term, place: Place) -> Iterator[Term]:
+        """What else it takes to be defined. No proof gains by assuming it."""
         match term:
-            case Term("name", args, symbol) if args:
+            case Term("name", args, symbol):
                 declaration = self.context.declarations[symbol.name]
                 indices = [self.value(arg, place) for arg in args]
+                # A convex function's argument is one more index.
                 for i, domain in enumerate(
                     (*declaration.indices, declaration.domain or NOTHING)[: len(args)]
                 ):

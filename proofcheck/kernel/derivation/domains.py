@@ -1,5 +1,6 @@
 """What is known to lie in which domain."""
 
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import (
@@ -28,7 +29,7 @@ from proofcheck.kernel.derivation.formulas import (
     size,
     whole,
 )
-from proofcheck.kernel.derivation.polynomials import Poly, as_term, constant
+from proofcheck.kernel.derivation.polynomials import Poly, Rational, as_term, constant
 
 if TYPE_CHECKING:
     from proofcheck.kernel.derivation.scope import Scope
@@ -137,13 +138,12 @@ def span(scope: "Scope", domain: Term) -> Poly | None:
 
 
 def is_whole(scope: "Scope", poly: Poly) -> bool:
+    def is_whole_power(atom: Term, power: Rational) -> bool:
+        return power == 0 or (power > 0 and power.denominator == 1 and _is_whole(scope, atom))
+
     return all(
-        coefficient.denominator == 1
-        and all(
-            power == 0 or (power > 0 and power.denominator == 1 and _is_whole(scope, atom))
-            for atom, power in m
-        )
-        for m, coefficient in poly.items()
+        coefficient.denominator == 1 and all(starmap(is_whole_power, monomial))
+        for monomial, coefficient in poly.items()
     )
 
 
@@ -157,9 +157,8 @@ def _is_whole(scope: "Scope", atom: Term) -> bool:
         return False
     if domain.op == "set":
         return all(member.value.denominator == 1 for member in domain.args)
-    return domain.op == "range" or (
-        atom.op == "name" and scope.world.families[atom.value.name].kind == "integer"
-    )
+    is_integer = atom.op == "name" and scope.world.families[atom.value.name].kind == "integer"
+    return is_integer or domain.op == "range"
 
 
 def is_label(scope: "Scope", term: Term) -> bool:

@@ -10,6 +10,9 @@ uncertainty(each(event, X))   H(X | event)
 image(each(event, X))         the values that X takes on the event, as a domain
 free(domain)                  a variable, which is a member of its domain
 nonzero(x), implies(a, b)     events. A formula holds if it is not zero, so `prod` is "for all"
+holds(prod(...))              the normal form of `nonzero(prod(...))`
+bounded(sup(...))             that it is not the infinity of the sign that this carries. An infinite `sup` or
+                              `inf` is 0, so it is finite just if adding 1 to its terms adds 1 to it
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -187,13 +190,13 @@ def relation(formula: Term) -> tuple[Term, str] | None:
     """The formula as `gap >= 0`, `gap > 0`, `gap = 0` or `gap != 0`, if it is a relation."""
     match formula:
         case Term("le" | "lt" | "eq" as op, (left, right)):
-            return _gap(right, left), {"le": ">=", "lt": ">", "eq": "="}[op]
+            return difference(right, left), {"le": ">=", "lt": ">", "eq": "="}[op]
         case Term("not", (Term("le" | "lt" | "eq" as op, (left, right)),)):
-            return _gap(left, right), {"le": ">", "lt": ">=", "eq": "!="}[op]
+            return difference(left, right), {"le": ">", "lt": ">=", "eq": "!="}[op]
     return None
 
 
-def _gap(larger: Term, smaller: Term) -> Term:
+def difference(larger: Term, smaller: Term) -> Term:
     return larger if smaller is ZERO else neg(smaller) if larger is ZERO else sub(larger, smaller)
 
 

@@ -31,10 +31,8 @@ def instance(world: World, theorem: Goal, bindings: Mapping[str, Term], given: G
         if name not in shared and declaration.kind != "let":
             conditions += _requirements(translation, declaration)
     for statement in context.assumptions:
-        if (
-            statement in world.context.assumptions
-            and _names(statement.lhs, statement.rhs, *statement.over) <= shared
-        ):
+        means_the_same = _names(statement.lhs, statement.rhs, *statement.over) <= shared
+        if means_the_same and statement in world.context.assumptions:
             world.cited_assumptions.add(world.context.assumptions.index(statement))
             continue
         if statement.relation == "independent":
@@ -90,9 +88,8 @@ def _requirements(translation: Translation, declaration: Declaration) -> Iterato
         return make("lt", ZERO, size(members))
 
     for i, index in enumerate(indices):
-        yield translation.across(
-            indices[:i], NOWHERE, partial(translation.defined, index, need=Need.SUFFICIENT), True
-        )
+        is_defined = partial(translation.defined, index, need=Need.SUFFICIENT)
+        yield translation.across(indices[:i], NOWHERE, is_defined, is_asked=True)
     if declaration.kind == "set":
         yield translation.across(indices, NOWHERE, is_a_set, is_asked=True)
     if declaration.kind == "distribution":

@@ -1,6 +1,7 @@
 """The rules of a derivation. Each step states its claim, and the checker only confirms it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Union
 
 from proofcheck.core.goals import Goal, Statement
@@ -168,10 +169,9 @@ def inductive(formula: Term) -> tuple[Term, Term]:
     """The base and the step from which the rule `Induction` gives this formula."""
     match formula:
         case Term("prod", (Term("range", (first, last)), body)):
-            earlier = make("range", first, sub(last, ONE))
-            return opened(body, first), bind(
-                "prod", earlier, lambda k: make("implies", opened(body, k), opened(body, add(k, ONE)))
-            )
+            holds_at, earlier = partial(opened, body), make("range", first, sub(last, ONE))
+            step = bind("prod", earlier, lambda k: make("implies", holds_at(k), holds_at(add(k, ONE))))
+            return holds_at(first), step
     raise Rejected(f"{formula} is not about all members of a range")
 
 
@@ -187,9 +187,8 @@ def is_contradictory(scope: Scope, step: Arithmetic) -> bool:
         is_positive = is_positive or (kinds <= {">"} and scope.holds(nonzero(mul(weight, root))))
         products.append((weight, root, root, *[gap for gap, _ in chosen]))
     total = plus(*[scope.times(*map(scope.normal, factors)) for factors in products])
-    return signs.shows(
-        scope, scope.normal(as_term(total)), signs.NONPOSITIVE if is_positive else signs.NEGATIVE
-    )
+    impossible = signs.NONPOSITIVE if is_positive else signs.NEGATIVE
+    return signs.shows(scope, scope.normal(as_term(total)), impossible)
 
 
 def _require(condition: object, message: str) -> None:
@@ -207,7 +206,7 @@ class _Checker:
         """That a step shows this claim, for all values of the scope's variables that meet the hypotheses."""
         if step.claim is not claim:
             raise Rejected(f"expected a step that shows {claim}, not {step.claim}")
-        _well_formed(claim, scope)
+        _require_values(scope, claim)
         match step, claim:
             case Evident(), _:
                 if not scope.holds(claim):
@@ -216,10 +215,8 @@ class _Checker:
                 shown = [self.shown(fact, scope) for fact in facts]
                 self.confirm(inner, claim, scope.noting(*shown) if quietly else scope.assuming(*shown))
             case Fix(_, Term("free", (domain,), int()) as variable, inner), Term("prod", (over, body)):
-                _require(
-                    domain is over and variable not in scope.variables,
-                    f"{variable} is not a new member of {over}",
-                )
+                is_new = variable not in scope.variables
+                _require(is_new and domain is over, f"{variable} is not a new member of {over}")
                 _require(0 < variable.value < MAX_SERIAL // 2, "the variable's serial is out of range")
                 self.confirm(inner, opened(body, variable), scope.fixing(variable))
             case Suppose(_, inner, quietly), Term("implies", (premise, conclusion)):
@@ -227,7 +224,7 @@ class _Checker:
             case Lawful(_, inner), _:
                 self.confirm(inner, claim, scope.lawful())
             case Cases(_, event, yes, no), _:
-                _well_formed(event, scope)
+                _require_values(scope, event)
                 self.confirm(yes, claim, scope.assuming(event))
                 self.confirm(no, claim, scope.assuming(negation(event)))
             case Use(), _:
@@ -235,7 +232,7 @@ class _Checker:
             case Arithmetic(_, facts, parts), _:
                 for fact in facts:
                     self.shown(fact, scope)
-                _well_formed(mul(*[term for part in parts for term in part[:2]]), scope)
+                _require_values(scope, *[term for part in parts for term in (part.weight, part.root)])
                 _require(is_contradictory(scope, step), f"the facts do not add up to {claim}")
             case Summed(_, inner), _:
                 _require(summed(self.shown(inner, scope)) is claim, "these are not the sums of those terms")
@@ -259,7 +256,7 @@ class _Checker:
         formula = self.shown(step.fact, scope)
         for argument in step.arguments:
             if isinstance(argument, Term):
-                _well_formed(argument, scope)
+                _require_values(scope, argument)
                 _require(formula.op == "prod" and scope.is_member(argument, formula.args[0]), "not a member")
                 formula = opened(formula.args[1], argument)
             else:
@@ -276,35 +273,38 @@ class _Checker:
             _require(0 <= step.source < len(self.known), "the cited theorem is not at hand")
             name, goal = self.known[step.source].name, self.known[step.source].goal
         for _, term in step.bindings:
-            _well_formed(term, scope, term.loose.bit_length())  # `instance` counts its indices
+            _require_in_scope(scope, term)  # it may be a set, and `instance` counts its indices
         if step.given:
-            _well_formed(step.given[0], scope, 1)
-            _well_formed(step.given[1], scope)
-            _require(self.world.bare.is_member(step.given[1], OUTCOMES), "what is given is at no outcome")
-        _require(
-            instance(self.world, goal, dict(step.bindings), step.given) is step.claim,
-            f"not an instance of {name}",
-        )
+            variable, outcome = step.given
+            _require_values(scope, make("each", OUTCOMES, variable), outcome)
+            _require(self.world.bare.is_member(outcome, OUTCOMES), "what is given is at no outcome")
+        formula = instance(self.world, goal, dict(step.bindings), step.given)
+        _require(formula is step.claim, f"not an instance of {name}")
         self.lemmas.add(name)
 
     def _imported(self, statement: Statement, certificate: object) -> None:
         from proofcheck.kernel import calculus, shannon
 
-        whole = make("tuple", statement.lhs, statement.rhs, *statement.over)
+        whole = make("in", make("tuple", statement.lhs, statement.rhs), make("union", *statement.over))
         is_fit = is_well_formed(whole) and all(is_core(self.world.context, term) for term in subterms(whole))
         _require(is_fit, "an imported statement is not about this context")
         if isinstance(certificate, calculus.Calculus):
             calculus.verify(statement, certificate)
         elif isinstance(certificate, shannon.Shannon):
-            self.assumptions.update(
-                shannon.check(Goal(self.world.context, statement), certificate, ()).assumptions
-            )
+            grounds = shannon.check(Goal(self.world.context, statement), certificate, ())
+            self.assumptions.update(grounds.assumptions)
         else:
             raise Rejected("an imported statement needs a certificate")
 
 
-def _well_formed(term: Term, scope: Scope, indices: int = 0) -> None:
+def _require_values(scope: Scope, *terms: Term) -> None:
+    together = make("tuple", *terms)
+    _require_in_scope(scope, together)
+    _require(not together.loose, "a bound variable is not in scope")
+
+
+def _require_in_scope(scope: Scope, term: Term) -> None:
     """A variable that is not in scope could lie in an empty domain, and then say anything."""
     _require(is_well_formed(term) and not term.random, "a term is ill-formed")
-    if term.loose >> indices or not scope.variables.issuperset(variables(term)):
+    if not scope.variables.issuperset(variables(term)):
         raise Rejected(f"{term} has a variable that is not in scope")

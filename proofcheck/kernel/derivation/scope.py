@@ -190,10 +190,7 @@ class Scope:
                 return True
             case Term("in", (value, Term("interval") as domain)):
                 return all(map(self.holds, domains.limits(value, domain)))
-            case Term("eq", (left, right)) if self.noted.keys() >= {
-                make("le", left, right),
-                make("le", right, left),
-            }:
+            case Term("eq", (a, b)) if make("le", a, b) in self.noted and make("le", b, a) in self.noted:
                 return True
             case Term("and", parts):
                 return all(map(self.holds, parts))
@@ -209,11 +206,8 @@ class Scope:
         if not (found := relation(formula)):
             return self.is_trivial(formula) or (formula is FALSE and self.is_absurd())
         gap, wanted = found[0], signs.OF_RELATION[found[1]]
-        if (
-            signs.shows(self, self.normal(gap), wanted)
-            if wanted == NULL
-            else signs.of_term(self, gap, wanted) <= wanted
-        ):
+        known = signs.of_poly(self, self.normal(gap)) if wanted == NULL else signs.of_term(self, gap, wanted)
+        if known <= wanted:
             return True
         # Rewriting by an equation may hide what was known of its left side.
         return any(map(_has_equation, self.own)) and self.parent.holds(formula)

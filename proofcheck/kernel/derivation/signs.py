@@ -86,10 +86,10 @@ def of_poly(scope: "Scope", poly: Poly, given: Given = NO_MORE) -> Signs:
     signs = _termwise(scope, poly, given)
     if len(poly) < 2 or len(signs) < 2:
         return signs
-    return scope.once(_of_sum, frozenset(poly.items()), given, meanwhile=signs)
+    return scope.once(_of_monomials, frozenset(poly.items()), given, meanwhile=signs)
 
 
-def _of_sum(scope: "Scope", items: frozenset[tuple[Monomial, Rational]], given: Given) -> Signs:
+def _of_monomials(scope: "Scope", items: frozenset[tuple[Monomial, Rational]], given: Given) -> Signs:
     poly = dict(items)
     coefficient, powers = algebra.factored(scope, poly)
     signs = _termwise(scope, poly, given) & _termwise(scope, {powers: coefficient}, given)
@@ -111,9 +111,8 @@ def _termwise(scope: "Scope", poly: Poly, given: Given) -> Signs:
 
 def _chained(scope: "Scope", poly: Poly, given: Given, depth: int, signs: Signs) -> Signs:
     """Narrow `signs` by taking away multiples of known facts."""
-    for fact in [
-        fact for atom in atoms(poly) for fact in scope.once(_facts, atom, given, meanwhile=_NO_FACTS)
-    ]:
+    facts = [fact for atom in atoms(poly) for fact in scope.once(_facts, atom, given, meanwhile=_NO_FACTS)]
+    for fact in facts:
         for ratio in {quotient(poly[m], weight) for m, weight in fact.poly.items() if m and m in poly}:
             if len(signs) < 2:
                 return signs
@@ -135,9 +134,7 @@ def _narrowed(scope: "Scope", signs: Signs, allowed: Signs, fact: Literal) -> Si
 def of_atom(scope: "Scope", atom: Term, given: Given = NO_MORE) -> Signs:
     signs = scope.once(_of_atom, atom, NO_MORE, meanwhile=ANY)
     if given and len(signs) > 1:
-        signs &= scope.once(
-            _of_atom, atom, scope.once(_consequences, given, meanwhile=given), meanwhile=signs
-        )
+        signs &= scope.once(_of_atom, atom, scope.once(_consequences, given), meanwhile=signs)
     return signs
 
 
@@ -162,9 +159,8 @@ def _as_factor(scope: "Scope", atom: Term, fact: Literal, given: Given) -> Signs
     if len(fact.poly) != 1:
         return ANY
     [(monomial, coefficient)] = fact.poly.items()
-    rest = _termwise(
-        scope, {frozenset(factor for factor in monomial if factor[0] is not atom): coefficient}, given
-    )
+    others = frozenset(factor for factor in monomial if factor[0] is not atom)
+    rest = _termwise(scope, {others: coefficient}, given)
     if 0 in fact.signs and 0 in rest:
         return ANY
     powered = _times(fact.signs, rest & NONZERO)
@@ -185,24 +181,32 @@ def _by_nature(scope: "Scope", atom: Term, given: Given) -> Signs:
             return of_poly(scope, scope.expand(sub(x, ONE)), given) | (inside & NULL)
         case Term("floor" | "pow", (x, *_)) if shows(scope, scope.expand(x), NONNEGATIVE, given):
             return NONNEGATIVE
-        case Term("sum" | "prod" as op, (domain, body)):
-            each = of_poly(scope, scope.expand(opened(body, scope.fresh(domain, atom, *given))), given)
-            if op == "prod":
-                return each | POSITIVE if each <= NONNEGATIVE else ANY
-            if not each <= NONNEGATIVE:
-                return each | NULL if each <= NONPOSITIVE else ANY
-            if 0 not in each and domains.is_inhabited(scope, domain):
-                return POSITIVE
-            terms = (opened(body, value) for value in members_at_hand(scope, domain, (atom, *given)))
-            return (
-                POSITIVE if any(shows(scope, scope.expand(t), NONZERO, given) for t in terms) else each | NULL
-            )
+        case Term("prod") if (each := _of_terms(scope, atom, given)) <= NONNEGATIVE:
+            return each | POSITIVE
+        case Term("sum"):
+            return _of_series(scope, atom, given)
     return NONNEGATIVE if atom.op in EVENTS or atom.op == "rank" else ANY
+
+
+def _of_terms(scope: "Scope", binder: Term, given: Given) -> Signs:
+    domain, body = binder.args
+    return of_poly(scope, scope.expand(opened(body, scope.fresh(domain, binder, *given))), given)
+
+
+def _of_series(scope: "Scope", total: Term, given: Given) -> Signs:
+    """A sum of terms that are never negative is positive if one of them is."""
+    (domain, body), each = total.args, _of_terms(scope, total, given)
+    if not each <= NONNEGATIVE:
+        return each | NULL if each <= NONPOSITIVE else ANY
+    if 0 not in each and domains.is_inhabited(scope, domain):
+        return POSITIVE
+    terms = (opened(body, value) for value in members_at_hand(scope, domain, (total, *given)))
+    return POSITIVE if any(shows(scope, scope.expand(t), NONZERO, given) for t in terms) else each | NULL
 
 
 def members_at_hand(scope: "Scope", domain: Term, terms: Iterable[Term]) -> list[Term]:
     """The members of a domain that these terms use as variables, indices or values of random variables."""
-    found = frozenset().union(*[scope.once(_candidates, term, meanwhile=NO_MORE) for term in terms])
+    found = frozenset().union(*[scope.once(_candidates, term) for term in terms])
     return [value for value in sorted(found, key=order) if _may_lie(scope, value, domain)]
 
 

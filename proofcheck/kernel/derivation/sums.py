@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from proofcheck.core.terms import ONE, Term, add, make, mul, num, sub
 from proofcheck.kernel.derivation import algebra, chance, domains, signs
 from proofcheck.kernel.derivation.formulas import (
+    EVENTS,
     OUTCOMES,
     age,
     element,
@@ -60,7 +61,7 @@ def expand(scope: "Scope", term: Term) -> Poly:
     if op == "sum" and plain(domain) is not domain:
         index = scope.fresh(plain(domain), term)
         value, guard, share = element(domain, index)
-        return scope.expand(over("sum", index, mul(guard, share, opened(body, value))))
+        return scope.expand(over("sum", index, mul(_indicator(scope, guard), share, opened(body, value))))
     domain = scope.domain(domain)
     if domain.op == "set":
         return scope.expand(join(*[opened(body, member) for member in domain.args]))
@@ -78,6 +79,13 @@ def expand(scope: "Scope", term: Term) -> Poly:
         return scope.atom(algebra.rebuilt(scope, term))
     index = scope.fresh(domain, term)
     return summed(scope, frozenset({index}), scope.expand(opened(body, index)))
+
+
+def _indicator(scope: "Scope", guard: Term) -> Term:
+    """A guard holds if it is not zero. One in normal form is no event, but is its own square."""
+    if guard.op in EVENTS or scope.expand(mul(guard, guard)) == scope.expand(guard):
+        return guard
+    return make("nonzero", guard)
 
 
 def summed(scope: "Scope", indices: Variables, poly: Poly) -> Poly:

@@ -7,20 +7,9 @@ never meet an undefined or infinite value.
 from collections.abc import Callable
 
 from proofcheck.core.goals import Statement
-from proofcheck.core.terms import (
-    ONE,
-    TRUE,
-    Term,
-    make,
-)
+from proofcheck.core.terms import ONE, TRUE, Term, make
 from proofcheck.kernel.derivation.definedness import Definedness, Need
-from proofcheck.kernel.derivation.formulas import (
-    EVENTS,
-    every,
-    forall,
-    implies,
-    negation,
-)
+from proofcheck.kernel.derivation.formulas import EVENTS, every, forall, implies, negation
 from proofcheck.kernel.derivation.values import DOWN, NOWHERE, UP, Place
 from proofcheck.kernel.grounds import Rejected
 

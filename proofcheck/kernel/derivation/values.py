@@ -1,7 +1,7 @@
 """The total value of a core term, which is its value wherever it is defined and finite."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property, partial
 
 from proofcheck.core.goals import Context
 from proofcheck.core.terms import (
@@ -12,10 +12,9 @@ from proofcheck.core.terms import (
     ZERO,
     Symbol,
     Term,
-    abstract,
     bind,
-    fresh,
     instantiate,
+    interval,
     make,
     neg,
 )
@@ -35,7 +34,7 @@ Place = tuple[Term, ...]  # the outcome, then the values of the bound variables,
 NOWHERE: Place = (NOTHING,)
 UP, DOWN = 1, -1
 
-
+# These may have a value at an infinite argument. The total value counts it as 0, and `never` keeps track.
 _PASS_INFINITY = frozenset({"add", "sum", "mul", "div", "log", "abs", "pow"})
 
 
@@ -67,16 +66,14 @@ class Values:
                 return place[-1 - int(index)]
             case Term("infinity"):
                 return ZERO
+            case Term("name", _, symbol) if symbol.name in self._maybe_infinite_names:
+                raise Rejected(f"no rule covers {symbol.name}, whose set may have an infinite member")
             case Term("name", args, symbol):
-                return self.named(
-                    symbol.name, (*[self._finite(arg, place) for arg in args], *place[: symbol.random])
-                )
+                outcome = place[:1] if symbol.random else ()
+                return self.named(symbol.name, (*[self.finite(arg, place) for arg in args], *outcome))
             case Term("interval", ends, brackets):
-                return Term(
-                    "interval",
-                    tuple([end if _is_endless(end) else self._finite(end, place) for end in ends]),
-                    brackets,
-                )
+                low, high = (end if _is_endless(end) else self.finite(end, place) for end in ends)
+                return interval(low, high, brackets)
             case Term("expect", (body, given, event)):
                 return make("mean", self._family(self.event(given, event, place), body, place))
             case Term("entropy", (body, event)):
@@ -86,34 +83,50 @@ class Values:
                 self._require_finite(body, place)
                 return make("image", self._family(self.space(), body, place))
             case Term("min" | "max" as op, (values,)):
-                return _extreme(op, self._finite(values, place))
+                return self._extreme(op, values, place)
             case Term("exp", (power,)):
-                vanishing, value = self.never(power, place, DOWN), make("exp", self.value(power, place))
-                return value if vanishing is TRUE else make("if", vanishing, value, ZERO)
+                is_positive, value = self.never(power, place, DOWN), make("exp", self.value(power, place))
+                return value if is_positive is TRUE else make("if", is_positive, value, ZERO)
             case Term("if", (event, then, otherwise)):
-                return make(
-                    "if", self._finite(event, place), *[self.value(arg, place) for arg in (then, otherwise)]
-                )
+                taken = self.finite(event, place)
+                return make("if", taken, self.value(then, place), self.value(otherwise, place))
             case Term("sup" | "inf", (_, body)) if self.may_be_void(body) or not _is_everywhere(body, 0):
                 raise Rejected("no rule covers a supremum whose terms may be undefined")
-        translate = self.value if term.op in _PASS_INFINITY else self._finite
+        translate = self.value if term.op in _PASS_INFINITY else self.finite
         if term.op in BINDERS:
-            return binding(
-                term.op,
-                self.value(term.args[0], place),
-                lambda x: translate(term.args[1], (*place, x)),
-                *place,
-            )
+            domain, body = term.args
+            return binding(term.op, self.value(domain, place), lambda x: translate(body, (*place, x)), *place)
         return Term(term.op, tuple([translate(arg, place) for arg in term.args]), term.value)
+
+    def _extreme(self, op: str, values: Term, place: Place, is_part: bool = False) -> Term:
+        """The least or greatest entry of nested tuples, as the entry at which it is taken.
+
+        The nesting is read before names are replaced: what stands for a name is one number, whatever it is.
+        """
+        match values:
+            case Term("tuple", (_, *_) as parts):
+                *others, best = [self._extreme(op, part, place, is_part=True) for part in parts]
+                for other in reversed(others):
+                    branches = (other, best) if op == "min" else (best, other)
+                    best = make("if", make("le", other, best), *branches)
+                return best
+            case Term("each", (domain, body)):
+                members = self.value(domain, place)
+                if is_part and members.op not in ("name", "set"):
+                    raise Rejected(f"no rule covers a {op} with a part that may be empty")
+                entry = partial(self._extreme, op, body, is_part=True)
+                choice = binding(f"arg{op}", members, lambda x: entry((*place, x)), *place)
+                return opened(choice.args[1], choice)
+        return self.finite(values, place)
 
     def unfolded(self, term: Term, place: Place) -> tuple[Term, Place] | None:
         """The body of a `let` or an `at`, with the place at which it is read."""
         if term.op == "at":
-            return term.args[1], (*place, self._finite(term.args[0], place))
+            return term.args[1], (*place, self.finite(term.args[0], place))
         body = self._definition(term)
         if body and term.value in self._reach(body):
             raise Rejected(f"no rule covers the recursive definition of {term.value.name}")
-        return (body, (place[0], *[self._finite(arg, place) for arg in term.args])) if body else None
+        return (body, (place[0], *[self.finite(arg, place) for arg in term.args])) if body else None
 
     def _definition(self, term: Term) -> Term | None:
         declaration = self.context.declarations[term.value.name] if term.op == "name" else None
@@ -152,9 +165,9 @@ class Values:
         def condition(outcome: Term) -> Term:
             there = (outcome, *place[1:])
             if not given.random:
-                return self._finite(event, there)
-            same = make("eq", self._finite(given, there), self._finite(given, place))
-            return every(same, self._finite(event, there))
+                return self.finite(event, there)
+            same = make("eq", self.finite(given, there), self.finite(given, place))
+            return every(same, self.finite(event, there))
 
         if given.random:
             return binding("filter", self.space(place[0]), condition, *place)
@@ -165,7 +178,17 @@ class Values:
 
     # Infinities
 
-    def _finite(self, term: Term, place: Place) -> Term:
+    @cached_property
+    def _maybe_infinite_names(self) -> set[str]:
+        """Only a support can hold an infinity. One may lead to another, so one spoils them all."""
+        supported = {
+            name: domain
+            for name, declaration in self.context.declarations.items()
+            if (domain := declaration.domain) and "support" in self._reach(domain)
+        }
+        return set(supported) if any(map(self.may_be_infinite, supported.values())) else set()
+
+    def finite(self, term: Term, place: Place) -> Term:
         self._require_finite(term, place)
         return self.value(term, place)
 
@@ -257,20 +280,3 @@ def _is_everywhere(term: Term, index: int) -> bool:
 
 def _is_endless(end: Term) -> bool:
     return end is INFINITY or end is neg(INFINITY)
-
-
-def _extreme(op: str, values: Term, nested: bool = False) -> Term:
-    """The least or greatest entry of nested tuples, as the entry at which it is taken."""
-    match values:
-        case Term("tuple", (only,)):
-            return _extreme(op, only, nested)
-        case Term("tuple", (first, *rest)):
-            a, b = _extreme(op, first, True), _extreme(op, make("tuple", *rest), True)
-            return make("if", make("le", a, b), *((a, b) if op == "min" else (b, a)))
-        case Term("each", (domain, body)) if not nested or domain.op in ("name", "set"):
-            index = fresh()
-            entry = abstract(_extreme(op, opened(body, index), True), index)
-            return opened(entry, make(f"arg{op}", domain, entry))
-        case Term("each" | "tuple"):
-            raise Rejected(f"no rule covers a {op} with a part that may be empty")
-    return values

@@ -106,7 +106,7 @@ class World:
         self.lawful.lawless = self.declared
 
     def _family(self, declaration: Declaration) -> Family:
-        value, outcome = self.translation.value, fresh()
+        value, outcome = self.translation.finite, fresh()
         variables, indices = [fresh() for _ in declaration.indices], []
         for i, domain in enumerate(declaration.indices):
             indices.append(abstract(value(domain, (NOTHING, *variables[:i])), *variables[:i]))

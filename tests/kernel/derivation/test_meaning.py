@@ -1,8 +1,10 @@
-"""On random claims: the translation agrees with the oracle, and all that normalising found out is true."""
+"""The kernel beside an independent reading, on seeded models: of random claims, and of the tables' rows."""
 
 from collections import Counter
 from contextlib import suppress
 from random import Random
+
+import pytest
 
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.terms import make
@@ -12,13 +14,18 @@ from proofcheck.kernel.derivation.polynomials import as_term, atoms
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.notation import parse_claims
+from proofcheck.options import Options
+from proofcheck.search import Search
 from proofcheck.source import InputError, Source
+from tests.kernel.derivation.rows import ACCEPTED, ROWS, claim_of, goal_of
 from tests.kernel.derivation.total_logic import Interpretation
 from tests.soundness import worlds
 from tests.soundness.arithmetic import OutOfReach, order
 from tests.soundness.generator import random_file
 
 SEEDS = range(100)
+SEARCH = Options(effort=0.1, explain=False)
+TRIES = 60  # models, to find one in which a row fails
 MODELS = 3
 TERMS = 25  # of those that were brought to normal form, in each scope and model
 
@@ -85,3 +92,34 @@ def test_random_claims():
     assert {seed: found[0] for seed, found in faults.items() if found} == {}
     assert tally["normal forms"] > 50 * len(SEEDS)
     assert min(tally["true"], tally["false"]) > len(SEEDS) / 5
+
+
+def total_values(row, models):
+    """The value of a row's formula in each model that the oracle can sample and read."""
+    random, premises = Random(row.text), elaborate(claim_of(row.text)).premises
+    world = World(goal_of(row.text).context, 0)
+    formula = row.formula(world)
+    for _ in range(models):
+        with suppress(OutOfReach, worlds.NotAModel):
+            oracle = worlds.World(premises, worlds.Sampled(random))
+            yield Interpretation(world.context, oracle).value(formula)
+
+
+def test_the_rows_that_are_accepted_are_true():
+    values = {row: list(total_values(row, MODELS)) for row in ROWS if row.kind in ACCEPTED}
+    assert [str(row) for row, found in values.items() if 0 in found] == []
+    assert sum(map(bool, values.values())) > 0.8 * len(values)
+
+
+# A near miss that was true would pin down a mere weakness.
+
+
+@pytest.mark.parametrize("row", [row for row in ROWS if row.kind == "no"], ids=str)
+def test_a_near_miss_is_refuted(row):
+    search = Search(goal_of(row.text), SEARCH)
+    assert search.glance().refutation or search.finish().refutation
+
+
+@pytest.mark.parametrize("row", [row for row in ROWS if row.kind in ("partial", "undefined")], ids=str)
+def test_a_near_miss_fails_in_the_total_logic(row):
+    assert 0 in total_values(row, TRIES)

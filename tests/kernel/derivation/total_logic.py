@@ -54,6 +54,8 @@ class Interpretation:
                 return dict(free)[term]
             case "in":
                 return int(self._contains(term.args[1], self._at(term.args[0], env, free), env, free))
+            case "and":
+                return int(all(self._at(arg, env, free) != 0 for arg in term.args))
             case "name":
                 return self._named(term.value.name, [self._at(arg, env, free) for arg in term.args])
         args = [self._at(arg, env, free) for arg in term.args]
@@ -116,8 +118,10 @@ class Interpretation:
             case "set":
                 return [member.value for member in domain.args]
             case "range":
-                first, last = (exact.whole(self._at(end, env, free)) for end in domain.args)
-                return list(range(first, last + 1))
+                first, last = (self._at(end, env, free) for end in domain.args)
+                return list(
+                    range(-exact.whole(exact.floor(exact.neg(first))), exact.whole(exact.floor(last)) + 1)
+                )
             case "filter":
                 wider = self._members(domain.args[0], env, free)
                 return [x for x in wider if self._at(domain.args[1], (x, *env), free) != 0]
@@ -175,7 +179,6 @@ OPERATORS = {
     "not": lambda x: int(x == 0),
     "nonzero": lambda x: int(x != 0),
     "holds": lambda x: int(x != 0),
-    "and": lambda *xs: int(all(x != 0 for x in xs)),
     "or": lambda *xs: int(any(x != 0 for x in xs)),
     "implies": lambda x, y: int(x == 0 or y != 0),
 }
