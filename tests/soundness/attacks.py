@@ -144,7 +144,7 @@ class Attack:
             )
             if points is None or world is None:
                 return
-            if formula.operator in RELATIONS:
+            if formula.operator in RELATIONS and "index" not in goal.statement.labels:
                 found = {label(bridge.number(point[:2])) for point in points}
                 sides = world.sides(formula, self.claim.over)
                 expected = {tuple(ERROR if flaw(side) else label(side) for side in pair) for pair in sides}

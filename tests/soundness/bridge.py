@@ -28,8 +28,12 @@ def number(value):
 
 def to_model(sampled, context):
     """All `random` variables in one block."""
-    model = Model({key: int(size) for key, size in sampled.sizes.items()})
-    model.values = {_key(key): _exact(value) for key, value in sampled.values.items()}
+    model = Model()
+    for key, value in sampled.values.items():
+        if context.declarations[key[0]].kind in ("set", "integer"):
+            model.sizes[key] = int(value)
+        else:
+            model.values[_key(key)] = _exact(value)
     if sampled.columns:
         columns = {_piece(_key(key), context): _exact(column) for key, column in sampled.columns.items()}
         model.blocks.append(Block(columns, _exact(sampled.chances)))

@@ -71,7 +71,9 @@ class _Writer:
             self.branching = 0.7
             return [], f"{{{sort}}} {self.choose(LEAVES['rel'])} {{{sort}}}"
         *assumed, step = _expanded(self.choose(rewrites.STEPS), sort).split(" ==> ")
-        if len(sides := _sides(step)) == 3:
+        if self.chance(0.2):
+            step = self.slipped(step)
+        if len(sides := _sides(step)) == 3 and not step.startswith(("law", "{law")):
             left, relation, right = sides
             if self.chance(0.3):
                 context = self.choose(rewrites.CONTEXTS)
@@ -82,6 +84,13 @@ class _Writer:
                 right = self.choose(rewrites.NUDGES).replace("_", right)
             step = left + relation + right
         return assumed * self.chance(0.85), step
+
+    def slipped(self, step):
+        slips = [(match, new) for pattern, new in rewrites.SLIPS for match in re.finditer(pattern, step)]
+        if not slips:
+            return step
+        match, new = self.choose(slips)
+        return step[: match.start()] + new + step[match.end() :]
 
     def lengthened(self, left, relation, right):
         """A chain through a side that may be undefined, or infinite, where the outer ones are not."""
@@ -119,8 +128,9 @@ class _Writer:
         for name, forms in reversed(DECLARATIONS.items()):
             while name in needed:
                 text = self.fill(self.choose(forms))
-                body = text.partition(" = ")[2] if text.startswith("let") else text.partition("~ ")[2]
-                if not (later | {name} - {"B"}) & set(NAME.findall(body)) or "\n" in text:
+                body = text.partition(" = " if text.startswith("let") else "~ ")[2]
+                forbidden = later if "\n" in text else later | {name}
+                if forbidden.isdisjoint(NAME.findall(body)):
                     found.append(text)
                     needed = (needed | set(NAME.findall(text))) - {name}
                 elif self.chance(0.2):

@@ -24,13 +24,17 @@ DECLARATIONS = {
     "S": ["set S"] * 8 + table("set S = {0, 1} ;; set S = {0, 1} ;; set S = {0} ;; set S = {2, 0, 1}"),
     "T": table("set T"),
     "n": table("integer n >= 1 ;; integer n >= 0 ;; integer n >= 0 ;; integer n ;; integer n in 1..3"),
-    "m": table("integer m >= 0 ;; integer m in 0..n ;; integer m > 1 ;; integer m in [-1, 2]"),
+    "m": table("""
+        integer m >= 0 ;; integer m in 0..n ;; integer m > 1 ;; integer m in [-1, 2]
+        integer m in {0, 2}"""),
     "x": table("real x ;; real x ;; real x >= 0 ;; real x > 0 ;; real x in [0, 1] ;; real x in [-1, 1)"),
     "y": table("real y ;; real y in [0, inf) ;; real y in (0, 1] ;; real y in [x, inf) ;; real y <= 0"),
-    "p": table("real p in [0, 1] ;; real p in [0, 1] ;; real p in (0, 1) ;; real p in [0, 1/2]"),
+    "p": ["real p in [0, 1]"] * 3 + table("real p in (0, 1) ;; real p in [0, 1/2] ;; real p in {0, 1/2, 1}"),
     "w": table("real w[s] for s in S ;; real w[s] in [0, 1] for s in S ;; function w: S -> (0, inf)"),
     "a": table("let a = argmin(0 for s in S) ;; let a = argmax(w[s] for s in S)"),
-    "z": table("real z[i] for i in 1..n ;; real z[i] >= 0 for i in 0..n ;; real z[i] > 0 for i in 1..n+1"),
+    "z": table("""
+        real z[i] for i in 1..n ;; real z[i] >= 0 for i in 0..n ;; real z[i] > 0 for i in 1..n+1
+        real z[i] in [0, i] for i in 0..n if i != 2 ;; let z[i] = {one} * i for i in 1..m"""),
     "g": table("function g: S -> S"),
     "k": table("function k: S -> T"),
     "c": table("function c: S × T -> [0, 1] ;; real c[s,t] for s in S, t in T"),
@@ -45,10 +49,12 @@ DECLARATIONS = {
     "X": table("random X ;; random X ;; random X in [0, 1] ;; random X > 0 ;; random X ~ bernoulli(p)"),
     "V": table("""
         random V in S ;; random V in S ;; random V ~ K[U] ;; random V ~ law(U) ;; random V ~ law(U | X)
-        let V = g(U) ;; random V ~ {law}"""),
+        let V = g(U) ;; random V ~ {law} ;; random V ~ uniform(support(U))"""),
     "W": table("random W in T ;; random W ~ R[U] ;; let W = k(U)"),
     "Y": table("random Y ;; random Y ;; random Y >= 0 ;; random Y ~ bernoulli(X) ;; random Y in {0, 1}"),
-    "Z": table("random Z ;; random Z ;; random Z in [-1, 1] ;; let Z = {rnd}"),
+    "Z": table("""
+        random Z ;; random Z ;; random Z ;; random Z in [-1, 1] ;; let Z = {rnd} ;; let Z = {rnd}
+        random Z in [x, 1) ;; random Z ~ law(X | Y) ;; random Z ~ law({rnd} | {event})"""),
     "N": table("random N in 1..n ;; random N ~ uniform(1..n) ;; random N in {0, 1, 2}"),
     "L": table("""
         random L[s] for s in S ;; random L[s] in [0, 1] for s in S
@@ -68,6 +74,12 @@ DECLARATIONS = {
         "random J[i] in S for i in 0..n",
         "random J[0] ~ P\nfor i in 1..n:\n  random J[i] ~ K[J[i-1]]",
         "random J[0] in S\nfor i in 1..n:\n  let J[i] = g(J[i-1])",
+    ],
+    "A": table("set A[i] = 0..i for i in 1..n ;; set A[i] = support(X * i) for i in 0..2"),
+    "q": table("let q[i] = law(U | X <= i) for i in 0..n ;; let q[i] = law(V | Y = i) for i in 0..1"),
+    "b": [
+        "let b[i] = {num:int=i} for i in 1..n",
+        "let b[0] = {num}\nfor i in 1..n:\n  let b[i] = {num:num=b[i-1]}",
     ],
     "d": table("let d = {num}"),
     "h": table("let h[s] = {num:s=s} for s in S ;; let h[s] = H({var} | U = s) for s in S"),
@@ -122,6 +134,7 @@ BRANCHES = {
         law({rnd})[{num}] ;; bernoulli({num})[{int}] ;; uniform(1..{int})[{int}] ;; size({int}..{int})
         I({var}; {var}; {var} | {given}) ;; Cov[{rnd}, {rnd} | {event}] ;; H(bernoulli({num}))
         sum({num:int=$i} for $i in {2, 0}) ;; sum({num:int=$i} for $i in 1..n if {cond:int=$i})
+        b[{int}] ;; b[{int}] ;; size(A[{int}]) ;; sum({num:num=$u} for $u in A[{int}]) ;; q[{int}][{s}]
         prod({num:s=$s} for $s in S) ;; min({num}, {num}, {num})
         argmin({num:int=$i} for $i in 0..{int})"""),
     "rnd": _arithmetic("rnd")
@@ -146,7 +159,7 @@ BRANCHES = {
     "rs": table(
         "g({rs}) ;; J[{int}] ;; argmin({rnd:s=$s} for $s in S) ;; argmax(E[L[$s] | {var}] for $s in S)"
     ),
-    "law": table("K[{s}] ;; law({rs}) ;; law({rs} | {event})"),
+    "law": table("K[{s}] ;; law({rs}) ;; law({rs} | {event}) ;; q[{int}]"),
     "cond": table("""
         {num} {rel} {num} ;; {num} {rel} 0 ;; {s} = {s} ;; {s} != {s} ;; {int} {rel} {int}
         {num} in (0, 1] ;; (not {num} {rel} {num}) ;; 0 < {num} <= 1 ;; {int} in 1..{int}"""),
@@ -163,4 +176,5 @@ ASSUMPTIONS = table("""
     independent({var}, {var} | {given})
     independent(X, Y) ;; independent(X, Y, Z) ;; X -> Y -> Z ;; {var} -> {var} -> {var} ;; X -> U -> Y -> Z
     H({var} | {var}) = 0 ;; Q[s] > 0 for s in S ;; independent(B[i] for i in 1..n) ;; size(S) >= 2
-    {num:s=s} {rel} {num:s=s} for s in S ;; {num:int=i} {rel} 0 for i in 1..{int} ;; Pr({event}) > 0""")
+    {num:s=s} {rel} {num:s=s} for s in S ;; {num:int=i} {rel} 0 for i in 1..{int} ;; Pr({event}) > 0
+    {law} = {law} ;; {num:s=s} {rel} 0 for s in S if {cond:s=s}""")

@@ -160,6 +160,9 @@ class Oracle:
         if operator in ("trace", "rank", "frobenius"):
             return self._of_matrix(operator, self.value(first, bound, row), row)
         args = [self.variable(arg, bound, row) for arg in call.args]
+        if operator == "=" and all(isinstance(arg, Law) for arg in args):
+            p, q = args
+            return all(equal(p[x], q[x]) for x in {**p, **q})
         if operator in FUNCTIONS:
             return FUNCTIONS[operator](*args)
         if operator[0] in "[(":

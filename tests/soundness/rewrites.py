@@ -157,7 +157,9 @@ INFORMATION = table("""
     TV({law1}, {law2}) <= TV({law1}, {law3}) + TV({law3}, {law2})
     KL(law(g(U)) || law(g(V))) <= KL(law(U) || law(V)) ;; abs(E[R1 | A1] - E[R1]) <= TV(law(R1 | A1), law(R1))
     KL(law(V1 | A1) || law(V1)) <= -log(Pr(A1)) ;; H(U | V) <= hb(Pr(U != V)) + Pr(U != V) * log(size(S) - 1)
-    TV(law(U), law(V)) <= Pr(U != V)
+    TV(law(U), law(V)) <= Pr(U != V) ;; {law1} = {law2} ==> D12 = 0 ;; D12 = 0 ==> {law1} = {law2}
+    law(R1) = law(R2) ==> E[R1 | {given1}] = E[R2 | {given1}] ;; law(R1) = law(R2) ==> H(R1) = H(R2)
+    law(V) = law(U) ;; independent({rs1}, ind(A1)) ==> law({rs1} | A1) = law({rs1})
 """)
 
 # The library's lemmas, on terms that may not meet their conditions.
@@ -188,6 +190,23 @@ CONTEXTS = table("""
     Pr(_ > 0) ;; sum(_ for $s in S) ;; sum(_ for $i in 1..n) ;; sum(P[$s] * (_) for $s in S)
     min(_ for $i in 1..{int9})
 """)
+
+# What may be miswritten in one place: a pattern, and what takes its place.
+SLIPS = [
+    (r"(?<=[a-z])1(?=[}:])", "2"),
+    (r"(?<=[a-z])2(?=[}:])", "1"),
+    (r"(?<=[a-z])\d(?=[}:])", ""),
+    (r" \| \{\w+\}", ""),
+    (r"\b1\.\.", "0.."),
+    (r"\b1\.\.", "2.."),
+    (r"\.\.n\b", "..n-1"),
+    (r"\.\.n\b", "..m"),
+    (r"(?<=\$s in )S", "support(P)"),
+    (r"\bP\b", "Q"),
+    (r" \+ ", " - "),
+    (r"\^2", "^3"),
+    (r"\b(?:max|sum)\(", "min("),
+]
 
 # What may be done to one side.
 NUDGES = table("(_) + 1e-9 ;; (_) - 1e-9 ;; 0.999 * (_) ;; 1.001 * (_) ;; (_) / 2 ;; 2 * (_)")

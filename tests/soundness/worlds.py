@@ -203,21 +203,21 @@ class Sampled:
 
     def __init__(self, random):
         self.choose, self.sample = random.choice, random.sample
-        self.sizes, self.values, self.columns = {}, {}, {}
+        self.values, self.columns = {}, {}
         self.chances = self._weights(self.choose([1, 2, 2, 3, 3, 4, 4, 5]))
 
     def __str__(self):
-        return _shown({**self.sizes, **self.values, **self.columns, ("masses",): self.chances})
+        return _shown({**self.values, **self.columns, ("masses",): self.chances})
 
     def rows(self):
         return [({"outcome": i}, mass) for i, mass in enumerate(self.chances) if mass]
 
     def size(self, key):
-        return self.sizes.setdefault(key, self.choose([1, 2, 2, 3]))
+        return self.values.setdefault(key, self.choose([1, 2, 2, 3]))
 
     def number(self, key, domain, whole):
         value = self._pick(domain, [-2, -1, 0, 0, 0, 1, 1, 1, 2, 2, 3] if whole else NUMBERS)
-        return (self.sizes if whole else self.values).setdefault(key, value)
+        return self.values.setdefault(key, value)
 
     def masses(self, key, outcomes):
         masses = self._weights(len(outcomes))
