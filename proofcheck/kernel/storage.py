@@ -70,7 +70,7 @@ def restore(stored: Any, text: str) -> Theorem:
     theorems: list[Theorem] = []
     for each in (*cited, last._replace(text=text)):
         known = [theorems[position] for position in each.known]
-        theorems.append(prove(goal_of(each.text), each.certificate, each.model, known, each.name))
+        theorems.append(prove(goal_of(each.text), each.certificate, each.model, known, each.name, each.text))
     return theorems[-1]
 
 
