@@ -59,6 +59,7 @@ def test_confirms_a_report(saved, verify):
         ("assume x^2 = 2", "assume x^2 = 3"),
         ("integer n >= 1", "integer n >= 1 +"),
         ('"certificate"', '"lost"'),
+        ('"reading": "x <= 1.4"', '"reading": "x <= 1.4\\n# x <= 2"'),
         ("shannon.Information", "shannon.Telescope"),
     ],
 )
@@ -74,6 +75,12 @@ def test_other_files_are_refused(verify, text):
     result = verify(text)
     assert result.exit_code == 2
     assert "report.json" in result.stderr
+
+
+def test_a_claim_has_the_verdict_of_its_steps(saved, verify):
+    result = verify(saved.replace('"title": "", "verdict": "refuted"', '"title": "", "verdict": "proved"'))
+    assert result.exit_code == 2
+    assert "too-much" in result.stderr
 
 
 def test_a_report_from_the_first_release_still_verifies(verify):

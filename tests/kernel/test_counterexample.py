@@ -1,4 +1,6 @@
 from dataclasses import replace
+from fractions import Fraction
+from functools import cache
 
 import numpy as np
 import pytest
@@ -6,8 +8,6 @@ from flint import fmpq
 
 from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel.counterexample import Refutation, admits, refute
-from proofcheck.kernel.grounds import Grounds, Rejected
-from proofcheck.kernel.theorem import Theorem, prove
 from proofcheck.models import reals
 from proofcheck.models.model import Block, Model
 from proofcheck.notation import parse_claim
@@ -15,6 +15,7 @@ from proofcheck.notation import parse_claim
 BIT = np.array([[0], [1]])
 
 
+@cache
 def goal(text):
     return elaborate(parse_claim(text.replace(" ;; ", "\n"))).steps[0]
 
@@ -28,6 +29,7 @@ def numbers(**values):
 
 
 FAIR = Block({("X",): BIT}, column((1, 2), (1, 2)))
+LINE = np.array([[[1], [0]]])
 COPY = np.array([column((1,), (0,)), column((0,), (1,))])
 
 
@@ -52,6 +54,18 @@ def test_an_irrational_witness_meets_its_assumption_exactly():
         ("x <= 0", Model()),
         ("real x in [0, 1) ;; x <= 0", numbers(x=fmpq(1))),
         ("1 / x = 7", numbers(x=fmpq(0))),
+        ("7 = 1 / x", numbers(x=fmpq(0))),
+        ("x <= 0", Model(values={("x",): np.array([1, 1])})),
+        ("assume sqrt(3 + 2 * sqrt(2)) > 1 + sqrt(2) ;; 0 = 1", Model()),
+        ("integer n ;; 2 * n != 1", Model({("n",): Fraction(1, 2)})),
+        ("integer n ;; n != n", Model()),
+        ("convex function f on [0, 1] ;; f(1) <= f(0)", Model(values={("f",): LINE[:0]})),
+        ("convex function f on [0, 1] ;; f(1) <= f(0)", Model(values={("f",): LINE[0]})),
+        ("H(X) = 0", Model()),
+        ("H(X) = 0", Model(blocks=[replace(FAIR, masses=np.array([[0.5], [0.5]]))])),
+        ("H(X) = 0", Model(blocks=[replace(FAIR, masses=np.array([1]))])),
+        ("H(X) = 0", Model(blocks=[replace(FAIR, values={("X",): np.array([[0], [1], [2]])})])),
+        ("H(X) = 0", Model(blocks=[replace(FAIR, values={("X",): np.array([[fmpq(0)], [0.5]])})])),
         ("assume 1 / x != 7 ;; x = 1", numbers(x=fmpq(0))),
         ("random B ~ bernoulli(x) ;; x <= 1", numbers(x=fmpq(2))),
         ("integer n >= 1 ;; n >= 1", Model({("n",): 0})),
@@ -93,11 +107,42 @@ def test_a_sup_is_refuted_only_by_a_certified_bound(relation, refuted):
     assert bool(refute(goal(f"sup(x * (1 - x^2) for x in [0, 1]) {relation}"), Model())) == refuted
 
 
-def test_nothing_else_makes_a_refutation_or_a_theorem():
-    claim = goal("0 = 0")
+def test_nothing_else_makes_a_refutation():
     with pytest.raises(TypeError):
-        Refutation(claim, Model(), None, None, object())
-    with pytest.raises(TypeError):
-        Theorem(claim, None, Grounds(), None, (), "", "", object())
-    with pytest.raises(Rejected):
-        prove(claim, Grounds(inhabited=True))
+        Refutation(goal("0 = 0"), Model(), None, None, object())
+
+
+def test_a_variable_depends_on_whatever_its_parents_do():
+    draws = "random A ~ bernoulli(1/2) ;; random X ;; random B ~ bernoulli(1/2) ;; random Y"
+    through = [Block({("Y",): BIT}, COPY, (("B",),)), Block({("X",): BIT}, COPY, (("Y",),))]
+    both = [Block({("Y",): BIT}, FAIR.masses), Block({("X",): BIT}, np.array([COPY, COPY]), (("A",), ("B",)))]
+    for blocks in through, both:
+        assert not refute(goal(f"{draws} ;; I(X;B) = 0"), Model(blocks=blocks))
+
+
+@pytest.mark.parametrize(("variable", "draw", "may_depend"), [(2, 1, True), (1, 1, False), (1, 2, False)])
+def test_in_a_loop_a_variable_may_depend_on_earlier_rounds(variable, draw, may_depend):
+    loop = "for t in 1..2: ;;   random X[t] ;;   random B[t] ~ bernoulli(1/2)"
+    blocks = [
+        Block({("X", variable): BIT}, COPY, (("B", draw),)),
+        Block({("X", 3 - variable): BIT}, FAIR.masses),
+    ]
+    assert (
+        bool(refute(goal(f"{loop} ;; I(X[{variable}]; B[{draw}]) = 0"), Model(blocks=blocks))) == may_depend
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "model"),
+    [
+        ("set S ;; size(S) > 1", Model({("S",): 1})),
+        ("integer n ;; let m = n ;; m >= 0", Model({("n",): -1})),
+        ("convex function f on [0, 1] ;; f(1) <= f(0)", Model(values={("f",): LINE})),
+    ],
+)
+def test_each_kind_of_name_takes_its_value_from_the_model(text, model):
+    assert refute(goal(text), model)
+
+
+def test_one_outcome_that_defines_both_sides_is_enough():
+    assert admits(goal("random X ;; 1 / X >= 0"), Model(blocks=[FAIR]))

@@ -1,10 +1,13 @@
 import json
+from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
 from flint import fmpq
 
-from proofcheck.kernel.storage import VERSION, decode, encode, goal_of
+from proofcheck.kernel.grounds import Rejected
+from proofcheck.kernel.storage import VERSION, decode, encode, goal_of, restore, save
 from proofcheck.models import reals
 from proofcheck.models.model import Block, Model
 from proofcheck.source import InputError
@@ -16,7 +19,8 @@ def reread(value):
 
 def test_statements_come_back_the_same():
     statement = goal_of("set S\nrandom X in S\nH(X | X = x) <= log(size(S)) / 3 for x in S").statement
-    assert reread((statement, frozenset({1}), None)) == (statement, frozenset({1}), None)
+    others = frozenset({1}), None, True, [Fraction(1, 3)], "text"
+    assert reread((statement, *others)) == (statement, *others)
 
 
 def test_models_stay_exact():
@@ -54,5 +58,46 @@ def test_damage_is_an_input_error(value):
 
 
 def test_another_version_is_refused():
-    with pytest.raises(InputError, match="version"):
-        decode({**encode(1), "version": VERSION + 1})
+    for stored in {**encode(1), "version": VERSION + 1}, [VERSION]:
+        with pytest.raises(InputError, match="version"):
+            decode(stored)
+
+
+@pytest.mark.parametrize("term", [["num", [], 7001], ["num", [], {"fmpq": "7001"}], ["bound", [], 10**6]])
+def test_a_term_holds_only_what_the_elaborator_would_put_in_it(term):
+    """With the int 7001 for a numeral, 7001/3 would be read as a float."""
+    with pytest.raises(InputError, match="damaged"):
+        decode({"version": VERSION, "value": {"term": 0}, "terms": [term]})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "H(X) + H(Y)\n- H(X) >= 0",
+        "H(X) >= 0\n# 1 = 2",
+        "setting unused:\n  assume X -> Y -> Z\nclaim c:\n  I(X;Y) >= I(X;Z)",
+        'import "no-such-file.claims"\nclaim c:\n  0 = 0',
+    ],
+)
+def test_a_saved_step_is_what_its_last_line_says(text):
+    with pytest.raises(Rejected):
+        goal_of(text)
+
+
+def test_a_saved_step_is_one_step():
+    assert goal_of("real claim\nclaim + 1 >= claim\n")
+    with pytest.raises(InputError, match="one step"):
+        goal_of("0 <= 1 <= 0")
+
+
+def test_the_first_release_s_proofs_are_restored_and_saved_as_they_were():
+    report = json.loads((Path(__file__).parents[2] / "docs/examples/report.json").read_bytes())
+    cited = 0
+    for claim in report["claims"]:
+        for step in (step for step in claim["steps"] if "proof" in step):
+            stored, text = step["proof"]["certificate"], "\n".join([*claim["premises"], step["reading"]])
+            theorem = restore(stored, text)
+            cited += len(theorem.known)
+            assert restore(save(theorem), text).grounds == theorem.grounds
+            assert text not in json.dumps(save(theorem), ensure_ascii=False).replace("\\n", "\n")
+    assert cited

@@ -70,8 +70,11 @@ def mutants_of(source):
 
 def _paths(path):
     node = path[-1]
-    if isinstance(node, ast.JoinedStr) or (len(path) == 1 and isinstance(node, ast.If | ast.Expr)):
-        return
+    match path:
+        case [ast.If() | ast.Expr()] | [*_, ast.JoinedStr() | ast.Subscript(value=ast.Name("Literal"))]:
+            return  # imports for the type checker, text, and types
+        case [*_, ast.keyword("strict")]:
+            return  # of `zip`, which only looks for the caller's own slip
     yield path
     for field, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:

@@ -122,7 +122,7 @@ class Facts:
     def _groups(self, members: Term) -> list[Term]:
         if members.op == "tuple":
             return list(members.args)
-        if members.op != "each" or members.args[0].random:
+        if members.op != "each":
             return [members]
         domain, body = members.args
         groups = []
@@ -143,7 +143,7 @@ class Facts:
     def _equal(self, equality: Term, event: Term, number: int | None) -> Iterator[Fact]:
         left, right = (self.reader.mask(side, event) for side in equality.args)
         for form in (_equivocation(left, right), _equivocation(right, left)):
-            yield Fact(form, "=", "function" if number is None else "assumption", number)
+            yield Fact(form, "=", "function", number)
 
     def _functions(self, variable: Term, event: Term) -> Iterator[Fact]:
         bit = self.reader.bits[event][variable]

@@ -240,7 +240,7 @@ class Reader:
         for integer, sign in ((coefficient.numerator, 1), (coefficient.denominator, -1)):
             if integer.bit_count() > 1:
                 logs.append((sign, num(integer)))
-            elif integer > 1:
+            else:
                 logs.append((sign * (integer.bit_length() - 1), num(2)))  # so that log(4) is 2 log(2)
         return combined(*((power, self._atom(make("log", x))) for power, x in logs))
 

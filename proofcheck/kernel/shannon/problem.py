@@ -80,7 +80,7 @@ def read(goal: Goal, frame: Frame) -> Problem:
         rounds.append(each)
         inner += facts
     facts = [*outer.complete(), *inner]
-    inhabited = not indices and not rounds and _constants_will_do(reader, frame, facts)
+    inhabited = not indices and _constants_will_do(reader, frame, facts)
     alternatives = tuple(outer.alternatives)
     return Problem(
         target, sign, tuple(facts), alternatives, reader, len(reader.table), tuple(rounds), inhabited
@@ -101,15 +101,11 @@ def _opened(term: Term, indices: Sequence[Term]) -> Term:
 def _instance(statement: Statement, indices: Sequence[Term]) -> Statement:
     if any(term.open for term in (statement.lhs, statement.rhs, *statement.over)):
         raise Rejected("a statement has an unbound variable")
-    if not indices:
-        return statement
     lhs, rhs = (instantiate(side, *indices) for side in (statement.lhs, statement.rhs))
     return replace(statement, lhs=lhs, rhs=rhs, over=())
 
 
 def _scaled(reader: Reader, statement: Statement, written: Term) -> Statement:
-    if written is ONE:
-        return statement
     factor = _index(reader, written)
     if not reader.scope.ordered(ONE, factor):
         raise Rejected(f"{written} is not evidently positive")

@@ -122,7 +122,7 @@ class Scope:
         return None
 
     def segments(self, domain: Term, cuts: Sequence[Term]) -> list[Term]:
-        """Disjoint domains that make up `domain`. A new one starts at each cut that lies in a range."""
+        """Disjoint domains that make up `domain`: each member of a list, and a range cut at each of `cuts`."""
         if domain.op == "set":
             return [make("set", member) for member in domain.args]
         if domain.op == "filter":
@@ -221,8 +221,8 @@ class Scope:
             return self.domains.get(term)
         if op == "name":
             declaration = self.context.declarations[term.value.name]
-            if declaration.kind in ("convex", "concave") or not self.within_all(args, declaration.indices):
-                return None
+            if not self.within_all(args, declaration.indices):
+                return None  # as for any convex function, whose argument is one index more
             if declaration.kind == "let":
                 return self._let_codomain(term, declaration.indices)
             return REALS if declaration.domain is None else instantiate(declaration.domain, *args)
@@ -328,7 +328,7 @@ class Scope:
 
     def _slack(self, assumption: Statement) -> Linear | None:
         relation, lhs, rhs = assumption.relation, assumption.lhs, assumption.rhs
-        if assumption.over or relation not in ("<=", "<", ">=", ">") or lhs.random or rhs.random:
+        if assumption.over or relation not in ("<=", "<", ">=", ">"):
             return None
         gap = sub(rhs, lhs) if relation in ("<=", "<") else sub(lhs, rhs)
         return self.linear(sub(gap, ONE) if relation in ("<", ">") else gap)
@@ -359,7 +359,7 @@ def _supports(domain: Term | None) -> list[Term]:
 
 
 def is_single(segment: Term) -> bool:
-    return segment.op == "set" and len(segment.args) == 1
+    return segment.op == "set"
 
 
 def _plus(left: Linear, weight: int, right: Linear) -> Linear:

@@ -27,8 +27,8 @@ class Variables:
         return self._known[term]
 
     def are_names(self) -> bool:
-        """Whether every term so far was a random name or a tuple of such."""
-        return all(term.op == "tuple" or (term.op == "name" and term.random) for term in self._known)
+        """Whether every term so far was a name or a tuple of names."""
+        return all(term.op in ("tuple", "name") for term in self._known)
 
     def sources(self, terms: Iterable[Term], stop: Container[Term] = ()) -> list[Term]:
         """Variables of which all `terms` are functions: each is in `stop`, or cannot be taken apart."""

@@ -10,8 +10,20 @@ from proofcheck.core.goals import Goal
 from proofcheck.core.terms import HALF, ONE, ZERO, Symbol, Term, add, bound, fresh, make, mul, num
 from proofcheck.kernel import storage
 from proofcheck.kernel.grounds import Rejected
-from proofcheck.kernel.shannon import Alike, Apart, Copy, Frame, Information, Lemma, Shannon, Telescope, check
+from proofcheck.kernel.shannon import (
+    Alike,
+    Apart,
+    Copy,
+    Frame,
+    Information,
+    Lemma,
+    Shannon,
+    Telescope,
+    check,
+    forms,
+)
 from proofcheck.provers.shannon import prove
+from proofcheck.source import LimitError
 
 SEQUENCES = "integer n >= 1\nrandom X[i], Y[i] for i in 1..n\n"
 TIGHT = [
@@ -104,7 +116,8 @@ def test_a_certificate_proves_nothing_stronger(claim):
         ("H(X) >= 0", ((1, Information(-1, -1, 0)),)),
         ("H(X) >= 0", ((1, (1, 1, 0)),)),
         ("H(X) != 1", ()),
-        ("X >= X", ()),
+        ("X - X >= 0", ()),
+        ("0 >= X - X", ()),
     ],
 )
 def test_forged_sums(claim, parts):
@@ -144,6 +157,63 @@ def test_forged_frames(frame):
     assert not is_accepted(goal, Shannon(frame, ((),)))
 
 
+@pytest.mark.parametrize(
+    ("claim", "parts"),
+    [
+        ("0 * H(X) + H(Y) >= H(Z)", ((1, Alike(0, 0b10)),)),
+        ("H(X) >= H(Y) + 0 * H(Z)", ((1, Alike(0, 0b01)), (-1, Alike(0, 0b10)))),
+    ],
+)
+def test_each_variable_has_its_own_copy(claim, parts):
+    assert not is_accepted(goal_of(claim), Shannon(Frame(), (parts,), (), (Copy(0b011, 0b100),)))
+
+
+def test_a_cut_that_is_no_integer_is_ignored():
+    assert is_accepted(goal_of(SEQUENCES + "H(X) >= H(X)"), Shannon(Frame(cuts=(HALF,)), ((),)))
+
+
+def test_no_logarithm_has_base_one():
+    assert not is_accepted(goal_of("1 >= 2"), Shannon(Frame(base=1), ((),)))
+
+
+@pytest.mark.parametrize(
+    "premises",
+    [
+        # Passed off as a number, a random variable would be a fixed index.
+        "random A in 1..2\nassume H(X) = 0 for i in 1..2",
+        # Passed off as one integer, a family with no members would lie in an empty range.
+        "integer A[i] in [1, 0] for i in 1..0\nassume H(X) = 0 for i in 1..0",
+    ],
+)
+def test_an_index_is_what_it_was_declared_as(premises):
+    frame = Frame(instances=((0, (Term("name", (), Symbol("A")),)),))
+    assert not is_accepted(goal_of(f"{premises}\nH(X) >= 0"), Shannon(frame, (((1, 0),),)))
+
+
+def test_a_statement_has_no_open_variable():
+    goal, index = goal_of("0 >= 0"), fresh()
+    statement = replace(goal.statement, lhs=mul(ZERO, index))
+    assert not is_accepted(Goal(goal.context, statement), Shannon(Frame(), ((),)))
+
+
+def test_a_contradiction_is_a_fact():
+    certificate = Shannon(Frame(instances=((0, ()),)), (((1, 0),),))
+    assert not check(goal_of("assume H(X) > H(X)\n0 > 0"), certificate).inhabited
+
+
+def test_a_long_product_is_one_unknown(monkeypatch):
+    monkeypatch.setattr(forms, "MAX_PRODUCT", 3)
+    for claim in "integer n >= 1\n(a + b + c + d) / n >= 0", "(a + b) * (c - d) = a*c - a*d + b*c - b*d":
+        goal = storage.goal_of(claim)
+        assert not is_accepted(goal, Shannon(Frame(), ((),) * (1 + (goal.statement.relation == "="))))
+
+
+def test_variables_have_a_limit(monkeypatch):
+    monkeypatch.setattr(forms, "MAX_VARIABLES", 2)
+    with pytest.raises(LimitError):
+        check(storage.goal_of("H(X, Y, Z) >= 0"), Shannon(Frame(), ((),)))
+
+
 def test_the_sums_must_match_the_cases():
     goal = goal_of("H(X) = 0")
     for sums in (), (((1, Information(1, 1, 0)),),):
@@ -180,6 +250,7 @@ def test_a_lemma_has_the_sign_of_its_parts():
         ("0 >= 1", False),
         ("log(3) > 1", True),
         ("log(2) >= 1", False),
+        ("log(2)^2 >= 1/2", False),
         ("log(6) >= log(2) + log(3)", True),
         ("log(6) > log(2) + log(3)", False),
         ("floor(1/2) / 0 >= 0", False),
@@ -202,6 +273,8 @@ def test_only_the_assumptions_that_are_needed_are_reported():
 
 
 INHABITED = [
+    "H((X, Y), Z) >= 0",
+    "assume H(X) = H(Y)\nH(X) >= 0",
     "set S\nrandom X in S\nH(X) <= log(size(S))",
     "assume X -> Y -> Z\nassume H(X) <= H(Y)\nH(X, Y) >= 0",
 ]
@@ -221,6 +294,9 @@ PERHAPS_UNINHABITED = [
     "H(X) >= 0 for i in 1..0",
     "H(X | X != X) >= 0",
     "H(X, log(0)) >= 0",
+    "H(X / ind(X < X)) >= 0",
+    "set S\nrandom X in S\nrandom Y ~ law(X | X != X)\nH(X) >= 0",
+    "random X, Y\nassume (X, Y) = (X, X)\nH(X, Y) >= 0",
     "H(X + 1 / 0) >= 0",
     "set S\nH(X) + 1/0 + size(S) >= 1/0 + size(S)",
     "H(X) + log(0) >= log(0)",

@@ -9,6 +9,7 @@ import pytest
 from proofcheck.core.terms import ONE, REALS, ZERO, add, instantiate, make, mul, num
 from proofcheck.kernel.shannon import scope as scopes
 from proofcheck.kernel.shannon.scope import Scope
+from proofcheck.kernel.shannon.variables import Variables
 from proofcheck.kernel.storage import goal_of
 from proofcheck.source import LimitError
 
@@ -24,7 +25,7 @@ real c in [1, 2]
 integer w[i] >= 1 for i in 1..n
 random X
 random N in 1..n
-random A in S
+random M in 1..3
 random B in {0, 1}
 random V[i] in 0..i for i in 1..n
 random R[i,j] in {0, 1} for i in 1..n, j in 1..i
@@ -32,6 +33,7 @@ convex function f on [0, 1]
 let next[i] = i + 1 for i in 1..n
 let bit[i] = B for i in 1..n
 let own[i] = V[i] for i in 1..n
+let ahead[i,j] = V[j] for i in 1..n, j in 1..n+1
 let row[i,j] = R[i,j] for i in 1..n, j in 1..i
 """
 
@@ -166,7 +168,11 @@ def test_assumptions(assume, event, truth):
         ("k - 1 in 1..n", "", False),
         ("c in 1..2", "", False),
         ("N in 0..n", "", True),
-        ("N in 2..n", "", False),
+        ("M in 2..3", "", False),
+        ("ind(X < c) in {0, 1}", "", True),
+        ("ind(X < c) in {0}", "", False),
+        ("ind(X < c) in {1}", "", False),
+        ("i in {1, 2, 3}", "i in {1, 3} if c > 1", True),
         ("N in 1..k", "", False),
         ("N in 1..N", "", False),
         ("X in 1..n", "", False),
@@ -211,6 +217,7 @@ DEFINED = [
     "E[X | N]",
     "ind(X < c)",
     "own[N]",
+    "ahead[N, 1]",
     "R[n, k]",
 ]
 PERHAPS_UNDEFINED = [
@@ -227,6 +234,7 @@ PERHAPS_UNDEFINED = [
     "E[X | B = 0]",
     "H(X | B = 0)",
     "own[m]",
+    "ahead[N, n + 1]",
     "row[N, 1] + row[N, N + 1]",
     "inf",
 ]
@@ -236,6 +244,27 @@ PERHAPS_UNDEFINED = [
 def test_only_what_is_always_defined_has_values(text):
     scope, term = read(text)
     assert (scope.values(term) is not None) == (text in DEFINED)
+
+
+def test_a_recursive_definition_unfolds_only_so_far():
+    text = "integer n >= 1\nfor t in 1..n:\n  let x[t] = sum(x[s] for s in 1..t-1)\nx[n] = 0"
+    goal = goal_of(text)
+    scope, term, depth = Scope(goal.context), goal.statement.lhs, 0
+    while (unfolded := scope.reduced(term)) is not term:
+        term, depth = instantiate(unfolded.args[1], scope.enter(unfolded.args[0])), depth + 1
+    assert depth == scopes.MAX_DEPTH + 1
+    assert scope.values(term) is None
+    assert not scope.may_be_infinite(term)
+
+
+def test_an_integer_has_one_spelling():
+    scope, term = read("(1 + k + n - k) * (n + 3)")
+    assert scope.integer(term.args[0], 2) is term.args[1]
+
+
+def test_nothing_under_a_binder_is_a_variable():
+    scope, term = read("sup(s * X for s in [0, 1])")
+    assert Variables(scope, ()).parts(term) is None
 
 
 def test_values_name_no_index_of_their_own():
