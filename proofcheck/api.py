@@ -1,7 +1,8 @@
 """The checker, called from Python."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, Example, Report
 
-LATEX = re.compile(r"[\\$]|[_^]\{")  # none of these has a meaning in the notation
+LATEX = re.compile(r"[\\$]|_\{")  # the notation has these only in comments, titles and reasons
 
 
 class Result(ClaimResult):
@@ -60,7 +61,7 @@ class FileResults(Report):
 
 def check(
     claim: str,
-    assume: str | Sequence[str] = (),
+    assume: str | Iterable[str] = (),
     *,
     seed: int = 0,
     budget: float | None = None,
@@ -71,8 +72,8 @@ def check(
     `budget` is the seconds to spend on a step that is not settled sooner. With `repairs`, each refuted
     step comes with the small edits that make it hold. Raises `InputError` if the text cannot be read.
     """
-    options = Options(seed=seed, budget=budget)
-    parsed = read_claim(claim, [assume] if isinstance(assume, str) else assume)
+    options = _options(seed, budget)
+    parsed = read_claim(claim, [assume] if isinstance(assume, str) else list(assume))
     result = check_claim(parsed, options)
     if repairs:
         from proofcheck.teaching.repairs import with_repairs
@@ -85,13 +86,23 @@ def check_files(*paths: str | PathLike[str], seed: int = 0, budget: float | None
     """Judge claims files, notes and folders of them, with no cache. What cannot be read is in `errors`."""
     from proofcheck.runner import check_paths
 
-    report = check_paths([Path(path) for path in paths], Options(seed=seed, budget=budget))
+    report = check_paths([Path(path) for path in paths], _options(seed, budget))
     return FileResults(report.claims, report.errors)
 
 
-def read_claim(text: str, assume: Sequence[str]) -> Claim:
-    if any(map(LATEX.search, (text, *assume))):
-        from proofcheck.notes import parse_latex
+def _options(seed: int, budget: float | None) -> Options:
+    if budget is not None and not 0 < budget < math.inf:
+        raise ValueError(f"the budget is {budget}, but should be a positive number of seconds")
+    return Options(seed=seed, budget=budget)
 
-        return parse_latex(text, assume)
-    return parse_claim(text, assume)
+
+def read_claim(text: str, assume: Sequence[str]) -> Claim:
+    """The notation comes first: LaTeX would take its words for products of letters."""
+    try:
+        return parse_claim(text, assume)
+    except InputError:
+        if not any(map(LATEX.search, (text, *assume))):
+            raise
+    from proofcheck.notes import parse_latex
+
+    return parse_latex(text, assume)

@@ -72,3 +72,25 @@ def test_importing_loads_nothing_else():
 def test_an_entropy_identity_loads_no_heavy_library_and_no_cache():
     loaded = loaded_by("import proofcheck; proofcheck.check('H(X,Y) = H(X) + H(Y|X)')")
     assert not loaded & {"sympy", "hypothesis", "numpy", "jinja2", "sqlite3", "click"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sum(x^{2} for x in 1..3) = 14",
+        "real x\nlet y = e^{-x}\ny > 0",
+        r'claim a "On $H$": H(X) >= 0 by Lemma \ref{x}  # \checked',
+    ],
+)
+def test_the_notation_is_never_read_as_latex(text):
+    assert proofcheck.check(text).verdict == "proved"
+
+
+def test_assumptions_may_come_from_a_generator():
+    assert proofcheck.check("H(X|Y) = H(X)", (f"I(X;{v}) = 0" for v in "YZ")).verdict == "proved"
+
+
+@pytest.mark.parametrize("budget", [0, -1, float("nan"), float("inf")])
+def test_a_budget_is_a_positive_number(budget):
+    with pytest.raises(ValueError, match="positive number of seconds"):
+        proofcheck.check("x > 0", budget=budget)
