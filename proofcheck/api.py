@@ -11,6 +11,7 @@ from proofcheck.notation import parse_claim
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, Example, Report
+from proofcheck.source import InputError
 
 LATEX = re.compile(r"[\\$]|_\{")  # the notation has these only in comments, titles and reasons
 
