@@ -14,7 +14,7 @@ from typing import Any, get_args
 from proofcheck.notation.tree import Expr, Generator
 from proofcheck.notes.context.facts import Doubt, Grade, Role
 from proofcheck.notes.context.memory import Introduction
-from proofcheck.notes.context.prose import Mood
+from proofcheck.notes.context.moods import Mood
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
 from proofcheck.source import NOWHERE, Source, Span

@@ -1,7 +1,9 @@
 """One formula in LaTeX to a claim, as the command line and the API take it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from proofcheck.notation import parse_claim
 from proofcheck.notation.tree import Base, Claim, Expr, Name
@@ -27,6 +29,7 @@ from proofcheck.notes.readings.reading import read_links
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.source import InputError, Source, Span
 
+_ASSUMING = r"\b(?:if|when|whenever|provided|assuming|where)\b"
 _DELIMITERS = ("\\[", "\\]", "\\(", "\\)")
 
 
@@ -73,7 +76,13 @@ def _help(lines: list[str]) -> Help:
 
 def _chains(span: Span, expander: Expander) -> list[Chain]:
     tokens = [token for token in Text.of(span.source).tokens() if token.text not in _DELIMITERS]
-    chains = [chain for item in statements(expander.expand_all(tokens)) if (chain := _as_chain(item))]
+    items = statements(expander.expand_all(tokens))
+    chains = [chain for item in items if (chain := _as_chain(item))]
+    for item, following in pairwise([*items, ""]):
+        if isinstance(item, Term) and is_call(item.shape, "unread"):
+            raise InputError(f"this cannot be read: {names(item.shape)[0]}", item.shape.span)
+        if isinstance(item, str) and re.search(_ASSUMING, item) and not isinstance(following, Chain):
+            raise InputError("a hypothesis in words is not read here: give it as an assumption", span)
     if expander.errors or not chains:
         raise next(iter(expander.errors), InputError("expected a relation, such as H(X) \\ge 0", span))
     return chains

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 
 from proofcheck.core.elaborate import elaborate
 from proofcheck.notation.tree import Claim, Expr
 from proofcheck.notes import rescues
 from proofcheck.notes.context.facts import Doubt, Grade, symbols
+from proofcheck.notes.context.roles import spells_out
 from proofcheck.notes.formulas.shapes import ORDERS, Unreadable, call, is_call, names
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
@@ -21,6 +23,14 @@ MAX_READINGS = 16  # of one step with the same facts; a step that has more is ne
 
 StepChecker = Callable[[Claim, int, Options], StepResult]
 _HOLDS = (Verdict.PROVED, Verdict.TESTED)
+
+
+class _Tier(Enum):
+    """How surely some facts are still meant."""
+
+    IN_FORCE = auto()
+    NEARBY = auto()
+    EARLIER = auto()
 
 
 def readings(passage: Passage, link: Link, facts: Sequence[Expr]) -> Iterator[Reading | str | None]:
@@ -71,9 +81,8 @@ class Trial:
         """The first reading is explained at once, since it is nearly always the one that is reported."""
         explain = self._options.explain and (explain or not self._results or (claim, True) in self._results)
         if (claim, explain) not in self._results:
-            self._results[claim, explain] = self._check_step(
-                claim, 0, replace(self._options, explain=explain)
-            )
+            options = replace(self._options, explain=explain)
+            self._results[claim, explain] = self._check_step(claim, 0, options)
         return self._results[claim, explain]
 
     def searched(self, claim: Claim) -> StepResult:
@@ -102,9 +111,11 @@ class Trial:
         if isinstance(first, Reading) and not self._is_out_of_reach(first) and self.holds(first.claim):
             self.accepted = first
             return
-        for facts, before in ((in_force, None), (nearby, in_force), (earlier, nearby)):
-            if facts != before and self._try(facts, is_stale=before is nearby):
+        tried = None
+        for tier, facts in zip(_Tier, (in_force, nearby, earlier), strict=True):
+            if facts != tried and self._try(facts, tier):
                 return
+            tried = facts
 
     def _is_out_of_reach(self, reading: Reading) -> bool:
         for doubt in self.doubts:
@@ -113,39 +124,45 @@ class Trial:
                 return True
         return False
 
-    def _try(self, facts: Sequence[Expr], is_stale: bool) -> bool:
+    def _try(self, facts: Sequence[Expr], tier: _Tier) -> bool:
         """Whether the readings with these facts settle the matter."""
         for reading in readings(self.passage, self.link, facts):
             if reading is None:
                 self._doubt(f"it has more than {MAX_READINGS} readings")
             elif isinstance(reading, str):
                 self.obstacle = self.obstacle or reading
-            elif self._is_out_of_reach(reading) or self._settles(reading, is_stale):
+            elif self._is_out_of_reach(reading) or self._settles(reading, tier):
                 return True
         return False
 
-    def _settles(self, reading: Reading, is_stale: bool) -> bool:
-        result, failed = self.check(reading.claim), self.failed
-        if result.verdict == Verdict.SKIPPED:
+    def _settles(self, reading: Reading, tier: _Tier) -> bool:
+        result = self.check(reading.claim)
+        if result.verdict in _HOLDS:
+            self._weigh(reading, tier)
+        elif result.verdict == Verdict.SKIPPED:
             self.obstacle = self.obstacle or result.reason
-            self._doubt("" if is_stale else f"another reading of it cannot be checked: {result.reason}")
-        elif result.verdict == Verdict.REFUTED:
-            if not (is_stale or reading.strained):
-                self.failed = failed or reading
-                for why in reading.unread:
-                    self._doubt(why)
-        elif (
-            failed
-            and (is_stale or reading.narrowed)
-            and rescues.is_hollow(failed.claim, reading.claim, self.holds)
-        ):
-            return False
-        elif failed and (is_stale or reading.strained):
-            self.true_if = list(reading.strained) or rescues.added(failed.claim, reading.claim)
-        elif not reading.strained:
-            self.accepted = reading
+            if tier != _Tier.EARLIER:
+                self._doubt(f"another reading of it cannot be checked: {result.reason}")
+        elif tier != _Tier.EARLIER and not reading.strained:
+            self.failed = self.failed or reading
+            for why in reading.unread:
+                self._doubt(why)
         return bool(self.accepted or self.true_if)
 
+    def _weigh(self, reading: Reading, tier: _Tier) -> None:
+        """Accept a reading that holds, or note it as what would make the step true, or pass over it."""
+        if not (failed := self.failed):
+            self.accepted = None if reading.strained else reading
+            return
+        is_guess = tier != _Tier.IN_FORCE or reading.narrowed
+        is_hollow = is_guess and rescues.is_hollow(failed.claim, reading.claim, self.holds)
+        if is_hollow and (tier == _Tier.EARLIER or reading.narrowed or spells_out(self.link)):
+            return
+        if is_hollow or tier == _Tier.EARLIER or reading.strained:
+            self.true_if = list(reading.strained) or rescues.added(failed.claim, reading.claim)
+        else:
+            self.accepted = reading
+
     def _doubt(self, reason: str) -> None:
-        if reason and (doubt := Doubt(Grade.SERIOUS, reason)) not in self.doubts:
+        if (doubt := Doubt(Grade.SERIOUS, reason)) not in self.doubts:
             self.doubts.append(doubt)

@@ -51,6 +51,7 @@ DECLARED = [
     "random X, Y, Z",
     "random B[i] for i in 1..n",
     "random O[i, j] for i, j in 1..n",
+    "set A[i] = 0..i for i in 1..n",
 ]
 
 
@@ -66,6 +67,8 @@ DECLARED = [
         "H(O[1..m, n], B[m..n]) = KL(law(B[1..m] | X = 0) || law(B[1..m]))",
         "Pr(U in support(P)) = size(support(law(U | X = 0))) + size(m..n) + log(abs(X))",
         "H((KL(law(V | Y) || K[s]) for s in S)) = H(x | Y) + H(P[U]) + H(K[U]) + hb(p)",
+        "law(U | V = U) = K[U] = P",
+        "size(A[1]) = sum(x for x in A[n - 1]) + Pr(X in A[m])",
         "independent((B[i] for i in 1..size(S)))",
     ],
 )
@@ -83,7 +86,14 @@ def test_assumptions_may_be_in_either_language():
 
 @pytest.mark.parametrize(
     ("latex", "message"),
-    [(r"\int f = 1", "integral"), (r"H(X) \approx 1", "expected ="), (r"\alpha", "expected a relation")],
+    [
+        (r"\int f = 1", "integral"),
+        (r"H(X) \approx 1", "expected ="),
+        (r"\alpha", "expected a relation"),
+        (r"I(X;Y) = 0 \text{ if independent}", "hypothesis in words"),
+        (r"sum(i for i in 1..3) \le 6", "`sum` is not LaTeX"),
+        (r"x^2 \le x \quad for x in [0, 1]", "`for` is not LaTeX"),
+    ],
 )
 def test_what_cannot_be_read_is_an_error(latex, message):
     with pytest.raises(InputError, match=message):

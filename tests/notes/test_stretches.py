@@ -40,6 +40,7 @@ PARAGRAPHS = [
     r"This step follows because of the chain rule.",
     r"However, that is false.",
     r"Nothing to see here.",
+    r"\section{The centred case}",
     "% proofcheck: assume X -> Y -> Z",
     "% proofcheck: assume $Y$ is uniform",
     "% proofcheck: reset",

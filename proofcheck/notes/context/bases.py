@@ -14,7 +14,7 @@ def stated_bases(sentence: Sentence) -> Iterable[Expr]:
     """The bases of logarithms that a sentence states."""
     text = " ".join(sentence.words)
     for base, pattern in vocabulary.BASES.items():
-        if pattern.search(text):
+        if re.search(pattern, text):
             yield Name("e") if base == "e" else integer(int(base))
     terms = {f"${k}": item.shape for k, item in enumerate(sentence.items) if isinstance(item, Term)}
     for word in re.findall(r"\bbase (?:(?:of \w+ \w+ |of \$\d+ )?is )?(\$\d+)", text):

@@ -34,6 +34,7 @@ from proofcheck.notes.formulas.shapes import (
 )
 from proofcheck.notes.formulas.statements import Chain
 
+ANYTHING = Name("·")  # the subject of "for independent variables"
 _NO_SYMBOLS = frozenset({"...", "*", "/", "·", "+", "-", "infinity", "e", "bbR", "bbN", "bbZ", "complement"})
 _NUMBERS: dict[Expr, str] = {Name("bbR"): "real", Name("bbN"): "integer", Name("bbZ"): "integer"}
 _STRUCTURAL = frozenset({"in", "not in", "~", "->", "perp", ":", "subset", "same law"})
@@ -42,10 +43,13 @@ _STRUCTURAL = frozenset({"in", "not in", "~", "->", "perp", ":", "subset", "same
 class Grade(IntEnum):
     """What something unread does to a step that is false as we read it."""
 
-    SLIGHT = 0  # nothing, unless a usual hypothesis would make the step true
-    SERIOUS = 1  # the step is only conditional
-    QUIET = 2  # the step is skipped
-    OUT_OF_REACH = 3  # the step is skipped even if it is true of finite variables
+    NONE = 0
+    DISTANT = 1  # nothing, if a small edit mends the step
+    SLIGHT = 2  # nothing, unless a usual hypothesis would make the step true
+    CLOSE = 3  # both, and the mending must be more than could happen by chance
+    SERIOUS = 4  # the step is only conditional
+    QUIET = 5  # the step is skipped
+    OUT_OF_REACH = 6  # the step is skipped even if it is true of finite variables
 
 
 class Doubt(NamedTuple):

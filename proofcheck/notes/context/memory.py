@@ -227,9 +227,8 @@ class Memory(Outline):
             elif not hidden and (
                 in_section or (entry.scope.kind == "section" and content.grade >= Grade.SERIOUS)
             ):
-                recalled.doubts.append(
-                    content._replace(grade=min(content.grade, Grade.SERIOUS if in_section else Grade.SLIGHT))
-                )
+                ceiling = Grade.SERIOUS if in_section else Grade.SLIGHT
+                recalled.doubts.append(content._replace(grade=min(content.grade, ceiling)))
             return False
         is_near = self.paragraphs - entry.paragraph <= NEAR and (
             not entry.environment or entry.environment.open

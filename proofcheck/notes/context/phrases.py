@@ -3,7 +3,6 @@
 In a pattern, `<one>` is one formula and `<list>` is several. A rule gets what is described, then those.
 """
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -26,7 +25,7 @@ _HAS = rf"(?:with|having|has|have|and|of) {_FILLER}"
 
 
 class Phrase(NamedTuple):
-    pattern: re.Pattern[str]
+    pattern: str
     rule: Rule
     noun: bool  # whether it says what kind of thing a letter is
 
@@ -36,10 +35,10 @@ PHRASES: list[Phrase] = []
 
 def _phrase(pattern: str, rule: Rule, noun: bool = False) -> None:
     pattern = pattern.replace("<one>", f"({ONE_FORMULA})").replace("<list>", f"({_OBJECTS})")
-    PHRASES.append(Phrase(re.compile(rf"(?:{pattern})\b"), rule, noun))
+    PHRASES.append(Phrase(pattern, rule, noun))
 
 
-DISTRIBUTED = Phrase(re.compile(""), lambda subject, law: [call("~", subject, law)], noun=False)
+DISTRIBUTED = Phrase("", lambda subject, law: [call("~", subject, law)], noun=False)
 
 
 def _is(*kinds: str) -> Rule:
@@ -84,7 +83,7 @@ def _apart(subject: Expr, others: Expr, given: Expr | None = None) -> list[Expr]
     return [call("independent", call("|", pair, given) if given else pair)]
 
 
-def _markov(subject: Expr) -> list[Expr]:
+def markov(subject: Expr) -> list[Expr]:
     """The chain `X, Y, Z` or `X - Y - Z`. One written with arrows is read as a formula."""
     links = [parts(link, "neg")[0] for link in parts(bare(subject), ",", "+")]
     return [call("->", *links)] if len(links) > 2 else []
@@ -112,9 +111,14 @@ _phrase(
 )
 _phrase(r"discrete or continuous|continuous or discrete|finite (?:mean|variance|expectation)s?", _nothing)
 _phrase(r"binary entropy(?: function)?|entropy function|(?:indicator|logarithm) function", _nothing)
+_phrase(r"(?:in|of) bits", _nothing)
 _phrase(r"(?:an? )?independent cop(?:y|ies) of <list>", _paired(lambda a, b: call("copy of", a, b)))
 _phrase(rf"(?:conditionally )?independent (?:of|from) <list> {_GIVEN} <list>", _apart)
-_phrase(r"independent (?:of|from) <list>", _apart)
+_phrase(r"independent(?:ly)? (?:of|from) (?:the (?:[a-z]+ ){1,2})?<list>", _apart)
+_phrase(
+    r"depends? on <list> only (?:through|via) <list>",
+    lambda subject, far, near: [call("->", call("()", far), call("()", near), subject)],
+)
 _phrase(
     rf"(?:conditionally )?independent (?:random variables )?(?:when )?{_GIVEN} <list>",
     lambda subject, given: [call("independent", call("|", subject, given))],
@@ -132,7 +136,7 @@ _phrase(
     lambda subject, *other: [call("same law", call(",", subject, *other))],
 )
 _phrase(rf"identically distributed|(?:the same|a common) {_LAW}(?! \$)", _all("same law"))
-_phrase(r"(?:a )?markov chain(?: in (?:this|that) order)?", _markov, noun=True)
+_phrase(r"(?:a )?markov chain(?: in (?:this|that) order)?", markov, noun=True)
 _phrase(
     r"(?:deterministic )?functions? of <list>|(?:completely |uniquely |fully )?determined by <list>",
     lambda subject, other: [call("function of", subject, other)],
@@ -145,9 +149,8 @@ _phrase(
 _phrase(rf"{_LAW} (?:of|for) <list>", _paired(lambda law, x: call("law of", law, x)), noun=True)
 _phrase(
     rf"{_HAS}(?:{_LAW}|probabilities|probability vector) <list>"
-    rf"|(?:distributed according to|(?:drawn|sampled) (?:iid |independently )?(?:from"
-    rf"|according to)) {_FILLER}"
-    rf"(?:{_LAW} )?<list>",
+    rf"|(?:distributed according to|(?:drawn|sampled) (?:iid |independently )?(?:from|according to)) "
+    rf"{_FILLER}(?:{_LAW} )?<list>",
     _paired(lambda x, law: call("~", x, law)),
 )
 _phrase(rf"{_HAS}(?:mean|expectation|expected value)s? <list>", partial(_moment, "bbE"))
@@ -170,9 +173,9 @@ _phrase(
 _phrase(r"binary|bernoulli|bits?(?! \.)", _is("binary"))
 _phrase(r"uniform(?:ly)?(?: distributed| at random)?", _is("uniform"))
 _phrase(
-    r"(?:takes?|taking|with|has|on|over|of) (?:on )?(?:at most |exactly )?<one> (?:possible |distinct "
-    r"|different )?"
-    r"(?:values|outcomes|elements|symbols|points|letters)|of (?:size|cardinality) <one>",
+    r"(?:takes?|taking|with|has|on|over|of) (?:on )?(?:at most |exactly )?<one> "
+    r"(?:possible |distinct |different )?(?:values|outcomes|elements|symbols|points|letters)"
+    r"|of (?:size|cardinality) <one>",
     lambda subject, count: [call("size", subject, count)],
 )
 _phrase(
@@ -181,8 +184,8 @@ _phrase(
 )
 _phrase(r"from <one> to <one>", lambda subject, source, target: [call("maps", subject, source, target)])
 _phrase(
-    rf"(?:(?:takes?|taking|with) (?:on |its |their )?values (?:in|on|from) |(?:bounded "
-    rf"|supported )?(?:on|over|in) "
+    rf"(?:(?:takes?|taking|with) (?:on |its |their )?values (?:in|on|from) "
+    rf"|(?:bounded |supported )?(?:on|over|in) "
     rf"|with (?=(?:\w+ ){{0,3}}(?:alphabet|range|support))){_SET}<list>|<one> valued",
     _paired(lambda subject, domain: call("in", subject, domain)),
 )

@@ -1,14 +1,19 @@
-"""One sentence: what it asserts, what it assumes, and what it says that we cannot read."""
+"""One sentence: what it asserts, what it assumes, and what it says that we cannot read.
+
+In its text, `$3` is a formula that names things, `$3r` one that also places or defines them, and `#3` any
+other chain.
+"""
 
 import re
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from proofcheck.notation.tree import Call, Expr, Name
+from proofcheck.notation.tree import Call, Expr
 from proofcheck.notes.context import vocabulary
 from proofcheck.notes.context.facts import (
+    ANYTHING,
     Doubt,
     Grade,
     Role,
@@ -18,48 +23,22 @@ from proofcheck.notes.context.facts import (
     subjects_in,
     symbols,
 )
-from proofcheck.notes.context.phrases import DISTRIBUTED, ONE_FORMULA, PHRASES, SUBJECTS, Phrase
+from proofcheck.notes.context.moods import MARKER, Mood
+from proofcheck.notes.context.phrases import DISTRIBUTED, PHRASES, SUBJECTS, Phrase, markov
 from proofcheck.notes.context.sentences import Sentence
 from proofcheck.notes.formulas.operators import MASS_LETTERS
-from proofcheck.notes.formulas.shapes import applied, call, head, is_call, joined, parts
+from proofcheck.notes.formulas.shapes import DOTS, applied, call, head, is_call, joined, parts, quoted
 from proofcheck.notes.formulas.statements import NEXT_STATEMENT, Chain, Term
 
-
-class Mood(Enum):
-    STATING = auto()
-    LETTING = auto()  # holds from now on
-    SUPPOSING = auto()  # holds in this sentence
-    QUANTIFYING = auto()
-    EXPLAINING = auto()  # "where ...", "take ..."
-    CITING = auto()
-    ASIDE = auto()  # when an inequality is an equality
-
-
-_MOODS = {
-    Mood.ASIDE: r"(?:with |and )?equality(?: \w+){0,3}? (?:if and only if|iff|if|when|whenever|for|at)\b",
-    Mood.STATING: r"then|(?:we|you|one) (?:\w+ )?(?:have|has|get|gets|obtain|obtains|see|find|conclude"
-    r"|deduce)"
-    r"|it (?:\w+ )?(?:holds|follows)|holds|hence|thus|therefore|consequently|so(?! that)|implies|gives|yields"
-    r"|shows?|prove|says|states|becomes|reads|namely|satisfies|satisfy|obeys?|equals|;",
-    Mood.LETTING: r"let|suppose|assume|fix|define|denote|throughout",
-    Mood.SUPPOSING: r"if and only if|only if|iff|if|when|whenever|provided|assuming|supposing|given"
-    r"|as long as"
-    r"|such that|subject to|satisfying|under|in (?:the )?case|for which|(?:letting|setting"
-    r"|defining)(?= [$#])",
-    Mood.QUANTIFYING: r"for (?:all|any|every|each)|for(?! instance| example)|any|every|arbitrary",
-    Mood.EXPLAINING: r"where|here|with|consider|take|taking|choose|choosing|pick|put|set(?= [$#])|so that"
-    r"|writing|substituting",
-    Mood.CITING: r"since|because|using|use[sd]?|by|recall",
-}
-_MARKER = re.compile("|".join(rf"(?P<{mood.name}>(?:{words})(?= |$))" for mood, words in _MOODS.items()))
-_ANY_PHRASE = re.compile("|".join(f"(?P<p{k}>{phrase.pattern.pattern})" for k, phrase in enumerate(PHRASES)))
-_SUBJECTS = re.compile(SUBJECTS + r"(?! valued)\b")
-_COPULA = re.compile(r"(?:be|is|are|denotes?|forms?|represents?)\b")
-_EQUIVALENCE = re.compile(r"\b(?:iff|if and only if|implies|only if|equivalent(?:ly)?)\b")
-_NAMING = re.compile(r"\b(?:say|said|call|called)\b")
-_HYPOTHETICAL = (Mood.LETTING, Mood.SUPPOSING, Mood.QUANTIFYING)
-ANYTHING = Name("·")  # the subject of "for independent variables"
-_OF_ANYTHING = ("independent", "same law")
+_COPULAS = frozenset({"be", "is", "are", "denote", "denotes", "form", "forms", "represent", "represents"})
+_ENDS_DESCRIPTION = frozenset({"of", "and", ",", "from", "to", "between", "about", "on", "in"})
+_WITHIN_HYPOTHESIS = frozenset({"with", "by", "take", "taking", "denote", "so that"})  # open no new clause
+_CHOOSING = frozenset({"with", "taking", "choosing", "writing", "substituting"})
+_CONDITIONAL = r"\b(?:if|iff|when|whenever|implies)\b"
+_EQUIVALENCE = r"\b(?:iff|if and only if|implies|only if|equivalent(?:ly)?)\b"
+_DEMANDING = r"\b(?:must|conditions|axioms|constraints)\b"
+_NAMING = r"\b(?:say|said|call|called)\b"
+_CONSEQUENCE = r"\b(?:then|we have|we get|it holds)\b"
 _ROLES = {Mood.STATING: Role.CLAIM, Mood.CITING: Role.CITED, Mood.EXPLAINING: Role.GIVEN}
 
 
@@ -79,221 +58,230 @@ class Understanding:
     arbitrary: set[str] = field(default_factory=set)  # those that it says may be anything
     sets_scene: bool = False  # whether it says "let" or "suppose"
     leads: Mood = Mood.STATING  # the mood of a list that follows it
-    unknown: int = 0  # how many of its words might matter and were not read
-    residue: str = ""  # its words, less the phrases that were read
+    unknown: list[str] = field(default_factory=list)  # its words that might matter and were not read
+    stray: list[str] = field(default_factory=list)  # properties that it gives to we know not what
+    residue: str = ""  # its words, less the phrases that were read, with `#` for each `$`
+
+
+class _Description(NamedTuple):
+    phrase: Phrase
+    objects: list[Expr]
+    words: str
 
 
 def understand(sentence: Sentence, mood: Mood = Mood.STATING) -> Understanding:
     """An item of a list starts in the `mood` that the words before the list end in."""
-    return _Reader(sentence, mood).understanding
+    return _Reader(sentence, mood).read()
 
 
-def _is_law(shape: Expr, before: str) -> bool:
-    """Whether a formula gives the law of the subject, as in "are i.i.d. $p(x)$" and "is $Bern(p)$"."""
-    name = applied(shape).name or head(shape).name
-    return name in ("bernoulli", "uniform") or (name in MASS_LETTERS and before in ("iid", "distributed"))
+@cache
+def _next_part() -> re.Pattern[str]:
+    """A phrase (the group `pN` for the Nth), some formulas, a marker (its mood's group), or else a word."""
+    phrases = (rf"(?P<p{k}>(?:{phrase.pattern})\b)" for k, phrase in enumerate(PHRASES))
+    return re.compile(rf"{'|'.join(phrases)}|(?P<subjects>{SUBJECTS}(?! valued)\b)|{MARKER}|(?P<word>\S+)")
+
+
+def _indices(words: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", words)]
 
 
 class _Reader:
     """Goes from left to right. Descriptions wait until it is clear which letters they are about."""
 
     def __init__(self, sentence: Sentence, mood: Mood) -> None:
-        self.understanding = Understanding()
+        self._found = Understanding()
         self._sentence = sentence
-        self._text = " ".join(self._as_subject(word) for word in sentence.words)
-        self._conditional = bool(re.search(r"\b(?:if|iff|when|whenever|implies)\b", self._text))
-        self._mood, self._lasting = mood, mood == Mood.LETTING or not self._conditional
-        self._mood_of_display = self._mood
-        self._leading = True  # nothing has been stated yet
-        self._after_comma = self._predicate = self._claimed = False
+        self._text = " ".join(map(self._as_subject, sentence.words))
+        self._position = 0
+        self._conditional = bool(re.search(_CONDITIONAL, self._text))
+        # The clause that is being read.
+        self._mood = self._mood_of_display = mood
+        self._marker = ""
         self._in_let = mood == Mood.LETTING
+        self._lasting = self._in_let or not self._conditional
+        self._leading = True  # nothing has been stated yet
+        self._after_comma = self._claimed = False
+        # What it is describing.
         self._subjects: list[Expr] = []
         self._defined = False  # the subjects come with their definition
-        self._waiting: list[tuple[Phrase, list[Expr]]] = []
+        self._predicate = False  # as after "is"
+        self._waiting: list[_Description] = []
         self._unknown: list[str] = []
-        self._position = 0
-        rest = []
-        while (start := self._position) < len(self._text):
-            if not (end := self._describe(start)):
-                end = self._step(start)
-                rest.append(self._text[start:end])
-            self._position = end + 1
-        self._settle()
-        if self._in_let or (self._mood == Mood.SUPPOSING and not self._after_comma):
-            self.understanding.leads = Mood.LETTING
-        elif _EQUIVALENCE.search(self._text) or re.search(
-            r"\b(?:must|conditions|axioms|constraints)\b", self._text
-        ):
-            self.understanding.leads = Mood.EXPLAINING
-        self.understanding.residue = " ".join(rest).replace("$", "#")
-        if not self._conditional and all(
-            each.role == Role.HYPOTHESIS for each in self.understanding.assertions
-        ):
-            self._make_lasting()
 
-    def _make_lasting(self) -> None:
+    def read(self) -> Understanding:
+        residue = []
+        while part := _next_part().match(self._text, self._position):
+            kind = part.lastgroup or ""
+            if kind == "subjects":
+                self._introduce(part[0])
+            elif kind == "word":
+                self._word(part[0])
+            elif kind in Mood.__members__:
+                self._marked(Mood[kind], part[0])
+            elif self._mood != Mood.ASIDE:
+                objects = [joined(",", self._named(group, whole=True)) for group in _inner_groups(part)]
+                self._waiting.append(_Description(PHRASES[int(kind[1:])], objects, part[0]))
+            if kind[0] != "p" or self._mood == Mood.ASIDE:
+                residue.append(part[0])
+            self._position = part.end() + 1
+        self._settle()
+        self._found.residue = " ".join(residue).replace("$", "#")
+        self._found.leads = self._mood_of_list()
+        if self._only_introduces():
+            self._found.facts = [(fact, True) for fact, _ in self._found.facts]
+            self._found.assertions = [each._replace(lasting=True) for each in self._found.assertions]
+        return self._found
+
+    def _mood_of_list(self) -> Mood:
+        if self._in_let or (self._mood == Mood.SUPPOSING and not self._after_comma):
+            return Mood.LETTING
+        return Mood.EXPLAINING if re.search(f"{_EQUIVALENCE}|{_DEMANDING}", self._text) else Mood.STATING
+
+    def _only_introduces(self) -> bool:
         """A sentence such as "Given two independent variables." is for those after it."""
-        found = self.understanding
-        if self._text.startswith(("given", "for")) and not re.search(r"\b(?:is|are)\b", self._text):
-            found.facts = [(fact, True) for fact, _ in found.facts]
-            found.assertions = [each._replace(lasting=True) for each in found.assertions]
+        if self._conditional or not self._text.startswith(("given", "for")):
+            return False
+        assumes = all(each.role == Role.HYPOTHESIS for each in self._found.assertions)
+        return assumes and {"is", "are"}.isdisjoint(self._sentence.words)
 
     @property
     def _word_before(self) -> str:
-        return self._text[self._text.rfind(" ", 0, max(self._position - 1, 0)) + 1 : self._position].rstrip()
+        return self._text[: self._position].rstrip().rpartition(" ")[2]
+
+    @property
+    def _has_noun(self) -> bool:
+        return any(description.phrase.noun for description in self._waiting)
 
     def _as_subject(self, word: str) -> str:
         """A condition or a definition can be described like a term: "let $X >= 0$ be random"."""
-        item = self._sentence.items[int(word[1:])] if word[0] == "#" else None
-        names = isinstance(item, Chain) and (
-            is_condition(item) or (len(item.links) == 1 and defined_by(item))
-        )
-        return f"${word[1:]}r" if names else word
+        chain = self._sentence.items[int(word[1:])] if word[0] == "#" else None
+        if isinstance(chain, Chain) and (
+            is_condition(chain) or (len(chain.links) == 1 and defined_by(chain))
+        ):
+            return f"${word[1:]}r"
+        return word
 
-    def _describe(self, at: int) -> int:
-        """Where a phrase that starts here ends, or 0 if none does."""
-        text = self._text
-        found = _ANY_PHRASE.match(text, at)
-        if found and found.lastgroup and self._mood != Mood.ASIDE:
-            phrase = PHRASES[int(found.lastgroup[1:])]
-            groups = (phrase.pattern.match(text, at) or found).groups()
-            objects = [joined(",", self._named(group, whole=True)) for group in groups if group]
-            self._waiting.append((phrase, objects))
-            return found.end()
-        return 0
-
-    def _step(self, at: int) -> int:
-        text = self._text
-        if match := _SUBJECTS.match(text, at):
-            self._introduce(match[0])
-            return match.end()
-        if (match := _MARKER.match(text, at)) and match.lastgroup:
-            self._change_mood(Mood[match.lastgroup], match[0])
-            return match.end()
-        end = text.find(" ", at) % (len(text) + 1)
-        word = text[at:end]
+    def _word(self, word: str) -> None:
         if word[0] == "#":
-            if self._predicate or any(phrase.noun for phrase, _ in self._waiting) or self._unknown:
+            if self._predicate or self._has_noun or self._unknown:
                 self._settle()
             self._assert(int(word[1:]))
         elif word == NEXT_STATEMENT:
             self._settle()
             self._mood, self._after_comma = self._mood_of_display, False
-        elif _COPULA.fullmatch(word):
+        elif word in _COPULAS:
             self._settle()
             self._predicate = True
         elif word in (",", ":", "and", "."):
-            if self._predicate or any(phrase.noun for phrase, _ in self._waiting):
+            if self._predicate or self._has_noun:
                 self._settle(keep_predicate=True)
-            self._after_comma |= word != "and" and not _MARKER.fullmatch(self._word_before)
+            self._after_comma |= word != "and" and not re.fullmatch(MARKER, self._word_before)
+        elif word in ("a", "an", "the", "its", "their"):
+            self._article(is_definite=word not in ("a", "an"))
         elif (
-            word in ("the", "its", "their")
-            and self._mood == Mood.QUANTIFYING
-            and self._word_before.startswith("$")
+            len(word) > 1 and word.isalpha() and word not in vocabulary.HARMLESS and self._mood != Mood.ASIDE
         ):
-            self._after_comma = True
-        elif word.isalpha() and word not in vocabulary.HARMLESS and len(word) > 1:
             self._unknown.append(word)
-            self.understanding.unknown += 1
-        return end
+            self._found.unknown.append(word)
 
-    def _change_mood(self, mood: Mood, word: str) -> None:
-        if self._mood == Mood.ASIDE and word not in (";", "where", "here"):
+    def _article(self, is_definite: bool) -> None:
+        if self._predicate and not is_definite:  # "be a random walk" says more than "be the total"
+            self._defined = False
+        if not self._word_before.startswith("$") or self._after_comma:
             return
-        if mood == Mood.QUANTIFYING and word in ("any", "every", "arbitrary") and self._predicate:
-            self.understanding.arbitrary |= symbols(joined(",", self._subjects or [Name("...")]))
+        if self._marker == "with":  # "with $U$ the uniform distribution"
+            self._predicate = True
+        elif self._mood == Mood.QUANTIFYING and is_definite:  # "for any $X$ the entropy is"
+            self._after_comma = True
+            self._subjects = []
+
+    def _marked(self, mood: Mood, marker: str) -> None:
+        if self._mood == Mood.ASIDE and marker not in (";", "where", "here"):
             return
-        if self._mood in _HYPOTHETICAL and word in (
-            "with",
-            "by",
-            "as",
-            "take",
-            "taking",
-            "denote",
-            "so that",
-        ):
-            return
-        goes_on = word.startswith(("satisf", "obey", "holds")) or (  # "if we have", "let X satisfy"
-            mood == Mood.STATING and self._word_before in ("that", "if", "when", "suppose", "assume")
-        )
-        if goes_on and self._mood in (Mood.LETTING, Mood.SUPPOSING):
-            return
-        if word in ("with", "take", "taking") and self._predicate:
-            return
-        self._settle()
+        if self._predicate and marker in ("any", "every", "arbitrary"):
+            self._found.arbitrary |= symbols(call(",", *self._subjects))
+        elif not self._goes_on(mood, marker):
+            self._settle()
+            if marker in ("iff", "if and only if") and "#" not in self._text[: self._position]:
+                mood = Mood.SUPPOSING if re.search(_NAMING, self._text) else Mood.STATING
+            if (self._mood, mood) != (Mood.SUPPOSING, Mood.QUANTIFYING) or self._after_comma:
+                self._open_clause(mood, marker)
+
+    def _goes_on(self, mood: Mood, marker: str) -> bool:
+        """Whether a marker is part of the clause before it, as in "if we have" and "let $X$ satisfy"."""
+        if self._mood.is_hypothetical and marker in _WITHIN_HYPOTHESIS:
+            return True
+        if self._predicate and marker in ("with", "take", "taking"):
+            return True
+        if self._mood not in (Mood.LETTING, Mood.SUPPOSING) or mood != Mood.STATING:
+            return False
+        is_verb = marker.startswith(("satisf", "obey", "holds"))
+        return is_verb or self._word_before in ("that", "if", "when", "suppose", "assume")
+
+    def _open_clause(self, mood: Mood, marker: str) -> None:
         inside_let = self._in_let and mood in (Mood.SUPPOSING, Mood.QUANTIFYING)
-        if word in ("iff", "if and only if") and "#" not in self._text[: self._position]:
-            mood = Mood.SUPPOSING if _NAMING.search(self._text) else Mood.STATING
-        if mood == Mood.QUANTIFYING and self._mood == Mood.SUPPOSING and not self._after_comma:
-            return
-        self._leading &= not (self._mood == Mood.STATING and self._subjects)
-        self._lasting = (
-            mood == Mood.LETTING or inside_let or (not self._conditional and mood not in _HYPOTHETICAL)
-        )
-        self._mood = Mood.LETTING if inside_let and word in ("such that", "satisfying") else mood
-        self._after_comma = False
-        self._in_let = mood == Mood.LETTING or (self._in_let and mood != Mood.STATING)
-        self._claimed &= mood != Mood.STATING
-        self.understanding.sets_scene |= mood == Mood.LETTING
+        if self._mood == Mood.STATING and self._subjects:
+            self._leading = False
+        if mood == Mood.STATING:
+            self._in_let = self._claimed = False
+        elif mood == Mood.LETTING:
+            self._in_let = self._found.sets_scene = True
+        self._lasting = mood == Mood.LETTING or inside_let or not (self._conditional or mood.is_hypothetical)
+        self._mood = Mood.LETTING if inside_let and marker in ("such that", "satisfying") else mood
+        self._marker, self._after_comma = marker, False
 
     def _named(self, words: str, whole: bool = False) -> list[Expr]:
         """What some formulas name. Any relation in them is asserted too."""
         found: list[Expr] = []
-        for index in map(int, re.findall(r"\d+", words)):
+        for index in _indices(words):
             item = self._sentence.items[index]
             if isinstance(item, Chain):
                 self._assert(index, described=whole)
-                definition = defined_by(item)
-                sides = [definition[0]] if definition else [s for s in item.sides if not is_constant(s)]
-                if item.links[0].relation == "->":
-                    found += item.sides[:0] or [call("()", call(",", *item.sides[:2]))]
-                else:
-                    found += parts(sides[len(sides) == 3], ",") if sides else ()
+                found += _placed_by(item)
             elif whole or is_call(item.shape, "+"):
                 found += parts(item.shape, ",")
             else:
                 found += subjects_in(item.shape) or [item.shape]
-        return found or [Name("...")]
+        return found or [DOTS]
 
     def _introduce(self, words: str) -> None:
         before = self._word_before
-        if before in ("of", "and", ",", "from", "to", "between", "about", "on", "in"):
+        items = [self._sentence.items[index] for index in _indices(words)]
+        if before in _ENDS_DESCRIPTION:
             self._settle()
-        items = [self._sentence.items[index] for index in map(int, re.findall(r"\d+", words))]
-        if self._predicate and before not in ("and", ","):
-            if (
-                isinstance(items[0], Term)
-                and len(items) == 1
-                and self._subjects
-                and _is_law(items[0].shape, before)
-            ):
-                self._waiting.append((DISTRIBUTED, [items[0].shape]))
+        if self._predicate:
+            if self._subjects and (law := _law_in(items, before)):
+                self._waiting.append(_Description(DISTRIBUTED, [law], words))
                 return
             self._settle()
         self._defined = all(isinstance(item, Chain) and defined_by(item) for item in items)
         # In "distributions $p$, $q$ and $t > 0$", the noun is not about the last.
-        formulas = re.findall(ONE_FORMULA, words)
-        shared = 1 + sum(1 for _ in takewhile(lambda item: isinstance(item, Term), items[1:]))
+        formulas = [word for word in words.split() if word[0] == "$"]
+        shared = 1 + len(list(takewhile(lambda item: isinstance(item, Term), items[1:])))
         self._subjects = self._named(" ".join(formulas[:shared]))
-        self._predicate = False
         self._settle()
-        self._subjects += self._named(" ".join(formulas[shared:])) if formulas[shared:] else []
+        if formulas[shared:]:
+            self._subjects += self._named(" ".join(formulas[shared:]))
         if self._mood == Mood.QUANTIFYING:
-            names = self._names()
-            self.understanding.introduced |= dict.fromkeys(names, self._lasting)
-            self.understanding.arbitrary |= names
+            self._found.introduced |= dict.fromkeys(self._letters(), self._lasting)
+            self._found.arbitrary |= self._letters()
         elif self._mood == Mood.LETTING and not self._defined:
-            self.understanding.introduced |= dict.fromkeys(self._bounded(items), True)
+            self._found.introduced |= dict.fromkeys(_bounded(items), True)
         self._predicate = self._mood == Mood.LETTING
+        if self._mood.is_hypothetical:
+            self._suppose_terms(items, following=self._text[self._position + len(words) :])
 
-    @staticmethod
-    def _bounded(items: list[Chain | Term]) -> set[str]:
-        """The numbers that "let $0 < p < 1$" introduces."""
-        chains = [item for item in items if isinstance(item, Chain) and len(frozenset(item.sides)) > 1]
-        sides = [[side for side in chain.sides if not is_constant(side)] for chain in chains]
-        return {name for each in sides if len(each) == 1 for name in symbols(each[0]) if name[0].islower()}
+    def _suppose_terms(self, items: list[Chain | Term], following: str) -> None:
+        """A formula in which we see no relation may still be a hypothesis, as in "if $X - Y - Z$, then"."""
+        stands_alone = re.match(r" (?:[,.;]|then|holds)|$", following)
+        for shape in (item.shape for item in items if isinstance(item, Term)):
+            if is_call(shape, "unread") and (letters := tuple(sorted(symbols(shape)))):
+                doubt = Doubt(Grade.SERIOUS, f"{quoted(shape.span)} is not read", letters)
+                self._found.doubts.append((doubt, self._lasting))
+            elif stands_alone and self._mood != Mood.QUANTIFYING and _is_dashed(shape):
+                self._found.facts += [(fact, self._lasting) for fact in markov(shape)]
 
-    def _names(self) -> frozenset[str]:
+    def _letters(self) -> frozenset[str]:
         """The letters that the subjects are, leaving out those in their scripts and arguments."""
         found: set[str] = set()
         for subject in self._subjects:
@@ -304,72 +292,120 @@ class _Reader:
         return frozenset(found)
 
     def _settle(self, keep_predicate: bool = False) -> None:
-        """Give the waiting descriptions to the current subjects."""
-        if not (self._waiting or self._unknown):
-            self._predicate &= keep_predicate
-            return
-        understanding, names = self.understanding, self._names()
-        subject = joined(",", self._subjects) if self._subjects else None
-        hypothetical = self._mood in _HYPOTHETICAL
-        describing = self._predicate or (hypothetical and not self._after_comma) or self._mood == Mood.LETTING
-        for phrase, objects in self._waiting if subject and self._mood != Mood.ASIDE else ():
-            if describing or self._text.startswith("$", self._position) or objects:
-                understanding.facts += [(fact, self._lasting) for fact in phrase.rule(subject, *objects)]
-                if phrase.noun and hypothetical:
-                    understanding.introduced |= dict.fromkeys(names, self._lasting)
-        for phrase, objects in self._waiting if not subject and hypothetical else ():
-            facts = [] if phrase.noun or objects else phrase.rule(ANYTHING)
-            understanding.facts += [(fact, self._lasting) for fact in facts if is_call(fact, *_OF_ANYTHING)]
-            self._unknown += ["…" for fact in facts if not is_call(fact, *_OF_ANYTHING)]
-        if self._unknown and not self._defined and self._mood != Mood.ASIDE:
-            reason = f"the words “{' '.join(self._unknown[:4])}” are not read"
-            if names:
-                grade = Grade.SERIOUS if describing else Grade.SLIGHT
-                understanding.doubts.append(
-                    (Doubt(grade, reason, tuple(sorted(names))), self._mood == Mood.LETTING)
-                )
-            elif (hypothetical or self._mood == Mood.EXPLAINING) and not subject:
-                grade = Grade.SERIOUS if self._mood in (Mood.LETTING, Mood.SUPPOSING) else Grade.SLIGHT
-                understanding.doubts.append((Doubt(grade, reason), self._lasting))
+        """Give the waiting descriptions and unknown words to the current subjects."""
+        in_hypothesis = self._mood == Mood.LETTING or (self._mood.is_hypothetical and not self._after_comma)
+        describing = self._predicate or in_hypothesis
+        precedes_subjects = self._text.startswith("$", self._position)
+        for description in self._waiting:
+            if self._subjects and (describing or precedes_subjects or description.objects):
+                self._describe(description)
+            elif not (description.phrase.noun or description.objects):
+                self._describe_nothing(description)
+        if self._unknown and not self._defined:
+            self._doubt_unknown(describing)
         self._waiting, self._unknown = [], []
         self._predicate &= keep_predicate
 
+    def _describe(self, description: _Description) -> None:
+        facts = description.phrase.rule(joined(",", self._subjects), *description.objects)
+        self._found.facts += [(fact, self._lasting) for fact in facts]
+        if description.phrase.noun and self._mood.is_hypothetical:
+            self._found.introduced |= dict.fromkeys(self._letters(), self._lasting)
+
+    def _describe_nothing(self, description: _Description) -> None:
+        """As in "for independent variables" and "for concave functions"."""
+        for fact in description.phrase.rule(ANYTHING):
+            if self._subjects or not self._mood.is_hypothetical:
+                self._found.stray += [] if self._predicate else [description.words]
+            elif is_call(fact, "independent", "same law"):
+                self._found.facts.append((fact, self._lasting))
+            else:
+                reason = f"it is not clear what is “{description.words}”"
+                self._found.doubts.append((Doubt(Grade.SERIOUS, reason), self._lasting))
+
+    def _doubt_unknown(self, describing: bool) -> None:
+        reason = f"the words “{' '.join(self._unknown[:4])}” are not read"
+        if letters := self._letters():
+            doubt = Doubt(Grade.SERIOUS if describing else Grade.SLIGHT, reason, tuple(sorted(letters)))
+            self._found.doubts.append((doubt, self._mood == Mood.LETTING))
+        elif not self._subjects and self._mood not in (Mood.STATING, Mood.CITING):
+            grade = Grade.SERIOUS if self._mood in (Mood.LETTING, Mood.SUPPOSING) else Grade.SLIGHT
+            self._found.doubts.append((Doubt(grade, reason), self._lasting))
+
     def _assert(self, index: int, described: bool = False) -> None:
-        chain, text = self._sentence.items[index], self._text
+        chain = self._sentence.items[index]
         if not isinstance(chain, Chain) or self._mood == Mood.ASIDE:
             return
-        rest = text[self._position :]
-        role = _ROLES.get(self._mood, Role.HYPOTHESIS)
-        if role == Role.HYPOTHESIS and self._is_consequent(index, chain, rest):
-            role = Role.CLAIM
-        elif (
-            role == Role.GIVEN and (self._after_comma or index in self._sentence.displayed) and self._leading
-        ):
-            role = Role.CITED
-        connective = _EQUIVALENCE.search(rest)
-        if role == Role.CLAIM and connective and "#" in rest[connective.end() :]:
-            role = Role.GIVEN
+        role = self._role(index, chain)
         marked = described or (role != Role.CLAIM and self._mood not in (Mood.STATING, Mood.CITING))
-        self.understanding.assertions.append(Assertion(chain, role, self._lasting, marked))
-        if role == Role.CLAIM and self._mood in _HYPOTHETICAL:
+        self._found.assertions.append(Assertion(chain, role, self._lasting, marked))
+        if role == Role.CLAIM and self._mood.is_hypothetical:
             self._mood = Mood.STATING
-        self._claimed |= role == Role.CLAIM and not is_condition(chain)
         if index - 1 not in self._sentence.displayed:
             self._mood_of_display = self._mood
-        self._leading &= role == Role.HYPOTHESIS or is_condition(chain)
+        is_chosen = self._marker in _CHOOSING and defined_by(chain)
+        if role != Role.HYPOTHESIS and not is_chosen and not is_condition(chain):
+            self._leading = False
+            self._claimed |= role == Role.CLAIM
 
-    def _is_consequent(self, index: int, chain: Chain, rest: str) -> bool:
-        """Whether a chain in a clause of hypotheses is what follows from them, as in "if A, B"."""
+    def _role(self, index: int, chain: Chain) -> Role:
+        role, rest = _ROLES.get(self._mood, Role.HYPOTHESIS), self._text[self._position :]
         displayed = index in self._sentence.displayed
+        if role == Role.HYPOTHESIS and self._is_consequent(chain, displayed, rest):
+            role = Role.CLAIM
+        elif role == Role.GIVEN and self._leading and (self._after_comma or displayed):
+            # "With $t = 1/2$," leads to a claim. "Taking logarithms," leads to what an earlier line implies.
+            has_chosen = self._marker in _CHOOSING and self._subjects and self._after_comma
+            role = Role.CLAIM if has_chosen and not defined_by(chain) else Role.CITED
+        is_antecedent = role == Role.CLAIM and re.search(f"(?:{_EQUIVALENCE}).*#", rest)
+        return Role.GIVEN if is_antecedent else role
+
+    def _is_consequent(self, chain: Chain, displayed: bool, rest: str) -> bool:
+        """Whether a chain in a clause of hypotheses is what follows from them, as in "if A, B"."""
+        if self._in_let or is_condition(chain) or re.search(_NAMING, self._text):
+            return False
+        if re.search(_CONSEQUENCE, rest.partition(";")[0]):
+            return False
         before = self._word_before
-        if self._in_let or _NAMING.search(self._text):
-            return False
-        if is_condition(chain) or re.search(r"\b(?:then|we have|we get|it holds)\b", rest.partition(";")[0]):
-            return False
         if self._mood == Mood.QUANTIFYING:
-            return not self._claimed and (
-                displayed
-                or self._after_comma
-                or not (_MARKER.fullmatch(before) or before in ("and", "all", "each"))
-            )
-        return self._leading and (self._after_comma or (displayed and before[:1] in ("$", "#")))
+            is_quantified = re.fullmatch(MARKER, before) or before in ("and", "all", "each")
+            return not self._claimed and (displayed or self._after_comma or not is_quantified)
+        return self._leading and (self._after_comma or (displayed and before.startswith(("$", "#"))))
+
+
+def _inner_groups(match: re.Match[str]) -> list[str]:
+    return [group for group in match.groups()[match.lastindex :] if group]
+
+
+def _placed_by(chain: Chain) -> tuple[Expr, ...]:
+    """What a definition or a condition is about."""
+    if chain.links[0].relation == "->":
+        return (call("()", call(",", *chain.sides[:2])),)
+    if definition := defined_by(chain):
+        return parts(definition[0], ",")
+    sides = [side for side in chain.sides if not is_constant(side)]
+    return parts(sides[1 if len(sides) == 3 else 0], ",") if sides else ()
+
+
+def _is_dashed(shape: Expr) -> bool:
+    first, *others = parts(shape, "+")
+    return all(is_call(each, "neg") for each in others) and any(map(str.isupper, symbols(first)))
+
+
+def _law_in(items: list[Chain | Term], before: str) -> Expr | None:
+    """The law of the subject, as in "are i.i.d. $p(x)$" and "is $Bern(p)$"."""
+    match items:
+        case [Term(shape)] if before not in ("and", ","):
+            name = applied(shape).name or head(shape).name
+            if name in ("bernoulli", "uniform") or (
+                name in MASS_LETTERS and before in ("iid", "distributed")
+            ):
+                return shape
+    return None
+
+
+def _bounded(items: list[Chain | Term]) -> set[str]:
+    """The numbers that "let $0 < p < 1$" introduces."""
+    chains = [item for item in items if isinstance(item, Chain) and len(frozenset(item.sides)) > 1]
+    sides = [[side for side in chain.sides if not is_constant(side)] for chain in chains]
+    return {name for each in sides if len(each) == 1 for name in symbols(each[0]) if name[0].islower()}

@@ -1,19 +1,30 @@
 """Tests on the form of a chain, which tell a definition or a condition from a claim."""
 
+import re
 from dataclasses import replace
 
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.context import vocabulary
 from proofcheck.notes.context.comments import Help
-from proofcheck.notes.context.facts import (
-    Role,
-    is_constant,
-)
+from proofcheck.notes.context.facts import is_constant
 from proofcheck.notes.context.prose import Assertion, Understanding
-from proofcheck.notes.context.sentences import Sentence
 from proofcheck.notes.formulas.operators import MASS_LETTERS, quantity
-from proofcheck.notes.formulas.shapes import BIG, ORDERS, applied, call, head, is_call, names, nodes, parts
+from proofcheck.notes.formulas.shapes import (
+    BIG,
+    ORDERS,
+    TWO,
+    applied,
+    call,
+    calls,
+    head,
+    is_call,
+    names,
+    nodes,
+    parts,
+)
 from proofcheck.notes.formulas.statements import Chain, Link
+
+_PROBABILISTIC = frozenset({"P", "p", "Pr", "bbE", "E", "sum"})
 
 
 def copies(definition: tuple[Expr, Expr], understanding: Understanding) -> list[Expr]:
@@ -45,49 +56,57 @@ def defines_ours(assertion: Assertion) -> bool:
 
 def gives_masses(chain: Chain) -> bool:
     """Whether this is like `p(x) = 1/n` or `P_X(0) = P_X(1) = 1/2`, which say what some masses are."""
-    masses = [
-        side
-        for side in chain.sides
-        if applied(side).name in ("p", "P") and _is_point(parts(side, "apply")[1])
-    ]
-    rest = {name for side in chain.sides if side not in masses for name in names(side)}
-    is_literal = len(masses) < len(chain.sides) or all(
-        is_constant(parts(side, "apply")[1]) for side in masses
-    )
-    is_equation = all(link.relation in ("=", ":=") for link in chain.links)
-    return (
-        is_equation
-        and chain.sides[0] in masses
-        and is_literal
-        and rest.isdisjoint(("P", "p", "Pr", "bbE", "E", "sum"))
-    )
+    if not _is_mass(chain.sides[0]) or any(link.relation not in ("=", ":=") for link in chain.links):
+        return False
+    if values := [side for side in chain.sides if not _is_mass(side)]:
+        return _PROBABILISTIC.isdisjoint(names(call(",", *values)))
+    return all(is_constant(parts(side, "apply")[1]) for side in chain.sides)
 
 
-def _is_point(inside: Expr) -> bool:
-    return not any(is_call(node, *ORDERS, "!=", "in", "cup", "cap") for node in nodes(inside))
+def _is_mass(shape: Expr) -> bool:
+    """Whether this is `p` or `P` at a point, rather than of an event."""
+    if applied(shape).name not in ("p", "P"):
+        return False
+    return not calls(parts(shape, "apply")[1], *ORDERS, "!=", "in", "cup", "cap")
 
 
-def against_ours(definition: tuple[Expr, Expr], chain: Chain, sentence: Sentence) -> list[tuple[Chain, Role]]:
-    """The claim that a definition agrees with ours, if the text calls it by a name that we know."""
+def against_ours(definition: tuple[Expr, Expr], chain: Chain, text: str) -> Chain | None:
+    """The claim that a definition agrees with ours, if its sentence calls it by a name that we know."""
     target, body = definition
-    text = " ".join(sentence.words)
-    named = [name for name, pattern in vocabulary.QUANTITIES.items() if pattern.search(text)]
-    if len(named) != 1 or not isinstance(target, Call) or target.operator != "apply":
-        return []
-    arguments = parts(target.args[1], ",", "||", ";")
-    is_usual = applied(target).name in vocabulary.LETTERS[named[0]] and not vocabulary.VARIANTS.search(text)
-    if len(arguments) != (1 if named == ["hb"] else 2) or not is_usual:
-        return []
-    ours = call("_", Name("h"), Name("b")) if named == ["hb"] else Name(named[0])
+    if not (isinstance(target, Call) and target.operator == "apply") or re.search(vocabulary.VARIANTS, text):
+        return None
+    named = [name for name, pattern in vocabulary.QUANTITIES.items() if re.search(pattern, text)]
+    if len(named) != 1 or applied(target).name not in vocabulary.LETTERS[named[0]]:
+        return None
+    ours, arity = (call("_", Name("h"), Name("b")), 1) if named == ["hb"] else (Name(named[0]), 2)
+    if len(parts(target.args[1], ",", "||", ";")) != arity:
+        return None
     link = replace(chain.links[0], left=call("apply", ours, target.args[1], span=target.span), right=body)
-    return [(Chain((link,), chain.span), Role.CLAIM)]
+    return Chain((link,), chain.span)
 
 
-def spells_out(link: Link, loosely: bool = False) -> bool:
-    """Whether a step has the form of a definition: a quantity as a sum, or `loosely` by other quantities."""
-    quantities = [node for node in nodes(link.right) if quantity(node) or applied(node).name in MASS_LETTERS]
-    is_sum = not BIG.isdisjoint(names(link.right)) and not any(map(quantity, quantities))
-    is_head = quantity(link.left) or (loosely and applied(link.left).name in MASS_LETTERS)
-    return link.relation in ("=", ":=") and bool(
-        is_head and (is_sum or (loosely and (quantities or quantity(link.left) == "hb")))
-    )
+def variation_in(link: Link) -> str:
+    """If this is a formula for total variation: whether that is `half` the L1 distance, or the `whole`."""
+    if quantity(link.left) != "TV" or link.relation not in ("=", ":="):
+        return ""
+    is_distance = calls(link.right, "norm") or names(link.right)[:1] == ["sum"]
+    return "whole" if is_distance and TWO not in nodes(link.right) else "half"
+
+
+def spells_out(link: Link) -> bool:
+    """Whether a step gives a quantity as a sum over masses, as its definition does."""
+    if link.relation not in ("=", ":=") or not quantity(link.left):
+        return False
+    return not BIG.isdisjoint(names(link.right)) and not any(map(quantity, nodes(link.right)))
+
+
+def relates_quantities(link: Link) -> bool:
+    """Whether an equation gives a quantity or a mass in terms of others."""
+
+    def is_known(shape: Expr) -> bool:
+        return bool(quantity(shape)) or applied(shape).name in MASS_LETTERS
+
+    if link.relation not in ("=", ":=") or not is_known(link.left):
+        return False
+    is_sum = not BIG.isdisjoint(names(link.right))
+    return is_sum or quantity(link.left) == "hb" or any(map(is_known, nodes(link.right)))

@@ -12,9 +12,7 @@ from proofcheck.notes.context.helps import Part, Supposition
 from proofcheck.notes.documents.pieces import Break, Close, Formula, Heading, Open, Prose
 from proofcheck.notes.formulas.statements import Chain, Term, statements
 
-MAX_WORDS = (
-    400  # after which a sentence is taken to end, since each formula in it is weighed against the rest
-)
+MAX_WORDS = 400  # in a sentence, which is then cut, since each formula in it is weighed against the rest
 
 _SPELLINGS = {
     r"i\.\s?i\.\s?d\b\.?": "iid",
@@ -34,12 +32,15 @@ _SPELLINGS = {
 _SPELLING = re.compile(r"\b(?:" + "|".join(f"({pattern})" for pattern in _SPELLINGS) + ")", re.IGNORECASE)
 _SPELLED = list(_SPELLINGS.values())
 _WORD = re.compile(r"[^\W\d_]+|\d{1,9}(?:\.\d{1,9})?|[.,:;?!¶。]")
+_CROSSES = dict.fromkeys(map(ord, "❌✗✘"), " wrong ")
 _STOPS = frozenset(".?!;。")
 # A sentence that opens like this still speaks of the formula before it.
 _AFTERTHOUGHT = re.compile(
     r"(?:where|here|provided|whenever|since|because)\b[^#]*$"
     r"|.*\b(?:step|equality|inequality|line|equation|identity|this|which)\b[^#]*"
     r"\b(?:because|since|follows|uses?|used|holds|due|requires|needs|assumes|true|false|wrong|fails)\b[^#]*$"
+    r"|(?:this|the latter)\b[^#]* (?:valid|holds|true) (?:only )?(?:for|if|when|whenever|provided) (?!.*[:,])"
+    r"|(?:explain|find|spot|what is) (?:the|his|her|their) (?:mistake|flaw)|what is wrong"
     r"|(?:but|however|unfortunately|alas|no|false|wrong)\b[^#$]*$"
 )
 
@@ -108,7 +109,7 @@ def starts_afresh(pieces: Sequence[Part], index: int) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text)
+    text = unicodedata.normalize("NFKC", text).translate(_CROSSES)
     return _WORD.findall(_SPELLING.sub(lambda match: _SPELLED[(match.lastindex or 1) - 1], text))
 
 

@@ -1,7 +1,7 @@
 """Goes through a document once, and makes a passage of each chain that it asserts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
 from proofcheck.notation.tree import Expr, Name
@@ -9,6 +9,7 @@ from proofcheck.notes.context import roles, vocabulary
 from proofcheck.notes.context.bases import stated_bases
 from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import (
+    ANYTHING,
     Doubt,
     Grade,
     Role,
@@ -19,24 +20,24 @@ from proofcheck.notes.context.facts import (
     is_symbol,
     symbols,
 )
+from proofcheck.notes.context.hedges import hedge_of
 from proofcheck.notes.context.helps import Part, Supposition
 from proofcheck.notes.context.ignoring import Ignored
-from proofcheck.notes.context.memory import Memory
+from proofcheck.notes.context.memory import Memory, Recalled
+from proofcheck.notes.context.moods import Mood
 from proofcheck.notes.context.outline import Scope
-from proofcheck.notes.context.prose import ANYTHING, Assertion, Mood, Understanding, understand
+from proofcheck.notes.context.prose import Assertion, Understanding, understand
+from proofcheck.notes.context.scenes import denial_in, scene_doubts
 from proofcheck.notes.context.sentences import Sentence, Structure, sentences
 from proofcheck.notes.documents.pieces import Break, Close, Heading, Open
-from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, quantity
-from proofcheck.notes.formulas.shapes import ORDERS, TWO, applied, call, head, is_call, names, nodes
-from proofcheck.notes.formulas.statements import Chain, Link, Term
+from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, VARIABLE_LETTERS
+from proofcheck.notes.formulas.shapes import ORDERS, Head, applied, call, calls, head, is_call, quoted
+from proofcheck.notes.formulas.statements import Chain, Term
 from proofcheck.notes.passage import Passage
 
 _CHECKED = ORDERS | {":=", "=:"}
-# A reason that names a hypothesis, and the kind of fact that would supply it.
-_REASONS = {
-    "independent": re.compile(r"independen|\bindep\b"),
-    "->": re.compile(r"markov(?! inequality| s inequality|'s)|processing"),
-}
+_CITES_INDEPENDENCE = r"independen\w*|\bindep\b"
+_CITES_CHAIN = r"markov(?! inequality| s inequality|'s)|processing"
 
 
 class _Lead(NamedTuple):
@@ -46,26 +47,34 @@ class _Lead(NamedTuple):
     doubt: Doubt | None = None
 
 
+class _Hedges(NamedTuple):
+    """The weightiest words so far that are not read."""
+
+    heading: Doubt | None = None
+    paragraph: Doubt | None = None
+
+
 class Survey:
     """It may stop wherever the text `starts_afresh`, and go on from its snapshot."""
 
     def __init__(self, ignored: Ignored) -> None:
         self._ignored = ignored
         self._memory = Memory()
-        self._lead = _Lead()
+        self._lead, self._hedges = _Lead(), _Hedges()
         self._knows_variation = self._crowded = False
         self._help = Help()
         self._passages: list[Passage] = []
         self._bases: list[Expr] = []
 
     def snapshot(self) -> tuple[object, ...]:
-        return self._memory.snapshot(), tuple(self._lead), self._knows_variation, self._crowded
+        flags = self._knows_variation, self._crowded
+        return self._memory.snapshot(), tuple(self._lead), tuple(self._hedges), *flags
 
     @classmethod
     def restored(cls, ignored: Ignored, snapshot: tuple[Any, ...]) -> Self:
         self = cls(ignored)
-        memory, lead, self._knows_variation, self._crowded = snapshot
-        self._memory, self._lead = Memory.restored(memory), _Lead(*lead)
+        memory, lead, hedges, self._knows_variation, self._crowded = snapshot
+        self._memory, self._lead, self._hedges = Memory.restored(memory), _Lead(*lead), _Hedges(*hedges)
         return self
 
     def read(self, parts: Iterable[Part], help: Help) -> tuple[list[Passage], list[Expr]]:
@@ -77,9 +86,11 @@ class Survey:
 
     def _read(self, part: Sentence | Structure) -> None:
         memory = self._memory
+        if isinstance(part, Break | Open | Close):
+            self._hedges = _Hedges(self._hedges.heading)
         match part:
             case Sentence():
-                self._sentence(part)
+                self._passages += self._sentence(part)
             case Break(item):
                 memory.next_paragraph(item)
             case Open(kind, closed):
@@ -90,226 +101,229 @@ class Survey:
             case Close():
                 memory.close()
             case Heading(title):
-                memory.next_section()
-                self._lead = _Lead()
-                self._weigh(" ".join(re.findall(r"[^\W\d_]+", title.lower())), memory.section, Grade.SLIGHT)
+                self._heading(re.findall(r"[^\W\d_]+", title.lower()))
             case Help():
                 self._help = part
             case Supposition(parts):
-                count = len(self._passages)
                 for sentence in sentences(parts):
                     if isinstance(sentence, Sentence):
-                        self._sentence(sentence)
-                del self._passages[count:]  # a comment asserts nothing
+                        self._sentence(sentence)  # a comment asserts nothing
 
-    def _weigh(self, text: str, scope: Scope, grade: Grade) -> None:
-        """Note the words that show a passage to be about something particular."""
-        words = text.split()
-        if particular := next(filter(vocabulary.PARTICULAR.fullmatch, words), None):
-            self._memory.add(
-                Doubt(grade, f"the text speaks of “{particular}”, which is not read", of_scene=True), scope
-            )
-        if "discrete" not in words and (found := vocabulary.CONTINUOUS.search(text)):
-            reason = f"the text speaks of “{found[0]}”, and only finite variables are checked"
-            self._memory.add(
-                Doubt(Grade.OUT_OF_REACH if grade > Grade.SLIGHT else Grade.QUIET, reason), scope
-            )
-        if len(vocabulary.FOREIGN.intersection(words)) > len(
-            words
-        ) / 12 + 0.5 or vocabulary.OTHER_SCRIPT.search(text):
-            self._memory.add(Doubt(Grade.SERIOUS, "the text around it is not in English"), scope)
+    def _heading(self, words: list[str]) -> None:
+        self._memory.next_section()
+        hedge = hedge_of(understand(Sentence(words))).beyond
+        # Most headings name a subject in words that are not read.
+        self._lead, self._hedges = _Lead(), _Hedges(hedge if hedge and hedge.grade > Grade.DISTANT else None)
+        for doubt in scene_doubts(" ".join(words), is_heading=True):
+            self._memory.add(doubt, self._memory.section)
 
-    def _sentence(self, sentence: Sentence) -> None:
+    def _sentence(self, sentence: Sentence) -> list[Passage]:
         memory, text = self._memory, " ".join(sentence.words)
         memory.next_sentence()
-        lead = self._lead if memory.paragraph.kind == "item" else _Lead()
+        is_item = memory.paragraph.kind == "item"
+        lead = self._lead if is_item else _Lead()
         understanding = understand(sentence, lead.mood)
-        self._crowded |= understanding.unknown > 0
+        self._crowded |= bool(understanding.unknown)
         self._bases += stated_bases(sentence)
-        self._weigh(
-            understanding.residue,
-            memory.lasting if understanding.sets_scene or "wlog" in text else memory.paragraph,
-            Grade.SERIOUS,
-        )
-        denial = _denial(understanding.residue)
+        is_blanket = not memory.environments and bool(re.search(vocabulary.BLANKET, text))
+        denial = denial_in(understanding.residue)
+        for doubt, scope in self._doubts(sentence, text, understanding, is_blanket):
+            memory.add(doubt, scope)
         for doubt in filter(None, [denial, lead.doubt]):
             memory.add(doubt, memory.sentence)
-        if memory.paragraph.kind != "item":
-            self._lead = _Lead(understanding.leads, denial) if sentence.words[-1] != "." else _Lead()
-        if vocabulary.RESUMING.search(text):
+        if not is_item:
+            self._lead = _Lead() if sentence.words[-1] == "." else _Lead(understanding.leads, denial)
+        if re.search(vocabulary.RESUMING, text):
             memory.resumed = memory.lasting if memory.environments else memory.paragraph
-        if any(isinstance(item, Term) and head(item.shape).name == "bbF" for item in sentence.items):
-            memory.add(Doubt(Grade.QUIET, "it is over a finite field"), memory.paragraph)
-        is_blanket = not memory.environments and vocabulary.BLANKET.search(text)
-        restricts = (understanding.unknown or "bounded" in text) and re.search(
-            "variable|distribution|function", text
-        )
-        if is_blanket and restricts and not sentence.items:
-            memory.add(Doubt(Grade.SERIOUS, "a standing assumption is not read"), memory.document)
         claims = self._learn(understanding, sentence, memory.document if is_blanket else memory.lasting)
-        general = bool(vocabulary.GENERAL.search(text))
+        hedge, passages = hedge_of(understanding), []
         for chain, role in claims:
-            self._passage(chain, role, text, general)
-            self._note_convention(chain.links[0])
-            for link in chain.links if memory.lasting.kind != "theorem" or role != Role.CLAIM else ():
-                if (
-                    (role != Role.CLAIM and len(chain.links) == 1)
-                    or is_constant(link.left)
-                    or is_constant(link.right)
-                ):
-                    self._hypothesis(Chain((link,), link.span), memory.paragraph, tentative=True)
+            if passage := self._passage(chain, role, text, hedge.within):
+                passages.append(passage)
+            self._remember(chain, role)
+        if not claims:
+            self._hedges = self._hedges._replace(paragraph=_weightiest(self._hedges.paragraph, hedge.beyond))
+        return passages
 
-    def _note_convention(self, link: Link) -> None:
-        """The first formula for total variation says whether the text halves the L1 distance."""
-        if quantity(link.left) == "TV" and link.relation in ("=", ":=") and not self._knows_variation:
+    def _doubts(
+        self, sentence: Sentence, text: str, understanding: Understanding, is_blanket: bool
+    ) -> Iterator[tuple[Doubt, Scope]]:
+        """Those that outlast the sentence."""
+        memory = self._memory
+        for doubt in scene_doubts(understanding.residue):
+            yield doubt, memory.lasting if understanding.sets_scene or "wlog" in text else memory.paragraph
+        terms = [item.shape for item in sentence.items if isinstance(item, Term)]
+        firsts = [item.sides[0] for item in sentence.items if isinstance(item, Chain)]
+        speaks_of_h = Name("H") in terms or any(applied(side) == Head("H") for side in firsts)
+        if speaks_of_h and (found := re.search(vocabulary.OTHER_ENTROPY, text)):
+            scope = memory.document if Name("H") in terms else memory.paragraph
+            yield Doubt(Grade.SERIOUS, f"the text speaks of “{found[0]}”, which H may be"), scope
+        if any(head(term).name == "bbF" for term in terms):
+            yield Doubt(Grade.QUIET, "it is over a finite field"), memory.paragraph
+        restricts = is_blanket and not sentence.items and (understanding.unknown or "bounded" in text)
+        if restricts and re.search("variable|distribution|function", text):
+            yield Doubt(Grade.SERIOUS, "a standing assumption is not read"), memory.document
+
+    def _remember(self, chain: Chain, role: Role) -> None:
+        """Keep what later steps may lean on: the convention for TV, a value, or what was said in passing."""
+        memory = self._memory
+        if not self._knows_variation and (convention := roles.variation_in(chain.links[0])):
             self._knows_variation = True
-            is_whole = TWO not in nodes(link.right) and (
-                any(is_call(node, "norm") for node in nodes(link.right)) or names(link.right)[:1] == ["sum"]
-            )
-            self._memory.add(
-                call("is", Name("TV"), Name("whole" if is_whole else "half")), self._memory.document
-            )
+            memory.add(call("is", Name("TV"), Name(convention)), memory.document)
+        if role == Role.CLAIM and memory.lasting.kind == "theorem":
+            return  # it is yet to be proved
+        is_aside = role != Role.CLAIM and len(chain.links) == 1
+        for link in chain.links:
+            if is_aside or is_constant(link.left) or is_constant(link.right):
+                self._assume(Chain((link,), link.span), memory.paragraph, tentative=True)
 
     def _learn(
         self, understanding: Understanding, sentence: Sentence, extent: Scope
     ) -> list[tuple[Chain, Role]]:
         """Remember what a sentence assumes and defines. Returns the chains to check."""
         memory = self._memory
-
-        def scope(lasting: bool) -> Scope:
-            return extent if lasting else memory.sentence
-
+        scopes = {True: extent, False: memory.sentence}
         for name, lasting in understanding.introduced.items():
-            memory.introduce(name, scope(lasting), name in understanding.arbitrary)
+            memory.introduce(name, scopes[lasting], name in understanding.arbitrary)
         for content, lasting in (*understanding.facts, *understanding.doubts):
-            memory.add(content, scope(lasting))
+            memory.add(content, scopes[lasting])
         claims = []
         for assertion in understanding.assertions:
-            chain, role, lasting, _ = assertion
-            links = list(chain.links)
+            chain, role, scope = assertion.chain, assertion.role, scopes[assertion.lasting]
             if definition := self._definition(assertion, sentence):
-                wide = (
-                    lasting
-                    and not is_symbol(definition[0])
-                    and memory.lasting.kind in ("definition", "section")
-                )
-                generic = applied(definition[0]).name in FUNCTION_LETTERS | MASS_LETTERS | set("UVWXYZ")
-                memory.add(
-                    call("defines", *definition, *roles.copies(definition, understanding)),
-                    memory.document if wide and not generic else scope(lasting),
-                )
-                claims += roles.against_ours(definition, chain, sentence)
-                del links[0 if definition[0] in (links[0].left, links[0].right) else -1]
+                fact = call("defines", *definition, *roles.copies(definition, understanding))
+                is_wide = assertion.lasting and self._is_standing(definition[0])
+                memory.add(fact, memory.document if is_wide else scope)
+                if ours := roles.against_ours(definition, chain, " ".join(sentence.words)):
+                    claims.append((ours, Role.CLAIM))
+                first, *rest = chain.links
+                is_first = definition[0] in (first.left, first.right)
+                chain = chain._replace(links=tuple(rest) if is_first else chain.links[:-1])
                 role = Role.GIVEN if role == Role.HYPOTHESIS else role
-            elif (
-                (named := defined_by(chain))
-                and roles.is_helped(named[0], self._help)
-                and not (is_condition(chain) and role == Role.HYPOTHESIS)
-            ):
-                role = Role.CITED if role == Role.HYPOTHESIS and not assertion.lasting else Role.CLAIM
-            elif role == Role.HYPOTHESIS and not roles.defines_ours(assertion):
-                self._hypothesis(chain, scope(lasting))
+            elif (role := self._role(assertion)) == Role.HYPOTHESIS:
+                self._assume(chain, scope, tentative=self._is_tentative(assertion))
                 continue
-            elif roles.gives_masses(chain):
-                self._hypothesis(chain, scope(lasting), tentative=True)
-                continue
-            elif is_condition(chain) and not self._is_about_defined(chain):
-                self._hypothesis(
-                    chain, scope(lasting), tentative=role == Role.CLAIM and roles.is_order(chain)
-                )
-                continue
-            elif role == Role.HYPOTHESIS or roles.defines_ours(assertion):
-                role = Role.CLAIM
-            elif (
-                links[0].relation == "=" and is_symbol(links[0].left) and not memory.is_defined(links[0].left)
-            ):
-                role = Role.GIVEN if len(links) == 1 and head(links[0].left).sub else role  # a recurrence
-            role = Role.GIVEN if any(link.relation == "assigns" for link in links) else role
-            if memory.lasting.kind == "definition" and links and not roles.spells_out(links[0], loosely=True):
-                role = Role.GIVEN
-            if any(link.relation in _CHECKED for link in links):
-                claims.append((Chain(tuple(links), chain.span), role))
+            if any(link.relation in _CHECKED for link in chain.links):
+                claims.append((chain, Role.GIVEN if self._is_stipulated(chain) else role))
         return claims
 
-    def _is_about_defined(self, chain: Chain) -> bool:
+    def _is_standing(self, target: Expr) -> bool:
+        """Whether a definition is of a quantity with a name of its own, which holds in later sections."""
+        is_everyday = applied(target).name in FUNCTION_LETTERS | MASS_LETTERS | set(VARIABLE_LETTERS)
+        return not (is_symbol(target) or is_everyday) and self._memory.lasting.kind in (
+            "definition",
+            "section",
+        )
+
+    def _is_stipulated(self, chain: Chain) -> bool:
+        if any(link.relation == "assigns" for link in chain.links):
+            return True
+        return self._memory.lasting.kind == "definition" and not roles.relates_quantities(chain.links[0])
+
+    def _role(self, assertion: Assertion) -> Role:
+        """What a chain that defines nothing is, by its form as well as by the words before it."""
+        chain, is_assumed = assertion.chain, assertion.role == Role.HYPOTHESIS
+        named = defined_by(chain)
+        if named and roles.is_helped(named[0], self._help) and not (is_assumed and is_condition(chain)):
+            return Role.CITED if is_assumed and not assertion.lasting else Role.CLAIM
+        if roles.defines_ours(assertion):
+            return Role.CLAIM
+        if (
+            is_assumed
+            or roles.gives_masses(chain)
+            or (is_condition(chain) and not self._is_on_defined(chain))
+        ):
+            return Role.HYPOTHESIS
+        first = chain.links[0]
+        is_recurrence = len(chain.links) == 1 and first.relation == "=" and is_symbol(first.left)
+        if is_recurrence and head(first.left).sub and not self._memory.is_defined(first.left):
+            return Role.GIVEN
+        return assertion.role
+
+    @staticmethod
+    def _is_tentative(assertion: Assertion) -> bool:
+        """Whether a chain is taken as a hypothesis for its form alone, and might be a claim."""
+        if assertion.role == Role.HYPOTHESIS:
+            return False
+        return roles.gives_masses(assertion.chain) or (
+            assertion.role == Role.CLAIM and roles.is_order(assertion.chain)
+        )
+
+    def _is_on_defined(self, chain: Chain) -> bool:
         sides = [side for side in chain.sides if not is_constant(side)]
         known = self._help.declared
         return roles.is_order(chain) and all(self._memory.is_defined(s) or symbols(s) <= known for s in sides)
 
     def _definition(self, assertion: Assertion, sentence: Sentence) -> tuple[Expr, Expr] | None:
         """The head and body, if this defines something rather than says something of it."""
-        chain, memory = assertion.chain, self._memory
+        chain = assertion.chain
         definition = defined_by(chain, either_way=assertion.role == Role.HYPOTHESIS)
-        if not definition:
+        if not definition or roles.is_helped(definition[0], self._help):
             return None
         target, body = definition
-        if roles.is_helped(target, self._help):
-            return None
-        if assertion.marked or chain.links[0].relation != "=" or is_constant(body):
+        is_announced = assertion.marked or chain.links[0].relation != "=" or is_constant(body)
+        if is_announced or not (old := self._memory.current_definition(target)):
             return definition
-        old = memory.current_definition(target)
-        if old is None:
-            return definition
-        generic = is_symbol(target) or applied(target).name in FUNCTION_LETTERS | MASS_LETTERS
+        function = applied(target).name
+        is_small_letter = len(function) == 1 and function.islower()
+        if not (is_symbol(target) or is_small_letter or function in FUNCTION_LETTERS | MASS_LETTERS):
+            return None  # only everyday letters are defined afresh without a word
         related = bool(symbols(body) & symbols(old.body) - symbols(target))
         displayed = any(sentence.items[index] is chain for index in sentence.displayed)
-        generic |= len(applied(target).name) == 1 and applied(target).name.islower()
-        restated = not generic or (related and displayed) or (old.near and (related or displayed))
-        return None if restated else definition
+        signs_of_restating = related + displayed + old.near
+        return definition if signs_of_restating < 2 else None
 
-    def _hypothesis(self, chain: Chain, scope: Scope, tentative: bool = False) -> None:
+    def _assume(self, chain: Chain, scope: Scope, tentative: bool) -> None:
         for fact in facts_of(chain):
-            if not any(is_call(node, "unread") for node in nodes(fact)):
+            if not calls(fact, "unread"):
                 self._memory.add(fact, scope, tentative)
-            elif about := symbols(fact):
-                reason = f"`{' '.join(chain.span.text.split())[:60]}` is not read"
-                self._memory.add(
-                    Doubt(Grade.SLIGHT if tentative else Grade.SERIOUS, reason, tuple(sorted(about))), scope
-                )
+            elif about := tuple(sorted(symbols(fact))):
+                grade = Grade.SLIGHT if tentative else Grade.SERIOUS
+                self._memory.add(Doubt(grade, f"{quoted(chain.span)} is not read", about), scope)
 
-    def _passage(self, chain: Chain, role: Role, text: str, general: bool) -> None:
-        links = tuple(
-            link
-            for link in chain.links
-            if link.relation in _CHECKED | {"roughly"} and not self._ignored.covers(link)
-        )
-        if not links:
-            return
+    def _passage(self, chain: Chain, role: Role, text: str, hedge: Doubt | None) -> Passage | None:
+        steps = [link for link in chain.links if link.relation in _CHECKED or link.relation == "roughly"]
+        if not (links := tuple(link for link in steps if not self._ignored.covers(link))):
+            return None
         about = frozenset[str]().union(*map(symbols, chain.sides))
         recalled = self._memory.recall(about)
         if self._memory.resumed.open:
             recalled.nearby += recalled.earlier
-        reasons = " ".join([text, *(link.reason.lower() for link in links)])
-        for kind, pattern in _REASONS.items():
-            supplied = any(
-                is_call(fact, "independent", "->", "copy of") for fact in recalled.facts + recalled.nearby
-            )
-            if not supplied and (found := pattern.search(reasons)) and "equality" not in text.split():
-                recalled.doubts.append(Doubt(Grade.SLIGHT, f"no hypothesis was found for “{found[0]}…”"))
-                recalled.nearby += [call(kind, ANYTHING)] if kind == "independent" else []
-                general = False
+        if len(chain.links) == 1 and not roles.spells_out(links[0]):
+            recalled.doubts += filter(None, [_weightiest(hedge, *self._hedges)])
+        lacks_hypothesis = _cite(recalled, " ".join([text, *(link.reason.lower() for link in links)]))
         variables = {name for name in about if name[0].isupper() and name not in MASS_LETTERS} or about
-        general |= bool(variables) and variables <= recalled.arbitrary
-        self._passages.append(
-            Passage(
-                links,
-                role,
-                tuple(recalled.facts),
-                () if general and "in general" in text else tuple(recalled.nearby),
-                () if general else tuple(recalled.earlier),
-                tuple(dict.fromkeys(recalled.doubts)),
-                tuple(sorted(recalled.introduced)),
-                general,
-                self._crowded,
-                tuple(dict.fromkeys(reversed(self._bases))),
-                help=self._help,
-                span=chain.span,
-            )
+        general = bool(variables) and variables <= recalled.arbitrary
+        general |= not lacks_hypothesis and bool(re.search(vocabulary.GENERAL, text))
+        return Passage(
+            links,
+            role,
+            facts=tuple(recalled.facts),
+            nearby=() if general and "in general" in text else tuple(recalled.nearby),
+            earlier=() if general else tuple(recalled.earlier),
+            doubts=tuple(dict.fromkeys(recalled.doubts)),
+            introduced=tuple(sorted(recalled.introduced)),
+            general=general,
+            crowded=self._crowded,
+            bases=tuple(dict.fromkeys(reversed(self._bases))),
+            help=self._help,
+            span=chain.span,
         )
 
 
-def _denial(words: str) -> Doubt | None:
-    for pattern, what in ((vocabulary.UNASSERTED, "does not assert"), (vocabulary.QUALIFIED, "qualifies")):
-        if found := pattern.search(words):
-            return Doubt(Grade.QUIET, f"the text {what} it (“{found[0].rstrip('#: ')}”)")
-    return None
+def _weightiest(*doubts: Doubt | None) -> Doubt | None:
+    return max(filter(None, doubts), key=lambda doubt: doubt.grade, default=None)
+
+
+def _cite(recalled: Recalled, reasons: str) -> bool:
+    """Note a reason that names a hypothesis which the text has not given. Returns whether there is one."""
+    if "equality" in reasons.split():  # it speaks of when the sides are equal
+        return False
+    if any(is_call(fact, "independent", "->", "copy of") for fact in recalled.facts + recalled.nearby):
+        return False
+    if found := re.search(_CITES_INDEPENDENCE, reasons):
+        recalled.nearby.append(call("independent", ANYTHING))
+    elif not (found := re.search(_CITES_CHAIN, reasons)):
+        return False
+    recalled.doubts.append(Doubt(Grade.SLIGHT, f"no hypothesis was found for “{found[0]}”"))
+    return True

@@ -50,6 +50,7 @@ _ASIDES = frozenset(
         r"\lean",
         r"\proves",
         r"\todo",
+        r"\sout",
         r"\color",
         r"\textcolor",
         r"\title",
@@ -74,6 +75,7 @@ _WORDS = {
     "\\\n": " ",
     "\\ldots": ",",
     "\\dots": ",",
+    "\\xmark": "✗",
 }
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]"}
 _OUTSIDE_FORMULAS = (PARAGRAPH, "\\item", "\\[")

@@ -3,6 +3,10 @@
 from proofcheck.notation.spelling import GREEK
 
 
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def _table(spellings: dict[str, str]) -> dict[str, str]:
     return {variant: meant for meant, variants in spellings.items() for variant in variants.split()}
 
@@ -148,6 +152,11 @@ OPERATOR_WORDS = _table(
         },
     }
 )
+# Typed bare, these would be taken for products, or for functions that may be anything.
+BARE_WORDS = _words("""
+    sum prod sqrt abs size floor ceil factorial binom binomial frobenius sin cos tan det mod lim for and not
+    let real integer assume
+""")
 OUT_OF_REACH = _table(
     {
         "an integral": r"\int \iint \oint ∫",

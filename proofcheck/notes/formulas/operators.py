@@ -6,6 +6,7 @@ from proofcheck.notes.formulas.shapes import BIG, PREFIXES, head, is_call, names
 # These name a mass function when applied, unless the text says otherwise.
 MASS_LETTERS = frozenset({"p", "q", "P", "Q", "Pr"})
 FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", "phi", "varphi", "psi", "Phi", "Psi", "ell"})
+VARIABLE_LETTERS = tuple("UVWXYZ")  # a name that starts with one is of a random variable
 COUNTERS = frozenset({"i", "j", "k", "l", "s", "t", "ell"})
 SIZES = frozenset({"n", "m", "d", "N", "M", "K", "T"})
 _BUILT_IN = BIG | PREFIXES | {"Pr", "Cov", "KL", "TV", "ind", "bernoulli", "uniform", "support", "law", "arg"}

@@ -17,6 +17,8 @@ from typing import Any, NamedTuple
 from proofcheck.notation.tree import Call, Expr, Name, Node, Number
 from proofcheck.source import NOWHERE, Span
 
+MAX_QUOTED = 40  # characters of a formula in a message
+
 ORDERS = frozenset({"=", "<=", ">=", "<", ">"})
 BRACKETS = frozenset({"()", "[]", "{}"})
 BIG = frozenset(
@@ -42,6 +44,11 @@ class Head(NamedTuple):
     name: str
     sub: Expr | None = None
     sup: Expr | None = None
+
+
+def quoted(span: Span) -> str:
+    """The start of what was written, for a message."""
+    return f"`{' '.join(span.text.split())[:MAX_QUOTED]}`" if span.text else "a part of it"
 
 
 def call(operator: str, *args: Expr, span: Span = NOWHERE) -> Call:

@@ -150,6 +150,8 @@ class _Lexer(Stream):
         applied = self.peek() in ("(", "[", "\\left", "_", "\\big", "\\Big")
         if text in lexicon.OPERATOR_WORDS and not is_script and (applied or len(text) > 2 or text.isupper()):
             self._name(lexicon.OPERATOR_WORDS[text], token.span)
+        elif text in lexicon.BARE_WORDS and not is_script:
+            self.signs.append(Sign("unknown", f"`{text}` is not LaTeX", token.span))
         elif len(text) == 1:
             self._name(spell(text), token.span)
         elif not is_script and _is_word(text, applied):
@@ -205,7 +207,7 @@ class _Lexer(Stream):
             self.signs.append(Sign("relation", negated, token.span))
         elif text in ("\\begin", "\\end"):
             self._environment(token, spelled(self.argument()).rstrip("*"))
-        elif text == "\\circ" and self.signs and self.signs[-1].is_("-") and self.take("-"):
+        elif text == "\\circ" and self.signs and self.signs[-1].is_("-") and self._take_dash():
             self.signs[-1] = Sign("relation", "->", token.span)
         elif text in ("\\mkern", "\\kern", "\\hskip", "\\mskip"):
             while self.peek() in tuple("-.0123456789") or self.peek() in ("mu", "pt", "em", "ex"):
@@ -217,6 +219,11 @@ class _Lexer(Stream):
             self.signs.append(
                 Sign("unknown", f"it has {known}" if known else f"{text} is unknown", token.span)
             )
+
+    def _take_dash(self) -> bool:
+        while self.peek() in lexicon.IGNORED:
+            self.next()
+        return self.take("-")
 
     def _unwrap(self, token: Token) -> None:
         """Go on with a command's argument, which stays a group if it is a script."""

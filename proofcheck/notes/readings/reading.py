@@ -5,18 +5,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from proofcheck.core.inference import declared
-from proofcheck.notation import walk
-from proofcheck.notation.tree import Assume, Base, Call, Claim, Comprehension, Expr, Name, Premise, Step
+from proofcheck.notation.tree import Assume, Base, Call, Claim, Expr, Name, Premise, Step
 from proofcheck.notes.context.comments import Help
-from proofcheck.notes.formulas.operators import stem
-from proofcheck.notes.formulas.shapes import TWO, OpenList, Unreadable, call, is_call, names, parts
+from proofcheck.notes.formulas.shapes import TWO, OpenList, Unreadable, call, is_call, parts
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.conventions import degree, give_usual_ranges, mentioned, uses_base
 from proofcheck.notes.readings.preparation import Prepared, not_read
 from proofcheck.notes.readings.relevance import MAX_TIES
+from proofcheck.notes.readings.unexplained import unexplained_letters
 from proofcheck.notes.rewriting.choices import Choices
-from proofcheck.notes.rewriting.sequences import lengths
 from proofcheck.notes.translation.binders import bind
 from proofcheck.notes.translation.helped import Helped
 from proofcheck.notes.translation.hypotheses import Hypotheses
@@ -96,7 +94,7 @@ def _reading(
     )
     in_group = letters.in_group and any(ledger.set(f"cal{name}").numeric for name in letters.random)
     partial = "it is checked only for variables with real values" if in_group else prepared.partial
-    unexplained = _unexplained(passage, prepared, t, claim, in_step)
+    unexplained = unexplained_letters(passage, prepared, t, claim, in_step)
     return Reading(
         claim, tuple(unread), tuple(choices.strained), choices.narrowed, partial, unexplained, unbounded
     )
@@ -131,34 +129,3 @@ def _base(
     matters = uses_base(premises) or any(degree(step.formula) is None for step in steps)
     base = choices.pick("the base of logarithms", bases) if matters else bases[0]
     return [] if base == Name("e") else [Base(base)]
-
-
-def _unexplained(
-    passage: Passage, prepared: Prepared, t: Translator, claim: Claim, in_step: set[str]
-) -> tuple[str, ...]:
-    """The letters of a step that the text has not introduced, and that cannot well be arbitrary."""
-    symbols = t.ledger.symbols
-    uses = {name: mentioned(premise) for premise in claim.premises for name in declared([premise])}
-    left, right = (mentioned(side) for side in claim.steps[0].formula.args)
-    for reached in (left, right) * MAX_TIES:
-        reached.update(*(uses[name] for name in reached if name in symbols and symbols[name].kind == "let"))
-    told = {name for fact in prepared.facts if not is_call(fact, "defines") for name in names(fact)}
-    told |= {*passage.introduced, *mentioned(*passage.help.premises), *lengths(call(",", *prepared.sides))}
-    found, sums = set(t.loose), any(isinstance(node, Comprehension) for node in walk(claim.steps[0]))
-    for name in in_step:
-        kind, one_sided = symbols[name].kind, (name in left) != (name in right)
-        if letter := t.copies.get(name):  # a second joint distribution
-            found |= {letter} if one_sided or "_" in letter else set()
-        elif (kind == "function" and stem(name) not in ("f", "g")) or (
-            kind == "real" and symbols[name].arity and not sums
-        ):
-            found.add(name)
-        elif kind == "distribution" and name in ("p", "q", "P", "Q") and len(t.letters.main) < 2:
-            continue
-        elif kind not in ("random", "let") and one_sided and name.partition("_")[0] not in told - {"p", "P"}:
-            found.add(name)
-    # Numbers that nothing ties together, some on each side, can only be particular ones: `2^C = 2^A + 2^B`.
-    tied = mentioned(*(premise for premise in claim.premises if isinstance(premise, Assume)))
-    numbers = {name for name in in_step - tied if symbols[name].kind == "real" and not symbols[name].arity}
-    apart = numbers & (left ^ right) if numbers & (left - right) and numbers & (right - left) else set()
-    return tuple(sorted(found - told) or sorted(apart))

@@ -45,7 +45,9 @@ def applied_letters(shapes: Iterable[Expr], functions: set[str], numbers: set[st
         target, inside = each.args
         name = head(target).name
         is_arithmetic = is_call(inside, "+", "neg", "/") or isinstance(inside, Number)
-        if is_built_in(name) or quantity(each) or name in functions or name in ("H", "Pr"):
+        if _is_weight(target) and is_call(inside, "+"):
+            products.add(target)
+        elif is_built_in(name) or quantity(each) or name in functions or name in ("H", "Pr"):
             found.add(target)
         elif name in numbers or target in nodes(inside) or (target in operands and target not in in_laws):
             products.add(target)
@@ -72,6 +74,8 @@ class Scopes:
                 "+", [self.settled(term) for term in self._widened(list(parts(shape, "+")))], shape.span
             )
         factors = [factor for each in parts(shape, "row") for factor in self._factors(each)]
+        if _is_mixed_number(factors) and self.choices.rather("a number and a fraction are added"):
+            return call("+", *factors, span=shape.span)
         return self._product(factors) if len(factors) > 1 else mapped(factors[0], self.settled)
 
     def _factors(self, shape: Expr) -> list[Expr]:
@@ -231,6 +235,19 @@ class Scopes:
             is_plain and not is_closed and self.choices.rather("the sum covers the next term", strained=True)
         )
         return position + wide
+
+
+def _is_weight(shape: Expr) -> bool:
+    """Whether this is one mass, such as `p_i`."""
+    name, sub, _ = head(shape)
+    return stem(name) in MASS_LETTERS and isinstance(sub, Name) and sub.name in ("i", "j", "k")
+
+
+def _is_mixed_number(factors: list[Expr]) -> bool:
+    match factors:
+        case [Number(), Call("/", (Number(), Number()))]:
+            return True
+    return False
 
 
 def _is_capital(shape: Expr) -> bool:

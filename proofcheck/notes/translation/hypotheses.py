@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name
-from proofcheck.notes.context.prose import ANYTHING
+from proofcheck.notes.context.facts import ANYTHING
 from proofcheck.notes.formulas.operators import COUNTERS
 from proofcheck.notes.formulas.shapes import (
     ONE,

@@ -86,6 +86,8 @@ def written(t: "Translator", shape: Expr) -> Expr:
         case Call("apply", (Name("support"), inside)):
             is_variable = t.letters.is_random(inside) or t.helped.is_exact
             return call("support", *(t.variables(inside) if is_variable else [t.law(inside)]))
+        case Call("_", (Name(name), _)) if t.helped.is_set(name):
+            return t.value(shape)
         case Name("bbR"):
             return _EVERYTHING
         case Name("bbR_plus" | "bbR_plus_plus") | Call("^" | "_", (Name("bbR"), Name("+"))):
@@ -131,7 +133,8 @@ def size(t: "Translator", shape: Expr) -> Expr | None:
             return call("sum", Comprehension(indicator(t, shape, Name("x")), (over,)))
     is_variable = isinstance(shape, Name) and shape.name in t.letters.counted and not t.helped.is_exact
     is_written = is_call(shape, "{}") or (is_call(shape, "[]") and is_call(bare(shape), ":"))
-    if is_named(t, shape) or is_variable or is_written or applied(shape).name == "support":
+    is_built = applied(shape).name == "support" or t.helped.is_set(head(shape).name)
+    if is_named(t, shape) or is_variable or is_written or is_built:
         return call("size", t.ledger.domain(key_of(t, shape)))
     if is_call(shape, "*") and all(is_named(t, factor) for factor in parts(shape, "*")):
         return joined("*", [size(t, factor) or ONE for factor in parts(shape, "*")])

@@ -129,12 +129,10 @@ class Translator:
         return own if own in self.letters.random or is_numbered else plain
 
     def side(self, shape: Expr) -> Expr:
-        """One side of a step: a number, or a distribution that a comment has named."""
-        return (
-            self.value(shape)
-            if isinstance(shape, Name) and self.helped.declares(shape.name)
-            else self.number(shape)
-        )
+        """One side of a step: a number, or a distribution that is declared or spelled out."""
+        is_declared = isinstance(shape, Name) and self.helped.declares(shape.name)
+        is_law = applied(shape).name in LAWS or (self.helped.is_exact and masses.is_law(self, shape))
+        return self.value(shape) if is_declared or is_law else self.number(shape)
 
     def number(self, shape: Expr) -> Expr:
         tree = self._number(shape)
