@@ -145,6 +145,6 @@ def _attempts(goal: Goal, hints: Hints, options: Options) -> Iterator[Attempt]:
     effort = options.effort * (LONG_SHOT if hints.incomplete else 1)
     yield Attempt(derivation.prove(goal, hints.known, hints.given, effort), derivation.explain)
 
-    from proofcheck.provers.analysis import calculus
+    from proofcheck.provers import calculus
 
     yield Attempt(calculus.prove(goal, options.effort), calculus.explain)

@@ -109,6 +109,7 @@ class ClaimResult:
     @property
     def surprises(self) -> tuple[StepResult, ...]:
         """The steps that make a run fail."""
+        verdict = self.verdict
         pinned = any(step.expect == Verdict.REFUTED for step in self.steps)
 
         def surprising(step: StepResult) -> bool:
@@ -120,7 +121,7 @@ class ClaimResult:
                 return True
             if self.expect == Verdict.PROVED:
                 return step.verdict != Verdict.PROVED
-            return self.expect not in (None, self.verdict)
+            return self.expect not in (None, verdict)
 
         return tuple(filter(surprising, self.steps))
 
