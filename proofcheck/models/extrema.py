@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from proofcheck.core.terms import AVERAGES, BINDERS, Term, subterms
+from proofcheck.core.terms import AVERAGES, Term, subterms
 from proofcheck.models.domains import Domains, Env
 from proofcheck.models.tables import Scalar, Table
 from proofcheck.source import LimitError
@@ -27,28 +27,14 @@ def extremum(domains: Domains, least: bool, domain: Term, body: Term, env: Env) 
     if domain.random:
         _refuse_averages(body)
     objective = _Objective(domains, domain, body, env, -1 if least else 1)
-    algebra = domains.algebra
-    corners = [
-        [Fraction(end) for end in corner] for corner in product((0, 1), repeat=len(objective.arguments))
-    ]
-    if objective.is_bounded and curvature(body, 0) in (0, objective.direction):
-        values = [objective.at(corner) for corner in corners]
-        # Only where it is finite is the body continuous up to an open end.
-        if objective.are_finite(values):
-            return objective.finish(objective.best(corners, values)[1])
-    if body.random:
-        _refuse_averages(body)
-    grid = GRID if len(objective.arguments) == 1 else 2
-    points = [*corners, *([Fraction(k, grid)] * len(objective.arguments) for k in range(1, grid))]
-    point, value = objective.best(points, [objective.attained(point) for point in points])
-    halvings = range(1, 1 + (EXACT_HALVINGS if algebra.numbers.exact else HALVINGS))
-    steps = [Fraction(1, grid << k) for k in halvings]
-    # The finest step shows at once if there is nothing to gain, as at a corner.
-    if objective.climb(point, value, steps[-1])[1] is not value:
-        for step in steps:
-            for _ in range(min(len(point), 2)):
-                point, value = objective.climb(point, value, step)
-    return objective.finish(objective.certified(value) if algebra.numbers.exact else value)
+    value = objective.at_best_corner()
+    if value is None:
+        if body.random:
+            _refuse_averages(body)
+        value = objective.searched()
+        if domains.algebra.numbers.exact:
+            value = objective.certified(value)
+    return objective.finish(value)
 
 
 def _refuse_averages(body: Term) -> None:
@@ -61,24 +47,28 @@ def curvature(term: Term, variable: int) -> int | None:
     """0 if a term is plainly affine in a bound variable, 1 if convex, -1 if concave, else None."""
     if not term.loose >> variable & 1 or term.op == "bound":
         return 0
-    args = term.args
-    varying = [arg for arg in args if arg.loose >> variable & 1]
-    if term.op == "add":
-        kinds = {curvature(arg, variable) for arg in varying} - {0}
-        return None if len(kinds) > 1 else kinds.pop() if kinds else 0
-    if term.op == "sum":
-        return None if args[0].loose >> variable & 1 else curvature(args[1], variable + 1)
-    if term.op in BINDERS or len(varying) > 1 or (term.op != "mul" and varying[0] is not args[0]):
-        return None
-    inner = curvature(varying[0], variable)
-    if term.op == "call":
-        return 0 if args[0].op == "bound" else None
-    if term.op == "mul" and inner and all(arg.op == "num" or arg is varying[0] for arg in args):
-        return inner * (-1) ** sum(arg.op == "num" and arg.value < 0 for arg in args)
-    if term.op == "expect" or (term.op in ("mul", "div") and inner == 0):
-        return inner
-    is_square = term.op == "pow" and args[1].op == "num" and args[1].value == 2
-    return 1 if inner == 0 and (is_square or term.op in ("abs", "exp")) else None
+    varying = [arg for arg in term.args if arg.loose >> variable & 1]
+    match term:
+        case Term("add"):
+            kinds = {curvature(arg, variable) for arg in varying} - {0}
+            return None if len(kinds) > 1 else kinds.pop() if kinds else 0
+        case Term("sum", (domain, body)) if not domain.loose >> variable & 1:
+            return curvature(body, variable + 1)
+        case Term("mul", factors) if len(varying) == 1:
+            inner, others = curvature(varying[0], variable), [x for x in factors if x not in varying]
+            if not inner:
+                return inner
+            if all(other.op == "num" for other in others):
+                return -inner if sum(other.value < 0 for other in others) % 2 else inner
+        case Term("call", (Term("bound") as function, *_)) if varying == [function]:
+            return 0
+        case Term("expect", (body, _, _)) if varying == [body]:
+            return curvature(body, variable)
+        case Term("div", (x, _)) if varying == [x] and curvature(x, variable) == 0:
+            return 0
+        case Term("abs" | "exp", (x,)) | Term("pow", (x, Term("num", _, 2))) if curvature(x, variable) == 0:
+            return 1
+    return None
 
 
 class _Objective:
@@ -92,12 +82,40 @@ class _Objective:
         self.arguments = list(product(*(domains.fixed(each, env) for each in sets)))
         if len(self.arguments) > MAX_ARGUMENTS:
             raise LimitError(f"a sup or inf ranges over functions of more than {MAX_ARGUMENTS} points")
+        self.corners = [[*map(Fraction, corner)] for corner in product((0, 1), repeat=len(self.arguments))]
         self.low, self.high = (domains.value(end, env) for end in self.interval.args)
         self.width = self.algebra.add([self.high, self.algebra.mul([-1, self.low])])
         self.infinity = self.algebra.constant("infinity")
         self.nothing = self.algebra.mul([-1, self.infinity])
         self.finite = self._is_finite(self.low), self._is_finite(self.high)
         self.is_bounded = self.are_finite([self.low, self.high])
+
+    def at_best_corner(self) -> Scalar | None:
+        """The optimum, if the body is convex, and continuous up to any open end."""
+        if not self.is_bounded or curvature(self.body, 0) not in (0, self.direction):
+            return None
+        # An infinite coefficient makes a jump. It shows in the values, unless `exp` takes it to zero.
+        if self.interval.value != "[]" and any(
+            part.op == "exp" and part.loose for part in subterms(self.body)
+        ):
+            return None
+        values = [self.at(corner) for corner in self.corners]
+        return self.best(self.corners, values)[1] if self.are_finite(values) else None
+
+    def searched(self) -> Scalar:
+        """The best value that a grid and a local search attain."""
+        count = len(self.arguments)
+        grid = GRID if count == 1 else 2
+        points = [*self.corners, *([Fraction(k, grid)] * count for k in range(1, grid))]
+        point, value = self.best(points, [self.attained(point) for point in points])
+        halvings = EXACT_HALVINGS if self.algebra.numbers.exact else HALVINGS
+        steps = [Fraction(1, grid << k) for k in range(1, halvings + 1)]
+        # The finest step shows at once if there is nothing to gain, as at a corner.
+        if self.climb(point, value, steps[-1])[1] is not value:
+            for step in steps:
+                for _ in range(min(count, 2)):
+                    point, value = self.climb(point, value, step)
+        return value
 
     def _is_finite(self, value: Scalar) -> Scalar:
         return self.algebra.less(self.algebra.apply("abs", value), self.infinity)
@@ -178,9 +196,8 @@ class _Objective:
         result = attained
         try:
             for low, high in pairwise(self._cuts()):
-                result = pointwise(
-                    up_to, result, self.of([pointwise(extended.hull, low, high) for _ in self.arguments])
-                )
+                cell = [pointwise(extended.hull, low, high) for _ in self.arguments]
+                result = pointwise(up_to, result, self.of(cell))
         except Undecided:
             return pointwise(up_to, attained, self.infinity)
         return result

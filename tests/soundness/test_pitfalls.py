@@ -108,6 +108,7 @@ TRUE = [
     "real x[i] for i in 1..1; (x[1..0], x[1..1]) != (x[1..1], x[1..0])",
     # Optima at open ends, under binders, and outcome by outcome
     f"{LAWS}; assume KL(P || Q) = inf; inf(t * KL(P || Q) for t in (0,1]) >= 1",
+    f"{LAWS}; assume KL(P || Q) = inf; sup(exp(-t * KL(P || Q)) for t in (0,1]) = 0",
     "sup(floor(y) for y in [0,1)) = 0",
     "sup(prod(x for i in 1..2) for x in [0,1]) >= 0",
     "random X in [0,2]; sup(s * X - E[s^2] for s in [0,1]) <= X^2 / 4",
