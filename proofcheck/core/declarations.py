@@ -126,16 +126,18 @@ class _Declarer:
         if kind != "distribution":
             named = self._family(Scalar, value.sort, random=value.term.random)
             return Declared(named, declaration, sort=self._closed(value.sort))
-        self.scope.number(expr)
-        last_bracket = self.line.target.indices if isinstance(self.line.target, Index) else ()
-        outcomes = min(sum(map(self.line.is_counter, last_bracket)), len(self.line.premise.over))
-        if sorted(self.rounds[-outcomes:]) != list(range(len(self.rounds)))[-outcomes:] and (
-            outcomes == len(self.line.premise.over)
-        ):
-            raise InputError("expected the outcomes as a distribution's last indices", self.line.target.span)
-        mass = Term("name", declaration.member.args, Symbol(self.name, value.term.random))
+        return self._masses(declaration, self.scope.number(expr).random)
+
+    def _masses(self, declaration: Declaration, random: bool) -> Declared:
+        """`distribution R[x] = ... for x in S`, which is assumed to be one."""
+        target, own = self.line.target, len(self.line.premise.over)
+        last_bracket = target.indices if isinstance(target, Index) else ()
+        outcomes = min(sum(map(self.line.is_counter, last_bracket)), own)
+        if outcomes == own and min(self.rounds[-own:]) < len(self.rounds) - own:
+            raise InputError("expected the outcomes as a distribution's last indices", target.span)
+        mass = Term("name", declaration.member.args, Symbol(self.name, random))
         facts = tuple(mass_function(mass, declaration.indices, outcomes, self.line.premise))
-        return Declared(self._family(Scalar, NUMBER, value.term.random, outcomes), declaration, facts)
+        return Declared(self._family(Scalar, NUMBER, random, outcomes), declaration, facts)
 
     def _expanded(self, expr: Expr, indices: list[Term]) -> Value:
         bound = zip(self.counters, indices, self.indices, strict=True)

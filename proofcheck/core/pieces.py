@@ -24,16 +24,12 @@ def joined(pieces: list[Piece], target: Expr) -> Value:
     def member(indices: list[Term]) -> Value:
         result = Scalar(ERROR, ANY)
         for pattern, value in sorted(pieces, key=lambda piece: -piece.pattern.count(None)):
-            pairs = [
-                (i, fixed) for i, fixed in zip(indices, pattern, strict=True) if fixed and fixed is not i
-            ]
+            placed = list(zip(indices, pattern, strict=True))
+            # The indices that must equal the piece's fixed ones, and do not plainly do so.
+            pairs = [(index, fixed) for index, fixed in placed if fixed and fixed is not index]
             if any(index.op == fixed.op == "num" for index, fixed in pairs):
                 continue
-            for index, fixed in zip(indices, pattern, strict=True):
-                if fixed is None and isinstance(value, Family):
-                    if value.domain.sort.kind == "member" and index.op == "num":
-                        raise InputError(f"expected {value.domain.sort} as an index", target.span)
-                    value = value.member(index)
+            value = _at(value, [index for index, fixed in placed if fixed is None], target)
             if not isinstance(value, Scalar) or not value.sort.fits(result.sort):
                 raise InputError(f"the pieces of {to_text(target)} must be values of one kind", target.span)
             if pairs:
@@ -44,3 +40,12 @@ def joined(pieces: list[Piece], target: Expr) -> Value:
         return result
 
     return family([(fresh(), _SCATTERED) for _ in pieces[0].pattern], member)
+
+
+def _at(value: Value, indices: list[Term], target: Expr) -> Value:
+    for index in indices:
+        if isinstance(value, Family):
+            if value.domain.sort.kind == "member" and index.op == "num":
+                raise InputError(f"expected {value.domain.sort} as an index", target.span)
+            value = value.member(index)
+    return value

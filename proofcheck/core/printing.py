@@ -130,12 +130,8 @@ class _Printer:
             case Term("at", (index, body)):
                 hit = make("eq", index, bound(0))
                 return self.number(make("sum", make("support", index), mul(hit, body)))
-            case Term(
-                "each", (Term("range") as span, Term("name", (*rest, Term("bound", _, 0)), symbol))
-            ) if not any(index.loose for index in rest):
-                return self.number(Term("name", (*rest, span), symbol))
             case Term("each"):
-                return self._comprehension(term)
+                return self._slice(term) or self._comprehension(term)
             case Term("sum" | "prod" | "argmin" | "argmax" | "sup" | "inf" as op):
                 return Call(op, (self._comprehension(term),))
             case Term("filter"):
@@ -165,23 +161,10 @@ class _Printer:
                 return Call("sqrt", (self.number(base),))
             case Term("sum", (domain, body)) if body is ONE and domain.op != "filter":
                 return Call("size", (self.number(domain),))
-            case Term(
-                "sum", (_, Term("if", (_, _, Term("mul", (_, Term("log", (Term("div", (p, q)),)))))) as body)
-            ):
-                if (
-                    body is quantities.divergence(p, q)
-                    and (first := self._law(p))
-                    and (second := self._law(q))
-                ):
-                    return Call("KL", (first, second))
-            case Term("sum", (_, Term("mul", (_, Term("mul", (p, _)))) as body)):
-                if body is quantities.surprisal(p) and (first := self._law(p)):
-                    return Call("H", (first,))
-            case Term(
-                "mul", (half, Term("sum", (_, Term("abs", (Term("add", (p, Term("mul", (_, q)))) as gap,)))))
-            ):
-                if half is HALF and gap is sub(p, q) and (first := self._law(p)) and (second := self._law(q)):
-                    return Call("TV", (first, second))
+            case Term("sum", (_, body)):
+                return self._of_laws(body)
+            case Term("mul", (half, Term("sum", (_, Term("abs", (gap,)))))) if half is HALF:
+                return self._total_variation(gap)
             case Term("if", (_, _, Term("mul", (p, Term("log", (Term("div", (_, q)),)))) as finite)):
                 if term is quantities.divergence(p, q):
                     return self.number(finite)
@@ -198,6 +181,25 @@ class _Printer:
                     return Call("Cov", (self.number(x), self.number(y)), self._given(given, event))
         return None
 
+    def _of_laws(self, summand: Term) -> Expr | None:
+        match summand:
+            case Term("if", (_, _, Term("mul", (_, Term("log", (Term("div", (p, q)),)))))):
+                if summand is quantities.divergence(p, q):
+                    return self._call_on_laws("KL", p, q)
+            case Term("mul", (_, Term("mul", (p, _)))) if summand is quantities.surprisal(p):
+                return self._call_on_laws("H", p)
+        return None
+
+    def _total_variation(self, gap: Term) -> Expr | None:
+        match gap:
+            case Term("add", (p, Term("mul", (_, q)))) if gap is sub(p, q):
+                return self._call_on_laws("TV", p, q)
+        return None
+
+    def _call_on_laws(self, operator: str, *masses: Term) -> Expr | None:
+        laws = tuple(filter(None, map(self._law, masses)))
+        return Call(operator, laws) if len(laws) == len(masses) else None
+
     def _information(self, term: Term, event: Term) -> Expr | None:
         sets = [_members(part.args[0]) for part in subterms(*term.args) if part.op == "entropy"]
         conditional = len(term.args) % 2 == 0
@@ -209,6 +211,13 @@ class _Printer:
         if len(groups) == 1:
             return Call("H", tuple(map(self.number, groups[0])), bar)
         return Call("I", tuple([self.number(quantities.together(group)) for group in groups]), bar)
+
+    def _slice(self, members: Term) -> Expr | None:
+        match members.args:
+            case Term("range") as span, Term("name", (*rest, Term("bound", _, 0)), symbol):
+                if not any(index.loose for index in rest):
+                    return self.number(Term("name", (*rest, span), symbol))
+        return None
 
     def _law(self, mass: Term) -> Expr | None:
         """The distribution of which this is the mass at the nearest bound variable."""
