@@ -74,8 +74,7 @@ class Arithmetic(Cursor, ABC):
                 self.at += 1
                 factors = [self.call("/", first, above, self.divisor(above))]
             elif self.factor_follows():
-                if token not in OPERATORS or type(factors[-1]) is not Number:
-                    self.refuse_prose()
+                self.refuse_prose()
                 factors.append(self.factor())
             else:
                 break
@@ -87,7 +86,7 @@ class Arithmetic(Cursor, ABC):
         before, token = self.peek(-1), self.peek()
         if (operator := before.partition("_")[0]) in OPERATORS and operator not in ("H", "I"):
             raise self.error(f"expected a bracket after the operator `{operator}`, or a `*` after the name")
-        for word in PROSE.intersection((before, token)):
+        if word := next((each for each in (before, token) if each in PROSE), None):
             raise self.error(f"`{word}` is not read: write `assume` for a hypothesis, and `by` for a reason")
         gap = self.starts[self.at] - self.ends[self.at - 1]
         if token in ("(", "[") and gap:
@@ -219,8 +218,7 @@ class Arithmetic(Cursor, ABC):
 
     def starred(self) -> bool:
         """Takes the `*` or `^*` after a name, unless it multiplies."""
-        if self.peek() == "^" and self.peek(1) == "*":
-            self.at += 2
+        if self.accept_all("^", "*"):
             return True
         if self.peek() != "*" or not self.touches() or self.here().text not in "*∗⋆":
             return False

@@ -8,8 +8,8 @@ from enum import Enum, auto
 from proofcheck.notation.chains import read_chain
 from proofcheck.notation.cursor import END, MAX_NESTING
 from proofcheck.notation.layout import Line, logical_lines
-from proofcheck.notation.premises import PREMISE_WORDS, Premises
-from proofcheck.notation.spelling import is_name
+from proofcheck.notation.premises import Premises
+from proofcheck.notation.spelling import PREMISE_WORDS, is_name
 from proofcheck.notation.tree import Assume, Claim, Generator, Loop, Premise, Step
 from proofcheck.source import InputError, Span
 
@@ -22,11 +22,11 @@ class Form(Enum):
 
 class Body:
     def __init__(self, span: Span, citable: Mapping[str, Claim], form: Form) -> None:
-        self._lines = deque(logical_lines(span, PREMISE_WORDS))
+        self._lines = deque(logical_lines(span))
         self._citable = citable
         self._form = form
-        self._assumes = form is Form.ASSUMED
-        self.words = set[str]().union(*(line.tokens for line in self._lines))
+        self._assumes = form is Form.ASSUMED  # whether a line with no keyword is now an assumption
+        self.tokens = set[str]().union(*(line.tokens for line in self._lines))
         self.steps: tuple[Step, ...] = ()
         self.over: tuple[Generator, ...] = ()
         self.premises = self._block(-1, ())
@@ -84,5 +84,5 @@ class Body:
 
 def _premises(line: Line) -> list[Premise]:
     if line.remarks:
-        raise InputError("`by` and `expect` belong to the steps of a chain", line.remarks[0][1])
+        raise InputError("`by` and `expect` belong to the steps of a chain", line.remarks[0])
     return [*Premises(line).premises()]

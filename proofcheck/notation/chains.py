@@ -34,7 +34,7 @@ def read_chain(line: Line, citable: Mapping[str, Claim]) -> Chain:
     hypotheses = parser.conditions() if parser.accept("if") else ()
     parser.expect(END, "an operator, a relation or the end of the line")
     starts = [step.span.start for step in steps]
-    for _, remark in line.remarks:
+    for remark in line.remarks:
         index = bisect_left(starts, remark.start) - 1
         if index < 0:
             raise InputError("expected a relation before this: a remark ends the line of its step", remark)

@@ -1,13 +1,12 @@
 """A place in a line of tokens, with the errors that can be raised there."""
 
 import unicodedata
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from proofcheck.notation.layout import Line
-from proofcheck.notation.spelling import KEYWORDS, is_name
-from proofcheck.notation.tree import Call, Expr, Name, Node
-from proofcheck.source import InputError, Source, Span
+from proofcheck.notation.spelling import is_name
+from proofcheck.notation.tree import Call, Expr, Name
+from proofcheck.source import InputError, Span
 
 END = ""  # the token after the last
 
@@ -15,7 +14,7 @@ END = ""  # the token after the last
 MAX_NESTING = 60
 
 OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
-_LOOKAHEAD = 4
+_LOOKAHEAD = 4  # ends after the last token, so that no peek runs off the list
 
 # Signs from other languages, and what to write for them.
 _ADVICE = {
@@ -26,16 +25,10 @@ _ADVICE = {
     "~": "a draw is declared as in `random X ~ bernoulli(p)`",
 }
 
-# A long entropy claim is proved in less time than the usual constructors take to build its tree,
-# so the commonest nodes are filled in directly.
-_new_span: Callable[[tuple[Source, int, int]], Span] = partial(tuple.__new__, Span)
-_set_span, _set_name = vars(Node)["span"].__set__, vars(Name)["name"].__set__
-_set_operator, _set_args, _set_given = (vars(Call)[field].__set__ for field in ("operator", "args", "given"))
-
 
 class Cursor:
     def __init__(self, line: Line) -> None:
-        end = line.ends[-1] if line.tokens else line.remarks[0][1].start
+        end = line.ends[-1] if line.tokens else line.remarks[0].start
         self.source = line.source
         self.tokens = line.tokens + [END] * _LOOKAHEAD
         self.starts = line.starts + [end] * _LOOKAHEAD
@@ -54,6 +47,12 @@ class Cursor:
         if self.tokens[self.at] != token:
             return False
         self.at += 1
+        return True
+
+    def accept_all(self, *tokens: str) -> bool:
+        if tuple(self.tokens[self.at : self.at + len(tokens)]) != tokens:
+            return False
+        self.at += len(tokens)
         return True
 
     def expect(self, token: str, what: str = "") -> None:
@@ -87,27 +86,22 @@ class Cursor:
 
     def since(self, first: int) -> Span:
         """From the token `first` to the last one taken."""
-        return _new_span((self.source, self.starts[first], self.ends[self.at - 1]))
+        return Span(self.source, self.starts[first], self.ends[self.at - 1])
 
     def call(self, operator: str, first: int, *args: Expr, given: tuple[Expr, ...] = ()) -> Call:
         """The node for the tokens from `first` to the last one taken."""
-        node = object.__new__(Call)
-        _set_span(node, _new_span((self.source, self.starts[first], self.ends[self.at - 1])))
-        _set_operator(node, operator)
-        _set_args(node, args)
-        _set_given(node, given)
-        return node
+        return Call(operator, args, given, span=self.since(first))
 
     def plain_names(self, ends: frozenset[str]) -> list[Expr]:
-        """Takes names with commas between them, so long as one of `ends` follows each."""
-        source, tokens, at = self.source, self.tokens, self.at
+        """Takes names with commas between them, so long as one of `ends` follows each.
+
+        Most of a long entropy claim is such names, and they need no descent through the grammar.
+        """
+        tokens, at = self.tokens, self.at
         names: list[Expr] = []
-        while tokens[at + 1] in ends and tokens[at][:1].isalpha() and tokens[at] not in KEYWORDS:
-            node = object.__new__(Name)
-            _set_span(node, _new_span((source, self.starts[at], self.ends[at])))
-            _set_name(node, tokens[at])
-            names.append(node)
+        while tokens[at + 1] in ends and is_name(tokens[at]):
             self.at = at + 1
+            names.append(Name(tokens[at], span=self.since(at)))
             if tokens[at + 1] != ",":
                 break
             at += 2

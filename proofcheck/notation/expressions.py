@@ -24,10 +24,11 @@ E = TypeVar("E", Name, Call)
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _ENDS_ARGUMENT = frozenset(",;)]}")
-_VARIADIC = OPERATORS.keys() - ARITY.keys() - BINDERS
-_BARS = dict.fromkeys(OPERATORS, Bar.OPENS) | dict.fromkeys((*CONDITIONAL, "KL"), Bar.CLOSES)
-_BARS |= dict.fromkeys(("E", "Var", "Cov", "Pr"), Bar.CONDITIONS)
-_SPACED = re.compile(r"[^\W\d][\w\s']*")
+_BARS = {
+    **dict.fromkeys(("H", "I", "KL", "law", "independent"), Bar.CLOSES),
+    **dict.fromkeys(("E", "Var", "Cov", "Pr"), Bar.CONDITIONS),
+}
+_SPACED = re.compile(r"[^\W\d][\w\s']*")  # names with only spaces between them
 _LAWS = frozenset({"law", "bernoulli", "uniform"})
 _EVENTS = RELATIONS | {"in", "and", "or", "not"}
 
@@ -56,7 +57,7 @@ class Expressions(Arithmetic):
         left = self.side()
         if self.accept("in"):
             return self.call("in", first, left, self.domain())
-        if self.accept("∉") or (self.peek(1) == "in" and self.accept("not") and self.take()):
+        if self.accept("∉") or self.accept_all("not", "in"):
             return self.call("not", first, self.call("in", first, left, self.domain()))
         links, start = [], first
         while self.peek() in RELATIONS:
@@ -109,7 +110,7 @@ class Expressions(Arithmetic):
 
     def generators(self) -> tuple[Generator, ...]:
         generators: list[Generator] = []
-        while self.accept("for") or (generators and self._generator_follows() and self.take()):
+        while self.accept("for") or (generators and self._generator_follows() and self.accept(",")):
             if is_name(self.peek(1)) and self.peek() in ("all", "each", "every"):
                 self.at += 1
             first = self.at
@@ -142,7 +143,6 @@ class Expressions(Arithmetic):
     def arguments(self) -> list[Expr]:
         arguments: list[Expr] = []
         while True:
-            # Most arguments are plain names, which need no descent through the grammar.
             arguments += self.plain_names(_ENDS_ARGUMENT) or [self.argument()]
             if self.tokens[self.at] != "," or self.tokens[self.at + 1] == ")":
                 return arguments
@@ -175,7 +175,7 @@ class Expressions(Arithmetic):
             if token == "..":
                 raise self.error("write a run of terms as `X[1..n]` or `sum(x[i] for i in 1..n)`")
             raise self.expected("an expression")
-        if operator in LOGARITHMS or operator in ("exp", "sqrt"):
+        if operator in LOGARITHMS or operator in ("exp", "sqrt"):  # which need no bracket
             self.at += 1
             return self.call(operator, first, self.bare_argument())
         return self.indexed(first, self.name())
@@ -255,13 +255,13 @@ class Expressions(Arithmetic):
     def operation(self, operator: str) -> Call:
         first = self.at
         self.at += 1
-        opening, outer = self.open(_BARS[operator])
+        opening, outer = self.open(_BARS.get(operator, Bar.OPENS))
         if operator == "I":
             args = self._groups()
         else:
             args = self._variables() if operator == "H" else self.arguments()
         if operator == "KL" and len(args) == 1:
-            if not (self.accept("‖") or (self.accept("|") and self.accept("|"))):
+            if not (self.accept("‖") or self.accept_all("|", "|")):
                 raise self.expected("`||` and a second distribution")
             args += self.arguments()
         given: tuple[Expr, ...] = ()
@@ -270,14 +270,17 @@ class Expressions(Arithmetic):
             given = tuple(self._variables())
         self.close(opening, outer)
         call = self.call(operator, first, *args, given=given)
-        if operator not in _VARIADIC:
-            _check_arguments(call)
+        _check_arguments(call)
         return call
 
     def _variables(self) -> list[Expr]:
         variables = self.arguments()
         for variable in variables:
-            if type(variable) is Call and variable.operator == "*" and _SPACED.fullmatch(variable.span.text):
+            if (
+                isinstance(variable, Call)
+                and variable.operator == "*"
+                and _SPACED.fullmatch(variable.span.text)
+            ):
                 message = "this is ambiguous: write `X,Y` for a pair, or `X*Y` for a product"
                 raise InputError(message, variable.span)
         return variables
@@ -313,5 +316,6 @@ def _check_arguments(call: Call) -> None:
         raise InputError(f"expected {wanted} for `{operator}`, found {count}", call.span)
     if operator in BINDERS:
         binds = count == 1 and isinstance(call.args[0], Comprehension)
-        if not binds and (count == 1 or operator not in ("min", "max")):
+        compares = count > 1 and operator in ("min", "max")
+        if not (binds or compares):
             raise InputError(f"expected a `for`, as in `{operator}(f[x] for x in S)`", call.span)

@@ -26,7 +26,7 @@ _SUGGESTED_FROM = 20  # settings; comparing a misspelt name with all would cost 
 _SPACE = r"(?:[^\S\n]|[\u200b\ufeff])"
 _QUOTED = r'["“](?P<quoted>[^"”\n]*)["”]'
 _KEYWORD = re.compile(rf'^{_SPACE}*+(claim|setting|import)(?={_SPACE}+[\w"“]|{_SPACE}*[:"“])', re.MULTILINE)
-_CODE = re.compile(r"^(?:[^\S\n]|[\u200b\ufeff])*+([^\s#][^\n#]*)", re.MULTILINE)
+_CODE = re.compile(rf"^{_SPACE}*+([^\s#][^\n#]*)", re.MULTILINE)
 _IMPORT = re.compile(rf"{_SPACE}*{_QUOTED}")
 _NAME = re.compile(rf"{_SPACE}*({CLAIM_NAME})")
 _CLAUSE = re.compile(
@@ -143,7 +143,7 @@ class _File:
             *(premise for premise in extra if isinstance(premise, Assume)),
         )
         claim = replace(header, premises=premises, steps=body.steps, over=body.over)
-        refuse_ambiguous_names(claim, body.words.union(*(each.words for each in self.extra)))
+        refuse_ambiguous_names(claim, body.tokens.union(*(each.tokens for each in self.extra)))
         depth = max((self.depths[cited.name] + 1 for step in claim.steps for cited in step.cites), default=0)
         if depth > MAX_CITATION_DEPTH:
             message = f"this rests on a line of citations past the limit of {MAX_CITATION_DEPTH} claims"
@@ -170,7 +170,7 @@ class _File:
     def _import(self, span: Span) -> Span:
         """Returns the text after the import."""
         match = _IMPORT.match(self.source.text, span.start + len("import"))
-        if not match or not match["quoted"].endswith(".claims"):
+        if not match or not match["quoted"].lower().endswith(".claims"):
             raise InputError(
                 'expected a claims file in quotes, as in `import "other.claims"`', _rest_of_line(span)
             )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from proofcheck.notation.spelling import RAISED, RELATIONS, SIGNS, is_name, spell
+from proofcheck.notation.spelling import PREMISE_WORDS, RAISED, RELATIONS, SIGNS, is_name, spell
 from proofcheck.source import Source, Span
 
 _NOT_LETTERS = RAISED + "¼-¾⅐-⅞"  # which `\w` would take into a name
@@ -34,17 +34,17 @@ TAB_WIDTH = 8
 
 @dataclass(slots=True)
 class Line:
-    """A logical line. `remarks` holds each `by ...` or `expect ...`, and how many tokens precede it."""
+    """A logical line. `remarks` holds each `by ...` or `expect ...`."""
 
     source: Source
     indent: int
     tokens: list[str]
     starts: list[int]
     ends: list[int]
-    remarks: list[tuple[int, Span]] = field(default_factory=list)
+    remarks: list[Span] = field(default_factory=list)
 
     def extend(self, other: "Line") -> None:
-        self.remarks += [(len(self.tokens) + count, span) for count, span in other.remarks]
+        self.remarks += other.remarks
         self.tokens += other.tokens
         self.starts += other.starts
         self.ends += other.ends
@@ -62,12 +62,12 @@ def tokenize(span: Span, *, lowered: bool = False) -> Line:
     return Line(span.source, len(pieces[0].expandtabs(TAB_WIDTH)), tokens, offsets[1:-1:2], offsets[2::2])
 
 
-def logical_lines(span: Span, premise_words: frozenset[str]) -> list[Line]:
+def logical_lines(span: Span) -> list[Line]:
     """Joins each line to the one before if a bracket is open, or an operator stands between them."""
     lines: list[Line] = []
     open_brackets = 0
     for line in _physical_lines(span):
-        if lines and (open_brackets > 0 or _continues(lines[-1], line, premise_words)):
+        if lines and (open_brackets > 0 or _continues(lines[-1], line)):
             lines[-1].extend(line)
         else:
             lines.append(line)
@@ -82,17 +82,17 @@ def _physical_lines(span: Span) -> Iterator[Line]:
     start = span.start
     for text in span.text.split("\n"):
         code = text.partition("#")[0].rstrip()
-        remark = _REMARK.search(code) if "by" in code or "expect" in code else None
+        remark = _REMARK.search(code)
         end = start + (remark.start() if remark else len(code))
         line = tokenize(Span(span.source, start, end))
         if remark:
-            line.remarks.append((len(line.tokens), Span(span.source, end, start + len(code))))
+            line.remarks.append(Span(span.source, end, start + len(code)))
         if line.tokens or remark:
             yield line
         start += len(text) + 1
 
 
-def _continues(before: Line, line: Line, premise_words: frozenset[str]) -> bool:
+def _continues(before: Line, line: Line) -> bool:
     if not before.tokens or not line.tokens:
         return True
     first, last = line.tokens[0], before.tokens[-1]
@@ -100,7 +100,7 @@ def _continues(before: Line, line: Line, premise_words: frozenset[str]) -> bool:
         return True
     if first == "for" and line.tokens[-1] == ":":
         return False
-    if first == "-" and before.tokens[0] in premise_words:
+    if first == "-" and before.tokens[0] in PREMISE_WORDS:
         # A chain may open with a minus sign, so only a deeper line continues a premise.
         return line.indent > before.indent and last != ":"
     return first in _OPENS_CONTINUATION

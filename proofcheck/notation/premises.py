@@ -7,15 +7,10 @@ from typing import Any, cast
 
 from proofcheck.notation.cursor import END
 from proofcheck.notation.expressions import Expressions, checked_chain, interval
-from proofcheck.notation.spelling import OPERATORS, RELATIONS
+from proofcheck.notation.spelling import OPERATORS, PREMISE_WORDS, RELATIONS
 from proofcheck.notation.traversal import declared_name
 from proofcheck.notation.tree import Assume, Base, Call, Declare, Define, Draw, Expr, Index, Name, Number
 from proofcheck.source import InputError
-
-DECLARATIONS = frozenset(
-    {"set", "integer", "real", "function", "convex", "concave", "distribution", "random"}
-)
-PREMISE_WORDS = DECLARATIONS | {"let", "assume", "base", "for"}
 
 # An assumption with one of these, and no relation, is a statement of structure: ITIP's `X/Y/Z`,
 # `X.Y.Z` and `X:Y,Z`, and the textbooks' `X - Y - Z` and `X ⊥ Y | Z`.

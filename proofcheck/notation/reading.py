@@ -1,10 +1,12 @@
 """Bytes on disk to sources. Every input file of every kind is read here."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
 from proofcheck.source import InputError, Source, Span
 
@@ -30,6 +32,17 @@ def read_source(path: Path | str) -> Source:
         before = whole(str(path), error.object[: error.start].decode())
         place = before._replace(start=before.end)
         raise InputError("this file is not UTF-8: save it with that encoding", place) from None
+
+
+def parse_json(source: Source, **hooks: Any) -> Any:
+    try:
+        return json.loads(source.text, **hooks)
+    except json.JSONDecodeError as error:
+        message = f"this is not JSON, which has no comments or trailing commas: {error.msg}"
+        raise InputError(message, Span(source, error.pos, error.pos)) from None
+    except (RecursionError, ArithmeticError, ValueError):
+        message = "this JSON is nested too deeply, or has a number out of range"
+        raise InputError(message, Span(source, 0, 0)) from None
 
 
 def whole(name: str, text: str) -> Span:

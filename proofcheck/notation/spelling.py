@@ -5,6 +5,8 @@ import unicodedata
 
 RELATIONS = frozenset({"=", "!=", "<=", ">=", "<", ">"})
 KEYWORDS = frozenset({"for", "in", "if", "and", "or", "not", "on", "by", "expect"})
+_DECLARING = ("set", "integer", "real", "function", "convex", "concave", "distribution", "random", "let")
+PREMISE_WORDS = frozenset({*_DECLARING, "assume", "base", "for"})  # these open a line
 INTERVALS = frozenset({"[]", "[)", "(]", "()"})
 BINDERS = frozenset({"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf"})
 CONDITIONAL = frozenset({"H", "I", "Pr", "E", "Var", "Cov", "law", "independent"})  # take a bar

@@ -119,7 +119,8 @@ def _block(header: str, lines: Iterable[str]) -> str:
 
 def _declaration(node: Declare) -> str:
     curved = node.kind in ("convex", "concave")
-    head = f"{node.kind}{' function' * curved} {_list(node.targets)}"
+    keyword = f"{node.kind} function" if curved else node.kind
+    head = f"{keyword} {_list(node.targets)}"
     match node.domain:
         case None:
             return head
@@ -215,8 +216,10 @@ def _call(node: Call) -> str:
     if operator in INTERVALS:
         return operator[0] + _list(args) + operator[1]
     match operator, args:
+        case "tuple", (only,):
+            return f"({_expression(only)},)"
         case "tuple", _:
-            return f"({_list(args)}{',' * (len(args) == 1)})"
+            return f"({_list(args)})"
         case "set", _:
             return f"{{{_list(args, level=Level.SUM)}}}"
         case "I", _:

@@ -118,7 +118,7 @@ def test_spellings(written, plain):
         ("a = H(X)  (3.2)", 11, "looks like a remark"),
         ("a >= 0   Jensen", 10, "looks like a remark"),
         ("I(X, Y)", 7, "`;`"),
-        ("KL(P | Q)", 8, "`||`"),
+        ("KL(P | Q)", 6, "`||`"),
         ("log(a, b)", 1, "one argument"),
         ("sum(x)", 1, "expected a `for`"),
         ("H(X1, ..., Xn)", 7, "`X[1..n]`"),
