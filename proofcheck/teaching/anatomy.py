@@ -11,11 +11,12 @@ from proofcheck.kernel.counterexample import inspect
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.models.reals import Undecided
 from proofcheck.notation import to_text
+from proofcheck.notation.spelling import RELATIONS
 from proofcheck.notation.tree import Call, Claim, Comprehension, Expr, Generator, Number
 from proofcheck.results import Example
 from proofcheck.search.examples import approximation
 from proofcheck.source import InputError, LimitError
-from proofcheck.teaching.sites import ARITHMETIC, FUNCTIONS, RELATIONS, is_call
+from proofcheck.teaching.sites import ARITHMETIC, FUNCTIONS, is_call
 
 MAX_PARTS = 12  # of one side; a longer table explains nothing
 
@@ -43,15 +44,13 @@ def term_by_term(claim: Claim, example: Example) -> list[Part]:
     def values(side: int, term: Expr, over: tuple[Generator, ...]) -> Iterator[Part]:
         itself = Call("=", (term, term))
         for env, table, _, live in evaluator.cases(statement(meaning.scope, itself, claim.over + over, term)):
-            if env[len(over) :] == point.env and point.outcome.keys() >= set(table.axes):
-                cell = (*(point.outcome[axis] for axis in table.axes), 0)
-                at = ", ".join(
-                    f"{each.name} = {x}" for each, x in zip(over, env[: len(over)][::-1], strict=True)
-                )
-                if live.data[cell]:
-                    yield Part(
-                        side, to_text(term), at, str(table.data[cell]), approximation(table.data[cell])
-                    )
+            own, outer = env[: len(over)], env[len(over) :]  # the innermost index comes first
+            if outer != point.env or not point.outcome.keys() >= set(table.axes):
+                continue
+            cell = (*(point.outcome[axis] for axis in table.axes), 0)
+            if live.data[cell]:
+                at = ", ".join(f"{each.name} = {x}" for each, x in zip(over, reversed(own), strict=True))
+                yield Part(side, to_text(term), at, str(table.data[cell]), approximation(table.data[cell]))
 
     parts: list[Part] = []
     for side, whole in enumerate(formula.args):

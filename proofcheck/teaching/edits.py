@@ -1,61 +1,15 @@
-"""The small edits that real slips consist of. Most have their inverse among them, so they both make and mend.
+"""Every formula that one slip makes of another, and a chain with such a formula in it."""
 
-Edits know only the tree. Some give nonsense, which the type check then turns away.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from itertools import combinations
-from math import ceil, floor
 from typing import NamedTuple, cast
 
 from proofcheck.notation import walk
-from proofcheck.notation.tree import (
-    Call,
-    Claim,
-    Expr,
-    Index,
-    Name,
-    Number,
-)
-from proofcheck.teaching.sites import (
-    ARITHMETIC,
-    FUNCTIONS,
-    RELATIONS,
-    Site,
-    bound_by,
-    flattened,
-    is_call,
-    members,
-    names,
-)
+from proofcheck.notation.tree import Call, Claim, Expr, Step
+from proofcheck.teaching.sites import Site
+from proofcheck.teaching.slips import RARE, SLIPS
 from proofcheck.teaching.vocabulary import Vocabulary, vocabulary_of
 
-# How seldom a slip of just this form is made. Repairs try the common ones first.
-COMMON, LIKELY, RARE = 1, 2, 3
 MAX_NODES = 300  # in a formula, some five lines; the edits of a longer one are too many to try
-MAX_NAMES = 6  # that one name may be mistaken for, or that may be missing from one place
-FEW_NAMES = 4  # among more, any one mix-up is less likely
-ONE, TWO = Number(Fraction(1)), Number(Fraction(2))
-OPPOSITE = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "!=", "!=": "="}
-OTHER_STRICTNESS = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
-MISTAKEN_FOR = {
-    "inf": ("sup",),
-    "sup": ("inf",),
-    "min": ("max",),
-    "max": ("min",),
-    "argmin": ("argmax",),
-    "argmax": ("argmin",),
-    "sum": ("prod", "max"),
-    "prod": ("sum",),
-    "and": ("or",),
-    "or": ("and",),
-    "E": ("Var",),
-    "Var": ("E",),
-}
-OTHER_BASE = {"log": ("log2", "ln"), "ln": ("log2",), "log2": ("ln",), "log10": ("ln",)}
-CONDITIONED = ("H", "I", "E", "Var", "Cov", "Pr", "law", "independent")
 
 
 class Edit(NamedTuple):
@@ -64,24 +18,21 @@ class Edit(NamedTuple):
     formula: Call  # the whole formula after the edit
 
 
-Change = tuple[str, int, Expr]  # a kind, a rarity, and what to put at the site
-
-
 def edits(claim: Claim, index: int) -> list[Edit]:
     """Every small edit of one step, each once, the common ones first."""
-    return formula_edits(claim, claim.steps[index].formula)
+    return formula_edits(claim.steps[index].formula, vocabulary_of(claim))
 
 
-def formula_edits(claim: Claim, formula: Call) -> list[Edit]:
-    """The same for any formula in the claim's terms, such as an assumption."""
+def formula_edits(formula: Call, vocabulary: Vocabulary, rarest: int = RARE) -> list[Edit]:
+    """The same for any formula in a claim's terms, such as an assumption."""
     if len(list(walk(formula))) > MAX_NODES:
         return []
-    vocabulary = vocabulary_of(claim)
     found = [
         Edit(kind, rarity, cast(Call, site.put(new)))
-        for site in Site(formula, bound_by(claim.over)).walk()
-        for change in CHANGES
-        for kind, rarity, new in change(site, vocabulary)
+        for site in Site(formula, vocabulary.scope).walk()
+        for slip in SLIPS
+        for kind, rarity, new in slip(site, vocabulary)
+        if rarity <= rarest
     ]
     distinct: dict[Call, Edit] = {}
     for edit in sorted(found, key=lambda edit: edit.rarity):
@@ -94,244 +45,12 @@ def applied(claim: Claim, index: int, formula: Call) -> Claim:
     """The claim with a new formula for one step. Its neighbours share its sides, so they change with it."""
     steps = list(claim.steps)
     old, steps[index] = steps[index].formula, replace(steps[index], formula=formula)
-    for neighbour, mine, theirs in ((index - 1, 0, 1), (index + 1, 1, 0)):
-        if 0 <= neighbour < len(steps) and (other := steps[neighbour].formula).args[theirs] == old.args[mine]:
-            sides = list(other.args)
-            sides[theirs] = formula.args[mine]
-            steps[neighbour] = replace(steps[neighbour], formula=replace(other, args=tuple(sides)))
+    if index > 0 and (before := steps[index - 1].formula).args[1] == old.args[0]:
+        steps[index - 1] = _with_sides(steps[index - 1], before.args[0], formula.args[0])
+    if index + 1 < len(steps) and (after := steps[index + 1].formula).args[0] == old.args[1]:
+        steps[index + 1] = _with_sides(steps[index + 1], formula.args[1], after.args[1])
     return replace(claim, steps=tuple(steps))
 
 
-def _signs(site: Site, _: Vocabulary) -> Iterator[Change]:
-    node = site.node
-    if isinstance(node, Call) and node.operator == "neg":
-        yield "sign", COMMON, node.args[0]
-    elif is_call(site.above, "+") or (site.is_quantity and not is_call(site.above, *ARITHMETIC)):
-        if isinstance(node, Call) and node.operator == "+":
-            if len(node.args) == 2 and is_call(node.args[1], "neg"):
-                yield "sign", COMMON, Call("+", (_negated(node.args[1]), _negated(node.args[0])))
-        elif node != Number(Fraction(0)) and not is_call(site.above, *FUNCTIONS[:4], "sqrt", "abs", "hb"):
-            leads = is_call(site.above, "+", "exp") or (len(site.ancestry), site.position) == (2, 1)
-            yield "sign", COMMON if leads else RARE, _negated(node)
-
-
-def _ratios(site: Site, _: Vocabulary) -> Iterator[Change]:
-    match site.node:
-        case Call("/", (top, bottom)) if not _is_constant(site.node):
-            yield "ratio", COMMON, bottom if top == ONE else Call("/", (bottom, top))
-            if top != ONE:
-                yield "ratio", LIKELY, Call("*", (top, bottom))
-        case Call("*", factors):
-            for position, factor in enumerate(factors):
-                if isinstance(factor, Name | Index | Number) or position == len(factors) - 1:
-                    rarity = LIKELY if isinstance(factor, Name) else RARE
-                    yield "ratio", rarity, Call("/", (_joined("*", _without(factors, position)), factor))
-        case Name() | Index() if site.is_quantity and not is_call(site.above, *ARITHMETIC, "E", "Var", "Cov"):
-            yield "ratio", LIKELY if is_call(site.above, *FUNCTIONS) else RARE, Call("/", (ONE, site.node))
-
-
-def _orders(site: Site, _: Vocabulary) -> Iterator[Change]:
-    node = site.node
-    match node:
-        case Call("KL", (first, second)):
-            yield "order", COMMON, Call("KL", (second, first))
-        case Call("H" | "Pr", args, given) if given:
-            yield "order", COMMON, replace(node, args=given, given=args)
-        case Call("I" | "independent", (first, second), given) if given:
-            condition = _joined("tuple", given)
-            yield "order", LIKELY, replace(node, args=(first, condition), given=members(second))
-            yield "order", LIKELY, replace(node, args=(condition, second), given=members(first))
-        case Call("->", links):
-            for i, j in combinations(range(len(links)), 2):
-                swapped = (links[{i: j, j: i}.get(k, k)] for k in range(len(links)))
-                yield "order", COMMON if j == i + 1 else LIKELY, Call("->", tuple(swapped))
-        case Index(_, (first, second)):
-            yield "index", LIKELY, replace(node, indices=(second, first))
-
-
-def _renamings(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
-    if not isinstance(site.node, Name):
-        return
-    name = site.node.name
-    if name in site.scope:
-        for other, domain in site.scope.items():
-            yield "index", COMMON if domain == site.scope[name] else RARE, Name(other)
-    elif name in vocabulary.sorts:
-        order = list(vocabulary.sorts)
-        for other in sorted(order, key=lambda each: abs(order.index(each) - order.index(name)))[
-            : MAX_NAMES + 1
-        ]:
-            sort = vocabulary.sorts[other]
-            if sort == vocabulary.sorts[name]:
-                common = len(vocabulary.sorts) <= FEW_NAMES and not isinstance(site.above, Index)
-                yield "variable", COMMON if common else LIKELY, Name(other)
-            elif {sort, vocabulary.sorts[name]} == {("let", 0), ("random", 0)}:
-                yield "variable", LIKELY, Name(other)
-
-
-def _shifts(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
-    """Off by one: in an index, at the end of a range, or in a count."""
-    node = site.node
-    is_index = is_call(site.above, "..") or (isinstance(site.above, Index) and site.position > 0)
-    counts = isinstance(node, Name) and (
-        is_call(site.scope.get(node.name), "..") or vocabulary.sorts.get(node.name) == ("integer", 0)
-    )
-    kind, rarity = ("index", COMMON) if is_index else ("constant", LIKELY)
-    match node:
-        case Call("+", (base, Number(1) | Call("neg", (Number(1),)))):
-            yield kind, rarity, base
-        case Number(value) if is_index:
-            yield from ((kind, rarity, Number(near)) for near in (value - 1, value + 1) if near >= 0)
-        case _ if (counts or is_call(node, "size")) and not is_call(site.above, "+"):
-            yield from ((kind, rarity, Call("+", (node, step))) for step in (_negated(ONE), ONE))
-
-
-def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
-    node = site.node
-    if not (isinstance(node, Call) and node.operator in CONDITIONED):
-        return
-    for position in range(len(node.given)):
-        yield "condition", LIKELY, replace(node, given=_without(node.given, position))
-    present = {member for part in node.args + node.given for member in members(part)}
-    pool = vocabulary.variables + (() if node.operator in ("H", "I") else vocabulary.events)
-    absent = [new for new in pool if new not in present and names(new) & vocabulary.bound <= set(site.scope)]
-    absent = absent[:MAX_NAMES]
-    for new in absent:
-        fits = (new in vocabulary.variables) == (node.operator in ("H", "I", "independent"))
-        if fits or node.operator != "Pr":
-            yield "condition", COMMON if fits else LIKELY, replace(node, given=(*node.given, new))
-    if node.operator == "H":
-        yield from (
-            ("variable", rarity, replace(node, args=group))
-            for rarity, group in _regroupings(node.args, absent)
-        )
-        if len(node.args) == 2 and not node.given:
-            yield "condition", LIKELY, replace(node, args=node.args[:1], given=node.args[1:])
-        if node.given:
-            yield "condition", LIKELY, replace(node, args=node.args + node.given, given=())
-    if node.operator == "I":
-        for position, argument in enumerate(node.args):
-            for rarity, group in _regroupings(members(argument), absent):
-                args = (*node.args[:position], _joined("tuple", group), *node.args[position + 1 :])
-                yield "variable", rarity, replace(node, args=args)
-
-
-def _regroupings(group: tuple[Expr, ...], absent: Sequence[Expr]) -> Iterator[tuple[int, tuple[Expr, ...]]]:
-    yield from ((LIKELY, _without(group, position)) for position in range(len(group)) if len(group) > 1)
-    yield from ((RARE, (*group, new)) for new in absent)
-
-
-def _relations(site: Site, _: Vocabulary) -> Iterator[Change]:
-    node = site.node
-    if not (isinstance(node, Call) and node.operator in RELATIONS):
-        return
-    if site.parent or node.operator != "=":
-        yield "relation", COMMON, replace(node, operator=OPPOSITE[node.operator])
-    if node.operator in OTHER_STRICTNESS:
-        yield "relation", LIKELY, replace(node, operator=OTHER_STRICTNESS[node.operator])
-    if not site.parent:
-        others = ("<=", ">=") if node.operator == "=" else ("=",)
-        yield from (("relation", LIKELY, replace(node, operator=other)) for other in others)
-
-
-def _constants(site: Site, _: Vocabulary) -> Iterator[Change]:
-    node, above = site.node, site.above
-    if not site.is_quantity or (above and _is_constant(above)):
-        return
-    if value := _value(node):
-        kind = "exponent" if is_call(above, "^") and site.position == 1 else "constant"
-        rounded = (Fraction(floor(value)), Fraction(ceil(value)))
-        for rarity, nearby in (
-            (LIKELY, (*rounded, 1 / value, value * 2, value / 2, value + 1, value - 1)),
-            (RARE, (value * 4, value / 4)),
-        ):
-            idle = (0, 1) if is_call(above, "*", "/", "^") else ()
-            yield from ((kind, rarity, _number(near)) for near in nearby if near >= 0 and near not in idle)
-    elif isinstance(node, Call) and node.operator == "*" and _value(node.args[0]):
-        yield "constant", LIKELY, _joined("*", node.args[1:])
-    elif isinstance(node, Call) and node.operator == "/" and _value(node.args[1]):
-        yield "constant", LIKELY, node.args[0]
-    elif (
-        value is None
-        and not is_call(node, "+", "neg")
-        and not is_call(above, "*", "/", "^", "E", "Var", "Cov")
-    ):
-        yield "constant", LIKELY, flattened(Call("*", (TWO, node)), 1)
-        yield "constant", LIKELY, Call("/", (node, TWO))
-
-
-def _exponents(site: Site, _: Vocabulary) -> Iterator[Change]:
-    match site.node:
-        case Call("^", (inner, Number())) | Call("sqrt", (inner,)):
-            yield "exponent", COMMON, inner
-        case node if site.is_quantity and _value(node) is None and not is_call(site.above, "^", "sqrt"):
-            if not is_call(node, "neg", "*", "/"):
-                yield "exponent", COMMON if isinstance(node, Name) else LIKELY, Call("^", (node, TWO))
-            if not is_call(node, "neg"):
-                yield "exponent", RARE, Call("sqrt", (node,))
-
-
-def _operators(site: Site, _: Vocabulary) -> Iterator[Change]:
-    node = site.node
-    if not isinstance(node, Call):
-        return
-    for other in MISTAKEN_FOR.get(node.operator, ()):
-        dual = MISTAKEN_FOR[other] == (node.operator,) and node.operator not in ("sum", "E", "Var")
-        yield "operator", COMMON if dual else RARE, replace(node, operator=other)
-    for other in OTHER_BASE.get(node.operator, ()):
-        yield "log base", LIKELY, replace(node, operator=other)
-    match node:
-        case Call("abs", (inner,)):
-            yield "operator", LIKELY, inner
-        case Call("+", (_, Call("neg"))) if site.is_quantity and not is_call(site.above, "abs", "^"):
-            yield "operator", RARE, Call("abs", (node,))
-        case Call("+" | "*", (first, second)) if site.is_quantity and not is_call(second, "neg"):
-            yield "operator", RARE, Call("*" if node.operator == "+" else "+", (first, second))
-    match node:  # a function on the wrong side of an expectation
-        case Call("E", (Call(operator, (inner, *rest)) as function,)) if operator in (*FUNCTIONS, "^"):
-            yield "operator", LIKELY, replace(function, args=(replace(node, args=(inner,)), *rest))
-        case Call(operator, (Call("E", (inner,)) as mean, *rest)) if operator in (*FUNCTIONS, "^"):
-            yield "operator", LIKELY, replace(mean, args=(replace(node, args=(inner, *rest)),))
-
-
-def _terms(site: Site, _: Vocabulary) -> Iterator[Change]:
-    node = site.node
-    if isinstance(node, Call) and node.operator in ("+", "*") and site.is_quantity:
-        for position in range(len(node.args)):
-            yield "extra term", RARE, _joined(node.operator, _without(node.args, position))
-
-
-CHANGES: tuple[Callable[[Site, Vocabulary], Iterator[Change]], ...] = (
-    *(_signs, _ratios, _renamings, _shifts, _orders, _conditions),
-    *(_relations, _constants, _exponents, _operators, _terms),
-)
-
-
-def _negated(node: Expr) -> Expr:
-    return node.args[0] if isinstance(node, Call) and node.operator == "neg" else Call("neg", (node,))
-
-
-def _without(nodes: tuple[Expr, ...], position: int) -> tuple[Expr, ...]:
-    return nodes[:position] + nodes[position + 1 :]
-
-
-def _joined(operator: str, nodes: tuple[Expr, ...]) -> Expr:
-    return nodes[0] if len(nodes) == 1 else Call(operator, nodes)
-
-
-def _value(node: Expr) -> Fraction | None:
-    match node:
-        case Number(value):
-            return value
-        case Call("/", (Number(top), Number(bottom))) if bottom:
-            return top / bottom
-    return None
-
-
-def _is_constant(node: Expr) -> bool:
-    return _value(node) is not None
-
-
-def _number(value: Fraction) -> Expr:
-    top, bottom = Number(Fraction(value.numerator)), Number(Fraction(value.denominator))
-    return top if value.denominator == 1 else Call("/", (top, bottom))
+def _with_sides(step: Step, left: Expr, right: Expr) -> Step:
+    return replace(step, formula=replace(step.formula, args=(left, right)))

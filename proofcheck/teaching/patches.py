@@ -7,18 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from proofcheck.notation import parse_expression, to_latex, to_text
+from proofcheck.notation.spelling import BINDERS, RELATIONS
 from proofcheck.notation.tree import Call, Comprehension, Expr, Index, Name
 from proofcheck.source import NOWHERE, InputError, Span
-from proofcheck.teaching.sites import (
-    ARITHMETIC,
-    BINDERS,
-    RELATIONS,
-    Site,
-    difference,
-    is_call,
-    parts,
-    with_parts,
-)
+from proofcheck.teaching.sites import ARITHMETIC, Site, difference, is_call, parts, with_parts
 
 SIGN = re.compile(r"\\(?:[lg]eq?(?:slant)?|[lg]t|neq?)(?![a-zA-Z])|[<>!=]=?|[≤≥≠⩽⩾]")
 PRIVATE_USE = 0xE000  # from here on, characters mean nothing, so each can stand in for a piece of text
@@ -75,16 +67,19 @@ def _in_latex(site: Site, part: Expr) -> Patch | None:
         if changes_sign or (is_call(above, "/") and is_call(new, "+", "neg", "*", "/")):
             continue
         if _stands_alone(place) and (text := _respelled(new, place, to_latex)):
-            is_base = is_call(above, "^") and place.position == 0
-            if is_call(new, *ARITHMETIC) if is_base else is_call(new, "+", "neg") and _binds_tightly(above):
+            if _needs_brackets(new, place):
                 text = rf"\left({text}\right)"
             is_script = old.span.source.text[: old.span.start].endswith(("^", "_")) or is_call(above, "/")
             return _spaced(old.span, f"{{{text}}}" if is_script and len(text) > 1 else text)
     return None
 
 
-def _binds_tightly(node: Expr | None) -> bool:
-    return is_call(node, "*", "neg", "log", "ln", "log2", "exp") or isinstance(node, Comprehension)
+def _needs_brackets(new: Expr, place: Site) -> bool:
+    above = place.above
+    if is_call(above, "^") and place.position == 0:
+        return is_call(new, *ARITHMETIC)
+    binds_tightly = is_call(above, "*", "neg", "log", "ln", "log2", "exp") or isinstance(above, Comprehension)
+    return binds_tightly and is_call(new, "+", "neg")
 
 
 def _stands_alone(site: Site) -> bool:

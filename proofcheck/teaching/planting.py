@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
@@ -11,9 +12,10 @@ from proofcheck.notation.tree import Call, Claim, Expr, Number
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, Verdict
 from proofcheck.source import InputError
-from proofcheck.teaching.edits import RARE, Edit, applied, edits
+from proofcheck.teaching.edits import Edit, applied, edits
 from proofcheck.teaching.samples import Samples
 from proofcheck.teaching.sites import Site, difference, is_call, stutters, substituted
+from proofcheck.teaching.slips import RARE
 
 TRIES = 40  # edits screened for one step; a chain in which none of them fits has few that would
 CONFIRMATIONS = 6  # full checks for one derivation, each of which may take seconds
@@ -29,7 +31,7 @@ class Planted(NamedTuple):
 
 def plant(claim: Claim, samples: Samples, options: Options, rng: Random) -> Planted | None:
     """The claim with a slip in it. The checker has refuted the steps that it breaks, and no others fail."""
-    for _, (kind, wrong) in zip(range(CONFIRMATIONS), _proposals(claim, samples, rng), strict=False):
+    for kind, wrong in islice(_proposals(claim, samples, rng), CONFIRMATIONS):
         result = check_claim(wrong, options)
         believed = [bool(samples.failures(step.formula)) for step in wrong.steps]
         refuted = [step.verdict == Verdict.REFUTED for step in result.steps]
@@ -97,7 +99,7 @@ def _inconspicuous(claim: Claim, index: int, edit: Edit) -> bool:
 
 
 def _shapes(formula: Call) -> set[tuple[str, str]]:
-    """Which operator stands under which."""
+    """Which operator stands under which. The minus of a subtracted term does not count."""
     shapes = set()
     for site in list(Site(formula, {}).walk())[1:]:
         above = site.parent

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from proofcheck.notation.spelling import BINDERS, LOGARITHMS, RELATIONS
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name
 
-RELATIONS = ("=", "!=", "<=", ">=", "<", ">")
 ARITHMETIC = ("+", "neg", "*", "/", "^")
-FUNCTIONS = ("log", "ln", "log2", "log10", "exp", "sqrt", "abs", "hb")
+FUNCTIONS = (*LOGARITHMS, "exp", "sqrt", "abs", "hb")
 MOMENTS = ("E", "Var", "Cov")
-BINDERS = ("sum", "prod", "min", "max", "sup", "inf", "argmin", "argmax")
 
 
 def parts(node: Expr) -> tuple[Expr, ...]:

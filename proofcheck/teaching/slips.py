@@ -1,0 +1,270 @@
+"""The kinds of slip that people make, each as the changes that it can make at one site of a formula.
+
+Most changes have their inverse among them, so they both make and mend. They know only the tree: some give
+nonsense, which the type check then turns away.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations
+from math import ceil, floor
+
+from proofcheck.notation.spelling import CONDITIONAL, LOGARITHMS, RELATIONS
+from proofcheck.notation.tree import Call, Expr, Index, Name, Number
+from proofcheck.teaching.sites import ARITHMETIC, FUNCTIONS, MOMENTS, Site, flattened, is_call, members, names
+from proofcheck.teaching.vocabulary import Sort, Vocabulary
+
+# How seldom a slip of just this form is made. Repairs try the common ones first.
+COMMON, LIKELY, RARE = 1, 2, 3
+MAX_NAMES = 6  # that one name may be mistaken for, or that may be missing from one place
+FEW_NAMES = 4  # among more, any one mix-up is less likely
+ONE, TWO = Number(Fraction(1)), Number(Fraction(2))
+OPPOSITE = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "!=", "!=": "="}
+OTHER_STRICTNESS = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
+DUAL = {"inf": "sup", "min": "max", "argmin": "argmax", "and": "or"}
+DUAL |= {dual: operator for operator, dual in DUAL.items()}
+MISTAKEN_FOR = {"sum": ("prod", "max"), "prod": ("sum",), "E": ("Var",), "Var": ("E",)}
+OTHER_BASE = {"log": ("log2", "ln"), "ln": ("log2",), "log2": ("ln",), "log10": ("ln",)}
+
+Change = tuple[str, int, Expr]  # a kind, a rarity, and what to put at the site
+
+
+def _signs(site: Site, _: Vocabulary) -> Iterator[Change]:
+    node, above = site.node, site.above
+    is_term = is_call(above, "+") or (site.is_quantity and not is_call(above, *ARITHMETIC))
+    match node:
+        case Call("neg", (inner,)):
+            yield "sign", COMMON, inner
+        case Call("+", (first, Call("neg", (second,)))) if is_term:
+            yield "sign", COMMON, Call("+", (second, _negated(first)))
+        case Call("+") | Number(0):
+            pass
+        case _ if is_term and not is_call(above, *LOGARITHMS, "sqrt", "abs", "hb"):
+            is_right_side = (len(site.ancestry), site.position) == (2, 1)
+            yield "sign", COMMON if is_right_side or is_call(above, "+", "exp") else RARE, _negated(node)
+
+
+def _ratios(site: Site, _: Vocabulary) -> Iterator[Change]:
+    match site.node:
+        case Call("/", (top, bottom)) if not _is_constant(site.node):
+            yield "ratio", COMMON, bottom if top == ONE else Call("/", (bottom, top))
+            if top != ONE:
+                yield "ratio", LIKELY, Call("*", (top, bottom))
+        case Call("*", factors):
+            for position, factor in enumerate(factors):
+                if isinstance(factor, Name | Index | Number) or position == len(factors) - 1:
+                    rarity = LIKELY if isinstance(factor, Name) else RARE
+                    yield "ratio", rarity, Call("/", (_joined("*", _without(factors, position)), factor))
+        case Name() | Index() if site.is_quantity and not is_call(site.above, *ARITHMETIC, *MOMENTS):
+            yield "ratio", LIKELY if is_call(site.above, *FUNCTIONS) else RARE, Call("/", (ONE, site.node))
+
+
+def _orders(site: Site, _: Vocabulary) -> Iterator[Change]:
+    node = site.node
+    match node:
+        case Call("KL", (first, second)):
+            yield "order", COMMON, Call("KL", (second, first))
+        case Call("H" | "Pr", args, given) if given:
+            yield "order", COMMON, replace(node, args=given, given=args)
+        case Call("I" | "independent", (first, second), given) if given:
+            condition = _joined("tuple", given)
+            yield "order", LIKELY, replace(node, args=(first, condition), given=members(second))
+            yield "order", LIKELY, replace(node, args=(condition, second), given=members(first))
+        case Call("->", links):
+            for i, j in combinations(range(len(links)), 2):
+                swapped = list(links)
+                swapped[i], swapped[j] = links[j], links[i]
+                yield "order", COMMON if j == i + 1 else LIKELY, Call("->", tuple(swapped))
+        case Index(_, (first, second)):
+            yield "index", LIKELY, replace(node, indices=(second, first))
+
+
+def _renamings(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
+    if not isinstance(site.node, Name):
+        return
+    name = site.node.name
+    if name in site.scope:
+        for other, domain in site.scope.items():
+            yield "index", COMMON if domain == site.scope[name] else RARE, Name(other)
+    elif name in vocabulary.sorts:
+        is_common = len(vocabulary.sorts) <= FEW_NAMES and not isinstance(site.above, Index)
+        for other in vocabulary.nearest(name)[: MAX_NAMES + 1]:
+            sorts = {vocabulary.sorts[name], vocabulary.sorts[other]}
+            if len(sorts) == 1:
+                yield "variable", COMMON if is_common else LIKELY, Name(other)
+            elif sorts == {Sort("let"), Sort("random")}:
+                yield "variable", LIKELY, Name(other)
+
+
+def _shifts(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
+    """Off by one: in an index, at the end of a range, or in a count."""
+    node = site.node
+    is_index = is_call(site.above, "..") or (isinstance(site.above, Index) and site.position > 0)
+    counts = isinstance(node, Name) and (
+        is_call(site.scope.get(node.name), "..") or vocabulary.sorts.get(node.name) == Sort("integer")
+    )
+    kind, rarity = ("index", COMMON) if is_index else ("constant", LIKELY)
+    match node:
+        case Call("+", (base, Number(1) | Call("neg", (Number(1),)))):
+            yield kind, rarity, base
+        case Number(value) if is_index:
+            yield from ((kind, rarity, Number(near)) for near in (value - 1, value + 1) if near >= 0)
+        case _ if (counts or is_call(node, "size")) and not is_call(site.above, "+"):
+            yield from ((kind, rarity, Call("+", (node, step))) for step in (_negated(ONE), ONE))
+
+
+def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
+    node = site.node
+    if not (isinstance(node, Call) and node.operator in CONDITIONAL):
+        return
+    for position in range(len(node.given)):
+        yield "condition", LIKELY, replace(node, given=_without(node.given, position))
+    absent = _absent(node, site, vocabulary)
+    for new in absent:
+        fits = (new in vocabulary.variables) == (node.operator in ("H", "I", "independent"))
+        if fits or node.operator != "Pr":
+            yield "condition", COMMON if fits else LIKELY, replace(node, given=(*node.given, new))
+    if node.operator == "H":
+        for rarity, group in _regroupings(node.args, absent):
+            yield "variable", rarity, replace(node, args=group)
+        if node.given:
+            yield "condition", LIKELY, replace(node, args=node.args + node.given, given=())
+        elif len(node.args) == 2:
+            yield "condition", LIKELY, replace(node, args=node.args[:1], given=node.args[1:])
+    if node.operator == "I":
+        for position, argument in enumerate(node.args):
+            for rarity, group in _regroupings(members(argument), absent):
+                args = (*node.args[:position], _joined("tuple", group), *node.args[position + 1 :])
+                yield "variable", rarity, replace(node, args=args)
+
+
+def _absent(node: Call, site: Site, vocabulary: Vocabulary) -> list[Expr]:
+    """The variables and events that could stand in this call, and do not."""
+    present = {member for part in node.args + node.given for member in members(part)}
+    pool = vocabulary.variables + (() if node.operator in ("H", "I") else vocabulary.events)
+    out_of_reach = vocabulary.bound - site.scope.keys()
+    return [new for new in pool if new not in present and out_of_reach.isdisjoint(names(new))][:MAX_NAMES]
+
+
+def _regroupings(group: tuple[Expr, ...], absent: Sequence[Expr]) -> Iterator[tuple[int, tuple[Expr, ...]]]:
+    yield from ((LIKELY, _without(group, position)) for position in range(len(group)) if len(group) > 1)
+    yield from ((RARE, (*group, new)) for new in absent)
+
+
+def _relations(site: Site, _: Vocabulary) -> Iterator[Change]:
+    node = site.node
+    if not (isinstance(node, Call) and node.operator in RELATIONS):
+        return
+    if site.parent or node.operator != "=":
+        yield "relation", COMMON, replace(node, operator=OPPOSITE[node.operator])
+    if node.operator in OTHER_STRICTNESS:
+        yield "relation", LIKELY, replace(node, operator=OTHER_STRICTNESS[node.operator])
+    if not site.parent:
+        others = ("<=", ">=") if node.operator == "=" else ("=",)
+        yield from (("relation", LIKELY, replace(node, operator=other)) for other in others)
+
+
+def _constants(site: Site, _: Vocabulary) -> Iterator[Change]:
+    node, above = site.node, site.above
+    if not site.is_quantity or (above and _is_constant(above)):
+        return
+    is_operand = is_call(above, "*", "/", "^")
+    if value := _value(node):
+        kind = "exponent" if is_call(above, "^") and site.position == 1 else "constant"
+        for rarity, near in _nearby(value):
+            if near >= 0 and not (is_operand and near in (0, 1)):
+                yield kind, rarity, _number(near)
+        return
+    match node:
+        case Call("*", (coefficient, *rest)) if _value(coefficient):
+            yield "constant", LIKELY, _joined("*", tuple(rest))
+        case Call("/", (top, divisor)) if _value(divisor):
+            yield "constant", LIKELY, top
+        case _ if value is None and not (is_operand or is_call(node, "+", "neg") or is_call(above, *MOMENTS)):
+            yield "constant", LIKELY, flattened(Call("*", (TWO, node)), 1)
+            yield "constant", LIKELY, Call("/", (node, TWO))
+
+
+def _nearby(value: Fraction) -> Iterator[tuple[int, Fraction]]:
+    for near in (floor(value), ceil(value), 1 / value, value * 2, value / 2, value + 1, value - 1):
+        yield LIKELY, Fraction(near)
+    yield from ((RARE, value * 4), (RARE, value / 4))
+
+
+def _exponents(site: Site, _: Vocabulary) -> Iterator[Change]:
+    match site.node:
+        case Call("^", (inner, Number())) | Call("sqrt", (inner,)):
+            yield "exponent", COMMON, inner
+        case node if site.is_quantity and not _is_constant(node) and not is_call(site.above, "^", "sqrt"):
+            if not is_call(node, "neg", "*", "/"):
+                yield "exponent", COMMON if isinstance(node, Name) else LIKELY, Call("^", (node, TWO))
+            if not is_call(node, "neg"):
+                yield "exponent", RARE, Call("sqrt", (node,))
+
+
+def _operators(site: Site, _: Vocabulary) -> Iterator[Change]:
+    node = site.node
+    if not isinstance(node, Call):
+        return
+    if node.operator in DUAL:
+        yield "operator", COMMON, replace(node, operator=DUAL[node.operator])
+    for other in MISTAKEN_FOR.get(node.operator, ()):
+        yield "operator", RARE, replace(node, operator=other)
+    for other in OTHER_BASE.get(node.operator, ()):
+        yield "log base", LIKELY, replace(node, operator=other)
+    match node:
+        case Call("abs", (inner,)):
+            yield "operator", LIKELY, inner
+        case Call("+", (_, Call("neg"))) if site.is_quantity and not is_call(site.above, "abs", "^"):
+            yield "operator", RARE, Call("abs", (node,))
+        case Call("+" | "*", (first, second)) if site.is_quantity and not is_call(second, "neg"):
+            yield "operator", RARE, Call("*" if node.operator == "+" else "+", (first, second))
+    match node:  # a function on the wrong side of an expectation
+        case Call("E", (Call(operator, (inner, *rest)) as function,)) if operator in (*FUNCTIONS, "^"):
+            yield "operator", LIKELY, replace(function, args=(replace(node, args=(inner,)), *rest))
+        case Call(operator, (Call("E", (inner,)) as mean, *rest)) if operator in (*FUNCTIONS, "^"):
+            yield "operator", LIKELY, replace(mean, args=(replace(node, args=(inner, *rest)),))
+
+
+def _terms(site: Site, _: Vocabulary) -> Iterator[Change]:
+    node = site.node
+    if isinstance(node, Call) and node.operator in ("+", "*") and site.is_quantity:
+        for position in range(len(node.args)):
+            yield "extra term", RARE, _joined(node.operator, _without(node.args, position))
+
+
+SLIPS: tuple[Callable[[Site, Vocabulary], Iterator[Change]], ...] = (
+    *(_signs, _ratios, _renamings, _shifts, _orders, _conditions),
+    *(_relations, _constants, _exponents, _operators, _terms),
+)
+
+
+def _negated(node: Expr) -> Expr:
+    return node.args[0] if isinstance(node, Call) and node.operator == "neg" else Call("neg", (node,))
+
+
+def _without(nodes: tuple[Expr, ...], position: int) -> tuple[Expr, ...]:
+    return nodes[:position] + nodes[position + 1 :]
+
+
+def _joined(operator: str, nodes: tuple[Expr, ...]) -> Expr:
+    return nodes[0] if len(nodes) == 1 else Call(operator, nodes)
+
+
+def _value(node: Expr) -> Fraction | None:
+    match node:
+        case Number(value):
+            return value
+        case Call("/", (Number(top), Number(bottom))) if bottom:
+            return top / bottom
+    return None
+
+
+def _is_constant(node: Expr) -> bool:
+    return _value(node) is not None
+
+
+def _number(value: Fraction) -> Expr:
+    top, bottom = Number(Fraction(value.numerator)), Number(Fraction(value.denominator))
+    return top if value.denominator == 1 else Call("/", (top, bottom))
