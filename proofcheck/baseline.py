@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from proofcheck.notation import read_source
+from proofcheck.notation.reading import parse_json, read_source
 from proofcheck.results import ClaimResult, Report, StepResult
 from proofcheck.source import InputError, Source, Span
 
@@ -34,16 +34,13 @@ def write_baseline(path: Path, report: Report) -> None:
 
 def read_baseline(path: Path) -> Counter[Entry]:
     source = read_source(path)
+    document, top = parse_json(source), Span(source, 0, 0)
     try:
-        document = json.loads(source.text)
         if document["version"] != VERSION:
-            raise InputError(f"expected a baseline of version {VERSION}: write it again", Span(source, 0, 0))
+            raise InputError(f"expected a baseline of version {VERSION}: write it again", top)
         return Counter(Entry(**entry) for entry in document["known"])
-    except json.JSONDecodeError as error:
-        place = Span(source, error.pos, error.pos)
-        raise InputError(f"this baseline is not valid JSON: {error.msg}", place) from None
-    except (KeyError, TypeError, ValueError, RecursionError):
-        raise InputError("this is not a baseline that proofcheck wrote", Span(source, 0, 0)) from None
+    except (KeyError, TypeError):
+        raise InputError("this is not a baseline that proofcheck wrote", top) from None
 
 
 def with_baseline(path: Path, report: Report) -> Report:
@@ -55,7 +52,7 @@ def with_baseline(path: Path, report: Report) -> Report:
 
     def excused(claim: ClaimResult, step: StepResult) -> StepResult:
         entry = _entry(path, claim, step)
-        if step not in claim.surprises or not known[entry]:
+        if not known[entry] or step not in claim.surprises:
             return step
         known[entry] -= 1
         return replace(step, expect=step.verdict.value, notes=(*step.notes, NOTE))

@@ -54,46 +54,66 @@ def find_config(path: Path) -> Config:
 def parse_config(source: Source) -> Config | None:
     """None for a `pyproject.toml` that says nothing to us."""
     shared = Path(source.name).name == "pyproject.toml"
+    # Another tool's mistake in a shared file must not stop us, so look before parsing.
     if shared and not re.search(r"tool\W+proofcheck|^\[tool\]", source.text, re.MULTILINE):
         return None
     try:
         whole = tomllib.loads(source.text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        offset = sum(len(text) + 1 for text in source.text.split("\n")[: int(line[1]) - 1]) if line else 0
-        raise InputError(f"this is not valid TOML: {error}", Span(source, offset, offset)) from None
-    tool = whole.get("tool")
-    table = tool.get("proofcheck") if isinstance(tool, dict) else None if shared else whole
-    return _config(table, source) if isinstance(table, dict) else None
+        raise _not_toml(error, source) from None
+    match whole:
+        case {"tool": {"proofcheck": dict(table)}}:
+            return _Table(table, source).config()
+    return None if shared else _Table(whole, source).config()
 
 
-def _config(table: dict[str, Any], source: Source) -> Config:
-    def place(key: str) -> Span:
-        match = re.search(rf"^[ \t]*(?:\[[\w.]*)?({re.escape(key)})\b", source.text, re.MULTILINE)
-        return Span(source, *(match.span(1) if match else (0, 0)))
-
-    def texts(key: str, value: Any) -> tuple[str, ...]:
-        values = value if isinstance(value, list) else [value]
-        if not all(isinstance(each, str) or (key == "base" and type(each) is int) for each in values):
-            raise InputError(f"`{key}` must be a string or a list of strings", place(key))
-        return tuple(map(str, values))
-
-    for key in sorted(table.keys() - set(_KEYS)):
-        hint = next((f"did you mean `{near}`?" for near in get_close_matches(key, _KEYS, 1)), "")
-        raise InputError(f"unknown key `{key}`: {hint or 'the keys are ' + ', '.join(_KEYS)}", place(key))
-    symbols = table.get("symbols", {})
-    if not isinstance(symbols, dict):
-        raise InputError("`symbols` must be a table, such as { '\\mathsf{d}' = 'TV' }", place("symbols"))
-    lines = [
-        (key, form.format(text)) for key, form in _LINES.items() for text in texts(key, table.get(key, []))
-    ]
-    lines += [
-        ("symbols", f"{name} means {text}") for name in symbols for text in texts("symbols", symbols[name])
-    ]
-    lines += [("ignore", f"ignore {text}") for text in texts("ignore", table.get("ignore", []))]
-    return Config(
-        tuple((line, place(key)) for key, line in lines),
-        "\n".join(texts("macros", table.get("macros", []))),
-        texts("exclude", table.get("exclude", [])),
-        Span(source, 0, 0),
+def _not_toml(error: Exception, source: Source) -> InputError:
+    """`tomllib` gives the place only in its message."""
+    found = re.search(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
+    if not found:
+        return InputError(f"this is not valid TOML: {error}", Span(source, 0, 0))
+    offset = sum(len(text) + 1 for text in source.text.split("\n")[: int(found[2]) - 1]) + int(found[3]) - 1
+    place = Span(source, offset, offset + 1)
+    cause = (
+        "write a plain space for this one" if place.text.isspace() and not place.text.isascii() else found[1]
     )
+    return InputError(f"this is not valid TOML: {cause}", place)
+
+
+@dataclass(frozen=True)
+class _Table:
+    values: dict[str, Any]
+    source: Source
+
+    def config(self) -> Config:
+        if unknown := next((key for key in self.values if key not in _KEYS), None):
+            near = get_close_matches(unknown, _KEYS, 1)
+            hint = f"did you mean `{near[0]}`?" if near else f"the keys are {', '.join(_KEYS)}"
+            raise InputError(f"unknown key `{unknown}`: {hint}", self._place(unknown))
+        lines = [(key, form.format(text)) for key, form in _LINES.items() for text in self._texts(key)]
+        lines += [("symbols", line) for line in self._symbols()]
+        lines += [("ignore", f"ignore {text}") for text in self._texts("ignore")]
+        comments = tuple((line, self._place(key)) for key, line in lines)
+        macros = "\n".join(self._texts("macros"))
+        return Config(comments, macros, self._texts("exclude"), Span(self.source, 0, 0))
+
+    def _texts(self, key: str) -> tuple[str, ...]:
+        match self.values.get(key, []):
+            case str(text):
+                return (text,)
+            case int(number) if key == "base":
+                return (str(number),)
+            case list(texts) if all(isinstance(text, str) for text in texts):
+                return tuple(texts)
+        raise InputError(f"`{key}` must be a string or a list of strings", self._place(key))
+
+    def _symbols(self) -> list[str]:
+        symbols = self.values.get("symbols", {})
+        if not (isinstance(symbols, dict) and all(isinstance(each, str) for each in symbols.values())):
+            message = "`symbols` must be a table of strings, such as { '\\mathsf{d}' = 'TV' }"
+            raise InputError(message, self._place("symbols"))
+        return [f"{written} means {meaning}" for written, meaning in symbols.items()]
+
+    def _place(self, key: str) -> Span:
+        match = re.search(rf"^[ \t]*(?:\[[\w.]*)?({re.escape(key)})\b", self.source.text, re.MULTILINE)
+        return Span(self.source, *(match.span(1) if match else (0, 0)))

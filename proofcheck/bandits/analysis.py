@@ -99,7 +99,8 @@ def _rounds(bandit: Bandit, most: int, runs: int, random: np.random.Generator) -
     front, last = sampler.start(), None
     while True:
         outlook = sampler.outlook(front.logs)
-        yield (last := _summary(last, outlook, front.mass))
+        last = _summary(last, outlook, front.mass)
+        yield last
         allowance -= len(front.mass)
         following = sampler.advance(front, outlook.chances, min(most, allowance))
         if following is None:
@@ -121,14 +122,13 @@ def _simulated(
         logs += sampler.log_likelihood[:, moves]
         outlook = sampler.outlook(logs)
         totals += outlook.regret
-        samples = {
-            "bayes_regret": totals,
-            "round_regret": outlook.regret,
-            "round_information_gain": outlook.gain,
+        intervals = {
+            "bayes_regret": _interval(totals),
+            "round_regret": _interval(outlook.regret),
+            "round_information_gain": _interval(outlook.gain),
         }
-        yield (
-            last := _summary(last, outlook, mass, {name: _interval(each) for name, each in samples.items()})
-        )
+        last = _summary(last, outlook, mass, intervals)
+        yield last
 
 
 def _interval(samples: Table) -> tuple[float, float]:

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from proofcheck.bandits.bandit import Bandit, Law
-from proofcheck.notation import read_source
-from proofcheck.source import InputError, Span
+from proofcheck.notation.reading import parse_json, read_source
+from proofcheck.source import NOWHERE, InputError
 
 MAX_ACTIONS = 300  # M has an exact entry for each pair of them
 MAX_ENTRIES = 200_000  # parameters times the losses of all actions: the exact first round then takes seconds
@@ -29,14 +29,11 @@ T = TypeVar("T")
 def read_bandit(path: Path | str) -> Bandit:
     source = read_source(path)
     try:
-        data = json.loads(source.text, parse_float=Decimal, parse_int=Decimal, object_pairs_hook=_unique_keys)
+        data = parse_json(source, parse_float=Decimal, parse_int=Decimal, object_pairs_hook=_unique_keys)
         return parse_bandit(data, Path(path).stem)
-    except json.JSONDecodeError as error:
-        message = f"this is not JSON, which has no comments or trailing commas: {error.msg}"
-        raise InputError(message, Span(source, error.pos, error.pos + 1)) from None
-    except (RecursionError, ArithmeticError):
-        raise InputError(f"{path}: this JSON is nested too deeply, or has a number out of range") from None
     except InputError as error:
+        if error.span != NOWHERE:
+            raise
         raise InputError(f"{path}: {error.message}") from None
 
 
@@ -127,13 +124,10 @@ def _masses(entries: Mapping[str, object], where: str) -> tuple[Fraction, ...]:
             raise InputError(f"{entry} is {entries[entry]}, but a probability cannot be negative")
     total = sum(masses, Fraction(0))
     rounded = any(isinstance(value, float | Decimal) for value in entries.values())
-    if abs(total - 1) > ROUNDING * rounded:
-        shown = (
-            f'{float(total):.15g}, not 1 (a fraction can be written as "1/3")'
-            if rounded
-            else f"{total}, not 1"
-        )
-        raise InputError(f"{where} sums to {shown}")
+    if rounded and abs(total - 1) > ROUNDING:
+        raise InputError(f'{where} sums to {float(total):.15g}, not 1 (a fraction can be written as "1/3")')
+    if not rounded and total != 1:
+        raise InputError(f"{where} sums to {total}, not 1")
     return tuple(mass / total for mass in masses)
 
 

@@ -44,7 +44,7 @@ def as_text(analysis: Analysis) -> str:
     for label, text in _facts(analysis):
         lines += row(label, text)
     if analysis.bandit.actions <= SHOWN_ACTIONS:
-        matrix = [list(map(_shown, cells)) for cells in analysis.one_step.M]
+        matrix = _matrix(analysis)
         width = max(len(cell) for cells in matrix for cell in cells)
         lines += row("M", *("  ".join(cell.rjust(width) for cell in cells) for cells in matrix))
     lines += ["", *table(*_rounds(analysis)), ""]
@@ -60,7 +60,8 @@ def as_html(analysis: Analysis) -> str:
 
     def curve(name: str) -> list[tuple[float, float]]:
         """Where it is counted, or has an interval: a sample misses the rare histories behind a maximum."""
-        values = [(each.T, getattr(each, name)) for each in rounds if name in (each.intervals or [name])]
+        reliable = [each for each in rounds if each.method != "simulated" or name in each.intervals]
+        values = [(each.T, getattr(each, name)) for each in reliable]
         return [(T, float(value)) for T, value in values if value is not None]
 
     band = [(each.T, *each.intervals["bayes_regret"]) for each in rounds if each.intervals]
@@ -80,7 +81,7 @@ def as_html(analysis: Analysis) -> str:
         "bandit.html",
         title=f"Thompson sampling: {analysis.bandit.name}",
         facts=_facts(analysis),
-        matrix=[list(map(_shown, cells)) for cells in analysis.one_step.M],
+        matrix=_matrix(analysis),
         rounds=_rounds(analysis),
         notes=_notes(analysis),
         plots=[
@@ -102,10 +103,15 @@ def _facts(analysis: Analysis) -> list[tuple[str, str]]:
     ]
 
 
+def _matrix(analysis: Analysis) -> list[list[str]]:
+    return [list(map(_shown, cells)) for cells in analysis.one_step.M]
+
+
 def _rounds(analysis: Analysis) -> tuple[list[str], list[list[str]]]:
     bounds, horizon = analysis.bounds, len(analysis.horizons)
     header = ["T", "regret", *(bound.name for bound in bounds), "gain", "ratio", "averaged", "posteriors"]
-    stride = next(n * 10**k for k in range(horizon) for n in (1, 2, 5) if n * 10**k * SHOWN_ROUNDS >= horizon)
+    strides = (digit * 10**power for power in range(horizon) for digit in (1, 2, 5))
+    stride = next(each for each in strides if each * SHOWN_ROUNDS >= horizon)
     body = []
     for each in analysis.horizons:
         if each.T % stride == 0 or each.T in (1, horizon):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NoReturn
 
@@ -42,13 +43,17 @@ def quiz(paths: tuple[Path, ...], count: int, seed: int, export: Path | None) ->
         raise click.BadParameter("this would overwrite the file to be read", param_hint="--export")
     claims = [claim for path in paths or (STARTER_SET,) for claim in _claims(path, options)]
     made = _usable(exercises(claims, options, count))
-    if not (_export(made, min(count, len(claims)), seed, export) if export else _play(made, seed)):
+    if (first := next(made, None)) is None:
         _stop(InputError("no derivation here gives an exercise"))
+    if export:
+        _export(chain([first], made), min(count, len(claims)), seed, export)
+    else:
+        _play(chain([first], made), seed)
 
 
 def _claims(path: Path, options: Options) -> list[Claim]:
     """Claims are taken as written, with their reasons. Notes are taken as the checker read them."""
-    if path.suffix == ".claims":
+    if path.suffix.lower() == ".claims":
         try:
             parsed = parse_claims(read_source(path))
         except InputError as error:
@@ -82,8 +87,7 @@ def _outputs(sheet: Path) -> tuple[Path, Path]:
     return sheet, sheet.with_stem(f"{sheet.stem}-key")
 
 
-def _export(made: Iterator[Exercise], total: int, seed: int, sheet: Path) -> bool:
-    """Whether there was anything to write."""
+def _export(made: Iterator[Exercise], total: int, seed: int, sheet: Path) -> None:
     from proofcheck.report import problem_set
 
     chosen = []
@@ -92,8 +96,6 @@ def _export(made: Iterator[Exercise], total: int, seed: int, sheet: Path) -> boo
             chosen.append(exercise)
             if progress:
                 progress(len(chosen), total, exercise.title)
-    if not chosen:
-        return False
     files = _outputs(sheet)
     for file, page in zip(files, problem_set.render(chosen, seed, sheet.suffix), strict=True):
         try:
@@ -101,11 +103,9 @@ def _export(made: Iterator[Exercise], total: int, seed: int, sheet: Path) -> boo
         except OSError as error:
             _stop(InputError(f"{file} cannot be written: {error.strerror}"))
     show(f"Wrote {wording.counted(len(chosen), 'exercise')} to {files[0]}, and the key to {files[1]}.")
-    return True
 
 
-def _play(made: Iterator[Exercise], seed: int) -> bool:
-    """Whether there was anything to ask."""
+def _play(made: Iterator[Exercise], seed: int) -> None:
     marks: list[bool] = []
     for number, exercise in enumerate(made, 1):
         show(questions.render_question(exercise, number))
@@ -114,11 +114,7 @@ def _play(made: Iterator[Exercise], seed: int) -> bool:
             break
         marks.append(bool(answer) and answer <= set(exercise.key or (0,)))
         show(questions.render_answer(exercise, marks[-1]))
-    else:
-        if not marks:
-            return False
     show(bold(f"\nYou found {sum(marks)} of {len(marks)}.") + f" For another set, add --seed {seed + 1}.")
-    return True
 
 
 def _ask(exercise: Exercise) -> set[int] | None:
@@ -126,14 +122,12 @@ def _ask(exercise: Exercise) -> set[int] | None:
     hints = questions.hints(exercise)
     steps = len(exercise.claim.steps)
     choices = "t(rue), f(alse)" if steps == 1 else f"1-{steps}"
+    prompt = f"\n{exercise.question} [{choices}, h(int), s(how), q(uit)]"
     while True:
         try:
-            reply = click.prompt(
-                f"\n{exercise.question} [{choices}, h(int), s(how), q(uit)]", prompt_suffix=" "
-            )
+            reply = click.prompt(prompt, prompt_suffix=" ").strip().lower()
         except click.Abort:
             return None
-        reply = reply.strip().lower()
         numbers = {int(digits) for digits in re.findall(r"\d{1,6}", reply)}
         if reply in ("q", "quit"):
             return None

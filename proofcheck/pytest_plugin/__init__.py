@@ -21,7 +21,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix == ".claims":
+    if file_path.suffix.lower() == ".claims":
         from proofcheck.pytest_plugin.items import ClaimsFile
 
         return ClaimsFile.from_parent(parent, path=file_path)

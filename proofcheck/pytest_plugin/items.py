@@ -21,9 +21,8 @@ from proofcheck.results import ClaimResult, Verdict
 from proofcheck.source import InputError, Source, Span
 
 DEFAULT_EXAMPLES = 100  # Hypothesis's own `max_examples`, which stands for our default effort
-COLLECT_EVERY = (
-    200_000  # allocations: provers make many small objects, and each collection walks pytest's too
-)
+# Allocations. Provers make many small objects, and each collection walks all of pytest's too.
+COLLECT_EVERY = 200_000
 
 Check = Callable[[Options], ClaimResult]
 
@@ -47,7 +46,7 @@ class ClaimItem(pytest.Item):
         finally:
             gc.set_threshold(*thresholds)
         if not result.ok:
-            steps = "\n\n".join(text.render_step(result, step) for step in text.findings(result))
+            steps = "\n\n".join(text.render_step(result, step) for step in wording.noteworthy(result))
             raise self.failure(steps + (f"\n\nThe seed was {options.seed}." if options.seed else ""))
         if result.in_notes and result.verdict in (Verdict.SKIPPED, Verdict.CONDITIONAL):
             step = next(step for step in result.steps if step.verdict == result.verdict)
@@ -114,11 +113,10 @@ def _check_claim(claim: Claim, options: Options) -> ClaimResult:
         return quick
     # A small profile saves time; it does not fail an `expect` that the default effort meets.
     result = check_claim(claim, replace(options, effort=max(options.effort, 1)))
-    lost = any(
-        old.counterexample and not new.counterexample
-        for old, new in zip(quick.steps, result.steps, strict=True)
-    )
-    return result if result.ok and not lost else with_repairs(claim, quick if lost else result, options)
+    pairs = zip(quick.steps, result.steps, strict=True)
+    if any(first.counterexample and not second.counterexample for first, second in pairs):
+        result = quick  # a counterexample stands, though another search misses it
+    return result if result.ok else with_repairs(claim, result, options)
 
 
 def _unreadable(error: InputError) -> tuple[str, Span, Check]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from click import style
 
-from proofcheck.report import text
+from proofcheck.report import text, wording
 from proofcheck.report.terminal import plain
 from proofcheck.results import ClaimResult, Report, StepResult
 
@@ -30,7 +30,7 @@ class Changes:
         steps = [
             (_problem(claim, step), text.render_step(claim, step))
             for claim in report.claims
-            for step in text.findings(claim)
+            for step in wording.noteworthy(claim)
         ]
         errors = [
             (Problem(error.span.source.name, "", f"an error: {error.message}"), text.render_error(error))
@@ -39,7 +39,9 @@ class Changes:
         before = self._steps + self._errors
         # While some input cannot be read, a claim that has dropped out of the report is not mended.
         checked = {_owner(claim) for claim in report.claims}
-        unseen = Counter(old for old in self._steps.elements() if errors and old[:2] not in checked)
+        unseen = Counter(
+            old for old in self._steps.elements() if errors and (old.file, old.claim) not in checked
+        )
         self._steps = unseen + Counter(problem for problem, _ in steps)
         self._errors = Counter(problem for problem, _ in errors)
         now = self._steps + self._errors
@@ -59,4 +61,4 @@ def _problem(claim: ClaimResult, step: StepResult) -> Problem:
 
 
 def _was(problem: Problem) -> str:
-    return f"{', '.join(filter(None, problem[:2]))}: was {problem.what}"
+    return f"{wording.joined(', ', problem.file, problem.claim)}: was {problem.what}"

@@ -42,19 +42,17 @@ def strips(example: Example) -> list[Strip]:
     for name, value in example.values.items():
         if match := MASS.fullmatch(name):
             laws[match["law"]].append((match["outcome"], _fraction(value)))
-    drawn = []
-    for name, law in laws.items():
-        masses = [mass for _, mass in law if mass is not None and mass >= 0]
-        if len(masses) == len(law) and sum(masses) == 1:
-            labels = sorted({label for label, _ in law})
-            runs = [
-                (label, sum(mass or 0 for _, mass in run))
-                for label, run in groupby(law, lambda cell: cell[0])
-            ]
-            drawn.append(
-                Strip(name, [Cell(label, float(mass), labels.index(label)) for label, mass in runs if mass])
-            )
-    return drawn[:MAX_STRIPS]
+    return [Strip(name, cells) for name, law in laws.items() if (cells := _cells(law))][:MAX_STRIPS]
+
+
+def _cells(law: list[tuple[str, Fraction | None]]) -> list[Cell]:
+    """Neighbours with one label make one cell. There are none unless the numbers are rational masses."""
+    masses = [(label, mass) for label, mass in law if mass is not None and mass >= 0]
+    if len(masses) < len(law) or sum(mass for _, mass in masses) != 1:
+        return []
+    labels = sorted({label for label, _ in masses})
+    runs = [(label, sum(mass for _, mass in run)) for label, run in groupby(masses, lambda pair: pair[0])]
+    return [Cell(label, float(mass), labels.index(label)) for label, mass in runs if mass]
 
 
 def _fraction(text: str) -> Fraction | None:

@@ -35,12 +35,12 @@ class Finding(NamedTuple):
 
 def findings(report: Report) -> Iterator[Finding]:
     for claim in report.claims:
-        yield from (step_finding(claim, step) for step in text.findings(claim))
+        yield from (step_finding(claim, step) for step in wording.noteworthy(claim))
     yield from map(error_finding, report.errors)
 
 
 def step_finding(claim: ClaimResult, step: StepResult) -> Finding:
-    verdict = ", ".join(filter(None, [step.verdict, wording.expectation(claim, step)]))
+    verdict = wording.joined(", ", step.verdict, wording.expectation(claim, step))
     parts = [f"{verdict}: {step.reading}" if step.reading else verdict, wording.headline(step)]
     if step.verdict == Verdict.REFUTED:
         parts += [f"true if {assumption}" for assumption in step.true_if[:1]]
@@ -49,7 +49,7 @@ def step_finding(claim: ClaimResult, step: StepResult) -> Finding:
         claim.span if step.span == NOWHERE else step.span,
         "error" if step in claim.surprises else "warning",
         step.verdict.value if step.verdict in RULES else "unexpected",
-        plain(" — ".join(filter(None, parts))),
+        plain(wording.joined(" — ", *parts)),
         partial(text.render_step, claim, step),
     )
 

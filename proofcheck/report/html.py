@@ -32,7 +32,7 @@ class ClaimView(NamedTuple):
 
 def render(report: Report) -> str:
     files = list(dict.fromkeys(claim.file for claim in report.claims))
-    title = files[0] if len(files) == 1 and not files[0].endswith(">") else "proofcheck report"
+    title = files[0] if len(files) == 1 and wording.is_file(files[0]) else "proofcheck report"
     return fill("report.html", title=title, **_contents(report), **HELPERS)
 
 

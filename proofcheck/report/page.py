@@ -1,7 +1,7 @@
 """Self-contained HTML pages: the templates, their style, and typeset mathematics."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -36,6 +36,7 @@ def fill(template: str, **values: object) -> str:
     return environment().get_template(template).render(values)
 
 
+@lru_cache(maxsize=1024)  # names, premises and numbers recur all through a page
 def mathml(latex: str, display: bool = False) -> Markup:
     """Only for LaTeX that we wrote: the converter passes the contents of `\\text` through as HTML."""
     from latex2mathml.converter import convert

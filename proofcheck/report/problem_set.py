@@ -16,6 +16,7 @@ INSTRUCTIONS = (
     "counterexample. Sets are finite, random variables take finitely many values, and logarithms are "
     "natural unless a base is given."
 )
+LATEX_DELIMITERS = ("((*", "*))", "(((", ")))", "((#", "#))")  # Jinja's own are full of braces
 LAST_LATIN = "ž"
 LATEX_TEXT = {
     **{"‘": "`", "’": "'", "“": "``", "”": "''", "–": "--", "—": "---", "…": r"\dots{}"},
@@ -45,16 +46,12 @@ def render(exercises: Sequence[Exercise], seed: int, suffix: str) -> tuple[str, 
         values = {"title": title, "key": key, "problems": problems, "instructions": INSTRUCTIONS}
         if suffix == ".html":
             return fill("problems.html", **values, **html.HELPERS, view=html.view)
-        latex = environment().overlay(
-            "((*", "*))", "(((", ")))", "((#", "#))", autoescape=False, finalize=_escaped
-        )
-        return latex.get_template("problems.tex").render(
-            values, wording=wording, math=_Latex, formula=_formula
-        )
+        latex = environment().overlay(*LATEX_DELIMITERS, autoescape=False, finalize=_escaped)
+        template = latex.get_template("problems.tex")
+        return template.render(values, wording=wording, math=_Latex, formula=_formula)
 
-    return page(f"Spot the error: set {seed}", key=False), page(
-        f"Spot the error: key to set {seed}", key=True
-    )
+    sheet = page(f"Spot the error: set {seed}", key=False)
+    return sheet, page(f"Spot the error: key to set {seed}", key=True)
 
 
 class _Latex(str):

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from click import style
 
 from proofcheck.notation import to_text
-from proofcheck.notation.tree import Claim
+from proofcheck.notation.tree import Claim, Step
 from proofcheck.report import text, wording
 from proofcheck.report.terminal import bold, breakable, dim, plain, row
 from proofcheck.results import Verdict
 from proofcheck.teaching.exercises import Exercise
 
+GENERAL_ADVICE = (
+    "Try the smallest cases: a constant, two equal variables, two independent ones, a lopsided coin."
+)
 ALIGNED_WIDTH = 28  # a longer first side gets a line of its own
 REASON_COLUMN = 64  # reasons line up no further right than this
 
@@ -23,45 +26,47 @@ def render_question(exercise: Exercise, number: int) -> str:
 
 
 def _chain(claim: Claim) -> list[str]:
-    if len(claim.steps) == 1:
-        lines = [f"     {plain(to_text(claim.steps[0].formula))}"]
-    else:
-        first = to_text(claim.steps[0].formula.args[0])
-        alone = len(first) > ALIGNED_WIDTH
-        lines = [f"     {plain(first)}"] if alone else []
-        lead = " " if alone else first
-        sign_width = max(len(step.formula.operator) for step in claim.steps)
-        rows = [
-            f"{step.formula.operator:>{sign_width}} {to_text(step.formula.args[-1])}" for step in claim.steps
-        ]
-        width = min(REASON_COLUMN - len(lead), max(map(len, rows)))
-        for number, (step, right) in enumerate(zip(claim.steps, rows, strict=True), 1):
-            left = lead if number == 1 else " " * len(lead)
-            shown = f"{right:{width}}   {dim(f'by {step.reason}')}" if step.reason else right
-            lines.append(f"{bold(f'({number})'.rjust(4))} {left} {shown}")
+    is_single = len(claim.steps) == 1
+    lines = [f"     {plain(to_text(claim.steps[0].formula))}"] if is_single else _numbered(claim.steps)
     if claim.over:
         lines.append(f"     for {plain(', '.join(map(to_text, claim.over)))}")
+    return lines
+
+
+def _numbered(steps: tuple[Step, ...]) -> list[str]:
+    """A line for each step, with the relations under each other, and the reasons too."""
+    lines, lead = [], to_text(steps[0].formula.args[0])
+    if len(lead) > ALIGNED_WIDTH:
+        lines, lead = [f"     {plain(lead)}"], " "
+    sign_width = max(len(step.formula.operator) for step in steps)
+    rights = [f"{step.formula.operator:>{sign_width}} {to_text(step.formula.args[-1])}" for step in steps]
+    width = min(REASON_COLUMN - len(lead), max(map(len, rights)))
+    for number, (step, right) in enumerate(zip(steps, rights, strict=True), 1):
+        left = lead if number == 1 else " " * len(lead)
+        shown = f"{right:{width}}   {dim(f'by {step.reason}')}" if step.reason else right
+        lines.append(f"{bold(f'({number})'.rjust(4))} {left} {shown}")
     return lines
 
 
 def hints(exercise: Exercise) -> Iterator[str]:
     """From general to particular. A single statement's hint must not tell whether it is true."""
     if len(exercise.claim.steps) == 1:
-        advice = (
-            "Try the smallest cases: a constant, two equal variables, two independent ones, a lopsided coin."
-        )
-        yield "\n".join(row("hint", advice))
+        yield _hint(GENERAL_ADVICE)
         return
     conclusion = exercise.result.conclusion
     if exercise.kind:
-        yield "\n".join(row("hint", f"The kind of slip: {exercise.kind}."))
+        yield _hint(f"The kind of slip: {exercise.kind}.")
     if conclusion and conclusion.verdict in (Verdict.PROVED, Verdict.TESTED):
-        yield "\n".join(row("hint", "The conclusion is true, so check each step by itself."))
+        yield _hint("The conclusion is true, so check each step by itself.")
     if example := exercise.result.steps[exercise.key[0] - 1].counterexample:
-        yield "\n".join(row("hint", "Work out each line in this case.") + text.render_model("", example))
+        yield _hint("Work out each line in this case.", *text.render_model("", example))
     sound = [str(n) for n in range(1, len(exercise.claim.steps) + 1) if n not in exercise.key]
     if cleared := sound[::2]:
-        yield "\n".join(row("hint", f"You can trust step{'s' * (len(cleared) > 1)} {', '.join(cleared)}."))
+        yield _hint(f"You can trust {'steps' if len(cleared) > 1 else 'step'} {', '.join(cleared)}.")
+
+
+def _hint(sentence: str, *lines: str) -> str:
+    return "\n".join([*row("hint", sentence), *lines])
 
 
 def render_answer(exercise: Exercise, right: bool) -> str:
@@ -71,7 +76,6 @@ def render_answer(exercise: Exercise, right: bool) -> str:
     for number in exercise.key:
         step = exercise.result.steps[number - 1]
         if step.counterexample:
-            lines += row(f"step {number}", breakable(step.reading)) + text.render_example(
-                "false when", step.counterexample
-            )
+            lines += row(f"step {number}", breakable(step.reading))
+            lines += text.render_example("false when", step.counterexample)
     return "\n".join(lines)

@@ -26,7 +26,7 @@ COLOURS = {
 WIDTH = max(60, min(100, get_terminal_size().columns)) if os.isatty(1) else 100
 LABEL_WIDTH = 12  # fits the longest label
 TEXT_WIDTH = WIDTH - LABEL_WIDTH - 2
-TIE = "\N{NO-BREAK SPACE}"
+TIE = "\N{NO-BREAK SPACE}"  # stands for a space at which no line is wrapped
 JOINT = re.compile(r" (?:[<>!]?=|[<>+-]|for) ")
 QUOTED_LINES = 4  # of one span: enough to recognise it
 QUOTED_COLUMNS = WIDTH - 12  # of one line, since a paragraph of notes may be a single line
@@ -110,13 +110,15 @@ def table(header: Sequence[str], body: Iterable[Sequence[str]]) -> list[str]:
     widths = [max(map(columns, cells)) for cells in zip(*rows, strict=True)]
 
     def line(cells: Sequence[str]) -> str:
-        *values, last = (
-            " " * (width - columns(cell)) + cell for cell, width in zip(cells, widths, strict=True)
-        )
+        *values, last = map(_right_aligned, cells, widths)
         return f" {'  '.join(values)} {dim('│')} {last}"
 
     rule = "─" * (sum(widths[:-1]) + 2 * len(widths[:-1])) + "┼" + "─" * (widths[-1] + 2)
     return [line(rows[0]), dim(rule), *map(line, rows[1:])]
+
+
+def _right_aligned(cell: str, width: int) -> str:
+    return " " * (width - columns(cell)) + cell
 
 
 def quote(span: Span, colour: str) -> list[str]:
@@ -129,12 +131,16 @@ def quote(span: Span, colour: str) -> list[str]:
         text = plain(span.source.line(number)).rstrip()
         left = start - 1 if number == first else len(text) - len(text.lstrip())
         right = end if number == last else len(text)
-        if len(text) > QUOTED_COLUMNS:
-            cut = left - CONTEXT_COLUMNS if right > QUOTED_COLUMNS and left > CONTEXT_COLUMNS else 0
-            rest = "…" * (len(text) > cut + QUOTED_COLUMNS)
-            text = "…" * (cut > 0) + text[cut + (cut > 0) : cut + QUOTED_COLUMNS] + rest
-            left, right = left - cut, right - cut
+        text, left, right = _window(text, left, right)
         carets = style("^" * max(1, columns(text[left:right])), fg=colour, bold=True)
         lines.append(f"  {dim(f'{number:{gutter}} │')} {text}")
         lines.append(f"  {dim(' ' * gutter + ' │')} {' ' * columns(text.ljust(left)[:left])}{carets}")
     return lines
+
+
+def _window(text: str, left: int, right: int) -> tuple[str, int, int]:
+    """As much of a line as fits, from a little before `text[left:right]`, and where that part then is."""
+    if len(text) > QUOTED_COLUMNS and right > QUOTED_COLUMNS and left > CONTEXT_COLUMNS:
+        cut = left - CONTEXT_COLUMNS
+        text, left, right = "…" + text[cut + 1 :], left - cut, right - cut
+    return text[:QUOTED_COLUMNS] + ("…" if len(text) > QUOTED_COLUMNS else ""), left, right

@@ -22,6 +22,7 @@ from proofcheck.report.terminal import (
     row,
     table,
 )
+from proofcheck.report.wording import joined
 from proofcheck.results import ClaimResult, Example, Proof, Repair, Report, StepResult, Verdict
 from proofcheck.source import NOWHERE, InputError, Span
 
@@ -41,7 +42,7 @@ def render(report: Report, verbose: bool = False, proof: ProofStyle | None = Non
         if verbose or (proof and claim.verdict != Verdict.SKIPPED):
             blocks.append(render_claim(claim, verbose, proof))
         else:
-            blocks += [render_step(claim, step) for step in findings(claim)]
+            blocks += [render_step(claim, step) for step in wording.noteworthy(claim)]
     blocks += map(render_error, report.errors)
     return "\n\n".join([*blocks, _summary(report, verbose)])
 
@@ -82,19 +83,22 @@ def render_step(
 
 
 def render_error(error: InputError) -> str:
-    heading = [style("error:", fg="red", bold=True), _location(error.span, ":"), plain(error.message)]
+    heading = joined(
+        " ", style("error:", fg="red", bold=True), _location(error.span, ":"), plain(error.message)
+    )
     source = quote(error.span, "red") if error.span.source.text else []
-    return "\n".join([" ".join(filter(None, heading)), *source])
+    return "\n".join([heading, *source])
 
 
 def _heading(claim: ClaimResult, step: StepResult) -> list[str]:
-    source, expectation = step.span.source, wording.expectation(claim, step)
-    in_file = not source.name.endswith(">")
-    if not in_file and len(claim.steps) == 1 and "\n" not in source.text.strip():
-        return ["  ".join(filter(None, [badge(step.verdict), plain(source.text.strip()), dim(expectation)]))]
-    about = [claim.name * (in_file and not claim.in_notes), wording.place_in_chain(claim, step), expectation]
-    heading = [badge(step.verdict), plain(", ".join(filter(None, about))), _location(step.span) * in_file]
-    return ["  ".join(filter(None, heading)), *quote(step.span, COLOURS[step.verdict])]
+    expectation, typed = wording.expectation(claim, step), step.span.source.text.strip()
+    in_file = wording.is_file(step.span.source.name)
+    if not in_file and len(claim.steps) == 1 and "\n" not in typed:
+        return [joined("  ", badge(step.verdict), plain(typed), dim(expectation))]
+    name = claim.name if in_file and not claim.in_notes else ""
+    about = joined(", ", name, wording.place_in_chain(claim, step), expectation)
+    heading = joined("  ", badge(step.verdict), plain(about), _location(step.span) if in_file else "")
+    return [heading, *quote(step.span, COLOURS[step.verdict])]
 
 
 def _repair(step: StepResult, repair: Repair) -> str:
@@ -105,14 +109,6 @@ def _repair(step: StepResult, repair: Repair) -> str:
 def _location(span: Span, suffix: str = "") -> str:
     """As editors and terminals link to it."""
     return "" if span == NOWHERE else dim(f"{span.source.name}:{span.line}:{span.column}{suffix}")
-
-
-def findings(claim: ClaimResult) -> list[StepResult]:
-    """The steps worth a reader's time. A missed `expect refuted` is one finding, however long the chain."""
-    if claim.expect == Verdict.REFUTED and claim.verdict in (Verdict.PROVED, Verdict.TESTED):
-        return [next(step for step in claim.steps if step.verdict == claim.verdict)]
-    surprises = claim.surprises
-    return [step for step in claim.steps if step in surprises or step.verdict == Verdict.CONDITIONAL]
 
 
 def _listing(claims: list[ClaimResult]) -> list[str]:
@@ -134,7 +130,7 @@ def _remark(claim: ClaimResult) -> str:
         models = wording.headline(min(deciding, key=lambda step: step.models))
         return f"{proved} of {len(claim.steps)} steps proved; else {models}" if proved else models
     place = wording.place_in_chain(claim, step) if claim.verdict != Verdict.PROVED else ""
-    return ", ".join(filter(None, [place, wording.expectation(claim, step)]))
+    return joined(", ", place, wording.expectation(claim, step))
 
 
 def render_example(label: str, example: Example) -> list[str]:
@@ -168,12 +164,8 @@ def _proof(proof: Proof, shown: ProofStyle | None) -> list[str]:
 def _summary(report: Report, verbose: bool) -> str:
     tally = wording.tally(report)
     counts = ", ".join(style(f"{count:,} {verdict}", fg=COLOURS[verdict]) for verdict, count in tally.items())
-    total = (
-        f"{wording.counted(len(report.claims), 'claim')}: {counts}." if tally else "No claims were checked."
-    )
+    total = f"{wording.counted(len(report.claims), 'claim')}: {counts}."
     outcome = wording.outcome(report)
-    quiet = not verbose and any(
-        claim.in_notes and claim.verdict == Verdict.SKIPPED for claim in report.claims
-    )
-    hint = dim("Add -v to see what was skipped, and why.") if quiet else ""
-    return " ".join(filter(None, [total, outcome and bold(outcome), hint]))
+    skips_quietly = any(claim.in_notes and claim.verdict == Verdict.SKIPPED for claim in report.claims)
+    hint = "Add -v to see what was skipped, and why." if skips_quietly and not verbose else ""
+    return joined(" ", total if tally else "No claims were checked.", outcome and bold(outcome), dim(hint))

@@ -61,9 +61,8 @@ def latex_of(text: str) -> str | None:
 def as_read(result: ClaimResult, *steps: StepResult) -> Claim | None:
     """Some steps of a result as a claim again, unless they were never read into the notation."""
     try:
-        claims = [parse_claim(step.reading) for step in steps]
-        premises = parse_claim("0 = 0", result.premises).premises
+        claims = [parse_claim(step.reading, result.premises) for step in steps]
     except InputError:
         return None
     chain = tuple(step for claim in claims for step in claim.steps)
-    return Claim(result.name, premises, chain, claims[-1].over, result.title, span=result.span)
+    return replace(claims[-1], name=result.name, steps=chain, title=result.title, span=result.span)

@@ -18,9 +18,14 @@ MARKS = {
 FALSE = (Verdict.REFUTED, Verdict.CONDITIONAL)
 DIGITS = 4  # significant digits beside an exact value; more are added where the two sides would look alike
 LONG_VALUE = 70  # characters; of a longer exact number only the JSON has more than the decimals
-FEW_VALUES = 4
+FEW_VALUES = 4  # are each given by name
 LAST_INDEX = re.compile(r"(?<=[\[,])(-?\d+)\]$")
 FLOAT_DIGITS = 15  # all that a float holds
+
+
+def joined(separator: str, *parts: str) -> str:
+    """Without the parts that are empty."""
+    return separator.join(filter(None, parts))
 
 
 def counted(number: int, noun: str) -> str:
@@ -37,13 +42,17 @@ def assignments(values: Mapping[str, object]) -> list[str]:
         indices = [int(match[1]) for name in names if (match := LAST_INDEX.search(name))]
         if len(names) > 1 and indices == list(range(indices[0], indices[0] + len(names))):
             run = ", ".join(str(values[name]) for name in names)
-            whole = stem[:-1] + "]" * stem.endswith(",")
-            written.append(
-                f"{stem}{indices[0]}..{indices[-1]}] = ({run})" if indices[0] else f"{whole} = ({run})"
-            )
+            written.append(f"{_family(stem, indices[0], indices[-1])} = ({run})")
         else:
             written += [f"{name} = {values[name]}" for name in names]
     return written
+
+
+def _family(stem: str, first: int, last: int) -> str:
+    """`stem` is what comes before the last index, as in `P[` or `M[1,`. A run from 0 goes without saying."""
+    if first != 0:
+        return f"{stem}{first}..{last}]"
+    return stem[:-1] + ("]" if stem.endswith(",") else "")
 
 
 def decimal(exact: str, value: float | None, digits: int = DIGITS) -> str:
@@ -91,8 +100,21 @@ def headline(step: StepResult) -> str:
     return step.proof.method if step.proof else step.reason
 
 
+def is_file(name: str) -> bool:
+    """Text that was typed or passed in has a name such as `<claim>`."""
+    return not name.endswith(">")
+
+
 def title(claim: ClaimResult) -> str:
     return f"Line {claim.line}" if claim.in_notes else claim.title or claim.name
+
+
+def noteworthy(claim: ClaimResult) -> list[StepResult]:
+    """The steps worth a reader's time. A missed `expect refuted` is one finding, however long the chain."""
+    if claim.expect == Verdict.REFUTED and claim.verdict in (Verdict.PROVED, Verdict.TESTED):
+        return [next(step for step in claim.steps if step.verdict == claim.verdict)]
+    surprises = claim.surprises
+    return [step for step in claim.steps if step in surprises or step.verdict == Verdict.CONDITIONAL]
 
 
 def place_in_chain(claim: ClaimResult, step: StepResult) -> str:

@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 
+import proofcheck
 from proofcheck.notation import parse_claim
 from proofcheck.options import Options
 from proofcheck.report import figures, html
@@ -114,3 +115,8 @@ def test_nothing_overflows_a_phone(page, tmp_path):
     command = ["chromium", *flags, f"--user-data-dir={tmp_path}", "--dump-dom", tmp_path / "phone.html"]
     dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     assert 300 < int(re.search(r"<title>(\d+)", dom)[1]) <= 360
+
+
+def test_a_declared_name_that_would_be_ambiguous_is_typeset():
+    result = proofcheck.check("random XY\nH(X) <= H(X, XY)")
+    assert html.view(result, plots=False).steps[0].line
