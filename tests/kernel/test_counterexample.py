@@ -112,6 +112,11 @@ def test_nothing_else_makes_a_refutation():
         Refutation(goal("0 = 0"), Model(), None, None, object())
 
 
+def test_a_block_has_a_law_for_each_outcome_of_its_parent():
+    child = Block({("X",): BIT}, np.array([*COPY, FAIR.masses]), (("B",),))
+    assert refute(goal("random B ~ uniform(1..3) ;; random X ;; I(X;B) = 0"), Model(blocks=[child]))
+
+
 def test_a_variable_depends_on_whatever_its_parents_do():
     draws = "random A ~ bernoulli(1/2) ;; random X ;; random B ~ bernoulli(1/2) ;; random Y"
     through = [Block({("Y",): BIT}, COPY, (("B",),)), Block({("X",): BIT}, COPY, (("Y",),))]

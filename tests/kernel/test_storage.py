@@ -1,4 +1,5 @@
 import json
+from dataclasses import make_dataclass
 from fractions import Fraction
 from pathlib import Path
 
@@ -6,7 +7,8 @@ import numpy as np
 import pytest
 from flint import fmpq
 
-from proofcheck.kernel.grounds import Rejected
+from proofcheck.core.terms import ONE, add
+from proofcheck.kernel.grounds import Grounds, Rejected
 from proofcheck.kernel.storage import VERSION, decode, encode, goal_of, restore, save
 from proofcheck.models import reals
 from proofcheck.models.model import Block, Model
@@ -33,27 +35,36 @@ def test_models_stay_exact():
     assert model.blocks[0].values["X", 1].dtype == np.int64
 
 
-def test_floats_are_not_stored():
+@pytest.mark.parametrize("value", [np.array([0.5]), make_dataclass("Other", [])(), Grounds()])
+def test_floats_and_other_records_are_not_stored(value):
     with pytest.raises(TypeError):
-        encode(np.array([0.5]))
+        encode(value)
+
+
+def test_shared_terms_are_stored_once():
+    term = ONE
+    for _ in range(8):
+        term = add(term, term)
+    assert len(encode(term)["terms"]) == 9
 
 
 @pytest.mark.parametrize(
-    "value",
+    ("value", "cause"),
     [
-        0.5,
-        {"Fraction": "1/0"},
-        {"term": 3},
-        {"os.system": ["true"]},
-        {"theorem.import_module": ["os"]},
-        {"theorem.Theorem": [None] * 8},
-        {"model.Real": [{"dict": []}]},
-        {"shannon.Information": [1]},
-        {"array": [True, [3], [1]]},
+        (0.5, "not an exact number"),
+        ({"Fraction": "1/0"}, ""),
+        ({"term": 3}, ""),
+        ({"os.system": ["true"]}, ""),
+        ({"theorem.import_module": ["os"]}, "there is no"),
+        ({"theorem.Theorem": [None] * 8}, "there is no"),
+        ({"model.Real": [{"dict": []}]}, "there is no"),
+        ({"shannon.Goal": [None, None]}, "there is no"),
+        ({"shannon.Information": [1]}, ""),
+        ({"array": [True, [3], [1]]}, ""),
     ],
 )
-def test_damage_is_an_input_error(value):
-    with pytest.raises(InputError, match="damaged"):
+def test_damage_is_an_input_error(value, cause):
+    with pytest.raises(InputError, match=f"damaged: .*{cause}"):
         decode({"version": VERSION, "value": value, "terms": []})
 
 
@@ -90,7 +101,7 @@ def test_a_saved_step_is_one_step():
         goal_of("0 <= 1 <= 0")
 
 
-def test_the_first_release_s_proofs_are_restored_and_saved_as_they_were():
+def test_a_restored_theorem_can_be_saved_again():
     report = json.loads((Path(__file__).parents[2] / "docs/examples/report.json").read_bytes())
     cited = 0
     for claim in report["claims"]:

@@ -5,7 +5,7 @@ import pytest
 from proofcheck.kernel.calculus import Calculus, Reason
 from proofcheck.kernel.grounds import Grounds, Rejected
 from proofcheck.kernel.shannon import Frame, Shannon
-from proofcheck.kernel.storage import goal_of
+from proofcheck.kernel.storage import goal_of, save
 from proofcheck.kernel.theorem import Theorem, Uninhabited, prove
 from proofcheck.models.model import Model
 
@@ -24,7 +24,9 @@ def test_nothing_else_makes_a_theorem():
 def test_only_theorems_are_cited():
     goal = goal_of("H(X) >= H(X)")
     theorem = prove(goal, BY_CANCELLING)
-    assert prove(goal, BY_CANCELLING, known=[theorem]).known == (theorem,)
+    citing = prove(goal, BY_CANCELLING, known=[theorem])
+    assert citing.known == (theorem,)
+    assert save(citing) == save(theorem)  # for it was not needed
     with pytest.raises(Rejected):
         prove(goal, BY_CANCELLING, known=[theorem, goal])
 

@@ -51,6 +51,8 @@ class Trials:
             return item.nodeid == last_killer, (1 + overall[item] + 30 * nearby[item]) / self.seconds[item]
 
         reaching = set().union(*(by_line.get(line, ()) for line in mutant.lines or by_line))
+        if mutant.lines is None and not reaching:
+            reaching = self.seconds.keys()  # the module has no lines but those that run on import
         items = sorted(reaching, key=promise, reverse=True)
         if not items:
             return None

@@ -95,7 +95,7 @@ def settles(problem: Problem, reason: Reason, low: Term | None, high: Term | Non
 
 
 def _pieces(problem: Problem, cuts: Sequence[Term]) -> list[Piece]:
-    if not cuts and problem.is_constant:
+    if problem.is_constant:
         return [(HALF, HALF)]  # without a variable, any one point stands for the whole line
     pieces = [piece for low, high in pairwise([None, *cuts, None]) for piece in ((low, high), (high, high))]
     return pieces[:-1]

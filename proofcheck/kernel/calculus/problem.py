@@ -50,7 +50,7 @@ def names_in(*terms: Term) -> list[Term]:
 
 def _in_declared(context: Context, name: Term, claimed: Alternative) -> Problem:
     """Only the bounds and assumptions that name nothing else are of use."""
-    declaration = context.declarations.get(name.value.name) if name.op == "name" else None
+    declaration = context.declarations[name.value.name] if name.op == "name" else None
     if name.args or not (declaration and declaration.kind in ("value", "integer") and declaration.domain):
         raise Rejected("calculus takes a real or an integer as its variable")
     variable = fresh()

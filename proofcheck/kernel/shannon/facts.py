@@ -120,10 +120,9 @@ class Facts:
                 yield Fact(dependence(masks, self.reader.mask(rhs, event)), "=", "assumption", number)
 
     def _groups(self, members: Term) -> list[Term]:
+        """Mutually independent groups, of a `tuple` or nested `each`es."""
         if members.op == "tuple":
             return list(members.args)
-        if members.op != "each":
-            return [members]
         domain, body = members.args
         groups = []
         for segment in self.scope.segments(domain, self.variables.cuts):

@@ -6,11 +6,23 @@ from fractions import Fraction
 from functools import cache
 
 import pytest
+from flint import ctx
 
 from proofcheck.core.elaborate import elaborate
-from proofcheck.core.goals import Statement
-from proofcheck.core.terms import INFINITY, ONE, REALS, Symbol, Term, bound, make, num
-from proofcheck.kernel.calculus import Calculus, Reason, check, problem_of, settles, sign_at, verify
+from proofcheck.core.goals import Context, Goal, Statement
+from proofcheck.core.terms import INFINITY, ONE, REALS, Symbol, Term, bound, fresh, make, num
+from proofcheck.kernel.calculus import (
+    MAX_DEPTH,
+    Calculus,
+    Reason,
+    check,
+    problem_of,
+    settles,
+    sign_at,
+    verify,
+)
+from proofcheck.kernel.calculus.functions import TAYLOR_DEGREE
+from proofcheck.kernel.calculus.problem import Alternative, Problem
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.notation import parse_claim
 from proofcheck.provers.calculus import prove
@@ -114,6 +126,12 @@ def goal_of(text):
     return elaborate(parse_claim(text.replace("; ", "\n"))).steps[0]
 
 
+def is_settled(text, reason, *ends):
+    return settles(
+        problem_of(goal_of(text)), reason, *(end if end is None else num(Fraction(end)) for end in ends)
+    )
+
+
 @cache
 def proved(text):
     return goal_of(text), prove(goal_of(text))
@@ -154,6 +172,7 @@ def test_only_the_assumptions_that_are_needed_are_reported():
         "i * j >= 0 for i, j in 1..2",
         "random X in [0, 1]; X >= 0",
         "real x[i] for i in 1..2; x[1] >= 0",
+        "let a[i] = i for i in 1..2; a[1] >= 0",
     ],
 )
 def test_there_is_at_most_one_variable_and_it_is_a_number(text):
@@ -169,7 +188,7 @@ def test_there_is_at_most_one_variable_and_it_is_a_number(text):
         ("x >= 0", Reason(0, "point"), None, None),
         ("x >= 0", Reason(-1, "point"), 1, 1),
         ("x >= 0", Reason(0, "guess"), 1, 2),
-        ("x >= 0", Reason(0, "taylor"), None, 2),
+        ("x >= -1", Reason(0, "taylor"), None, 2),
         ("x <= 9", Reason(0, "taylor"), 1, None),
         ("x >= 0", Reason(0, "taylor"), 2, 1),
         ("x >= 0", Reason(0, "taylor"), 1, 1),
@@ -195,11 +214,65 @@ def test_there_is_at_most_one_variable_and_it_is_a_number(text):
         ("sum(x for i in 1..2) > 0", Reason(0, "taylor"), -1, 1),
         ("x + inf < 0", Reason(0, "taylor"), 0, 1),
         ("x + 1/0 < 0", Reason(0, "taylor"), 0, 1),
+        ("0 * x < 0", Reason(0, "taylor"), 0, 1),
+        ("x != 1/2 for x in {1/2}", Reason(0, "integers"), 0, 1),
+        ("(x - x)^x > 0", Reason(0, "left", 2), 1, "3/2"),
+        ("sqrt(x - x) > 0", Reason(0, "left", 2), 1, "3/2"),
+        ("x * (x - x) * log(x) > 0", Reason(0, "left", 2), -2, "-3/2"),
+        ("x^(sqrt(3 + 2 * sqrt(2)) - sqrt(2) + 1) < 0", Reason(0, "taylor"), -2, -1),
     ],
 )
 def test_a_forged_reason_settles_nothing(text, reason, low, high):
-    ends = (None if end is None else num(Fraction(end)) for end in (low, high))
-    assert not settles(problem_of(goal_of(text)), reason, *ends)
+    assert not is_settled(text, reason, low, high)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason", "low", "high"),
+    [
+        ("x >= 0", Reason(0, "left", MAX_DEPTH), 0, "1/2"),
+        ("x^pi > 0", Reason(0, "taylor"), 1, 2),
+        ("log(x - x) > 5", Reason(0, "left", 2), 1, "3/2"),
+        ("x * log(x) > 5", Reason(0, "left", 2), -2, "-3/2"),
+        ("(x - x) + log(x) > 5", Reason(0, "left", 2), -2, "-3/2"),
+    ],
+)
+def test_a_piece_is_settled_where_the_step_is_true_or_undefined(text, reason, low, high):
+    assert is_settled(text, reason, low, high)
+
+
+def test_a_branch_that_is_not_taken_leaves_a_side_defined():
+    side = make("if", ONE, ONE, make("log", bound(0)))
+    problem = Problem([Alternative(side, ONE, {1})], "x")
+    assert not settles(problem, Reason(0, "taylor"), num(-2), num(-1))
+
+
+def test_a_series_that_flint_cuts_short_settles_nothing(monkeypatch):
+    monkeypatch.setattr(ctx, "cap", TAYLOR_DEGREE)
+    assert not is_settled("x^7 < 1/2", Reason(0, "taylor"), -1, 1)
+
+
+def test_alternatives_keep_their_positions():
+    """Saved certificates name them so."""
+    premises = "real y; real x in [y, 1]; assume x < y; assume independent(x, x); assume x > 0"
+    problem = problem_of(goal_of(f"{premises}; x < 2"))
+    assert [(each.signs, each.assumption) for each in problem.alternatives] == [
+        ({-1}, None),
+        ({1}, None),
+        ({-1, 0}, 2),
+    ]
+    assert (problem.name, problem_of(goal_of("k > 0 for k in 1..2")).name) == ("x", "k")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        Statement("independent", ONE, ONE),
+        Statement("=", fresh(), ONE),
+    ],
+)
+def test_a_statement_that_no_claim_could_make_is_rejected(statement):
+    with pytest.raises(Rejected):
+        problem_of(Goal(Context({}), statement))
 
 
 @pytest.mark.parametrize("cut", [bound(0), Term("name", (), Symbol("x")), INFINITY, make("support", num(1))])
@@ -208,7 +281,7 @@ def test_a_cut_is_a_real_constant(cut):
 
 
 def test_one_point_stands_for_the_line_only_without_a_variable():
-    for text in "x > 0", "0 < x":
+    for text in "x > 0", "0 < x", "x > 0 for x in -1..1 if 0 < 1":
         with pytest.raises(Rejected):
             check(goal_of(text), Calculus((), (Reason(0, "point"),)))
 

@@ -176,18 +176,17 @@ def test_no_logarithm_has_base_one():
     assert not is_accepted(goal_of("1 >= 2"), Shannon(Frame(base=1), ((),)))
 
 
-@pytest.mark.parametrize(
-    "premises",
-    [
-        # Passed off as a number, a random variable would be a fixed index.
-        "random A in 1..2\nassume H(X) = 0 for i in 1..2",
-        # Passed off as one integer, a family with no members would lie in an empty range.
-        "integer A[i] in [1, 0] for i in 1..0\nassume H(X) = 0 for i in 1..0",
-    ],
-)
-def test_an_index_is_what_it_was_declared_as(premises):
-    frame = Frame(instances=((0, (Term("name", (), Symbol("A")),)),))
-    assert not is_accepted(goal_of(f"{premises}\nH(X) >= 0"), Shannon(frame, (((1, 0),),)))
+def test_a_random_variable_is_no_index():
+    goal = goal_of("random A in 1..2\nassume H(X) = 0 for i in 1..2\nH(X) >= 0")
+    frame = Frame(instances=((0, (Term("name", (), Symbol("A", random=False)),)),))
+    assert not is_accepted(goal, Shannon(frame, (((1, 0),),)))
+
+
+def test_a_family_is_no_cut():
+    """Taken for one integer, this one would lie both before and after every index."""
+    premises = "integer w[i] in [9, 0] for i in 1..0\ninteger n in 1..3\nrandom X[i] for i in 1..n"
+    frame = Frame(cuts=(Term("name", (), Symbol("w")),))
+    assert not is_accepted(goal_of(f"{premises}\nH(X[1..n]) <= 0"), Shannon(frame, ((),)))
 
 
 def test_a_statement_has_no_open_variable():
