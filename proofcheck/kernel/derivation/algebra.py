@@ -10,7 +10,6 @@ from proofcheck.kernel.derivation.formulas import (
     EVENTS,
     chance,
     difference,
-    is_event,
     is_finite,
     mass,
     opened,
@@ -46,7 +45,7 @@ if TYPE_CHECKING:
     from proofcheck.kernel.derivation.scope import Scope
 
 TRIAL_DIVISORS = 1000  # a number's larger factors stay together, which only hides some equalities
-_COMPOUND = EVENTS | {"add", "abs", "num"}  # atoms whose whole powers can be simplified
+_COMPOUND = EVENTS | {"add", "abs", "num"}  # atoms whose positive powers can be simplified
 
 
 class Factored(NamedTuple):
@@ -84,7 +83,7 @@ def expand(scope: "Scope", term: Term) -> Poly:
             raise Rejected("a sum or a product must be over a finite set")
         case Term("sum" | "prod"):
             return sums.expand(scope, term)
-        case Term("mean" | "uncertainty" as op, (Term("each", (event, body)),)) if is_event(event):
+        case Term("mean" | "uncertainty" as op, (Term("each", (event, body)),)):
             return scope.expand((_mean if op == "mean" else _uncertainty)(event, body))
         case Term("free"):
             return scope.atom(term)
@@ -194,7 +193,7 @@ def _support(x: Factored) -> Factored:
 
 def tidy(scope: "Scope", monomial: Monomial) -> Poly:
     """A product of powers of atoms, in normal form."""
-    unusual = frozenset(f for f in monomial if f[1] <= 0 or f[1].denominator != 1 or f[0].op in _COMPOUND)
+    unusual = frozenset((atom, power) for atom, power in monomial if power <= 0 or atom.op in _COMPOUND)
     for factor in sorted(in_order(unusual), key=lambda factor: factor[1] != 0):
         if (simpler := _simplified(scope, *factor, monomial - {factor})) is not None:
             return simpler
@@ -251,8 +250,6 @@ def _logarithm(scope: "Scope", x: Factored) -> Poly:
             return (scope.expand if atom.op == "exp" else of_atom)(atom.args[0])
         return {} if atom.op in EVENTS else scope.atom(make("log", atom))
 
-    if not x.coefficient:
-        return {}
     total = combination((power, of_atom(atom)) for atom, power in merged(x.powers, _primes(x.coefficient)))
     return scope.times(total, _multiplied(scope, _support(x)))
 

@@ -1,10 +1,9 @@
 """What it takes for a core term to be defined, as a formula of the total logic."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 
-from proofcheck.core.goals import Context
 from proofcheck.core.terms import BINDERS, NOTHING, TRUE, ZERO, Term, make
 from proofcheck.kernel.derivation.formulas import (
     FALSE,
@@ -29,11 +28,9 @@ class Need(Enum):
 
 
 class Definedness(Values):
-    def __init__(
-        self, context: Context, bindings: Mapping[str, Term] = {}, given: tuple[Term, Term] | None = None
-    ) -> None:
-        super().__init__(context, bindings, given)
-        self._defined = cache(self._conditions)
+    @cached_property
+    def _defined(self) -> Callable[[Term, Place, Need], Term]:
+        return cache(self._conditions)
 
     def defined(self, term: Term, place: Place, need: Need) -> Term:
         if need is Need.NO_ERROR and not self.may_be_void(term):

@@ -284,7 +284,7 @@ def of_term(scope: "Scope", term: Term, wanted: Signs = frozenset()) -> Signs:
             signs = reduce(_plus, [of_term(scope, part, wanted) for part in parts], NULL)
         case Term("mul" | "div", parts):
             signs = reduce(_times, [of_term(scope, part, wanted) for part in parts], POSITIVE)
-        case Term("pow", (base, Term("num", _, power))) if power:
+        case Term("pow", (base, Term("num", _, power))):
             signs = _raised(ANY if power % 2 != 1 else of_term(scope, base), power)
         case Term("if", (_, *branches)):
             signs = frozenset().union(*[of_term(scope, branch, wanted) for branch in branches])

@@ -45,7 +45,7 @@ class Values:
     """
 
     def __init__(
-        self, context: Context, bindings: Mapping[str, Term], given: tuple[Term, Term] | None
+        self, context: Context, bindings: Mapping[str, Term] = {}, given: tuple[Term, Term] | None = None
     ) -> None:
         self.context, self.bindings, self.given = context, bindings, given
         self._value, self._reach = cache(self._translate), cache(self._reachable)

@@ -6,9 +6,11 @@ and a space start a new line of a claim. Each row opens with one of these words:
 yes, no               The claim is evident; it is false, and is not evident.
 total, partial        The same, but of the total values, with no regard to where the sides are defined.
 defined, undefined    The expression is evidently defined; it is undefined in some model, and is not.
+keeps                 The expression has the value of its normal form, as any row's sides must.
 refused               The claim is outside the total logic.
 
 `ind(EVENT) = 1` is read as the event itself, and `1 = ind(EVENT)` asks for its normal form.
+In a `keeps` row, two spaces stand before the `for`.
 """
 
 from functools import cache
@@ -30,13 +32,13 @@ class Row(NamedTuple):
     text: str
 
     def __str__(self):
-        return f"{self.table} {self.kind} {self.text}"
+        return f"{self.table}.txt {self.kind} {self.text}"
 
     def formula(self, world):
         statement = goal_of(self.text).statement
         if self.kind in ("defined", "undefined"):
             return world.translation.assumption(statement, Need.SUFFICIENT)
-        is_total = self.kind in ("total", "partial")
+        is_total = self.kind in ("total", "partial", "keeps")
         return (_Total(world.context) if is_total else world.translation).goal(statement)
 
 
@@ -67,6 +69,9 @@ def _rows(path):
         if kind in ("defined", "undefined"):
             *more, last = text.split("; ")
             text = "; ".join([*more, f"{last} = {last}"])
+        elif kind == "keeps":
+            expression, _, indices = text.partition("  for ")
+            text = f"{expression} = 0" + f" for {indices}" * bool(indices)
         yield Row(path.stem, kind, premises + text)
 
 

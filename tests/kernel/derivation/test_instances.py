@@ -2,7 +2,7 @@
 
 import pytest
 
-from proofcheck.core.terms import ONE, REALS, TRUE, ZERO, abstract, bound, fresh, make, num
+from proofcheck.core.terms import ONE, REALS, TRUE, ZERO, abstract, bound, fresh, make, num, subterms
 from proofcheck.kernel.derivation.formulas import OUTCOMES, variable
 from proofcheck.kernel.derivation.instances import instance
 from proofcheck.kernel.derivation.world import World
@@ -81,6 +81,11 @@ CASES = [
         f"random X[i] for i in 1..2; {COIN}",
         f"{COIN}; let X_[i] = A for i in 1..2",
     ),
+    (
+        f"real c; random Y; random X[i] for i in 1..2; {COIN}",
+        f"{COIN}; let Y_ = 1; let X_[i] = i for i in 1..2",
+        f"{COIN}; let Y_ = 1; let X_[i] = A for i in 1..2",
+    ),
     # Given a variable, each law is another.
     (COIN, f"random Z; {COIN}; let Given = 1", f"{COIN}; let Given = A"),
     (
@@ -105,7 +110,7 @@ def test_a_set_must_be_finite_and_not_empty():
     assert applies("real c", "set S", S=make("range", ONE, num(20)))
     assert not applies("real c", "set S", S=make("range", ONE, ZERO))
     assert not applies("real c", "set S[t] for t in {0, 1}", S=make("range", ONE, bound(0)))
-    with pytest.raises(Rejected, match="finite set"):
+    with pytest.raises(Rejected, match="must stand for a finite set"):
         applies("real c", "set S", S=REALS)
 
 
@@ -124,8 +129,10 @@ def test_nothing_stands_for_a_family_of_draws():
 
 
 def test_a_shared_assumption_counts_as_used():
-    world, _ = cited("real x; assume x < 2; assume x > 0; 0 <= 1", "real x; assume x > 0; x >= 0")
+    host = "real x; assume x < 2; assume x > 0; let X_ = 1; let Given = 1; 0 <= 1"
+    world, formula = cited(host, "real x; random X; assume x > 0; x >= 0")
     assert world.assumptions_used() == {1}
+    assert not any(part.op == "lt" for part in subterms(formula))
 
 
 def test_a_theorem_says_nothing_where_it_is_undefined():

@@ -9,7 +9,6 @@ import pytest
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.terms import make
 from proofcheck.kernel.derivation import signs
-from proofcheck.kernel.derivation.formulas import opened
 from proofcheck.kernel.derivation.polynomials import as_term, atoms
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
@@ -18,7 +17,7 @@ from proofcheck.options import Options
 from proofcheck.search import Search
 from proofcheck.source import InputError, Source
 from tests.kernel.derivation.rows import ACCEPTED, ROWS, claim_of, goal_of
-from tests.kernel.derivation.total_logic import Interpretation
+from tests.kernel.derivation.total_logic import Interpretation, innermost, models_of
 from tests.soundness import worlds
 from tests.soundness.arithmetic import OutOfReach, order
 from tests.soundness.generator import random_file
@@ -32,12 +31,7 @@ TERMS = 25  # of those that were brought to normal form, in each scope and model
 
 def scopes_within(scope, formula):
     """The scopes in which the parts of a formula are judged."""
-    while formula.op in ("prod", "implies"):
-        if formula.op == "prod":
-            variable = scope.fresh(formula.args[0], formula)
-            scope, formula = scope.fixing(variable), opened(formula.args[1], variable)
-        else:
-            scope, formula = scope.assuming(formula.args[0]), formula.args[1]
+    scope, formula = innermost(scope, formula)
     for each in scope, scope.lawful():
         each.holds(formula)
         yield each
@@ -96,13 +90,10 @@ def test_random_claims():
 
 def total_values(row, models):
     """The value of a row's formula in each model that the oracle can sample and read."""
-    random, premises = Random(row.text), elaborate(claim_of(row.text)).premises
-    world = World(goal_of(row.text).context, 0)
-    formula = row.formula(world)
-    for _ in range(models):
-        with suppress(OutOfReach, worlds.NotAModel):
-            oracle = worlds.World(premises, worlds.Sampled(random))
-            yield Interpretation(world.context, oracle).value(formula)
+    formula = row.formula(World(goal_of(row.text).context, 0))
+    for model in models_of(claim_of(row.text), row.text, models):
+        with suppress(OutOfReach):
+            yield model.value(formula)
 
 
 def test_the_rows_that_are_accepted_are_true():

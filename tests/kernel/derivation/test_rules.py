@@ -471,6 +471,8 @@ def test_what_is_given_is_a_variable_at_an_outcome():
         given(bound(0), X)
     with pytest.raises(Rejected, match="not in scope"):
         given(variable(OUTCOMES, -1), outcome)
+    with pytest.raises(Rejected, match="not in scope"):
+        shows("real x", Cited(le(ZERO, ONE), "exp-monotone", (), (bound(1), X)))
 
 
 @cache

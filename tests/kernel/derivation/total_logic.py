@@ -1,14 +1,37 @@
 """The meaning of the total logic, in the plainest way, in one of the oracle's models."""
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
+from random import Random
 
+from proofcheck.core.elaborate import elaborate
 from proofcheck.core.terms import BINDERS, INFINITY, neg
-from proofcheck.kernel.derivation.formulas import variables
+from proofcheck.kernel.derivation.formulas import opened, variables
 from tests.soundness import arithmetic as exact
+from tests.soundness import worlds
 from tests.soundness.arithmetic import OutOfReach, order
 
 MAX_STEPS = 30_000
+
+
+def models_of(claim, seed, tries):
+    """Seeded models of a claim's premises, as many as the oracle finds in these tries."""
+    meaning, random = elaborate(claim), Random(seed)
+    for _ in range(tries):
+        with suppress(OutOfReach, worlds.NotAModel):
+            yield Interpretation(meaning.context, worlds.World(meaning.premises, worlds.Sampled(random)))
+
+
+def innermost(scope, formula):
+    """What is left of a formula inside its "for all"s and conditions, and the scope in which it is judged."""
+    while formula.op in ("prod", "implies"):
+        if formula.op == "prod":
+            variable = scope.fresh(formula.args[0], formula)
+            scope, formula = scope.fixing(variable), opened(formula.args[1], variable)
+        else:
+            scope, formula = scope.assuming(formula.args[0]), formula.args[1]
+    return scope, formula
 
 
 class Interpretation:
@@ -78,7 +101,7 @@ class Interpretation:
             return (max if declaration.kind == "convex" else min)(lines, key=exact.widened)
         if declaration.kind in ("random", "draw"):
             return self.rows[int(args[-1])][0].get((name, *args[:-1]), 0)
-        return {**self.source.values, **self.source.sizes}.get((name, *args), 0)
+        return self.source.values.get((name, *args), 0)
 
     def _bound(self, term, env, free):
         op, binder = term.op, term if term.op in BINDERS else term.args[0]
