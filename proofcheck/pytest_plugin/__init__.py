@@ -38,7 +38,7 @@ def pytest_report_teststatus(report: pytest.TestReport | pytest.CollectReport) -
     return ("passed", ".", f"PASSED ({verdict})") if verdict and report.passed else None
 
 
-def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:  # public from pytest 8.4
     counts = Counter(filter(None, map(_verdict, terminalreporter.stats.get("passed", ()))))
     if counts:
         tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
