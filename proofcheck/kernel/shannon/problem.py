@@ -18,12 +18,14 @@ from proofcheck.kernel.shannon.forms import Form, Reader, Row, combined, factors
 from proofcheck.kernel.shannon.scope import Scope
 from proofcheck.kernel.shannon.variables import Variables
 
+Instance = tuple[int, tuple[Term, ...]]  # an assumption's number, and its indices
+
 
 class Frame(NamedTuple):
     """How to read a goal. Its terms are indices, under the binders of the goal and then of a round."""
 
     cuts: tuple[Term, ...] = ()  # where slices and sums are cut
-    instances: tuple[tuple[int, tuple[Term, ...]], ...] = ()  # an assumption's number, and its indices
+    instances: tuple[Instance, ...] = ()
     rounds: "tuple[tuple[Term, Frame], ...]" = ()  # a range, and how to read one round of it
     base: int = 0  # of the claim's logarithms, if not e
     factor: Term = ONE  # a positive integer by which both sides are multiplied

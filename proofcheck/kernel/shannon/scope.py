@@ -122,7 +122,7 @@ class Scope:
         return None
 
     def segments(self, domain: Term, cuts: Sequence[Term]) -> list[Term]:
-        """Disjoint domains that make up `domain`: each member of a list, and a range cut at each of `cuts`."""
+        """Disjoint domains that make up `domain`: the members of a list, or a range's parts between cuts."""
         if domain.op == "set":
             return [make("set", member) for member in domain.args]
         if domain.op == "filter":

@@ -36,10 +36,8 @@ class Columns:
     def levels(self) -> list[int]:
         """Ever larger sets of variables: the target's, their neighbours, then all that bear on them."""
         named = variables(self.target) | union(variables(f.form) for f in self.facts if f.reason == "sum")
-        carried = [each for rounds in self.problem.rounds for each in rounds.carried]
-        carried = [
-            each for each in carried if each.first | each.last and not (each.first | each.last) & ~named
-        ]
+        every = (each for rounds in self.problem.rounds for each in rounds.carried)
+        carried = [each for each in every if (ends := each.first | each.last) and not ends & ~named]
         # Most inductions look only at the past, and what is carried then vanishes at first, or is fixed.
         past = named | union(each.now | each.next for each in carried if each.first in (0, each.last))
         whole = past | union(each.now | each.next for each in carried)
@@ -78,9 +76,8 @@ class Columns:
 
     def _widened(self, chosen: int) -> int:
         conditions = (each.given for each in self.vanishing.values() if len(_narrowed(each, chosen)) > 1)
-        return (
-            chosen | union(conditions) | self._linked(chosen, [fact.form for fact in self.general.values()])
-        )
+        linked = self._linked(chosen, [fact.form for fact in self.general.values()])
+        return chosen | union(conditions) | linked
 
     def _linked(self, chosen: int, forms: Sequence[Form]) -> int:
         """The variables of the forms that have one of these, or any unknown."""
@@ -111,7 +108,7 @@ def unknowns(form: Form) -> list[Row]:
 
 
 def without_constants(form: Form) -> Form:
-    return {row: weight for row, weight in form.items() if isinstance(row, int) or not is_constant(row)}
+    return {row: weight for row, weight in form.items() if not is_constant(row)}
 
 
 def _narrowed(whole: Dependence, chosen: int) -> tuple[int, ...]:

@@ -7,7 +7,7 @@ A candidate must rule out every such model that violates the goal, and is weaker
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, permutations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,18 @@ from proofcheck.kernel.shannon.forms import Form, dependence, union
 from proofcheck.kernel.shannon.problem import Problem
 from proofcheck.models.model import Array
 from proofcheck.provers.shannon.columns import Columns, without_constants
-from proofcheck.provers.shannon.cube import Cube
-from proofcheck.provers.shannon.masks import bits, magnitude, subsets, variables
+from proofcheck.provers.shannon.cube import packed
+from proofcheck.provers.shannon.masks import (
+    atoms_of,
+    bits,
+    entropies,
+    is_linear,
+    lowest,
+    magnitude,
+    over_atoms,
+    subsets,
+    variables,
+)
 from proofcheck.provers.shannon.offers import Effort
 from proofcheck.provers.shannon.program import Column
 from proofcheck.provers.shannon.solver import Solver
@@ -34,7 +44,7 @@ MAX_TRIES = 12  # candidates that are put to the prover
 class Condition(NamedTuple):
     """Of groups of atoms: `independent` given a set, the first a `function` of it, or a `chain`."""
 
-    kind: str
+    kind: Literal["independent", "function", "chain"]
     groups: tuple[int, ...]
     given: int = 0
 
@@ -53,8 +63,7 @@ def weakest_conditions(goal: Goal, problem: Problem, count: int) -> tuple[str, .
         return ()
     for chosen in reversed(offered.levels()):
         columns = offered.within(chosen)
-        forms = [target, *(column.form for column in columns)]
-        atoms = Cube({row for form in forms for row in form if isinstance(row, int)}).atoms
+        atoms = atoms_of(entropies([target, *(column.form for column in columns)]))
         if len(atoms) <= MAX_ATOMS:
             search = _Search(goal, problem, sorted(atoms), columns)
             return tuple(map(search.text, search.weakest(count)))
@@ -67,16 +76,16 @@ class _Search:
         # Entropies can be scaled down, so a fact with a positive constant rules nothing out.
         self.admitted = (1 << 4 ** len(atoms)) - 1
         for column in columns:
-            if column.constant <= 0 and all(isinstance(row, int) for row in column.form):
+            if column.constant <= 0 and is_linear(column.form):
                 values = self._values(column.form)
-                self.admitted &= _packed(values > 0 if column.strict or column.constant else values >= 0)
+                self.admitted &= packed(values > 0 if column.strict or column.constant else values >= 0)
 
     def weakest(self, count: int) -> list[tuple[Condition, ...]]:
         """Conditions that are enough alone; failing those, in pairs."""
         problem, violating = self.problem, 0
-        if all(isinstance(row, int) for row in problem.target):
+        if is_linear(problem.target):
             values = self._values(problem.target)
-            violating = self.admitted & _packed(values != 0 if problem.sign == "=" else values < 0)
+            violating = self.admitted & packed(values != 0 if problem.sign == "=" else values < 0)
         candidates = _candidates(len(self.atoms))
         found = self._enough(
             [((each,), models) for each, models in candidates if not models & violating], count
@@ -141,7 +150,7 @@ class _Search:
         forms: list[Form] = [{atom: 1} for atom in self.atoms]
         if all(sides):
             forms += sides
-        nonzero = (self.admitted & _packed(self._values(form) != 0) for form in forms)
+        nonzero = (self.admitted & packed(self._values(form) != 0) for form in forms)
         return [self.admitted, *filter(None, nonzero)]
 
     def _is_enough(self, conditions: Sequence[Condition]) -> bool:
@@ -163,13 +172,9 @@ class _Search:
         size = magnitude(form)
         for row, weight in form.items():
             if mask := variables({row: 1}):
-                weights[sum([1 << k for k, atom in enumerate(self.atoms) if atom & mask])] += weight / size
+                weights[over_atoms(mask, self.atoms)] += weight / size
         values: Array = np.einsum("s,sm->m", weights, _ranks(len(self.atoms)))
         return values.round(12)
-
-
-def _packed(flags: Array) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 @cache
@@ -177,7 +182,8 @@ def _ranks(count: int) -> Array:
     """Each set's entropy in each model, in bits."""
     seen = np.zeros((1, 4**count), np.intp)  # which of the three non-constant variables a set holds
     for k in range(count):
-        seen = np.concatenate([seen, seen | (1 << (np.arange(4**count) >> 2 * k & 3)) >> 1])
+        choice = (np.arange(4**count) >> 2 * k) & 3  # variable k's, in each model; 0 is the constant
+        seen = np.concatenate([seen, seen | ((1 << choice) >> 1)])
     return np.minimum(np.bitwise_count(seen), 2).astype(float)
 
 
@@ -190,7 +196,7 @@ def _candidates(count: int) -> list[tuple[Condition, int]]:
         for groups, given in condition.vanishing():
             total += sum(ranks[group | given] - ranks[given] for group in groups)
             total -= ranks[union(groups) | given] - ranks[given]
-        found.append((condition, _packed(total == 0)))
+        found.append((condition, packed(total == 0)))
     return found
 
 
@@ -199,16 +205,14 @@ def _conditions(count: int) -> Iterator[Condition]:
     for given in subsets(everything):
         rest = everything ^ given
         for a in subsets(rest):
-            yield from (
-                Condition("independent", (a, b), given) for b in subsets(rest ^ a) if 0 < a & -a < b & -b
-            )
+            for b in subsets(rest ^ a):
+                if 0 < lowest(a) < lowest(b):  # each pair once
+                    yield Condition("independent", (a, b), given)
             if a.bit_count() > 2:
                 yield Condition("independent", tuple(bits(a)), given)
             if a and given:
                 yield Condition("function", (a,), given)
     for length in range(4, count + 1):
-        yield from (
-            Condition("chain", links)
-            for links in permutations(bits(everything), length)
-            if links[0] < links[-1]
-        )
+        for links in permutations(bits(everything), length):
+            if links[0] < links[-1]:  # a chain is the same backwards
+                yield Condition("chain", links)

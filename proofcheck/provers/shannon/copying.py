@@ -9,6 +9,7 @@ from proofcheck.kernel.shannon import Adder, Alike, Apart, Copy, Information, Pa
 from proofcheck.kernel.shannon.forms import Form, Row, combined, union
 from proofcheck.kernel.shannon.problem import Problem
 from proofcheck.provers.shannon.cube import Cube
+from proofcheck.provers.shannon.masks import atoms_of, entropies
 from proofcheck.provers.shannon.offers import Effort
 from proofcheck.provers.shannon.program import Column, Program
 
@@ -22,8 +23,7 @@ Copies = tuple[Copy, ...]
 class CopySearch:
     def __init__(self, problem: Problem, target: Form, columns: Sequence[Column], effort: Effort) -> None:
         self.problem, self.target, self.columns, self.effort = problem, target, columns, effort
-        forms = [target, *(column.form for column in columns)]
-        self.atoms = Cube({row for form in forms for row in form if isinstance(row, int)}).atoms
+        self.atoms = atoms_of(entropies([target, *(column.form for column in columns)]))
         self.work = 0
 
     def run(self) -> tuple[Sum, Copies] | None:
@@ -32,8 +32,8 @@ class CopySearch:
         pending: list[tuple[float, int, Copies, dict[Row, float]]]
         pending = [(start[0], next(order), (), start[1])] if start else []
         while pending:
-            shortfall, _, copies, entropies = heapq.heappop(pending)
-            for copy in self._promising(copies, entropies):
+            shortfall, _, copies, worst = heapq.heappop(pending)
+            for copy in self._promising(copies, worst):
                 if self.work > MAX_WORK * self.effort.share or monotonic() > self.effort.deadline:
                     return None
                 more = (*copies, copy)
@@ -51,14 +51,14 @@ class CopySearch:
         added = Column(Information(everything, everything, 0), -1, {everything: -1})
         return Program([added, *columns], informations).shortfall(self.target)
 
-    def _promising(self, copies: Copies, entropies: dict[Row, float]) -> Iterator[Copy]:
-        """Copies that may rule out these entropies: over a set that determines no other variable."""
+    def _promising(self, copies: Copies, worst: dict[Row, float]) -> Iterator[Copy]:
+        """Copies that may rule out the `worst` entropies: over a set that determines no other variable."""
         atoms = self._atoms(copies)
         for originals in (1, 2)[: MAX_ATOMS - len(atoms)]:
             for size in range(2, len(atoms) - 1):
                 for over in map(union, combinations(atoms, size)):
                     others = [atom for atom in atoms if not atom & over]
-                    if all(entropies[over | atom] > entropies[over] + TOLERANCE for atom in others):
+                    if all(worst[over | atom] > worst[over] + TOLERANCE for atom in others):
                         yield from (Copy(union(chosen), over) for chosen in combinations(others, originals))
 
     def _atoms(self, copies: Copies) -> list[int]:

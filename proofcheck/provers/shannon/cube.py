@@ -5,13 +5,18 @@ target at zero, then every term of a proof is zero there too. That often rules o
 A set of subsets is held as one integer, with a bit for each.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import combinations
 from math import inf, lcm
+from typing import TYPE_CHECKING
 
 from proofcheck.kernel.shannon import Information
 from proofcheck.kernel.shannon.forms import Form, union
-from proofcheck.provers.shannon.masks import magnitude
+from proofcheck.provers.shannon.masks import atoms_of, magnitude, over_atoms
+
+if TYPE_CHECKING:
+    from proofcheck.models.model import Array
 
 MAX_ATOMS = 16  # the tables have 2^16 entries
 MAX_EXACT = 2**50  # sums of integers below this are exact as floats
@@ -22,15 +27,14 @@ class Cube:
 
     def __init__(self, masks: set[int]) -> None:
         self.masks = masks
-        self.atoms = [union(masks)] if any(masks) else []
-        for mask in masks:
-            self.atoms = [part for atom in self.atoms for part in (atom & mask, atom & ~mask) if part]
+        self.atoms = atoms_of(masks)
         self.violated = False  # whether some fair bit meets every fact and makes the target negative
         self._tight = 0
         self._holding: list[int] = []  # for each atom, the subsets that hold it
         self._meeting: dict[int, int] = {}
         if len(self.atoms) <= MAX_ATOMS:
             full = (1 << (1 << len(self.atoms))) - 1
+            # Subset s holds atom k just when bit k of s is set: 2^k zeros, then 2^k ones, and so on.
             self._holding = [full // ((1 << (1 << k)) + 1) << (1 << k) for k in range(len(self.atoms))]
 
     def sift(self, target: Form, facts: Sequence[Form]) -> None:
@@ -39,9 +43,7 @@ class Cube:
 
         if not self._holding:
             return
-        positions = {
-            mask: sum([1 << k for k, atom in enumerate(self.atoms) if atom & mask]) for mask in self.masks
-        }
+        positions = {mask: over_atoms(mask, self.atoms) for mask in self.masks}
         inside = np.zeros((1 + len(facts), 1 << len(self.atoms)))
         for table, form in zip(inside, (target, *facts), strict=True):
             scale = lcm(*(weight.denominator for weight in form.values()))
@@ -49,15 +51,14 @@ class Cube:
                 return
             rows = [row for row in form if isinstance(row, int) and row in positions]
             table[[positions[row] for row in rows]] = [int(form[row] * scale) for row in rows]
-        for k in range(len(self.atoms)):
+        for k in range(len(self.atoms)):  # each entry becomes the sum of those of its subsets
             halves = inside.reshape(-1, 2, 1 << k)
             halves[:, 1] += halves[:, 0]
         # Every set counts but those inside the complement.
         values = inside[:, -1:] - inside[:, ::-1]
         admitted = (values[1:] >= 0).all(0)
         self.violated = bool((admitted & (values[0] < 0)).any())
-        tight = np.packbits(admitted & (values[0] == 0), bitorder="little")
-        self._tight = int.from_bytes(tight.tobytes(), "little")
+        self._tight = packed(admitted & (values[0] == 0))
 
     def allows(self, a: int, b: int) -> bool:
         """Whether a proof could use `between(a, b)`."""
@@ -76,6 +77,7 @@ class Cube:
         usable = {}  # for two atoms, the complements of the sets that they may be given
         for i, j in combinations(range(len(self.atoms)), 2):
             both = self._holding[i] & self._holding[j]
+            # Their information is positive if both have the fair bit, and nothing that is given has.
             barred = self._tight & both
             for k, holding in enumerate(self._holding):
                 barred |= (barred & ~holding) << (1 << k)
@@ -89,7 +91,17 @@ class Cube:
         alone = (atom for atom in self.atoms if self.allows(everything, everything ^ atom))
         found = [Information(atom, atom, everything ^ atom) for atom in alone]
         for (a, b), subsets in usable.items():
-            digits, k = f"{subsets:b}"[::-1], -1
-            while (k := digits.find("1", k + 1)) >= 0:
-                found.append(Information(a, b, complements[k]))
+            found += [Information(a, b, complements[k]) for k in _members(subsets)]
         return found
+
+
+def packed(flags: "Array") -> int:
+    """The positions that are true, as one integer."""
+    import numpy as np
+
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def _members(subsets: int) -> list[int]:
+    """By its text, since shifting an integer this long for each bit would take quadratic time."""
+    return [found.start() for found in re.finditer("1", f"{subsets:b}"[::-1])]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from proofcheck.kernel.shannon.facts import Sign
 from proofcheck.kernel.shannon.forms import Form, union
 from proofcheck.kernel.shannon.problem import Problem
-from proofcheck.provers.shannon.masks import bits, recognised, variables
+from proofcheck.provers.shannon.masks import bits, is_linear, lowest, recognised, variables
 
 if TYPE_CHECKING:
     from proofcheck.models.model import Model
@@ -18,7 +18,7 @@ MAX_SEED_TERMS = 256  # sets of variables that are given the bit, times the term
 def violating_bit(problem: Problem) -> int:
     """Variables that meet every fact, but not the target, by sharing a fair bit; or 0."""
     forms = [problem.target, *(fact.form for fact in problem.facts)]
-    if problem.rounds or not all(isinstance(row, int) for form in forms for row in form):
+    if problem.rounds or not all(map(is_linear, forms)):
         return 0
     links = [found for fact in problem.facts if (found := recognised(fact.form))]
     for seed in islice(_seeds(variables(problem.target)), MAX_SEED_TERMS // max(1, len(problem.target))):
@@ -28,7 +28,7 @@ def violating_bit(problem: Problem) -> int:
             before = chosen
             for _, groups, given in links:
                 if not given & chosen and sum([bool(group & chosen) for group in groups]) > 1:
-                    chosen |= given & -given
+                    chosen |= lowest(given)
         if not _holds(problem.target, problem.sign, chosen) and all(
             _holds(fact.form, fact.sign, chosen) for fact in problem.facts
         ):

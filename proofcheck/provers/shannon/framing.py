@@ -8,7 +8,7 @@ from itertools import islice
 from proofcheck.core.goals import Context, Goal
 from proofcheck.core.terms import Term, abstract, add, bound, instantiate, make, num, sub, subterms
 from proofcheck.kernel.shannon.forms import Reader, mentions_entropy
-from proofcheck.kernel.shannon.problem import Frame, Problem, read
+from proofcheck.kernel.shannon.problem import Frame, Instance, Problem, read
 from proofcheck.provers.shannon.columns import unknowns
 from proofcheck.provers.shannon.masks import variables
 
@@ -61,6 +61,7 @@ def _in_base(goal: Goal, frame: Frame) -> Frame:
 
 
 def _shifted(goal: Goal, plain: Frame, shift: int) -> Iterator[Frame]:
+    """With no rounds; then round by round; then that, times the number of rounds."""
     problem = read(goal, plain)
     reader = problem.reader
     if not _summed(problem):
@@ -86,6 +87,7 @@ def _shifted(goal: Goal, plain: Frame, shift: int) -> Iterator[Frame]:
 
 
 def _round(goal: Goal, frame: Frame, outer: Reader, domain: Term, shift: int) -> tuple[Term, Frame]:
+    """A range, and how to read one round of it."""
     written = abstract(domain, *outer.indices)
 
     def reading(inner: Frame) -> Reader:
@@ -93,8 +95,8 @@ def _round(goal: Goal, frame: Frame, outer: Reader, domain: Term, shift: int) ->
 
     reader = reading(Frame(base=frame.base))
     index = reader.indices[-1]
-    cuts = [*outer.variables.cuts]
-    cuts = [instantiate(abstract(cut, *outer.indices), *reader.indices[:-1]) for cut in cuts]
+    # Each reading opens the goal's indices afresh.
+    cuts = [instantiate(abstract(cut, *outer.indices), *reader.indices[:-1]) for cut in outer.variables.cuts]
     inner = Frame(instances=_instances(reader, [index], shift), base=frame.base)
     inner = _recut(reader, inner, [*cuts, *_around(reader, index)])
     return written, _recut(reading(inner), inner)
@@ -145,9 +147,8 @@ def _members(reader: Reader) -> list[Term]:
     return [index for index in indices if not index.random and _is_closed(reader, index)]
 
 
-def _instances(
-    reader: Reader, points: Sequence[Term], shift: int
-) -> tuple[tuple[int, tuple[Term, ...]], ...]:
+def _instances(reader: Reader, points: Sequence[Term], shift: int) -> tuple[Instance, ...]:
+    """Each assumption at these points, where they evidently lie in its domains."""
     scope = reader.scope
     moved = (scope.integer(point, -by) for point in points for by in (0, shift))
     candidates = dict.fromkeys([*reader.indices, *filter(None, moved)])
@@ -182,6 +183,7 @@ def _recut(reader: Reader, frame: Frame, more: Iterable[Term] = ()) -> Frame:
 
 
 def _ends(reader: Reader, span: Term) -> list[Term]:
+    """The cuts that set a range apart: at its first member, and after its last."""
     pairs = zip(span.args, (0, 1), strict=True)
     return [cut for end, by in pairs if not end.loose and (cut := reader.scope.integer(end, by))]
 

@@ -1,6 +1,8 @@
 """Sets of variables as bit masks, and forms over them that have a name."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 from proofcheck.kernel.shannon import Information
@@ -19,6 +21,11 @@ def bits(mask: int) -> list[int]:
     return [1 << k for k in range(mask.bit_length()) if mask >> k & 1]
 
 
+def lowest(mask: int) -> int:
+    """Its first variable."""
+    return mask & -mask
+
+
 def subsets(mask: int) -> Iterator[int]:
     """In increasing order, from the empty one."""
     subset = 0
@@ -27,8 +34,31 @@ def subsets(mask: int) -> Iterator[int]:
         yield subset
 
 
+def atoms_of(masks: Collection[int]) -> list[int]:
+    """The largest groups of variables that each mask has whole or lacks."""
+    atoms = [union(masks)] if any(masks) else []
+    for mask in masks:
+        atoms = [part for atom in atoms for part in (atom & mask, atom & ~mask) if part]
+    return atoms
+
+
+def over_atoms(mask: int, atoms: Sequence[int]) -> int:
+    """The same set, with one bit for each atom."""
+    return sum([1 << k for k, atom in enumerate(atoms) if atom & mask])
+
+
+def entropies(forms: Iterable[Form]) -> set[int]:
+    """The masks that stand alone in these forms."""
+    return {row for form in forms for row in form if isinstance(row, int)}
+
+
+def is_linear(form: Form) -> bool:
+    """Whether it has nothing but entropies."""
+    return all(isinstance(row, int) for row in form)
+
+
 def variables(form: Form) -> int:
-    return union(row if isinstance(row, int) else _entropies(factors(row)) for row in form)
+    return union(row if isinstance(row, int) else _within(factors(row)) for row in form)
 
 
 def magnitude(form: Form) -> Rational:
@@ -36,7 +66,7 @@ def magnitude(form: Form) -> Rational:
     return max(max(form.values()), -min(form.values())) if form else 1
 
 
-def _entropies(product: Iterable[object]) -> int:
+def _within(product: Iterable[object]) -> int:
     return union(factor for factor in product if isinstance(factor, int))
 
 
@@ -51,9 +81,7 @@ def recognised(form: Form) -> Dependence | None:
     if not masks or len(masks) < len(form):
         return None
     top = union(masks)
-    given = top
-    for mask in masks:
-        given &= mask
+    given = reduce(and_, masks)
     if len(masks) == 1:
         return Dependence(form[top], (top, top), 0)
     if top not in form:

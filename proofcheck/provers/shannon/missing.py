@@ -6,11 +6,9 @@ from itertools import islice, permutations
 
 from proofcheck.core.goals import Context, Declaration, Goal, Statement
 from proofcheck.core.terms import NOTHING, ONE, Term, add, bound, fresh, instantiate, make, sub, subterms
-from proofcheck.kernel.shannon.forms import Unreadable
 from proofcheck.kernel.shannon.problem import Frame, Problem, read
 from proofcheck.provers.shannon.framing import frames
-from proofcheck.provers.shannon.prover import concerns_entropy, prove
-from proofcheck.source import LimitError
+from proofcheck.provers.shannon.prover import GIVING_UP, concerns_entropy, prove
 
 MAX_SUGGESTIONS = 3
 MAX_SEQUENCES = 2  # of unknown length, about which assumptions are tried: each try is a proof
@@ -23,7 +21,7 @@ def missing_assumptions(goal: Goal) -> tuple[str, ...]:
     # Imported here, with numpy: only a refuted goal comes this far.
     from proofcheck.provers.shannon.conditions import weakest_conditions
 
-    with suppress(Unreadable, LimitError, OverflowError, RecursionError):
+    with suppress(*GIVING_UP):
         problem = read(goal, next(frames(goal, deep=False), Frame()))
         found = () if problem.rounds else weakest_conditions(goal, problem, MAX_SUGGESTIONS)
         return found or tuple(islice(_about_sequences(goal, problem), MAX_SUGGESTIONS))

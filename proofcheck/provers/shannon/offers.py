@@ -25,7 +25,11 @@ MAX_WIDENINGS = 3  # of those sets, by the ones that may have cancelled
 class Effort(NamedTuple):
     deep: bool = False
     deadline: float = inf  # by `time.monotonic`
-    share: float = 1.0  # of the usual work on the copy lemma
+    share: float = 1.0  # of the usual work on large programs and on the copy lemma
+
+    def scaled(self, informations: int) -> float:
+        """A limit on a program's size. More effort does not raise it, for memory's sake."""
+        return max(FEW_ELEMENTALS, informations * min(1.0, self.share))
 
 
 class Offer(NamedTuple):
@@ -46,12 +50,13 @@ def offers(problem: Problem, target: Form, columns: Sequence[Column], effort: Ef
         if cube.violated:
             yield Offer([], True)
             return
-    most = QUICK_ELEMENTALS if not effort.deep else MAX_ROUND_ELEMENTALS if problem.rounds else MAX_ELEMENTALS
+    deepest = MAX_ROUND_ELEMENTALS if problem.rounds else MAX_ELEMENTALS
+    most = effort.scaled(deepest if effort.deep else QUICK_ELEMENTALS)
     # What telescopes has no sign, so guesses are poor there.
     everything = _elementals(cubes, most if problem.rounds else FEW_ELEMENTALS)
     if everything is None and (effort.deep or not problem.rounds):
         for guess in islice(_guesses(cubes, plus, minus), 1 + MAX_WIDENINGS * effort.deep):
-            if len(guess) > MAX_GUESSES:
+            if len(guess) > effort.scaled(MAX_GUESSES):
                 break
             yield Offer(guess, False)
         everything = _elementals(cubes, most)
@@ -59,7 +64,7 @@ def offers(problem: Problem, target: Form, columns: Sequence[Column], effort: Ef
         yield Offer(everything, True)
 
 
-def _elementals(cubes: Sequence[Cube], limit: int) -> list[Information] | None:
+def _elementals(cubes: Sequence[Cube], limit: float) -> list[Information] | None:
     lists = [cube.elementals(limit) for cube in cubes]
     return None if None in lists else [each for found in lists for each in found or ()]
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
+from itertools import islice
 from math import inf
 from time import monotonic
 from typing import Any, NamedTuple
 
 from proofcheck.kernel.shannon import Information, Part, Sum
 from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, dependence
+from proofcheck.provers.highs import Matrix, minimise
 from proofcheck.provers.shannon.masks import magnitude
 
 NEGLIGIBLE = 1e-9  # a weight below this, beside a target of size 1, is the solver's noise
@@ -49,16 +51,11 @@ class Program:
             values += (1.0, -1.0) if a == b else (1.0, -1.0, 1.0, -1.0)
         # H() is 0 whatever its weight, so its row, the first, is left free.
         self._rows = {row: k for k, row in enumerate(dict.fromkeys([0, *entries]))}
-        self._matrix = starts, list(map(self._rows.__getitem__, entries)), values
+        self._matrix = Matrix(starts, list(map(self._rows.__getitem__, entries)), values)
 
     def solve(self, target: Form, bonus: float = 0.0) -> Sum | None:
         """`bonus` is taken off the cost of each strict column."""
-        costs = [1 + CONSTANT_COST * each.constant - bonus * each.strict for each in self.columns]
-        plus = {row for row, weight in target.items() if weight > 0}
-        minus = {0, *(target.keys() - plus)}
-        for a, b, given in self.informations:
-            missing = (a | given not in plus) + (b | given not in plus) + (given not in minus)
-            costs.append(1 + MISSING_COST * (missing + (a != b and a | b | given not in minus)))
+        costs = self._costs(target, bonus)
         weights: dict[int, Rational] = {}
         residual = target
         for _ in range(MAX_REFINEMENTS):
@@ -81,6 +78,15 @@ class Program:
         duals = solver.getSolution().row_dual
         return solver.getObjectiveValue(), {row: -duals[k] for row, k in self._rows.items()}
 
+    def _costs(self, target: Form, bonus: float) -> list[float]:
+        costs = [1 + CONSTANT_COST * each.constant - bonus * each.strict for each in self.columns]
+        plus = {row for row, weight in target.items() if weight > 0}
+        minus = {0, *(target.keys() - plus)}
+        for a, b, given in self.informations:
+            missing = (a | given not in plus) + (b | given not in plus) + (given not in minus)
+            costs.append(1 + MISSING_COST * (missing + (a != b and a | b | given not in minus)))
+        return costs
+
     def _column(self, k: int) -> Column:
         if k < len(self.columns):
             return self.columns[k]
@@ -101,30 +107,24 @@ class Program:
 
     def _run(self, target: Mapping[Row, Rational | float], costs: list[float], free: Collection[int]) -> Any:
         """The solver, if it found an optimum. The `free` columns cost nothing, and may go below zero."""
-        import highspy
-        import numpy as np
-
         if not target.keys() <= self._rows.keys():
             self.infeasible = True
             return None
-        low = np.array([target.get(row, 0) for row in self._rows], float)
-        high, prices, floors = low.copy(), np.array(costs, float), np.zeros(len(costs))
-        low[0], high[0] = -np.inf, np.inf
-        prices[list(free)], floors[list(free)] = 0, -1 / NEGLIGIBLE
-        starts, rows, values = self._matrix
-        solver = highspy.Highs()  # type: ignore[no-untyped-call]
-        solver.setOptionValue("output_flag", False)
-        solver.setOptionValue("presolve", "off")
-        solver.setOptionValue("time_limit", max(0.0, self.deadline - monotonic()))
-        solver.setOptionValue("solver", "ipm" if len(low) > MAX_SIMPLEX_ROWS else "simplex")
-        solver.addRows(len(low), low, high, 0, [], [], [])
-        solver.addCols(
-            len(costs), prices, floors, np.full(len(costs), np.inf), len(rows), starts, rows, values
+        sums = [float(target.get(row, 0)) for row in islice(self._rows, 1, None)]
+        prices, floors = list(costs), [0.0] * len(costs)
+        for k in free:
+            prices[k], floors[k] = 0.0, -1 / NEGLIGIBLE
+        answer = minimise(
+            prices,
+            self._matrix,
+            [-inf, *sums],
+            [inf, *sums],
+            floors,
+            time_limit=max(0.0, self.deadline - monotonic()),
+            solver="ipm" if len(self._rows) > MAX_SIMPLEX_ROWS else "simplex",
         )
-        solver.run()
-        status = solver.getModelStatus()
-        self.infeasible = status == highspy.HighsModelStatus.kInfeasible and not free
-        return solver if status == highspy.HighsModelStatus.kOptimal else None
+        self.infeasible = answer.is_infeasible and not free
+        return answer.optimum
 
     def _corrected(self, weights: dict[int, Rational], residual: Form) -> dict[int, Rational] | None:
         """Weights on the same columns that leave no residual."""
@@ -151,11 +151,9 @@ class Program:
 
 def _rounded(x: float, size: Rational) -> Rational:
     """A simple number near `x * size`."""
-    if (
-        isinstance(size, int)
-        and size < MAX_DENOMINATOR
-        and abs(x * size - round(x * size)) < NEGLIGIBLE * abs(x)
-    ):
-        return round(x * size)
+    if isinstance(size, int) and size < MAX_DENOMINATOR:
+        whole = round(x * size)
+        if abs(x * size - whole) < NEGLIGIBLE * abs(x):
+            return whole
     weight = Fraction(x) * size
     return weight.limit_denominator(MAX_DENOMINATOR * max(1, round(1 / abs(weight))))

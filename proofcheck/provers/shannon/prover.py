@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from proofcheck.models.model import Model
 
 MAX_CASES = 32  # into which `min`, `max` and `abs` may split a goal
+MAX_WEIGHT_BITS = 6_000  # of a coefficient: Python will not write an integer of over twice as many
+# What reading or solving may raise when a goal is not for this prover, or is too large for it.
+GIVING_UP = (Unreadable, LimitError, OverflowError, RecursionError)
 
 
 class Attempt(NamedTuple):
@@ -56,15 +59,23 @@ def concerns_entropy(goal: Goal) -> bool:
 def _attempt(goal: Goal, deep: bool, seconds: float | None, share: float) -> Attempt:
     attempt, effort = Attempt(), Effort(deep, inf if seconds is None else monotonic() + seconds, share)
     if concerns_entropy(goal):
-        with suppress(Unreadable, LimitError, OverflowError, RecursionError):
+        with suppress(*GIVING_UP):
             for frame in frames(goal, deep):
                 problem = read(goal, frame)
+                _check_weights(problem)
                 attempt = _by_cases(problem, frame, (), effort)
                 if not attempt.certificate and 1 < prod(map(len, problem.alternatives)) <= MAX_CASES:
                     attempt = _by_cases(problem, frame, tuple(range(len(problem.alternatives))), effort)
                 if attempt.certificate:
                     break
     return attempt
+
+
+def _check_weights(problem: Problem) -> None:
+    forms = (problem.target, *(fact.form for fact in problem.facts))
+    weights = (weight for form in forms for weight in form.values())
+    if any((weight.numerator * weight.denominator).bit_length() > MAX_WEIGHT_BITS for weight in weights):
+        raise LimitError(f"a coefficient has more than {MAX_WEIGHT_BITS:,} bits")
 
 
 def _by_cases(problem: Problem, frame: Frame, splits: tuple[int, ...], effort: Effort) -> Attempt:
@@ -79,7 +90,8 @@ def _by_cases(problem: Problem, frame: Frame, splits: tuple[int, ...], effort: E
         if found is None:
             may_copy = effort.deep and solver.beyond and len(every) == 1 and not problem.rounds
             if may_copy and (copied := solver.copied()):
-                return Attempt(Shannon(frame, copied[:1], copies=copied[1]))
+                parts, copies = copied
+                return Attempt(Shannon(frame, (parts,), copies=copies))
             return Attempt(beyond=solver.beyond and problem.inhabited)
         sums.append(found)
     return Attempt(Shannon(frame, tuple(sums), splits))

@@ -11,7 +11,7 @@ from proofcheck.kernel.shannon.forms import Form, Rational, Reader, Row, combine
 from proofcheck.kernel.shannon.problem import Problem
 from proofcheck.notation import to_latex
 from proofcheck.notation.tree import Name
-from proofcheck.provers.shannon.masks import bits, recognised
+from proofcheck.provers.shannon.masks import bits, lowest, recognised
 
 
 class Written(NamedTuple):
@@ -117,21 +117,16 @@ class Writer:
         for reader in self._readers:
             for event, own in reader.bits.items():
                 # A variable keeps the first name that it was met by.
-                first = {
-                    mask: term
-                    for term, mask in reversed([*reader.masks[event].items(), *own.items()])
-                    if mask
-                }
+                met = [*reader.masks[event].items(), *own.items()]
+                first = {mask: term for term, mask in reversed(met) if mask}
                 terms = sorted(((mask, self.term(term)) for mask, term in first.items()), key=_display_order)
-                slices = sorted((mask for mask in first if mask & mask - 1), key=int.bit_count, reverse=True)
+                several = (mask for mask in first if mask.bit_count() > 1)
+                slices = sorted(several, key=int.bit_count, reverse=True)
                 worlds.append(_World(union(own.values()), reader, event, terms, slices))
         return worlds
 
     def _world(self, mask: int) -> _World:
-        for world in self._worlds:
-            if world.everything & mask:
-                return world
-        return self._worlds[0]
+        return next((world for world in self._worlds if world.everything & mask), self._worlds[0])
 
     def _group(self, mask: int) -> Written:
         return _joined(", ", self.variables(mask))
@@ -169,11 +164,9 @@ class Writer:
 
     def _row(self, row: Row) -> Written | None:
         powers = factors(row).items()
-        atoms = [
-            x if k == 1 else make("pow", x, num(k))
-            for x, k in powers
-            if isinstance(x, Term) and x.op != "tuple"
-        ]
+        # A tuple only marks a round.
+        numbers = [(x, k) for x, k in powers if isinstance(x, Term) and x.op != "tuple"]
+        atoms = [x if k == 1 else make("pow", x, num(k)) for x, k in numbers]
         parts = [self.term(mul(*sorted(atoms, key=repr)))] if atoms else []
         for mask, power in powers:
             if isinstance(mask, int):
@@ -194,7 +187,7 @@ def _display_order(item: tuple[int, Written]) -> tuple[int, str, int]:
     """X2 before X10, and the slices of one family as they were cut."""
     mask, written = item
     family = written.text.partition("[")[0]
-    return len(family), family, mask & -mask
+    return len(family), family, lowest(mask)
 
 
 def _weighted(weight: Rational, term: Written | None) -> Written:

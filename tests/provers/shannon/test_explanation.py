@@ -48,3 +48,9 @@ def test_the_lines_are_few_and_add_up(claim, assumptions, most):
     difference = sides.replace("left", f"({left})").replace("right", f"({right})")
     identity = difference + "".join(line.rpartition("   [")[0] for line in lines)
     assert shannon.prove(goal_of(identity)).sums == ((), ())
+
+
+def test_a_copy_is_introduced_and_primed():
+    first, *lines = proof("2 I(C;D) <= I(A;B) + I(A; C,D) + 3 I(C;D|A) + I(C;D|B)").lines
+    name = re.fullmatch(r"let (\w)' be a copy of \1 over \w, \w", first)[1]
+    assert any(f"{name}'" in line and "as the copy is drawn afresh" in line for line in lines)

@@ -67,6 +67,22 @@ def test_too_many_variables_are_left_to_the_search():
     assert not is_proved(goal)
 
 
+def test_a_weight_too_long_to_write_is_left_to_the_others():
+    assert not is_proved(goal_of(f"{'10^1000 * ' * 5} H(X) >= 0"))
+
+
+def test_little_effort_keeps_the_programs_small():
+    goal = goal_for(problem("cancelling", 16, 14))
+    assert shannon.prove(goal, deep=True)
+    assert not shannon.prove(goal, deep=True, share=0)
+
+
+def test_beyond_the_complete_program_guesses_are_widened():
+    goal = goal_for(problem("cancelling", 18, 16))
+    assert not is_proved(goal, deep=False)
+    assert is_proved(goal)
+
+
 def test_a_budget_stops_the_search_for_copies():
     goal = goal_of("2 I(C;D) <= I(A;B) + I(A; C,D) + 3 I(C;D|A) + I(C;D|B)")
     assert shannon.prove(goal, deep=True, seconds=0) is None
