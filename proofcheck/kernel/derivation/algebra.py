@@ -230,15 +230,18 @@ def _simplified(scope: "Scope", atom: Term, power: Rational, rest: Monomial) -> 
     if atom.op == "add" and power >= 1:
         scope.work.spend(floor(power))
         return scope.times(having(*left(floor(power))), *[scope.expand(atom)] * floor(power))
-    if atom.op == "add" and power <= 0:
-        # Long division: in front of 1/D, the leading monomial of D is D less its other monomials.
-        divisor = scope.expand(atom)
-        lead, present = max(divisor, key=grade, default=UNIT), dict(rest)
-        if lead and all(0 < own <= present.get(part, 0) for part, own in lead):
-            others, kept = minus(divisor, {lead: divisor[lead]}), divided(rest, lead)
-            whole, part = (scope.tidy(merged(kept, [(atom, power + extra)])) for extra in (1, 0))
-            return scaled(quotient(1, divisor[lead]), minus(whole, scope.times(others, part)))
-    return None
+    return _long_division(scope, rest, atom, power) if atom.op == "add" and power <= 0 else None
+
+
+def _long_division(scope: "Scope", rest: Monomial, atom: Term, power: Rational) -> Poly | None:
+    """In front of 1/D, the leading monomial of D is D less its other monomials."""
+    divisor, present = scope.expand(atom), dict(rest)
+    lead = max(divisor, key=grade, default=UNIT)
+    if not (lead and all(0 < own <= present.get(part, 0) for part, own in lead)):
+        return None
+    others, kept = minus(divisor, {lead: divisor[lead]}), divided(rest, lead)
+    whole, part = (scope.tidy(merged(kept, [(atom, power + extra)])) for extra in (1, 0))
+    return scaled(quotient(1, divisor[lead]), minus(whole, scope.times(others, part)))
 
 
 # Logarithms and exponentials

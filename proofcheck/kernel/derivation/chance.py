@@ -188,15 +188,16 @@ def _splits(
         if set(reads) == set().union(*parts):
             yield from ((part, []) for part in parts)
         return
-    indices = [_index_in(scope, members, read, outcome) for read in reads]
-    if indices and (first := indices[0]) and all(indices):
-        clashes = [
-            make("eq", first, index) for index in dict.fromkeys(indices) if index and index is not first
-        ]
-        if all(
-            clash.args[0].op == clash.args[1].op == "free" or not scope.expand(clash) for clash in clashes
-        ):
-            yield [read for read, index in zip(reads, indices, strict=True) if index is first], clashes
+    indices = {read: index for read in reads if (index := _index_in(scope, members, read, outcome))}
+    if 0 < len(indices) == len(reads):
+        first, *others = dict.fromkeys(indices.values())
+        clashes = [make("eq", first, other) for other in others]
+        if all(_is_of_variables(clash) or not scope.expand(clash) for clash in clashes):
+            yield [read for read in reads if indices[read] is first], clashes
+
+
+def _is_of_variables(clash: Term) -> bool:
+    return all(side.op == "free" for side in clash.args)
 
 
 def _separated(scope: "Scope", body: Term, outcome: Term) -> Term | None:

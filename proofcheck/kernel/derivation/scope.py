@@ -100,7 +100,8 @@ class Scope:
         if self.knows_laws:
             return self
         scope = self.world.lawful.assuming(*self.hypotheses)
-        scope.lawless = self if scope is not self.world.lawful else scope.lawless
+        if scope is not self.world.lawful:
+            scope.lawless = self
         return reduce(Scope.fixing, sorted(self.variables, key=order), scope.noting(*self.noted))
 
     def _twin(self, *noted: Term, new: Term | None = None) -> "Scope":

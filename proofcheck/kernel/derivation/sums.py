@@ -6,7 +6,8 @@ parts, and each is an atom, with its variables in a standard order.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import groupby, permutations, product
+from itertools import chain, groupby, permutations, product
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from proofcheck.core.terms import ONE, Term, add, make, mul, num, sub
@@ -26,11 +27,13 @@ from proofcheck.kernel.derivation.formulas import (
     plain,
     substitute,
     variable,
+    variables,
 )
 from proofcheck.kernel.derivation.polynomials import (
     UNIT,
     Monomial,
     Poly,
+    Rational,
     as_constant,
     as_term,
     combination,
@@ -196,22 +199,27 @@ def _apart(scope: "Scope", index: Term, monomial: Monomial) -> Poly:
 def _innermost(scope: "Scope", indices: Variables, monomial: Monomial) -> Step:
     """Sum over one variable first, if an equation may give that sum, or it may cancel a denominator."""
     divisors = [part for atom, power in monomial if power <= 0 for part in parts(atom) if part.op == "sum"]
+    most_factors = max([len(divisor.args[1].args) for divisor in divisors], default=0)
     known = scope.world.without_sets(marks(make("and", *[equation for equation, _ in scope.equations])))
     for index in sorted(indices, key=order, reverse=True) if len(indices) > 1 else ():
         is_known = any(index in marks(atom) and not known.isdisjoint(marks(atom)) for atom, _ in monomial)
-        if not (is_known or any(divisor.args[0] is index.args[0] for divisor in divisors)):
-            continue
-        pieces = []
-        for part, weight in scope.once(_apart, index, monomial).items():
-            users = frozenset(factor for factor in part if index in marks(factor[0]))
-            if len(users) <= max([len(divisor.args[1].args) for divisor in divisors], default=0) or is_known:
-                total = scope.once(_block, frozenset({index}), users)
-                pieces.append((weight, scope.times({part - users: 1}, total)))
-        poly, rest = combination(pieces), indices - {index}
-        is_whole = len(pieces) == len(scope.once(_apart, index, monomial))
-        if is_whole and not any(next(_inner_sums(scope, rest, part), None) for part in poly):
-            return rest, poly
+        if is_known or any(divisor.args[0] is index.args[0] for divisor in divisors):
+            poly = _summed_alone(scope, index, monomial, inf if is_known else most_factors)
+            rest = indices - {index}
+            if poly is not None and not any(next(_inner_sums(scope, rest, part), None) for part in poly):
+                return rest, poly
     return None
+
+
+def _summed_alone(scope: "Scope", index: Term, monomial: Monomial, most_factors: float) -> Poly | None:
+    """The sum over one variable, unless more factors than these depend on it."""
+    pieces = []
+    for part, weight in scope.once(_apart, index, monomial).items():
+        users = frozenset(factor for factor in part if index in marks(factor[0]))
+        if len(users) > most_factors:
+            return None
+        pieces.append((weight, scope.times({part - users: 1}, scope.once(_block, frozenset({index}), users))))
+    return combination(pieces)
 
 
 def _connected(indices: Variables, monomial: Monomial) -> list[tuple[Variables, Monomial]]:
@@ -235,21 +243,27 @@ def _closed(scope: "Scope", indices: Variables, monomial: Monomial) -> Poly:
         shapes = [(order(atom)[0], power) for form in forms for atom, power in form if index in marks(atom)]
         return order(index.args[0]), sorted(shapes)
 
-    term = monomial_term(monomial)
-    outer = [mark for mark in marks(term).union(*map(marks, indices)) - indices if isinstance(mark, Term)]
-    first = scope.fresh(OUTCOMES, *outer).value
+    outer = [mark for part in (monomial_term(monomial), *indices) for mark in variables(part)]
+    first = scope.fresh(OUTCOMES, *set(outer) - indices).value
     alike = [list(group) for _, group in groupby(sorted(sorted(indices, key=order), key=role), key=role)]
     found = []
     for groups in product(*map(permutations, alike)):
         scope.work.spend(1)
-        ordered = [index for group in groups for index in group]
-        renaming = {index: variable(index.args[0], first + i) for i, index in enumerate(ordered)}
-        renamed = _replaced(scope, monomial, {old: new for old, new in renaming.items() if old is not new})
-        poly = combination((weight, scope.once(oriented, part)) for part, weight in renamed.items())
-        [(part, weight)] = poly.items() if len(poly) == 1 else [(UNIT, 1)]
-        body = monomial_term(part) if part else substitute(term, renaming)
-        for index in reversed(renaming.values()):
-            body = over("sum", index, body)
-        found.append((body, weight if part else 1))
+        renaming = {index: variable(index.args[0], first + i) for i, index in enumerate(chain(*groups))}
+        found.append(_nested(scope, monomial, renaming))
     atom, weight = min(found, key=lambda pair: (order(pair[0]), -pair[1]))
     return scaled(weight, scope.atom(atom))
+
+
+def _nested(scope: "Scope", monomial: Monomial, renaming: dict[Term, Term]) -> tuple[Term, Rational]:
+    """The sum over the new variables, the first outermost, and a factor that renaming has set free."""
+    renamed = _replaced(scope, monomial, {old: new for old, new in renaming.items() if old is not new})
+    poly = combination((weight, scope.once(oriented, part)) for part, weight in renamed.items())
+    if len(poly) == 1 and UNIT not in poly:
+        [(part, weight)] = poly.items()
+        body = monomial_term(part)
+    else:
+        body, weight = substitute(monomial_term(monomial), renaming), 1
+    for index in reversed(renaming.values()):
+        body = over("sum", index, body)
+    return body, weight

@@ -5,7 +5,7 @@ and a space start a new line of a claim. Each row opens with one of these words:
 
 yes, no               The claim is evident; it is false, and is not evident.
 total, partial        The same, but of the total values, with no regard to where the sides are defined.
-defined, undefined    The expression is evidently defined; it is undefined in some model, and is not.
+defined, undefined    The expression is evidently defined; in some model the total values do not show it.
 keeps                 The expression has the value of its normal form, as any row's sides must.
 refused               The claim is outside the total logic.
 

@@ -4,10 +4,39 @@ from fractions import Fraction
 
 import pytest
 
-from proofcheck.core.terms import HALF, ONE, ZERO, Symbol, Term, add, bound, interval, make, mul, num, sub
+from proofcheck.core.terms import (
+    HALF,
+    ONE,
+    TRUE,
+    ZERO,
+    Symbol,
+    Term,
+    add,
+    bound,
+    interval,
+    make,
+    mul,
+    num,
+    sub,
+)
 from proofcheck.kernel.derivation import signs
-from proofcheck.kernel.derivation.formulas import OUTCOMES, mass, opened, variable
+from proofcheck.kernel.derivation.formulas import (
+    FALSE,
+    OUTCOMES,
+    heads,
+    implies,
+    length,
+    mass,
+    negation,
+    opened,
+    order,
+    over,
+    parts,
+    substitute,
+    variable,
+)
 from proofcheck.kernel.derivation.polynomials import constant
+from proofcheck.kernel.derivation.scope import LONGEST_ON_OUTCOMES
 from proofcheck.kernel.derivation.world import MAX_SERIAL, Work, World
 from tests.kernel.derivation.rows import goal_of
 
@@ -144,3 +173,126 @@ def test_a_convex_function_lies_below_its_chords(kind, sign):
 
 def test_a_declaration_says_nothing_where_its_indices_are_undefined():
     assert world_of("real c; convex function f[k] on [0, 5] for k in 1..c").curves["f"].op == "implies"
+
+
+def le(left, right):
+    return make("le", left, right)
+
+
+def eq(left, right):
+    return make("eq", left, right)
+
+
+POSITIVE_X, POSITIVE_Y = make("lt", ZERO, X), make("lt", ZERO, Y)
+ALL_SMALL = make("prod", S, le(named("z", I), ONE))
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "formula", "follows"),
+    [
+        ([POSITIVE_X], FALSE, False),
+        ([POSITIVE_X, make("lt", X, ZERO)], FALSE, True),
+        ([ALL_SMALL], ALL_SMALL, True),
+        ([ALL_SMALL, make("and", ALL_SMALL, POSITIVE_X)], le(ZERO, X), True),
+        ([make("not", ALL_SMALL)], eq(make("if", ALL_SMALL, X, Y), Y), True),
+        ([make("not", make("and", le(ZERO, X), le(ZERO, Y)))], FALSE, False),
+        ([POSITIVE_Y, implies(POSITIVE_Y, make("and", POSITIVE_X, le(X, ONE)))], le(ZERO, X), True),
+        (
+            [POSITIVE_Y, implies(POSITIVE_Y, make("and", eq(X, ONE), le(Y, ONE)))],
+            eq(make("exp", X), make("exp", ONE)),
+            True,
+        ),
+        ([POSITIVE_Y, implies(le(X, ZERO), le(Y, ZERO))], POSITIVE_X, True),
+        ([implies(le(X, ZERO), le(Y, ZERO))], POSITIVE_X, False),
+        ([eq(make("tuple", X), make("tuple", ONE, Y))], eq(X, ONE), False),
+        ([], make("implies", POSITIVE_X, make("or", le(Y, X), make("lt", X, Y))), True),
+    ],
+    ids=str,
+)
+def test_what_follows_from_hypotheses_in_turn(hypotheses, formula, follows):
+    scope = world_of("set S; real x, y; real z[i] for i in S").scope
+    for hypothesis in hypotheses:
+        scope = scope.assuming(hypothesis)
+    assert scope.holds(formula) == follows
+
+
+def test_a_scope_keeps_its_parents_hypotheses_and_variables():
+    index = variable(S, 1)
+    scope = world_of("set S; real x, y").scope.fixing(index).assuming(POSITIVE_X).assuming(POSITIVE_Y)
+    assert list(scope.hypotheses) == [POSITIVE_X, POSITIVE_Y]
+    assert scope.variables == {index}
+
+
+def test_a_hypothesis_that_is_absurd_counts_as_used():
+    world = world_of("real x; assume x^2 < 0")
+    assert world.scope.is_absurd()
+    assert world.assumptions_used() == {0}
+
+
+def test_an_equation_is_solved_for_its_left_side():
+    scope = world_of("real x, y").scope
+    for left, right in (X, Y), (Y, X):
+        assert scope.assuming(eq(left, right)).normal(left) == scope.normal(right)
+
+
+def test_a_fact_about_members_does_not_show_that_its_instance_is_one():
+    members = make("filter", make("range", ONE, num(20)), le(ZERO, named("z", I)))
+    scope = world_of("real z[i] for i in 1..20").scope.assuming(make("prod", members, members.args[1]))
+    assert not scope.is_member(variable(members.args[0], 1), members)
+
+
+def test_an_argument_outside_a_functions_set_gives_no_member_of_its_range():
+    function = variable(make("functions", S, interval(ZERO, ONE)), 1)
+    scope = world_of("set S, T").scope
+    for domain, follows in (S, True), (T, False):
+        assert scope.holds(le(ZERO, make("call", function, variable(domain, 2)))) == follows
+
+
+def test_a_name_with_the_wrong_number_of_indices_is_not_the_declared_one():
+    assert not world_of("real x > 0").scope.holds(le(ZERO, named("x", ONE)))
+
+
+def test_no_member_of_an_empty_list_has_bounds():
+    assert world_of("real x").scope.holds(le(ZERO, make("abs", variable(make("set"), 1))))
+
+
+@pytest.mark.parametrize(
+    ("op", "domain", "padding", "is_read"),
+    [
+        ("le", OUTCOMES, 0, True),
+        ("le", OUTCOMES, LONGEST_ON_OUTCOMES, False),
+        ("eq", OUTCOMES, LONGEST_ON_OUTCOMES, True),
+        ("le", S, LONGEST_ON_OUTCOMES, True),
+    ],
+    ids=str,
+)
+def test_only_a_long_inequality_about_every_outcome_is_left_unread(op, domain, padding, is_read):
+    fact = make("prod", domain, implies(POSITIVE_Y, make(op, ZERO, add(named("z", I), *[ZERO] * padding))))
+    scope = world_of("set S; real y > 0").scope.assuming(fact)
+    assert scope.holds(le(ZERO, named("z", variable(domain, 1)))) == is_read
+
+
+def test_a_variables_domain_is_no_part_of_it():
+    index = variable(make("range", ONE, X), 1)
+    assert parts(add(index, Y)) == {add(index, Y), index, Y}
+    assert parts(make("sum", S, I)) == {make("sum", S, I), S}
+    assert substitute(index, {X: Y}) is index
+    assert length(add(index, Y)) == 3
+
+
+def test_binding_the_youngest_variable_keeps_the_order():
+    old, young, youngest = (variable(S, serial) for serial in (1, 2, 3))
+    terms = [named("z", each) for each in (old, young, youngest)]
+    bound_terms = over("sum", young, over("sum", youngest, add(*terms))).args[1].args[1].args
+    for each in terms, bound_terms:
+        assert order(each[0]) < order(each[1]) < order(each[2])
+
+
+def test_connectives_fold_constants():
+    assert (negation(TRUE), negation(FALSE), negation(negation(POSITIVE_X))) == (FALSE, TRUE, POSITIVE_X)
+    assert implies(FALSE, POSITIVE_X) is implies(POSITIVE_X, TRUE) is TRUE
+
+
+def test_the_heads_of_a_formula_lie_outside_its_indices_and_sums():
+    assert heads(make("prod", S, make("prod", S, le(named("z", X), make("sum", S, Y))))) == {"z", "binder"}
+    assert heads(make("prod", S, X)) == {"binder"}
