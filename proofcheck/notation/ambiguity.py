@@ -14,6 +14,7 @@ from proofcheck.source import InputError
 
 _LETTER = re.compile(r"[A-Za-z](?:_?[0-9]+)?'*")
 _LETTERS = re.compile(f"(?:{_LETTER.pattern}){{2,}}")
+_APPLIED = re.compile(r"[a-z]?(?P<operator>log(?:2|10)?|ln|exp|sqrt|Var|E)(?P<argument>.+)")
 _TWO_LETTERS = re.compile(r"[^\W\d_].*[^\W\d_]")
 _WORDS = {*OPERATORS, *KEYWORDS, *GREEK.values(), "assume"}
 # The notation lacks these, and `sin x` must not be read as a product.
@@ -33,7 +34,7 @@ def refuse_ambiguous_names(claim: Claim, tokens: set[str]) -> None:
             continue
         if name in _MISSING:
             raise InputError(f"`{name}` is not in the notation: if it is a name, declare it", node.span)
-        if name not in indexed and (meant := usage.subscripted(name) or usage.run_together(name)):
+        if name not in indexed and (meant := usage.meant(name)):
             raise InputError(f"`{name}` is ambiguous: write {meant}, or declare it as one name", node.span)
 
 
@@ -48,7 +49,17 @@ class _Usage:
         capitals = [name for name in self.variables if name.isupper()]
         self.owners = Counter(part for name in capitals for part in set(_parts(name)))
 
-    def subscripted(self, name: str) -> str | None:
+    def meant(self, name: str) -> str | None:
+        return self._subscripted(name) or self._applied(name) or self._run_together(name)
+
+    def _applied(self, name: str) -> str | None:
+        """`logx` and `xlogx`, as a PDF gives them."""
+        found = _APPLIED.fullmatch(name)
+        if found and found["argument"] in self.names:
+            return f"`{found['operator']}({found['argument']})` with its brackets"
+        return None
+
+    def _subscripted(self, name: str) -> str | None:
         """`x_i` under a `for i` would be one number, the same for every `i`."""
         stem, _, subscript = name.partition("_")
         indices = [subscript] if subscript in self.indices else _parts(subscript)
@@ -56,7 +67,7 @@ class _Usage:
             return f"`{stem}[{','.join(indices)}]` for a member of a family"
         return None
 
-    def run_together(self, name: str) -> str | None:
+    def _run_together(self, name: str) -> str | None:
         """`H(XY)` is two variables in ITIP and one in Citip, and `ab` may be a product."""
         parts = _parts(name)
         is_variable = name in self.variables

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from proofcheck.notation.cursor import CLOSING, END, OPENING, Cursor
 from proofcheck.notation.layout import tokenize
 from proofcheck.notation.spelling import KEYWORDS, OPERATORS, PROSE, RELATIONS, is_name
-from proofcheck.notation.tree import Expr, Number
+from proofcheck.notation.tree import Expr, Name, Number
 from proofcheck.source import InputError, LimitError
 
 # Exact arithmetic pays for every digit. Both limits are far past what a float can hold.
@@ -150,10 +150,18 @@ class Arithmetic(Cursor, ABC):
         if self.accept("!"):
             base = self.call("factorial", first, base)
         if self.accept("^"):
-            return self.call("^", first, base, self.braced() if self.peek() == "{" else self.factor())
+            return self.call("^", first, base, self.braced() if self.peek() == "{" else self.exponent(base))
         if self.peek().startswith("^"):
             return self.call("^", first, base, self.superscript())
         return base
+
+    def exponent(self, base: Expr) -> Expr:
+        """`x^2y` is a monomial, but `e^2x` is more likely one power."""
+        exponent = self.factor()
+        is_constant = isinstance(base, Number) or base == Name("e")
+        if is_constant and starts_number(self.peek(-1)) and self.factor_follows() and self.touches():
+            raise self.error("this factor could be inside or outside the exponent: add brackets")
+        return exponent
 
     def atom(self) -> Expr:
         first = self.at
@@ -192,7 +200,10 @@ class Arithmetic(Cursor, ABC):
         """What follows `log` or `√` without a bracket."""
         if self.peek() in ("(", "["):
             return self.operand()
+        is_root = self.peek(-1) == "√"
         argument = self.factor()
+        if self.peek() == "/" and self.touches() and not is_root and self.peek(1) not in OPERATORS:
+            raise self.error("this divisor could be inside or outside the function: add brackets")
         if self.factor_follows() and self.peek() not in (*OPERATORS, "√"):
             raise self.error("this factor could be inside or outside the function: add brackets")
         return argument

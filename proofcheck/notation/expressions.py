@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import pairwise
 from typing import TypeVar
 
 from proofcheck.notation.arithmetic import Arithmetic, Bar
@@ -241,7 +242,7 @@ class Expressions(Arithmetic):
     def _set(self, first: int, outer: Bar) -> Expr:
         items = [self.side()]
         while self.accept(","):
-            if len(items) == 1 and self.accept(".."):  # {1, ..., n}
+            if _counts_up(items) and self.accept(".."):
                 self.expect(",")
                 items = [self.call("..", first, items[0], self.sum())]
                 break
@@ -294,6 +295,11 @@ class Expressions(Arithmetic):
         if len(groups) == 1:
             raise self.expected("`;` and a second variable, as in `I(X;Y)`")
         return groups
+
+
+def _counts_up(items: list[Expr]) -> bool:
+    """Whether they start a range, as in `{k, ..., n}` and `{1, 2, ..., n}`."""
+    return all(isinstance(low, Number) and high == Number(low.value + 1) for low, high in pairwise(items))
 
 
 def interval(kind: str, low: Expr | None, high: Expr | None, span: Span) -> Call:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any, cast
 
 from proofcheck.notation.cursor import END
@@ -92,13 +92,18 @@ class Premises(Expressions):
             words = list(takewhile(lambda token: token != "for", self.level(self.at)))
             if _VERBS.isdisjoint(words) and (signs := [word for word in words if word in _SHORTHANDS]):
                 return [self.shorthand(signs[0])]
-        return self.listed(self._condition)
+        conditions = self.listed(self._condition)
+        for first, second in pairwise(conditions):
+            _refuse_shared_bounds(first, second)
+        return conditions
 
     def _condition(self) -> Expr:
         first = self.at
         condition = self.expression()
         if self.peek() == "->":
             return self.markov_chain(first, condition)
+        if isinstance(condition, Name) and self.peek() == ",":
+            raise self.error("expected a relation for each name, as in `x > 0, y > 0`")
         if not (isinstance(condition, Call) and condition.operator in _CONDITIONS):
             raise self.expected("a relation such as `=` or `<=`")
         return condition
@@ -123,6 +128,15 @@ class Premises(Expressions):
 
     def _group(self) -> tuple[Expr, ...]:
         return tuple(self.listed(self.operand))
+
+
+def _refuse_shared_bounds(first: Expr, second: Expr) -> None:
+    """`0 < x, y < 1` may put both between the bounds."""
+    match first, second:
+        case Call("<" | "<=", (Number() | Call("neg"), Name(x))), Call("<" | "<=", (Name(y), Number())):
+            if x != y:
+                message = f"this is ambiguous: give `{x}` and `{y}` both bounds, or a line each"
+                raise InputError(message, first.span._replace(end=second.span.end))
 
 
 def _refuse_operator(target: Expr) -> None:

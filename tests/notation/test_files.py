@@ -113,12 +113,16 @@ def test_letters_run_together_are_ambiguous(text):
         ("sum(M_ij for i, j in S) = 0", "write `M[i,j]`"),
         ("sum(q_arm for arm in S) = 0", "write `q[arm]`"),
         ("eˣʸ >= x * y", "write `x*y`"),
+        ("xlogx >= x - 1", "write `log(x)`"),
+        ("Var[X + Y] = VarX + VarY", "write `Var(X)`"),
+        ("assume 0 < p, q <= 1\np * q <= 1", "give `p` and `q` both bounds"),
+        ("assume x, y > 0\nx * y > 0", "a relation for each name"),
         ("sin x <= 1", "`sin` is not in the notation"),
         ("cosh(x) >= 1", "`cosh` is not in the notation"),
         ("n choose k >= 1", "`choose` is not in the notation"),
     ],
 )
-def test_what_only_looks_like_a_name_is_refused(text, message):
+def test_what_would_be_read_as_another_claim_is_refused(text, message):
     with pytest.raises(InputError) as caught:
         parse_claim(text)
     assert message in caught.value.message
@@ -131,6 +135,7 @@ def test_what_only_looks_like_a_name_is_refused(text, message):
         "random XY\nH(XY) <= H(X)",
         "H(key) <= H(k) + H(Key)",
         "pi > p * i",
+        "assume a < b, c < 1, 0 < d, d < 1\nlogit < expense",
         "sum(x_max + x_n for i in 1..n) = 0",
         "real x_i\nsum(x_i for i in S) = 0",
         "let sgn[x] = x for x in S\nsgn(1) = 1",
