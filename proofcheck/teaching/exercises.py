@@ -83,7 +83,7 @@ def exercises(claims: Sequence[Claim], options: Options, count: int) -> Iterator
 def exercise(claim: Claim, options: Options) -> Exercise:
     """A false derivation is set as it stands, and a correct one gets a slip."""
     marked = [n for n, step in enumerate(claim.steps) if step.expect == "refuted"]
-    rest = replace(options, effort=options.effort * UNMARKED_EFFORT) if marked else options
+    rest = replace(options, effort=options.effort * UNMARKED_EFFORT, explain=False) if marked else options
     steps = tuple(replace(step, expect=None) for step in claim.steps)
     claim = replace(claim, premises=elaborate(claim).premises, steps=steps, expect=None)
     result = check_claim(claim, rest, lambda _, n, __: check_step(claim, n, options if n in marked else rest))
