@@ -27,6 +27,7 @@ def formulas(claim):
         (r"\frac{a+b}{2} \ge \sqrt{ab}", "(a + b)/2 >= sqrt(a * b)"),
         (r"H(X^n) \le \sum_{i=1}^n H(X_i)", "H(X[1..n]) <= sum(H(X[i]) for i in 1..n)"),
         (r"X \perp (Y, W) \mid Z", "independent(X, (Y, W) | Z)"),
+        (r"2ⁿ⁺¹ \ge x₁₂²", "2^(n + 1) >= x_12^2"),
         (r"X \to Y \to Z", "X -> Y -> Z"),
         (r"H(A^*, \theta') \ge 0.5", "H(A*, θ') >= 0.5"),
     ],

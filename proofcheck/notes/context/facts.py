@@ -16,11 +16,13 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from proofcheck.notation.tree import Call, Expr, Name, Number
-from proofcheck.notes.formulas.operators import MASS_LETTERS, SIZES, is_built_in, quantity, variable_of
+from proofcheck.notes.formulas.operators import MASS_LETTERS, is_built_in, quantity, variable_of
 from proofcheck.notes.formulas.shapes import (
     BIG,
     DOTS,
+    HOLE,
     ORDERS,
+    SIZES,
     TWO,
     applied,
     bare,
@@ -34,7 +36,7 @@ from proofcheck.notes.formulas.shapes import (
 )
 from proofcheck.notes.formulas.statements import Chain
 
-ANYTHING = Name("·")  # the subject of "for independent variables"
+ANYTHING = HOLE  # the subject of "for independent variables"
 _NO_SYMBOLS = frozenset({"...", "*", "/", "·", "+", "-", "infinity", "e", "bbR", "bbN", "bbZ", "complement"})
 _NUMBERS: dict[Expr, str] = {Name("bbR"): "real", Name("bbN"): "integer", Name("bbZ"): "integer"}
 _STRUCTURAL = frozenset({"in", "not in", "~", "->", "perp", ":", "subset", "same law"})

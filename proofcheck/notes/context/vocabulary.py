@@ -3,9 +3,7 @@
 Patterns are strings, so that none is compiled before it is needed. In them, `#` stands for a formula.
 """
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from proofcheck.notes.documents.tokens import listed
 
 
 def _any_of(text: str) -> str:
@@ -14,7 +12,7 @@ def _any_of(text: str) -> str:
 
 
 # Words that put no condition on anything.
-HARMLESS = _words("""
+HARMLESS = listed("""
     a an the some two three four both pair pairs triple several many finitely finite countable discrete same
     common given fixed be is are being been was were has have having take takes taking value values valued
     of on in over to from at by as into for with and or its their it they them this that these those which
@@ -45,7 +43,7 @@ HARMLESS = _words("""
     empirical candidate draw population discount rate
 """)
 # Words with which authors lead from one formula to the next. Each stands for its regular forms too.
-NARRATION = _words("""
+NARRATION = listed("""
     absolute accordingly actually add addition additive additivity agree algebra algebraic algorithm allow
     already alternative alternatively altogether among amount analogous analysis answer appear application
     apply approach argue argument arise arithmetic arrive auxiliary average back basic bear become begin
@@ -141,7 +139,7 @@ QUALIFIED = _any_of(r"""
     suitabl\w+|appropriate\w*|up to|on (?:the|this) event|in practice
 """)
 # Common words of other languages, in which we cannot tell a hypothesis from a claim.
-FOREIGN = _words("""
+FOREIGN = listed("""
     allora alors avec che con dan dann das der des een ein eine entonces então es est et falls für gilt het
     ist jest jeśli las les los mit niech para pour se sea sean sei seien seja sejam si sia siano sind soient
     soit son sont una und une voor wenn zijn

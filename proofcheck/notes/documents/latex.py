@@ -20,52 +20,26 @@ from proofcheck.notes.documents.pieces import (
     directives,
     kind_of,
 )
-from proofcheck.notes.documents.tokens import PARAGRAPH, Text, Token, spelled
+from proofcheck.notes.documents.tokens import PARAGRAPH, Text, Token, listed, spelled
 from proofcheck.source import InputError, Source, Span
 
 MAX_INPUTS = 2_000  # files read for one document, counting repeats; a long book has a few hundred
 MAX_UNCLOSED = 50  # environments that one `\end` may find open inside its own
 
-_HEADINGS = frozenset(
-    [r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\lecture", r"\frametitle"]
-)
+_HEADINGS = listed(r"""
+    \part \chapter \section \subsection \subsubsection \lecture \frametitle
+""")
 # Their argument is no part of the running text.
-_ASIDES = frozenset(
-    [
-        r"\label",
-        r"\ref",
-        r"\eqref",
-        r"\cref",
-        r"\Cref",
-        r"\autoref",
-        r"\pageref",
-        r"\cite",
-        r"\citep",
-        r"\citet",
-        r"\index",
-        r"\includegraphics",
-        r"\vspace",
-        r"\hspace",
-        r"\uses",
-        r"\lean",
-        r"\proves",
-        r"\todo",
-        r"\sout",
-        r"\color",
-        r"\textcolor",
-        r"\title",
-        r"\author",
-        r"\date",
-        r"\bibliography",
-        r"\hyperref",
-    ]
-)
-_PICTURES = frozenset(
-    ["tikzpicture", "tikzcd", "picture", "pspicture", "thebibliography", "algorithmic", "algorithm"]
-)
-_LAYOUT = frozenset(
-    ["document", "itemize", "enumerate", "description", "center", "subequations", "minipage", "quote"]
-)
+_ASIDES = listed(r"""
+    \label \ref \eqref \cref \Cref \autoref \pageref \cite \citep \citet \index \includegraphics \vspace
+    \hspace \uses \lean \proves \todo \sout \color \textcolor \title \author \date \bibliography \hyperref
+""")
+_PICTURES = listed("""
+    tikzpicture tikzcd picture pspicture thebibliography algorithmic algorithm
+""")
+_LAYOUT = listed("""
+    document itemize enumerate description center subequations minipage quote
+""")
 _WORDS = {
     "~": " ",
     "\\ ": " ",

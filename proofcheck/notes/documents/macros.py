@@ -5,61 +5,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from proofcheck.notes.documents.pieces import DISPLAYS, kind_of
-from proofcheck.notes.documents.tokens import Stream, Text, Token, spelled
+from proofcheck.notes.documents.tokens import Stream, Text, Token, listed, spelled
 from proofcheck.source import InputError, Source
 
 MAX_EXPANSION = 20_000  # tokens from one use of a macro; a page of formulas has about 2,000
 MAX_GROWTH = 20  # tokens from macros for each token of the files; real notes stay under 2
 
 # A class file may redefine these, but they mean to us what they always do.
-_FIXED = frozenset(
-    [
-        r"\begin",
-        r"\end",
-        r"\item",
-        r"\par",
-        r"\[",
-        r"\]",
-        r"\(",
-        r"\)",
-        r"\\",
-        r"\input",
-        r"\include",
-        r"\chapter",
-        r"\section",
-        r"\subsection",
-        r"\subsubsection",
-        r"\paragraph",
-        r"\left",
-        r"\right",
-        r"\label",
-        r"\ref",
-        r"\eqref",
-        r"\cite",
-        r"\tag",
-        r"\text",
-        r"\footnote",
-        r"\sum",
-        r"\prod",
-        r"\frac",
-        r"\sqrt",
-        r"\vec",
-        r"\bar",
-        r"\hat",
-        r"\tilde",
-        r"\overline",
-        r"\dots",
-        r"\ldots",
-        r"\cdots",
-        r"\mid",
-        r"\le",
-        r"\ge",
-        r"\leq",
-        r"\geq",
-        r"\maketitle",
-        r"\caption",
-    ]
-)
+_FIXED = listed(r"""
+    \begin \end \item \par \[ \] \( \) \\ \input \include \chapter \section \subsection \subsubsection
+    \paragraph \left \right \label \ref \eqref \cite \tag \text \footnote \sum \prod \frac \sqrt \vec \bar
+    \hat \tilde \overline \dots \ldots \cdots \mid \le \ge \leq \geq \maketitle \caption
+""")
 _NO_VALUE, _TRUE = "\\NoValue", "\\BooleanTrue"
 _MEANT = " "  # ends a command that `\let` has copied, so that a later redefinition leaves it alone
 

@@ -3,33 +3,15 @@
 import re
 from typing import Literal, NamedTuple
 
-from proofcheck.notes.documents.tokens import Token
+from proofcheck.notes.documents.tokens import Token, listed
 from proofcheck.source import Span
 
 Kind = Literal["theorem", "proof", "definition", "example", "other"]
 
-DISPLAYS = frozenset(
-    [
-        "align",
-        "alignat",
-        "aligned",
-        "darray",
-        "dgroup",
-        "displaymath",
-        "dmath",
-        "empheq",
-        "eqnarray",
-        "equation",
-        "flalign",
-        "gather",
-        "gathered",
-        "IEEEeqnarray",
-        "math",
-        "multline",
-        "split",
-        "xalignat",
-    ]
-)
+DISPLAYS = listed("""
+    align alignat aligned darray dgroup displaymath dmath empheq eqnarray equation flalign gather gathered
+    IEEEeqnarray math multline split xalignat
+""")
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "proof": re.compile(r"proof|^pf$|^prf$|beweis|preuve|d[eé]monstra"),
     "definition": re.compile(r"^def|definition|notation|convention|assumption"),

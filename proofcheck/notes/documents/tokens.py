@@ -77,6 +77,11 @@ def _stands_for(text: str) -> str:
     return _STANDS_FOR.get(match and match.lastgroup, text)
 
 
+def listed(text: str) -> frozenset[str]:
+    """The words or commands of a table that is written as text."""
+    return frozenset(text.split())
+
+
 def spelled(tokens: Iterable[Token]) -> str:
     return "".join(token.text for token in tokens).strip()
 

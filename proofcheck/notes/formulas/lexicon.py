@@ -1,10 +1,7 @@
 """LaTeX's commands, and the many spellings of the field's operators."""
 
 from proofcheck.notation.spelling import GREEK
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+from proofcheck.notes.documents.tokens import listed
 
 
 def _table(spellings: dict[str, str]) -> dict[str, str]:
@@ -87,10 +84,7 @@ WORDS = _table(
 NAMES = {
     **{f"\\{name}": name for name in GREEK.values()},
     **{f"\\var{name}": name for name in GREEK.values()},
-    **{
-        f"\\{name}": name
-        for name in ["log", "ln", "exp", "min", "max", "sup", "inf", "Pr", "sum", "prod", "ell"]
-    },
+    **{f"\\{name}": name for name in listed("log ln exp min max sup inf Pr sum prod ell")},
     **_table(
         {
             "lg": r"\lg",
@@ -130,30 +124,11 @@ OPERATOR_WORDS = _table(
         "support": "supp Supp support",
         "log": "log Log",
         "lg": "lg ld",
-        **{
-            word: word
-            for word in [
-                "ln",
-                "exp",
-                "min",
-                "max",
-                "sup",
-                "inf",
-                "argmin",
-                "argmax",
-                "arg",
-                "kl",
-                "CE",
-                "MSE",
-                "Bin",
-                "law",
-                "ind",
-            ]
-        },
+        **{word: word for word in listed("ln exp min max sup inf argmin argmax arg kl CE MSE Bin law ind")},
     }
 )
 # Typed bare, these would be taken for products, or for functions that may be anything.
-BARE_WORDS = _words("""
+BARE_WORDS = listed("""
     sum prod sqrt abs size floor ceil factorial binom binomial frobenius sin cos tan det mod lim for and not
     let real integer assume
 """)
@@ -167,133 +142,34 @@ OUT_OF_REACH = _table(
         "modular arithmetic": r"\mod \bmod \pmod",
     }
 )
-IGNORED = frozenset(
-    [
-        r"\,",
-        r"\;",
-        r"\:",
-        r"\!",
-        r"\>",
-        r"\/",
-        r"\-",
-        r"~",
-        r"\displaystyle",
-        r"\textstyle",
-        r"\scriptstyle",
-        r"\scriptscriptstyle",
-        r"\limits",
-        r"\nolimits",
-        r"\nonumber",
-        r"\notag",
-        r"\allowbreak",
-        r"\nobreak",
-        r"\relax",
-        r"\xspace",
-        r"\thinspace",
-        r"\enspace",
-        r"\negthinspace",
-        r"\medspace",
-        r"\thickspace",
-        r"\qedhere",
-        r"\qed",
-        r"\square",
-        r"\blacksquare",
-        r"\Box",
-        r"\protect",
-        r"\small",
-        r"\footnotesize",
-        r"\scriptsize",
-        r"\tiny",
-        r"\large",
-        r"\Large",
-        r"\normalsize",
-        r"\strut",
-        r"\mathstrut",
-        r"\displaybreak",
-        r"\par",
-        r"\noindent",
-        r"\IEEEnonumber",
-        r"\IEEEyesnumber",
-        r"\delimsize",
-        r"\nonscript",
-        r"\MoveEqLeft",
-        r"\space",
-        r"\hline",
-        r"\checkmark",
-        r"\enskip",
-        r"\unskip",
-        "\\ ",
-        "\\\n",
-        "\\\t",
-        " ",
-        "\u200b",
-        "\ufeff",
-    ]
-)
+IGNORED = listed(r"""
+    \, \; \: \! \> \/ \- ~ \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits
+    \nonumber \notag \allowbreak \nobreak \relax \xspace \thinspace \enspace \negthinspace \medspace
+    \thickspace \qedhere \qed \square \blacksquare \Box \protect \small \footnotesize \scriptsize \tiny
+    \large \Large \normalsize \strut \mathstrut \displaybreak \par \noindent \IEEEnonumber \IEEEyesnumber
+    \delimsize \nonscript \MoveEqLeft \space \hline \checkmark \enskip \unskip
+""") | {"\\ ", "\\\n", "\\\t", " ", "\u200b", "\ufeff"}
 SIZES = frozenset(
     [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")]
     + [r"\left", r"\right", r"\middle", r"\mleft", r"\mright"]
 )
 # Commands whose argument is dropped, and those that only dress theirs.
-HIDDEN = frozenset(
-    [
-        r"\label",
-        r"\vphantom",
-        r"\hphantom",
-        r"\phantom",
-        r"\color",
-        r"\vspace",
-        r"\ref",
-        r"\eqref",
-        r"\cref",
-        r"\footnote",
-    ]
-)
-DRESSING = frozenset(
-    [
-        r"\mathop",
-        r"\mathbin",
-        r"\mathrel",
-        r"\mathopen",
-        r"\mathclose",
-        r"\mathord",
-        r"\mathinner",
-        r"\mathpunct",
-        r"\ensuremath",
-        r"\boxed",
-        r"\smash",
-        r"\mathclap",
-        r"\mathllap",
-        r"\mathrlap",
-        r"\lefteqn",
-        r"\cancel",
-        r"\bcancel",
-        r"\shoveleft",
-        r"\shoveright",
-        r"\Aboxed",
-    ]
-)
-TEXTS = frozenset(
-    [
-        r"\text",
-        r"\textrm",
-        r"\textit",
-        r"\textbf",
-        r"\textsf",
-        r"\texttt",
-        r"\textsc",
-        r"\textup",
-        r"\textnormal",
-        r"\mbox",
-        r"\hbox",
-        r"\emph",
-        r"\intertext",
-        r"\shortintertext",
-    ]
-)
-UPRIGHT = frozenset(
-    [r"\mathrm", r"\operatorname", r"\operatornamewithlimits", r"\mathit", r"\mathsf", r"\mathtt"]
-)
+HIDDEN = listed(r"""
+    \label \vphantom \hphantom \phantom \color \vspace \ref \eqref \cref \footnote
+""")
+DRESSING = listed(r"""
+    \mathop \mathbin \mathrel \mathopen \mathclose \mathord \mathinner \mathpunct \ensuremath \boxed \smash
+    \mathclap \mathllap \mathrlap \lefteqn \cancel \bcancel \shoveleft \shoveright \Aboxed
+""")
+TEXTS = listed(r"""
+    \text \textrm \textit \textbf \textsf \texttt \textsc \textup \textnormal \mbox \hbox \emph \intertext
+    \shortintertext
+""")
+# Set as text, these are words of the sentence, and no names.
+NOT_NAMES = listed("and or if for where with when so then otherwise else since by bits bit nats iff")
+UPRIGHT = listed(r"""
+    \mathrm \operatorname \operatornamewithlimits \mathit \mathsf \mathtt
+""")
 # How a font or an accent changes a name.
 STYLES = _table(
     {
@@ -306,11 +182,5 @@ STYLES = _table(
         "{}check": r"\check",
     }
 )
-SWITCHES = {
-    "\\rm": "\\mathrm",
-    "\\it": "\\mathrm",
-    "\\sf": "\\mathrm",
-    "\\bf": "\\mathbf",
-    "\\cal": "\\mathcal",
-}
+SWITCHES = _table({r"\mathrm": r"\rm \it \sf", r"\mathbf": r"\bf", r"\mathcal": r"\cal"})
 STYLED = _table({"bbE": "Evec", "Pr": "bbP Prvec", "H": "bbH Hvec", "Var": "bbV Varvec", "ind": "bb1 1vec"})

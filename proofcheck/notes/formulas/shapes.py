@@ -12,7 +12,7 @@ separators   `,` `;` `:` `||` `|`, tightest first
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from proofcheck.notation.tree import Call, Expr, Name, Node, Number
 from proofcheck.source import NOWHERE, Span
@@ -20,12 +20,16 @@ from proofcheck.source import NOWHERE, Span
 MAX_QUOTED = 40  # characters of a formula in a message
 
 ORDERS = frozenset({"=", "<=", ">=", "<", ">"})
+COMPARISONS = ORDERS | {"!=", "in", "not in"}
+EVENTS = COMPARISONS | {"and", "or", "not"}
 BRACKETS = frozenset({"()", "[]", "{}"})
 BIG = frozenset(
     {"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf", "union", "intersection", "listed"}
 )
 PREFIXES = frozenset({"log", "ln", "lg", "exp", "bbE", "Var", "trace", "rank"})  # need no brackets
+SIZES = frozenset({"n", "m", "d", "N", "M", "K", "T"})
 LAWS = frozenset({"law", "bernoulli", "uniform"})
+HOLE = Name("·")  # as in `p(\cdot | x)`
 DOTS, TIMES, SLASH = Name("..."), Name("*"), Name("/")
 
 
@@ -44,6 +48,9 @@ class Head(NamedTuple):
     name: str
     sub: Expr | None = None
     sup: Expr | None = None
+
+
+_NO_HEAD = Head("")
 
 
 def quoted(span: Span) -> str:
@@ -75,10 +82,14 @@ def joined(operator: str, items: Sequence[Expr], span: Span = NOWHERE) -> Expr:
     return items[0] if len(items) == 1 else Call(operator, tuple(items), span=span)
 
 
-def covering(shapes: Sequence[Any]) -> Span:
-    """From the start of the first to the end of the last."""
-    first, last = (shapes[0].span, shapes[-1].span) if shapes else (NOWHERE, NOWHERE)
-    return first._replace(end=max(first.end, last.end)) if first.source is last.source else first
+def spanning(first: Span, last: Span) -> Span:
+    """From the start of one to the end of the other, unless a macro has taken that from another file."""
+    source, start, end = first
+    return Span(source, start, last.end) if source is last.source and last.end > end else first
+
+
+def covering(shapes: Sequence[Node]) -> Span:
+    return spanning(shapes[0].span, shapes[-1].span) if shapes else NOWHERE
 
 
 def bare(shape: Expr) -> Expr:
@@ -95,12 +106,12 @@ def head(shape: Expr) -> Head:
         shape, sup = shape.args
     if isinstance(shape, Call) and shape.operator == "_":
         shape, sub = shape.args
-    return Head(shape.name, sub, sup) if isinstance(shape, Name) else Head("")
+    return Head(shape.name, sub, sup) if isinstance(shape, Name) else _NO_HEAD
 
 
 def applied(shape: Expr) -> Head:
     """The head of an `apply`."""
-    return head(shape.args[0]) if isinstance(shape, Call) and shape.operator == "apply" else Head("")
+    return head(shape.args[0]) if isinstance(shape, Call) and shape.operator == "apply" else _NO_HEAD
 
 
 def nodes(shape: Expr) -> Iterator[Expr]:
@@ -143,7 +154,7 @@ def counters(sub: Expr | None) -> list[str]:
         case Call("=" | "in" | "not in" | "~" | ":" | "|" | ";" | "subset", (first, *_)):
             return counters(first)
         case Call("<" | "<=" | ">" | ">=" | "!=", (first, *rest)):
-            later = [name for name in counters(joined(",", rest or [ONE])) if name not in "nmdNMKT"]
+            later = [name for name in counters(joined(",", rest or [ONE])) if name not in SIZES]
             return counters(first) + later
     return []
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.context.facts import is_constant, symbols
-from proofcheck.notes.formulas.operators import COUNTERS, MASS_LETTERS, SIZES, stem
-from proofcheck.notes.formulas.shapes import head, is_call, names, nodes, parts
+from proofcheck.notes.formulas.operators import COUNTERS, MASS_LETTERS, stem
+from proofcheck.notes.formulas.shapes import SIZES, head, is_call, names, nodes, parts
 
 MAX_TIES = 3  # facts between a letter of the step and the last that counts, as in: m, its x_i, their n
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.context.comments import Meaning
 from proofcheck.notes.context.facts import is_symbol, squared
-from proofcheck.notes.formulas.operators import COUNTERS, SIZES, value_of, variable_of
+from proofcheck.notes.formulas.operators import COUNTERS, value_of, variable_of
 from proofcheck.notes.formulas.shapes import (
+    SIZES,
     Unreadable,
     bare,
     call,

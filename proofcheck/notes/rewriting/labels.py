@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import replace
 
 from proofcheck.notation.tree import Call, Expr, Name
-from proofcheck.notes.formulas.operators import COUNTERS, MASS_LETTERS, SIZES, is_built_in, quantity, stem
+from proofcheck.notes.formulas.operators import COUNTERS, MASS_LETTERS, is_built_in, quantity, stem
 from proofcheck.notes.formulas.shapes import (
     BIG,
+    SIZES,
     call,
     calls,
     counters,

@@ -7,7 +7,6 @@ from proofcheck.notes.formulas.linear import simplified, whole_number
 from proofcheck.notes.formulas.operators import (
     COUNTERS,
     MASS_LETTERS,
-    SIZES,
     is_built_in,
     quantity,
     stem,
@@ -18,6 +17,7 @@ from proofcheck.notes.formulas.shapes import (
     BIG,
     DOTS,
     ONE,
+    SIZES,
     TIMES,
     applied,
     bare,

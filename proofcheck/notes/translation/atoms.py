@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from proofcheck.notation.tree import Call, Expr, Index, Name
-from proofcheck.notes.formulas.operators import SIZES, is_built_in, stem
+from proofcheck.notes.formulas.operators import is_built_in, stem
 from proofcheck.notes.formulas.shapes import (
     LAWS,
+    SIZES,
     Unreadable,
     applied,
     call,

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from proofcheck.notation import replace, walk
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name
 from proofcheck.notes.formulas.linear import linear, simplified
-from proofcheck.notes.formulas.operators import COUNTERS, SIZES
+from proofcheck.notes.formulas.operators import COUNTERS
 from proofcheck.notes.formulas.shapes import (
     ONE,
+    SIZES,
     ZERO,
     OpenList,
     Unreadable,

@@ -9,8 +9,7 @@ from proofcheck.notation.tree import Call, Declare, Define, Draw, Expr, Generato
 from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import symbols
 from proofcheck.notes.formulas.linear import whole_number
-from proofcheck.notes.formulas.shapes import LAWS, Unreadable, bare, call, head, is_call, nodes, parts
-from proofcheck.notes.translation.uses import EVENTS
+from proofcheck.notes.formulas.shapes import EVENTS, LAWS, Unreadable, bare, call, head, is_call, nodes, parts
 
 if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator

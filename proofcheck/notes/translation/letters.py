@@ -7,7 +7,6 @@ from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.formulas.operators import (
     COUNTERS,
     MASS_LETTERS,
-    SIZES,
     is_built_in,
     quantity,
     stem,
@@ -15,6 +14,8 @@ from proofcheck.notes.formulas.operators import (
 )
 from proofcheck.notes.formulas.shapes import (
     BIG,
+    EVENTS,
+    SIZES,
     applied,
     bare,
     call,
@@ -31,7 +32,7 @@ from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.rewriting.labels import selector
 from proofcheck.notes.rewriting.sequences import lengths
 from proofcheck.notes.translation.helped import Helped
-from proofcheck.notes.translation.uses import AVERAGES, EVENTS, compares, is_variable, leaves, slots
+from proofcheck.notes.translation.uses import AVERAGES, compares, is_variable, leaves, slots
 
 _OF_VARIABLES = (
     "independent",

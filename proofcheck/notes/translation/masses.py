@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name
 from proofcheck.notes.formulas.operators import COUNTERS, value_of
 from proofcheck.notes.formulas.shapes import (
+    EVENTS,
     ONE,
     OpenList,
     Unreadable,
@@ -26,7 +27,7 @@ from proofcheck.notes.formulas.shapes import (
 from proofcheck.notes.rewriting.labels import selector
 from proofcheck.notes.translation import events, sets
 from proofcheck.notes.translation.ledger import Binding
-from proofcheck.notes.translation.uses import EVENTS, compares, leaves, slots
+from proofcheck.notes.translation.uses import compares, leaves, slots
 
 if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from proofcheck.notation.tree import Call, Expr, Generator, Index, Name
-from proofcheck.notes.formulas.operators import COUNTERS, SIZES
+from proofcheck.notes.formulas.operators import COUNTERS
 from proofcheck.notes.formulas.shapes import (
     ONE,
     ORDERS,
+    SIZES,
     Unreadable,
     applied,
     bare,

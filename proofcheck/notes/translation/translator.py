@@ -7,11 +7,13 @@ from fractions import Fraction
 
 from proofcheck.notation.tree import Call, Expr, Generator, Index, Name, Number
 from proofcheck.notes.formulas.linear import Linear, combined, linear
-from proofcheck.notes.formulas.operators import COUNTERS, SIZES, quantity, variable_of
+from proofcheck.notes.formulas.operators import COUNTERS, quantity, variable_of
 from proofcheck.notes.formulas.shapes import (
     BIG,
+    EVENTS,
     LAWS,
     ONE,
+    SIZES,
     TWO,
     ZERO,
     Unreadable,
@@ -30,7 +32,7 @@ from proofcheck.notes.translation import atoms, binders, events, masses, quantit
 from proofcheck.notes.translation.helped import Helped
 from proofcheck.notes.translation.ledger import BIT, Binding, Ledger
 from proofcheck.notes.translation.letters import Letters
-from proofcheck.notes.translation.uses import EVENTS, slots
+from proofcheck.notes.translation.uses import slots
 
 _ARITHMETIC = ("+", "neg", "/", "sqrt", "floor", "ceil", "factorial", "binomial")
 _FUNCTIONS = ("ln", "exp", "log", "lg")

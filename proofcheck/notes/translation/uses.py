@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from proofcheck.notation.tree import Call, Expr, Name
-from proofcheck.notes.formulas.operators import MASS_LETTERS, SIZES, quantity, stem
+from proofcheck.notes.formulas.operators import MASS_LETTERS, quantity, stem
 from proofcheck.notes.formulas.shapes import (
     BIG,
+    COMPARISONS,
+    EVENTS,
+    SIZES,
     applied,
     bare,
     call,
@@ -17,8 +20,6 @@ from proofcheck.notes.formulas.shapes import (
     parts,
 )
 
-COMPARISONS = ("=", "!=", "<=", ">=", "<", ">", "in", "not in")
-EVENTS = (*COMPARISONS, "and", "or", "not")
 AVERAGES = ("E", "Var", "Cov")
 _CONSTANTS = ("e", "pi", "infinity", "·", "complement")
 
