@@ -29,7 +29,7 @@ _OPERATIONS = ("add", "mul", "div", "pow", "log", "exp", "abs", "min", "max")
 def real(term: Term) -> Exact:
     value = _exact(term)
     if not isinstance(value, fmpq | reals.Real):
-        raise Undecided(f"{term} is no real number")
+        raise Undecided("a constant is no real number")
     return value
 
 
@@ -90,12 +90,12 @@ def _exact(term: Term) -> extended.Scalar:
     if term.op == "num":
         return fmpq(term.value.numerator, term.value.denominator)
     if term.loose or names_in(term):
-        raise Undecided(f"{term} is no constant")
+        raise Undecided("a term is no constant")
     evaluator = Evaluator(Context({}), Model(), EXACT, MAX_CONSTANT_WORK)
     try:
         return EXACT.cast(evaluator.array(term))[0]  # type: ignore[no-any-return]
     except ValueError as error:
-        raise Undecided(f"{term} is no number") from error
+        raise Undecided("a constant is no number") from error
 
 
 class _Function:

@@ -1,11 +1,14 @@
 """A goal in at most one variable, as alternatives of which one must hold at each real."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from proofcheck.core.goals import Context, Goal
 from proofcheck.core.terms import INFINITY, Term, abstract, bound, fresh, neg, rewrite, subterms
 from proofcheck.kernel.grounds import Rejected
+
+MAX_SIZE = 100_000  # of a term as a tree, which is how a point is evaluated
 
 _SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
@@ -72,11 +75,21 @@ def _in_declared(context: Context, name: Term, claimed: Alternative) -> Problem:
 def _unfolded(context: Context, term: Term) -> Term:
     """With each `let` that has no indices written out."""
 
-    def rule(part: Term, _: int) -> Term | None:
-        body = part if part.args else context.unfold(part)
-        return None if body is part else _unfolded(context, body)
+    @cache  # or a chain of `let`s that each name the last twice would take exponential time
+    def written_out(name: Term) -> Term | None:
+        body = context.unfold(name)
+        return None if body is name else rewrite(body, rule)
 
-    return rewrite(term, rule)
+    def rule(part: Term, _: int) -> Term | None:
+        return None if part.args else written_out(part)
+
+    @cache
+    def size(part: Term) -> int:
+        return 1 + sum(map(size, part.args))
+
+    if size(whole := rewrite(term, rule)) > MAX_SIZE:
+        raise Rejected(f"written out, a side has more than {MAX_SIZE:,} parts")
+    return whole
 
 
 def _outside(domain: Term) -> Iterator[Alternative]:

@@ -251,6 +251,13 @@ def test_a_series_that_flint_cuts_short_settles_nothing(monkeypatch):
     assert not is_settled("x^7 < 1/2", Reason(0, "taylor"), -1, 1)
 
 
+@pytest.mark.parametrize("last", ["a39", "a40"])
+def test_definitions_that_double_are_refused_before_they_are_evaluated(last):
+    lets = "; ".join(f"let a{k + 1} = a{k} + a{k}" for k in range(40))
+    with pytest.raises(Rejected, match="written out"):
+        problem_of(goal_of(f"real a0; {lets}; {last} >= a0"))
+
+
 def test_alternatives_keep_their_positions():
     """Saved certificates name them so."""
     premises = "real y; real x in [y, 1]; assume x < y; assume independent(x, x); assume x > 0"
