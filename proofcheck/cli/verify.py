@@ -1,6 +1,5 @@
 """`proofcheck verify`: re-check the proofs and counterexamples of a saved report, with the kernel alone."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,8 +9,10 @@ import click
 from proofcheck.cli.output import show
 from proofcheck.kernel import storage
 from proofcheck.kernel.grounds import Rejected
+from proofcheck.notation.reading import parse_json, read_source
 from proofcheck.report.json import VERSION
 from proofcheck.report.terminal import badge, plain, row
+from proofcheck.report.text import render_error
 from proofcheck.results import Verdict
 from proofcheck.source import InputError, LimitError
 
@@ -56,12 +57,15 @@ def verify(reports: tuple[Path, ...], verbose: bool) -> None:
 
 def _read(path: Path) -> list[Entry]:
     try:
-        report = json.loads(path.read_bytes())
+        report = parse_json(read_source(path))
         if report["version"] != VERSION:
-            raise click.UsageError(f"{path} is in version {report['version']} of the format, not {VERSION}.")
+            raise click.UsageError(
+                f"{path} is in version {report['version']!r} of the format, not {VERSION}."
+            )
         return list(_entries(report))
-    except OSError as error:
-        raise click.UsageError(f"{path} cannot be read: {error.strerror}.") from error
+    except InputError as error:
+        click.echo(render_error(error), err=True)
+        raise SystemExit(2) from None
     except (LookupError, RecursionError, TypeError, ValueError) as error:
         raise click.UsageError(
             f"{path} is not a report from `proofcheck check --format json`: {error!r}."
