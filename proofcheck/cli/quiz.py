@@ -1,22 +1,8 @@
 """`proofcheck quiz`."""
 
-import re
-from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
-from typing import NoReturn
 
 import click
-
-from proofcheck.cli.output import progress_line, show
-from proofcheck.notation import parse_claims, read_source
-from proofcheck.notation.tree import Claim
-from proofcheck.options import Options
-from proofcheck.report import questions, text, typeset, wording
-from proofcheck.report.terminal import bold, dim
-from proofcheck.runner import check_paths
-from proofcheck.source import InputError
-from proofcheck.teaching.exercises import STARTER_SET, Exercise, exercises
 
 
 @click.command()
@@ -36,106 +22,10 @@ def quiz(paths: tuple[Path, ...], count: int, seed: int, export: Path | None) ->
     Exercises come from the claims files, notes and folders that are named: a false derivation is set as
     it stands, and a correct one gets a slip. With no file, they are classic fallacies.
     """
-    options = Options(seed=seed)
+    from proofcheck.cli.exercising import outputs, set_exercises
+
     if export and export.suffix not in (".tex", ".html"):
         raise click.BadParameter("expected a name that ends in .tex or .html", param_hint="--export")
-    if export and {file.resolve() for file in _outputs(export)} & {path.resolve() for path in paths}:
+    if export and {file.resolve() for file in outputs(export)} & {path.resolve() for path in paths}:
         raise click.BadParameter("this would overwrite the file to be read", param_hint="--export")
-    claims = [claim for path in paths or (STARTER_SET,) for claim in _claims(path, options)]
-    made = _usable(exercises(claims, options, count))
-    if (first := next(made, None)) is None:
-        _stop(InputError("no derivation here gives an exercise"))
-    if export:
-        _export(chain([first], made), min(count, len(claims)), seed, export)
-    else:
-        _play(chain([first], made), seed)
-
-
-def _claims(path: Path, options: Options) -> list[Claim]:
-    """Claims are taken as written, with their reasons. Notes are taken as the checker read them."""
-    if path.suffix.lower() == ".claims":
-        try:
-            parsed = parse_claims(read_source(path))
-        except InputError as error:
-            _stop(error)
-        claims, errors = list(parsed.claims), parsed.errors
-    else:
-        with progress_line() as progress:
-            report = check_paths([path], options, progress=progress)
-        checked = [result for result in report.claims if result.verdict not in ("skipped", "conditional")]
-        claims = [claim for result in checked if (claim := typeset.as_read(result, *result.steps))]
-        errors = report.errors
-    if errors:
-        _stop(*errors)
-    return claims
-
-
-def _usable(attempts: Iterator[Exercise | InputError]) -> Iterator[Exercise]:
-    for made in attempts:
-        if isinstance(made, InputError):
-            click.echo(dim(str(made)), err=True)
-        else:
-            yield made
-
-
-def _stop(*errors: InputError) -> NoReturn:
-    show("\n\n".join(map(text.render_error, errors)))
-    raise SystemExit(2)
-
-
-def _outputs(sheet: Path) -> tuple[Path, Path]:
-    return sheet, sheet.with_stem(f"{sheet.stem}-key")
-
-
-def _export(made: Iterator[Exercise], total: int, seed: int, sheet: Path) -> None:
-    from proofcheck.report import problem_set
-
-    chosen = []
-    with progress_line() as progress:
-        for exercise in made:
-            chosen.append(exercise)
-            if progress:
-                progress(len(chosen), total, exercise.title)
-    files = _outputs(sheet)
-    for file, page in zip(files, problem_set.render(chosen, seed, sheet.suffix), strict=True):
-        try:
-            file.write_text(page, encoding="utf-8")
-        except OSError as error:
-            _stop(InputError(f"{file} cannot be written: {error.strerror}"))
-    show(f"Wrote {wording.counted(len(chosen), 'exercise')} to {files[0]}, and the key to {files[1]}.")
-
-
-def _play(made: Iterator[Exercise], seed: int) -> None:
-    marks: list[bool] = []
-    for number, exercise in enumerate(made, 1):
-        show(questions.render_question(exercise, number))
-        answer = _ask(exercise)
-        if answer is None:
-            break
-        marks.append(bool(answer) and answer <= set(exercise.key or (0,)))
-        show(questions.render_answer(exercise, marks[-1]))
-    show(bold(f"\nYou found {sum(marks)} of {len(marks)}.") + f" For another set, add --seed {seed + 1}.")
-
-
-def _ask(exercise: Exercise) -> set[int] | None:
-    """The steps that the student calls false, with 0 for none. Empty to give up, and None to quit."""
-    hints = questions.hints(exercise)
-    steps = len(exercise.claim.steps)
-    choices = "t(rue), f(alse)" if steps == 1 else f"1-{steps}"
-    prompt = f"\n{exercise.question} [{choices}, h(int), s(how), q(uit)]"
-    while True:
-        try:
-            reply = click.prompt(prompt, prompt_suffix=" ").strip().lower()
-        except click.Abort:
-            return None
-        numbers = {int(digits) for digits in re.findall(r"\d{1,6}", reply)}
-        if reply in ("q", "quit"):
-            return None
-        if reply in ("s", "show"):
-            return set()
-        if reply in ("h", "hint"):
-            show(next(hints, "  There are no more hints."))
-        elif steps == 1 and reply in ("t", "true", "f", "false"):
-            return {int(reply.startswith("f"))}
-        elif steps > 1 and numbers and numbers <= set(range(1, steps + 1)):
-            return numbers
+    set_exercises(paths, count, seed, export)

@@ -32,10 +32,21 @@ PROCESSES = {
     "pytest with no claims": PYTEST,
     "the same without the plugin": [*PYTEST, "-p", "no:proofcheck"],
 }
+EXAMPLES = ROOT / "docs" / "examples"
+LONGER = {
+    "quiz, to its first question": ["quiz"],
+    "quiz, a sheet of ten": ["quiz", "--export", "sheet.html"],
+    "tighten Pinsker's constant": ["tighten", "-c", "TV(P,Q)^2 <= c * KL(P||Q)"],
+    "verify, 10 steps": ["verify", EXAMPLES / "report.json"],
+    "verify, 1,000 steps": ["verify", *[EXAMPLES / "report.json"] * 100],
+    "bandit, 10 rounds": ["bandit", EXAMPLES / "rare-history.json"],
+    "bandit, 1,000 rounds": ["bandit", EXAMPLES / "rare-history.json", "--horizon", "1000"],
+}
 
 
 def process_seconds(command: list[str], folder: str) -> float:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, cwd=folder) as child:
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=folder, **streams) as child:
         _, _, usage = os.wait4(child.pid, 0)
         if b"Traceback" in (errors := child.stderr.read()):
             sys.exit(errors.decode())
@@ -52,7 +63,9 @@ def call_seconds(call, repeats: int) -> float:
 
 def main() -> None:
     with TemporaryDirectory() as folder:
-        rounds = [[process_seconds(command, folder) for command in PROCESSES.values()] for _ in range(6)]
+        rounds = [[process_seconds(command, folder) for command in PROCESSES.values()] for _ in range(4)]
+        for name, arguments in LONGER.items():
+            print(f"{name:34}{1e3 * process_seconds([COMMAND, *arguments], folder):6.0f} ms of CPU")
     medians = [median(column[1:]) for column in zip(*rounds, strict=True)]
     for name, seconds in zip(PROCESSES, medians, strict=True):
         print(f"{name:34}{1e3 * seconds:6.0f} ms of CPU  {seconds / medians[0]:5.2f} x numpy")
