@@ -15,8 +15,7 @@ from proofcheck.source import InputError, LimitError
 MAX_DIGITS = 1_000
 MAX_EXPONENT = 1_000
 
-_ENDS_SUM = RELATIONS | {"->", ")", "]", END}
-_ENDS_PRODUCT = _ENDS_SUM | {"+", "-", ","}
+_ENDS_PRODUCT = RELATIONS | {"+", "-", ",", ")", "]", END}  # most often
 _FENCES = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
 _OPENS_FACTOR = frozenset("([√⌊⌈")
 
@@ -42,8 +41,6 @@ class Arithmetic(Cursor, ABC):
 
     def sum(self) -> Expr:
         first = self.at
-        if self.tokens[first + 1] in _ENDS_SUM and (names := self.plain_names(_ENDS_SUM)):
-            return names[0]
         terms = [self.term()]
         while self.tokens[self.at] in ("+", "-"):
             terms.append(self.term())
@@ -61,10 +58,7 @@ class Arithmetic(Cursor, ABC):
     def product(self) -> Expr:
         first, depth = self.at, self.depth
         factors = [self.factor()]
-        while True:
-            token = self.tokens[self.at]
-            if token in _ENDS_PRODUCT:
-                break
+        while (token := self.tokens[self.at]) not in _ENDS_PRODUCT:
             if token == "*":
                 self.at += 1
                 factors.append(self.factor())
@@ -74,7 +68,8 @@ class Arithmetic(Cursor, ABC):
                 self.at += 1
                 factors = [self.call("/", first, above, self.divisor(above))]
             elif self.factor_follows():
-                self.refuse_prose()
+                if not (token in OPERATORS and isinstance(factors[-1], Number)):  # as in `2 H(X)`
+                    self.refuse_prose()
                 factors.append(self.factor())
             else:
                 break
@@ -118,13 +113,13 @@ class Arithmetic(Cursor, ABC):
     @cached_property
     def _paired_bars(self) -> set[int]:
         """Those that an odd number of bars follow, before their bracket's end or a spaced ` | `."""
-        paired, odd = set(), [False]
+        paired, odd = set(), [False]  # for each bracket around the token, going from right to left
         for index, token in reversed(list(enumerate(self.tokens))):
             if token in CLOSING:
                 odd.append(False)
             elif token in OPENING and len(odd) > 1:
                 odd.pop()
-            elif token == "|" and self.ends[index - 1] < self.starts[index] < self.starts[index + 1] - 1:
+            elif token == "|" and not (self.touches(index - self.at) or self.touches(index + 1 - self.at)):
                 odd[-1] = False
             elif token == "|":
                 if odd[-1]:

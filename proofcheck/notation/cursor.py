@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from proofcheck.notation.layout import Line
 from proofcheck.notation.spelling import is_name
-from proofcheck.notation.tree import Call, Expr, Name
+from proofcheck.notation.tree import Call, Expr
 from proofcheck.source import InputError, Span
 
 END = ""  # the token after the last
@@ -91,21 +91,6 @@ class Cursor:
     def call(self, operator: str, first: int, *args: Expr, given: tuple[Expr, ...] = ()) -> Call:
         """The node for the tokens from `first` to the last one taken."""
         return Call(operator, args, given, span=self.since(first))
-
-    def plain_names(self, ends: frozenset[str]) -> list[Expr]:
-        """Takes names with commas between them, so long as one of `ends` follows each.
-
-        Most of a long entropy claim is such names, and they need no descent through the grammar.
-        """
-        tokens, at = self.tokens, self.at
-        names: list[Expr] = []
-        while tokens[at + 1] in ends and is_name(tokens[at]):
-            self.at = at + 1
-            names.append(Name(tokens[at], span=self.since(at)))
-            if tokens[at + 1] != ",":
-                break
-            at += 2
-        return names
 
     def here(self) -> Span:
         return Span(self.source, self.starts[self.at], self.ends[self.at])

@@ -144,10 +144,22 @@ class Expressions(Arithmetic):
     def arguments(self) -> list[Expr]:
         arguments: list[Expr] = []
         while True:
-            arguments += self.plain_names(_ENDS_ARGUMENT) or [self.argument()]
+            arguments += self._plain_names() or [self.argument()]
             if self.tokens[self.at] != "," or self.tokens[self.at + 1] == ")":
                 return arguments
             self.at += 1
+
+    def _plain_names(self) -> list[Expr]:
+        """Most of a long entropy claim is such arguments, and they need no descent through the grammar."""
+        tokens, at = self.tokens, self.at
+        names: list[Expr] = []
+        while tokens[at + 1] in _ENDS_ARGUMENT and is_name(tokens[at]):
+            self.at = at + 1
+            names.append(Name(tokens[at], span=self.since(at)))
+            if tokens[at + 1] != ",":
+                break
+            at += 2
+        return names
 
     def argument(self) -> Expr:
         first = self.at

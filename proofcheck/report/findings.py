@@ -35,11 +35,11 @@ class Finding(NamedTuple):
 
 def findings(report: Report) -> Iterator[Finding]:
     for claim in report.claims:
-        yield from (step_finding(claim, step) for step in wording.noteworthy(claim))
-    yield from map(error_finding, report.errors)
+        yield from (_of_step(claim, step) for step in wording.noteworthy(claim))
+    yield from map(_of_error, report.errors)
 
 
-def step_finding(claim: ClaimResult, step: StepResult) -> Finding:
+def _of_step(claim: ClaimResult, step: StepResult) -> Finding:
     verdict = wording.joined(", ", step.verdict, wording.expectation(claim, step))
     parts = [f"{verdict}: {step.reading}" if step.reading else verdict, wording.headline(step)]
     if step.verdict == Verdict.REFUTED:
@@ -54,5 +54,5 @@ def step_finding(claim: ClaimResult, step: StepResult) -> Finding:
     )
 
 
-def error_finding(error: InputError) -> Finding:
+def _of_error(error: InputError) -> Finding:
     return Finding(error.span, "error", "unreadable", plain(error.message), partial(text.render_error, error))
