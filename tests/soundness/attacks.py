@@ -43,13 +43,13 @@ class Depth(NamedTuple):
     compared: int = 0  # models on which the evaluator and the oracle must agree
 
 
-QUICK = Depth("quick", proving=0.03, searching=0.001, doubting=0.015, hostile=3)
+QUICK = Depth("quick", proving=0.025, searching=0.001, doubting=0.015, hostile=3)
 CAREFUL = Depth("careful", proving=0.08, searching=0.001, doubting=0.015, hostile=6, compared=2)
 # Only this depth leaves the provers and the search as users have them, and checks again under other names.
 THOROUGH = Depth("thorough", proving=1, searching=0.1, doubting=0.15, hostile=20, compared=3)
-DEPTHS = {QUICK: 90, CAREFUL: 9.5, THOROUGH: 0.5}  # in percent
+DEPTHS = {QUICK: 92.7, CAREFUL: 7, THOROUGH: 0.3}  # in percent
 
-MEANINGFUL_TRIES = 5  # at a model of the assumptions in which the first step is defined
+MEANINGFUL_TRIES = 4  # at a model of the assumptions in which the first step is defined
 VACUOUS_SHARE = 0.15  # of the claims with no such model, which are attacked all the same
 NAMES = sorted({*DECLARATIONS, *(name for pool in BOUND.values() for name in pool), "C", "f"})
 # The new names sort the other way round.

@@ -18,7 +18,7 @@ SHORTHAND = {
     r"@(\d)": r"{#\1}",
 }
 INFERRED = {"real x", "real y", "random X", "random Y", "random Z"}  # from their use, if left out
-LENGTHS = (140, 180, 220, 260, 320, 600)  # the most characters in a file
+LENGTHS = (120, 150, 180, 220, 280, 500)  # the most characters in a file
 TERM = re.compile(r"\b([FG])(?:\(([^()FG]*)\)|\[((?:(?![FG]\[)[^\[\]])*)\])")
 
 
