@@ -30,7 +30,8 @@ from proofcheck.results import Proof
 from proofcheck.source import LimitError
 
 WORK = 2500  # in Taylor polynomials, which take about 0.1 ms each
-DEPTHS = (3, 6, 10)  # of the expansions tried at an end; each costs about its square in Taylor polynomials
+# The depths of the expansions tried at an end, which cost about their squares, and the widest piece for each.
+EXPANSIONS = ((3, 1), (6, 1 / 2), (10, 1 / 8))
 NARROW = 1e-5  # a piece this narrow that is still open probably holds an irrational point of equality
 MAX_CUT = 1e12  # a tail that is not settled from here on is given up
 
@@ -73,7 +74,8 @@ def explain(theorem: Theorem) -> Proof:
         points = [
             show(cut) for cut, reason in zip(cuts, reasons[1::2], strict=True) if not reason.alternative
         ]
-        lines += [f"at {problem.name} = {', '.join(points)}: exactly"] * bool(points)
+        if points:
+            lines.append(f"at {problem.name} = {', '.join(points)}: exactly")
     return Proof("calculus", tuple(lines), latex(theorem.goal.statement))
 
 
@@ -141,15 +143,14 @@ class _Cutter:
             yield Reason(0, "integers")
         yield from (Reason(i, "taylor") for i in self.order if low and high)
         width = float(real(high) - real(low)) if low and high else 0
-        for depth in DEPTHS[: 1 if width > 1 / 2 else 2 if width > 1 / 8 else None] if width < 1 else ():
-            for i in self.order:
-                if depth == DEPTHS[0] or i == 0:
-                    yield from [Reason(i, "left", depth)] * (
-                        not low or (bool(high) and self._is_sharp(i, low))
-                    )
-                    yield from [Reason(i, "right", depth)] * (
-                        not high or (bool(low) and self._is_sharp(i, high))
-                    )
+        for depth, widest in EXPANSIONS:
+            if width >= 1 or width > widest:
+                return
+            for i in self.order if widest == 1 else [0]:  # the deeper ones are for the goal alone
+                if not low or (high and self._is_sharp(i, low)):
+                    yield Reason(i, "left", depth)
+                if not high or (low and self._is_sharp(i, high)):
+                    yield Reason(i, "right", depth)
 
     def _first(self, reasons: Iterator[Reason], piece: Piece) -> Reason | None:
         for reason in reasons:

@@ -20,6 +20,7 @@ from proofcheck.provers.derivation.shapes import units
 from proofcheck.provers.derivation.steps import Fact, follows, general, ready
 
 INSTANCE_WORK = 40  # what writing out one instance costs, in steps of normalising
+LEMMA_SHARE = 0.8  # of the work that is left, for the side conditions of one lemma
 MAX_MATCHES = 4  # ways to apply one theorem to one goal
 
 
@@ -51,7 +52,7 @@ def by_lemma(
         step = lemma(prover, scope, name, at, **bindings).prove()
         return step and follows(scope, claim, (weight, step))
 
-    return Fact(claim, lambda: prover.attempt(0.8, prove))
+    return Fact(claim, lambda: prover.attempt(LEMMA_SHARE, prove))
 
 
 def matched(prover: Prover, scope: Scope, source: str | int, theorem: Goal, goal: Term) -> Iterator[Step]:

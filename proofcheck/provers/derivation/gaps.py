@@ -18,7 +18,7 @@ from proofcheck.kernel.derivation.rules import Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.shapes import contains
-from proofcheck.provers.derivation.steps import Fact, at_most, follows
+from proofcheck.provers.derivation.steps import Fact, at_most, concluded, ready
 
 Weighted = tuple[Term, Fact]
 _ELEMENTARY = frozenset({"add", "mul", "div", "pow", "log", "exp", "abs", "nonzero", "le", "eq", "num", "pi"})
@@ -40,13 +40,8 @@ def reduced(prover: Prover, scope: Scope, goal: Term, facts: Sequence[Weighted],
     is_strict = goal.op == "lt" and not any(weight is ONE and fact.claim.op == "lt" for weight, fact in facts)
     if not (remainder := prover.prove(scope, relation_of(rest, "lt" if is_strict else "le"), depth)):
         return None
-    steps = [(ONE, remainder)]
-    for weight, fact in facts:
-        if not (step := fact.prove()):
-            return None
-        steps.append((weight, step))
     needed = tuple([step for step in conditions if step and not isinstance(step, Evident)])
-    last = follows(scope.noting(*[step.claim for step in needed]), goal, *steps)
+    last = concluded(scope.noting(*[step.claim for step in needed]), goal, [(ONE, ready(remainder)), *facts])
     return Have(goal, needed, last, quietly=True) if last and needed else last
 
 

@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeVar, cast
 from proofcheck.core.goals import Goal
 from proofcheck.core.terms import ONE, TRUE, ZERO, Term, make
 from proofcheck.kernel.derivation import domains, signs
-from proofcheck.kernel.derivation.formulas import FALSE, conjuncts, length, marks, negation, opened, relation
-from proofcheck.kernel.derivation.rules import Cases, Evident, Fix, Have, Lawful, Step, Suppose, Use
+from proofcheck.kernel.derivation.formulas import FALSE, conjuncts, length, marks, opened, relation
+from proofcheck.kernel.derivation.rules import Evident, Fix, Have, Lawful, Step, Suppose, Use
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
-from proofcheck.provers.derivation.samples import refutes
+from proofcheck.provers.derivation.samples import is_hopeless
+from proofcheck.provers.derivation.shapes import random_names
 from proofcheck.provers.derivation.steps import (
     Fact,
     derived,
@@ -27,6 +28,9 @@ from proofcheck.provers.derivation.steps import (
 DEPTH = 4  # tactics, one inside another
 SIDE_DEPTH = 2  # for a lemma's side conditions
 SHORT = 150  # operators in a hypothesis that normal forms may use; longer ones cost more than they give
+LONG = 300  # operators in a goal, past which neither samples nor the methods for real numbers are tried
+OPERATORS_PER_STEP = 25  # that tactics walk through in the time of one step of normalising
+POSITIVE_SHARE = 0.5  # of the work that is left, for showing that a mass cannot vanish
 MAX_INSTANCES = 12  # of one quantified fact
 
 T = TypeVar("T")
@@ -103,18 +107,14 @@ class Prover:
                 return step and Fix(formula, variable, step)
             case Term("implies", (premise, conclusion)):
                 return self._supposing(scope, premise, conclusion, depth)
-        if depth and self._is_hopeless(scope, formula):
+        self.world.work.spend(length(formula) // OPERATORS_PER_STEP)
+        if depth and length(formula) <= LONG and is_hopeless(scope, formula):
             return None
         return first(
             self.attempt(tactic.share, partial(tactic.search, self, scope, formula, depth))
             for tactic in self.strategy(scope, formula, depth)
             if depth >= tactic.depth
         )
-
-    def _is_hopeless(self, scope: Scope, formula: Term) -> bool:
-        """The samples know nothing of assumed independence."""
-        is_free = all(marks(formula).isdisjoint(marks(each)) for each in self.world.independences)
-        return is_free and length(formula) <= SHORT and refutes(scope, formula)
 
     def all(self, scope: Scope, claim: Term, parts: Iterable[Term], depth: int) -> Step | None:
         """A claim that is evident once these formulas are known."""
@@ -130,15 +130,13 @@ class Prover:
     def _supposing(self, scope: Scope, premise: Term, conclusion: Term, depth: int) -> Step | None:
         """Prove an implication. Normal forms get only those parts of its premise that tell them something."""
         formula = make("implies", premise, conclusion)
-        if conclusion is FALSE and scope.holds(formula):
+        parts = list(conjuncts(premise))
+        if conclusion is not FALSE:
+            parts = [part for part in parts if length(part) <= SHORT or part.op == "not"]
+        elif scope.holds(formula):
             return Evident(formula)
-        if conclusion is FALSE and (step := self.attempt(0.5, lambda: self._positive(scope, premise))):
+        elif step := self.attempt(POSITIVE_SHARE, lambda: self._positive(scope, premise)):
             return Suppose(formula, step, quietly=True)
-        parts = [
-            part
-            for part in conjuncts(premise)
-            if length(part) <= SHORT or part.op == "not" or conclusion is FALSE
-        ]
         telling = [part for part in parts if not scope.is_trivial(part)]
         inner = scope.noting(premise).assuming(*telling)
         step = self.prove(inner, conclusion, depth)
@@ -157,18 +155,6 @@ class Prover:
                 step = step and follows(inner, FALSE, (ONE, step), (ONE, Evident(vanishing)))
                 return step and Have(FALSE, (Evident(cause),), step)
         return None
-
-    def cases(self, scope: Scope, formula: Term, event: Term, depth: int) -> Step | None:
-        steps: list[Step] = []
-        for case in event, negation(event):
-            inner = scope.assuming(case)
-            if inner is not scope and inner.is_absurd():
-                steps.append(from_absurdity(formula))
-            elif step := self.prove(inner, formula, depth):
-                steps.append(step)
-            else:
-                return None
-        return Cases(formula, event, *steps)
 
     # Using what is known
 
@@ -248,16 +234,16 @@ class Prover:
             return None
         if self.world.declared.is_trivial(formula) or scope.is_trivial(formula):
             return Evident(formula)
-        return self.recalled(scope, formula, depth) or self.with_laws(scope, formula, depth)
+        return self._recalled(scope, formula) or self.with_laws(scope, formula, depth)
 
     def with_laws(self, scope: Scope, goal: Term, depth: int) -> Step | None:
         """With draws averaged out and independent variables split, if the goal has any."""
-        if scope.knows_laws or self.world.lawful.about.isdisjoint(marks(make("and", goal, *scope.own))):
+        if scope.knows_laws or self.world.lawful.about.isdisjoint(random_names(self.world, goal, *scope.own)):
             return None
         step = self.prove(scope.lawful(), goal, depth)
         return step and Lawful(goal, step)
 
-    def recalled(self, scope: Scope, formula: Term, depth: int) -> Step | None:
+    def _recalled(self, scope: Scope, formula: Term) -> Step | None:
         """The very formula, as a consequence of a hypothesis that was noted."""
         for hypothesis in [h for h in scope.noted if h not in self._in_use]:
             for fact in self.consequences(scope, ready(Evident(hypothesis)), TRUE):

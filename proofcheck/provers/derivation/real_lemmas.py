@@ -8,14 +8,16 @@ from math import floor
 from proofcheck.core.goals import Context, Goal, Statement
 from proofcheck.core.terms import ONE, REALS, Term, add, bound, make, num, sub
 from proofcheck.kernel.calculus import real
-from proofcheck.kernel.derivation.formulas import marks, opened
+from proofcheck.kernel.derivation.formulas import opened
 from proofcheck.kernel.derivation.polynomials import Poly, monomial_term
 from proofcheck.kernel.derivation.rules import Evident, Imported, Step, Use
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.models.reals import Undecided
 from proofcheck.provers import calculus
+from proofcheck.provers.derivation.gaps import coefficients, unknowns
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import Fact
+from proofcheck.source import LimitError
 
 DIGITS = 6  # after the point, in the bounds on a constant
 CALCULUS_WORK = 2.5  # steps of normalising that take as long as one Taylor polynomial
@@ -41,19 +43,15 @@ def by_calculus(prover: Prover, scope: Scope, statement: Statement, value: Term 
 
 def enclosures(scope: Scope, poly: Poly) -> list[Fact]:
     """Rational bounds on the constants in a polynomial, such as log(2) or pi."""
-    constants = (
-        frozenset(f for f in part if not marks(f[0]) and f[0].op in ("log", "exp", "pi")) for part in poly
-    )
-    statements = [
-        each for part in dict.fromkeys(constants) if part for each in _enclosure(monomial_term(part))
-    ]
+    constants = coefficients(poly, lambda atom: atom.op in ("log", "exp", "pi") and not unknowns(atom))
+    statements = [each for part in constants if part for each in _enclosure(monomial_term(part))]
     return [_applied(scope, statement, None, _standard, Evident) for statement in statements]
 
 
 def _enclosure(constant: Term) -> list[Statement]:
     try:
         low = floor(float(real(constant)) * 10**DIGITS)
-    except (Undecided, OverflowError):
+    except (Undecided, LimitError, OverflowError):
         return []
     ends = [num(Fraction(low + i, 10**DIGITS)) for i in (0, 1)]
     return [Statement("<=", ends[0], constant), Statement("<=", constant, ends[1])]

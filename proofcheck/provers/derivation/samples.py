@@ -1,18 +1,23 @@
-"""Small random models of the total logic, in floating point. No time is spent on a goal that one refutes."""
+"""Small random models of the total logic, in floating point. No time is spent on a goal that one refutes.
+
+The evaluator of `models/` cannot serve: subgoals name outcomes and their masses, and x/0 is 0 in them.
+"""
 
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import reduce
-from typing import Any
 from zlib import crc32
 
 import numpy as np
 
 from proofcheck.core.terms import INFINITY, ONE, Term, add, bound, instantiate, make, neg, num
-from proofcheck.kernel.derivation.formulas import length, marks, variables
+from proofcheck.kernel.derivation.formulas import OUTCOMES, length, marks, variables
 from proofcheck.kernel.derivation.polynomials import as_term
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.kernel.derivation.world import World
+from proofcheck.provers.derivation import floats
+from proofcheck.provers.derivation.floats import Values
+from proofcheck.provers.derivation.shapes import random_names
 
 BATCH = 256  # enough that some are left after a few case splits
 SIZE = 3  # of each set and of the sample space; integers take this many values and one more
@@ -20,17 +25,30 @@ MAX_RANGE = 12  # sums are unrolled
 OPERATIONS_PER_STEP = 6  # numpy calls that take as long as one step of normalising
 MAX_OPERATIONS = 3000  # for one formula
 MAX_NORMALISED = 80  # operators in a term that is brought to normal form only to be evaluated
-TOLERANCE = 1e-9  # within which numbers are equal
-ROUNDING = 1e-14  # a sum this small beside its terms is taken for zero
 MAX_VALUE = 1e6  # past this, rounding could pass for a failure
 MARGIN = 1e-6  # by which a goal must fail, relative to its sides
 
-Values = Any  # a float, or an array with one for each model
 Env = tuple[Values, ...]  # the bound variables, innermost first
 
 
 class _Unknown(Exception):
     """A term that these models give no value."""
+
+
+def is_hopeless(scope: Scope, goal: Term) -> bool:
+    """Whether the samples refute a goal, and not merely because they know nothing of independence."""
+    world = scope.world
+    if independent := random_names(world, *world.independences):
+        near = [
+            each for each in scope.hypotheses if not world.without_sets(marks(goal)).isdisjoint(marks(each))
+        ]
+        if not independent.isdisjoint(random_names(world, goal, *near)):
+            # In an inequality at a single outcome, normal forms make all the use of it that there is.
+            is_pointwise = any(x.args[0] is OUTCOMES for x in variables(goal))
+            if not (is_pointwise and scope.knows_laws and goal.op in ("le", "lt")):
+                return False
+            goal = make(goal.op, *[as_term(scope.normal(side)) for side in goal.args])
+    return refutes(scope, goal)
 
 
 def refutes(scope: Scope, formula: Term) -> bool:
@@ -44,10 +62,7 @@ def refutes(scope: Scope, formula: Term) -> bool:
             return False
         excess = np.abs(left - right) if formula.op == "eq" else left - right
         failing = excess > MARGIN * (1 + np.abs(left) + np.abs(right))
-        members = [
-            make("in", variable, *variable.args)
-            for variable in variables(make("tuple", formula, *scope.variables))
-        ]
+        members = [make("in", x, *x.args) for x in variables(make("tuple", formula, *scope.variables))]
         for hypothesis in (*scope.hypotheses, *scope.noted, *members):
             if not np.any(failing):
                 return False
@@ -83,31 +98,35 @@ class _Samples:
     def __init__(self, world: World) -> None:
         self.world = world
         self.admitted = np.ones(BATCH, dtype=bool)  # where no declared interval is empty and no value is huge
-        self._closed: dict[Term, Values] = {}
+        self._known: dict[tuple[object, ...], Values] = {}  # by a term and the values of its bound variables
         self._members: dict[tuple[object, ...], Values] = {}
         self._operations = 0
+        masses = self._random("mass").random((SIZE, BATCH)) ** 2
+        self._masses = masses / masses.sum(0)
         self._definitions = dict(filter(None, map(_definition, world.assumptions.values())))
 
     def of(self, term: Term) -> Values | None:
-        if term not in self._closed:
+        if (term,) not in self._known:
             self._operations = 0
             try:
-                self._value(term, ())
+                self._known[term,] = self._value(term, ())
             except (_Unknown, RecursionError):
-                self._closed[term] = None
+                self._known[term,] = None
             self.world.work.spend(self._operations // OPERATIONS_PER_STEP)
-        return self._closed[term]
+        return self._known[term,]
 
     def _value(self, term: Term, env: Env) -> Values:
         if term.op == "bound":
             return env[term.value]
-        if term.loose:
+        used = [x for i, x in enumerate(env) if term.loose >> i & 1]
+        if not all(isinstance(x, float) for x in used):
             return self._compute(term, env)
-        if term not in self._closed:
-            self._closed[term] = self._compute(term, ())
-        if self._closed[term] is None:
+        key = (term, *used)
+        if key not in self._known:
+            self._known[key] = self._compute(term, env)
+        if self._known[key] is None:
             raise _Unknown
-        return self._closed[term]
+        return self._known[key]
 
     def _compute(self, term: Term, env: Env) -> Values:
         self._operations += 1
@@ -121,29 +140,24 @@ class _Samples:
             case Term("name", args, symbol):
                 return self._indexed(symbol.name, (), [self._value(arg, env) for arg in args])
             case Term("mass", (outcome,)):
-                masses = self._random("mass").random((SIZE, BATCH)) ** 2
-                return (masses / masses.sum(0))[
-                    np.asarray(self._value(outcome, env), int) % SIZE, np.arange(BATCH)
-                ]
+                return self._masses[np.asarray(self._value(outcome, env), int) % SIZE, np.arange(BATCH)]
             case Term("in", (value, domain)):
                 return self._contains(domain, self._value(value, env), env) * 1.0
             case Term("sum" | "prod" | "argmin" | "argmax" | "each" as op, (domain, body)):
-                return _bind(
+                return floats.over_entries(
                     op, [(x, there, self._value(body, (x, *env))) for x, there in self._elements(domain, env)]
                 )
             case Term("mean" | "uncertainty" as op, (Term("each", (event, body)),)):
                 outcomes = list(self._elements(event, env))
-                masses = np.array(
-                    [self._value(make("mass", num(int(w))), ()) * there for w, there in outcomes]
-                )
+                masses = np.array([self._masses[int(w) % SIZE] * there for w, there in outcomes])
                 values = np.array([self._value(body, (w, *env)) + np.zeros(BATCH) for w, _ in outcomes])
-                masses = _divided(masses, masses.sum(0))
+                masses = floats.divided(masses, masses.sum(0))
                 if op == "uncertainty":
-                    values = -_log((_equal(values[:, None], values) * masses).sum(1))
+                    values = -floats.log((floats.equal(values[:, None], values) * masses).sum(1))
                 return (masses * values).sum(0)
-        if term.op not in _FUNCTIONS:
+        if term.op not in floats.FUNCTIONS:
             raise _Unknown
-        value = _FUNCTIONS[term.op](*[self._value(arg, env) for arg in term.args]) * 1.0
+        value = floats.FUNCTIONS[term.op](*[self._value(arg, env) for arg in term.args]) * 1.0
         if term.op in ("mul", "div", "pow", "exp", "add"):
             self.admitted = self.admitted & (np.abs(value) < MAX_VALUE)
         return value
@@ -169,7 +183,12 @@ class _Samples:
                 for outcome, there in self._elements(event, env):
                     x = self._value(body, (outcome, *env))
                     earlier.append(
-                        (x, reduce(np.logical_and, [~(_equal(x, y) & had) for y, had in earlier], there))
+                        (
+                            x,
+                            reduce(
+                                np.logical_and, [~(floats.equal(x, y) & had) for y, had in earlier], there
+                            ),
+                        )
                     )
                 yield from earlier
             case _:
@@ -178,7 +197,7 @@ class _Samples:
     def _contains(self, domain: Term, x: Values, env: Env) -> Values:
         if domain.op != "interval":
             return reduce(
-                np.logical_or, [_equal(x, y) & there for y, there in self._elements(domain, env)], False
+                np.logical_or, [floats.equal(x, y) & there for y, there in self._elements(domain, env)], False
             )
         (low, high), (left, right) = self._ends(domain, env), domain.value
         return (x >= low if left == "[" else x > low) & (x <= high if right == "]" else x < high)
@@ -194,7 +213,9 @@ class _Samples:
                 self._members[name, *settled] = self._declared(name, settled)
             return self._members[name, *settled]
         index, *rest = indices
-        levels = np.unique(index) if np.ndim(index) else [index]
+        if not np.ndim(index) and np.isfinite(index):
+            return self._indexed(name, (*settled, float(index)), rest)
+        levels = np.unique(index)
         self._operations += 3 * len(levels)
         if len(levels) > MAX_RANGE or not np.isfinite(levels).all():
             raise _Unknown
@@ -231,7 +252,7 @@ class _Samples:
         random = self._random(*key)
         if domain.op != "interval":
             elements = self._elements(domain, ())
-            return _bind("argmax", [(x, there, random.random(BATCH)) for x, there in elements])
+            return floats.over_entries("argmax", [(x, there, random.random(BATCH)) for x, there in elements])
         low, high = self._ends(domain, ())
         anchor = np.where(np.isfinite(low), low, np.where(np.isfinite(high), high, 0))
         way = np.where(np.isfinite(low), 1, np.where(np.isfinite(high), -1, random.choice([-1, 1], BATCH)))
@@ -261,71 +282,3 @@ def _definition(assumption: Term, depth: int = 0) -> tuple[str, Term] | None:
         case Term("eq", (Term("name", indices, symbol), value)) if symbol.name not in marks(value):
             return (symbol.name, value) if indices == tuple(map(bound, reversed(range(depth)))) else None
     return None
-
-
-def _bind(op: str, entries: list[tuple[Values, Values, Values]]) -> Values:
-    """A binder, over each candidate, where it is a member, and the body's value at it."""
-    if op == "sum":
-        return _sum(*[np.where(there, value, 0) for _, there, value in entries])
-    if op == "prod":
-        return _FUNCTIONS["mul"](*[np.where(there, value, 1) for _, there, value in entries])
-    if op == "each":
-        return _tuple(*[np.where(there, value, 0) for _, there, value in entries])
-    best: Values = np.float64(0)
-    top: Values = -np.inf
-    for x, there, value in entries:
-        score = value if op == "argmax" else -value
-        better = there & (score > top)
-        best, top = np.where(better, x, best), np.where(better, score, top)
-    return best
-
-
-def _sum(*terms: Values) -> Values:
-    """Exactly zero where the terms cancel."""
-    total, size = sum(terms, np.float64(0)), sum(map(np.abs, terms), np.float64(0))
-    return total * (np.abs(total) > ROUNDING * size)
-
-
-def _tuple(*parts: Values) -> Values:
-    """Some real that no other tuple is likely to stand for."""
-    return sum((part * np.log(i + np.pi) for i, part in enumerate(parts)), np.float64(0))
-
-
-def _equal(a: Values, b: Values) -> Values:
-    return np.abs(a - b) <= TOLERANCE * (np.abs(a) + np.abs(b))
-
-
-def _divided(a: Values, b: Values) -> Values:
-    return np.where(b == 0, 0, a / b)
-
-
-def _log(x: Values) -> Values:
-    return np.where((x == 0) | _equal(x, 1), 0, np.log(np.abs(x)))
-
-
-def _power(x: Values, y: Values) -> Values:
-    return np.where((x == 0) & (y != 0), 0, np.where(y == np.floor(y), x, np.abs(x)) ** y)
-
-
-_FUNCTIONS: dict[str, Any] = {
-    "add": _sum,
-    "mul": lambda *factors: reduce(np.multiply, factors, np.float64(1)),
-    "div": _divided,
-    "pow": _power,
-    "log": _log,
-    "exp": np.exp,
-    "abs": np.abs,
-    "floor": lambda x: np.floor(x + TOLERANCE),
-    "pi": lambda: np.float64(np.pi),
-    "tuple": _tuple,
-    "eq": _equal,
-    "le": lambda a, b: (a <= b) | _equal(a, b),
-    "lt": lambda a, b: (a < b) & ~_equal(a, b),
-    "nonzero": lambda x: x != 0,
-    "holds": lambda x: x != 0,
-    "not": lambda x: x == 0,
-    "and": lambda *events: reduce(np.logical_and, events, np.True_),
-    "or": lambda *events: reduce(np.logical_or, events, np.False_),
-    "implies": lambda a, b: (a == 0) | (b != 0),
-    "if": np.where,
-}

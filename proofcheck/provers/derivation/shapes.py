@@ -34,6 +34,7 @@ from proofcheck.kernel.derivation.formulas import (
 )
 from proofcheck.kernel.derivation.polynomials import as_constant, as_term
 from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.kernel.derivation.world import World
 from proofcheck.provers.derivation.steps import Fact, added_up, at_most, scaled_up
 
 ARITHMETIC = frozenset({"add", "mul", "div", "pow", "abs", "log", "exp", "if", "num"}) | EVENTS
@@ -82,10 +83,19 @@ def series(scope: Scope, term: Term, variable: Term | None = None) -> Series | N
                 return None
             value, guard, share = element(domain, index)
             if term.op == "sum":
-                return Series(index, guard, share, opened(body, value))
+                return _with_mass(Series(index, guard, share, opened(body, value)))
             weight = mass(index) if domain is OUTCOMES else make("div", mass(index), chance(domain))
             return Series(index, guard, weight, opened(body, index), domain)
     return None
+
+
+def _with_mass(terms: Series) -> Series:
+    """Normal forms write a mean as a sum over the outcomes, with their masses among its factors."""
+    parts, weight = factors(terms.body), mass(terms.variable)
+    if weight not in parts:
+        return terms
+    parts.remove(weight)
+    return terms._replace(weight=product([terms.weight, weight]), body=product(parts))
 
 
 def as_one_series(scope: Scope, term: Term) -> Series | None:
@@ -116,6 +126,13 @@ def contains(term: Term, *operators: str) -> bool:
 def closed_parts(term: Term, *operators: str) -> list[Term]:
     """The parts with these operators that depend on no bound variable."""
     return [part for part in subterms(term) if part.op in operators and not part.loose]
+
+
+def random_names(world: World, *terms: Term) -> set[str]:
+    present = marks(make("and", *terms))
+    return {
+        name for name in world.families.keys() & present if world.families[name].kind in ("random", "draw")
+    }
 
 
 def each_and_rest(parts: list[Term]) -> Iterator[tuple[Term, Term]]:

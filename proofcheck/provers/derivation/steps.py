@@ -56,6 +56,16 @@ def follows(scope: Scope, claim: Term, *weighted: tuple[Term, Step]) -> Step | N
     return step if is_contradictory(scope, step) else None
 
 
+def concluded(scope: Scope, claim: Term, facts: Iterable[tuple[Term, Fact]]) -> Step | None:
+    """Like `follows`, from weighted facts that are yet to be proved."""
+    steps = []
+    for weight, fact in facts:
+        if not (step := fact.prove()):
+            return None
+        steps.append((weight, step))
+    return follows(scope, claim, *steps)
+
+
 def scaled_up(scope: Scope, claim: Term, fact: Fact, weight: Term = ONE) -> Fact:
     """An inequality that is a multiple of a fact."""
     return derived(claim, fact, lambda step: follows(scope, claim, (weight, step)))

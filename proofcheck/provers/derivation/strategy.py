@@ -16,13 +16,15 @@ from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import Theorem
 from proofcheck.provers.derivation.citations import premises
 from proofcheck.provers.derivation.gaps import is_pointwise
-from proofcheck.provers.derivation.prover import DEPTH, Prover, Tactic
+from proofcheck.provers.derivation.prover import DEPTH, LONG, Prover, Tactic
 from proofcheck.provers.derivation.shapes import contains
 from proofcheck.provers.derivation.steps import taken_as_evident, terms_in
 from proofcheck.provers.derivation.tactics import (
     direct,
     distances,
+    factorising,
     generalising,
+    hypotheses,
     induction,
     inverses,
     laws,
@@ -44,58 +46,59 @@ WORK_PER_OPERATOR = 15  # more for a long goal, whose search for counterexamples
 CITING = 2.5  # times as much where the author has said what the goal follows from
 MAX_LENGTH = 20_000  # operators in a formula, with its definitions written out: tactics walk it as a tree
 MAX_NUMERAL = 10**4000  # Python writes no integer of over 4,300 digits, and certificates are stored
-LONG = 300  # operators in a goal, past which the methods for real inequalities are not tried
 
+INDUCTION = Tactic(induction.induction, depth=induction.STEP_DEPTH + 1)
 # For equations, and for all other formulas that are neither inequalities nor taken apart.
 ON_EQUATIONS = [
-    Tactic(direct.evident, depth=0),
-    Tactic(Prover.recalled, depth=0),
+    Tactic(direct.evident, depth=0),  # normal forms and signs
     Tactic(direct.by_shannon, depth=0),
-    Tactic(peeling.same_function, depth=0, share=0.5),
-    Tactic(laws.evident_with_laws, depth=0, share=0.7),
+    Tactic(laws.evident_with_laws, depth=0, share=0.7),  # with draws averaged out
     Tactic(lemmas.finite_supremum, depth=0),
-    Tactic(direct.both_ways, depth=0),
-    Tactic(supports.absurd, depth=0),
+    Tactic(direct.both_ways, depth=0),  # as two inequalities
+    Tactic(supports.absurd, depth=0),  # that a divergence is finite
 ]
 # For every inequality. Those before `evident` spare a long goal its normal form.
 OPENING = [
     Tactic(direct.by_shannon, depth=0),
-    Tactic(laws.same_choices, depth=DEPTH),
-    Tactic(termwise.in_parallel, share=0.8),
-    Tactic(termwise.by_signs, depth=0),
+    Tactic(laws.same_choices, depth=DEPTH),  # a cited theorem's argmin is the goal's
+    Tactic(termwise.by_signs, depth=0),  # of sums and products of informations
     Tactic(direct.evident, depth=0),
     Tactic(direct.from_hypotheses, depth=0),
     Tactic(peeling.common_factors),
-    Tactic(peeling.common_function, share=0.6),
-    Tactic(laws.with_laws, depth=0, share=0.9),
-    Tactic(generalising.as_numbers, share=0.4),
-    Tactic(peeling.null_events),
-    Tactic(lemmas.from_lemmas),
+    Tactic(peeling.common_function, share=0.6),  # f(x) <= f(y)
+    Tactic(factorising.independent_product, share=0.75),
+    Tactic(laws.with_laws, depth=0, share=0.9),  # all of these again, with draws averaged out
+    Tactic(generalising.as_numbers, share=0.4),  # long quantities as real variables
+    Tactic(lemmas.from_lemmas),  # Jensen, Pinsker, Fano, Hoeffding and the rest of `facts/`
     Tactic(laws.lemmas_with_laws, share=0.5),
 ]
 ON_MEANS = [
-    Tactic(peeling.cleared, share=0.8),
-    Tactic(termwise.termwise, share=0.6),
+    Tactic(peeling.cleared, share=0.8),  # of a positive denominator
+    Tactic(termwise.termwise, share=0.6),  # outcome by outcome
 ]
 ON_SUMS = [
     Tactic(summands.products_as_sums, depth=2, share=0.75),
-    Tactic(series.closed_forms, depth=2, share=0.75),
+    Tactic(series.closed_forms, depth=2, share=0.75),  # telescoping, geometric sums, integrals
     Tactic(summands.simpler_terms, depth=2, share=0.75),
-    Tactic(induction.induction, depth=induction.STEP_DEPTH + 1, share=0.75),
-    Tactic(distances.through_variation, depth=2, share=0.75),
-    Tactic(tangents.sampled_log_tangents, depth=2, share=0.75),
-    Tactic(multipliers.with_multipliers, depth=2, share=0.75),
+    Tactic(distances.through_variation, depth=2, share=0.75),  # from KL to TV
+    Tactic(hypotheses.traded, depth=2, share=0.6),  # an assumed bound, for the sum that it bounds
+    Tactic(multipliers.with_multipliers, depth=2, share=0.75),  # term by term, with Lagrange's multipliers
     Tactic(schwarz.by_schwarz, depth=2, share=0.75),
+    Tactic(peeling.under_root, depth=2, share=0.4),
+    INDUCTION._replace(share=0.75),
 ]
 ON_NUMBERS = [
-    Tactic(splitting.by_cases),
-    Tactic(direct.by_algebra),
+    Tactic(generalising.shared_bracket, share=0.4),
+    Tactic(splitting.by_cases),  # abs, min, max, indicators, and factors that may be zero
+    Tactic(direct.by_algebra),  # sums of squares
+    Tactic(peeling.under_root, depth=2, share=0.4),
+    Tactic(hypotheses.logarithms),
     Tactic(tangents.log_tangents),
     Tactic(tangents.exp_tangents),
-    Tactic(inverses.invert),
+    Tactic(inverses.invert),  # a log, an exp or a root
     Tactic(distances.binary_pinsker),
     Tactic(substitution.drop_terms),
-    Tactic(substitution.one_variable),
+    Tactic(substitution.one_variable),  # calculus
     Tactic(direct.by_products),
 ]
 
@@ -114,12 +117,13 @@ def tactics(scope: Scope, goal: Term, depth: int) -> Iterator[Tactic]:
     if length(goal) > LONG:
         early, late = [], []
     elif is_pointwise(scope, goal):
-        early, late = ON_NUMBERS, [Tactic(induction.induction, depth=induction.STEP_DEPTH + 1)]
+        early, late = ON_NUMBERS, [INDUCTION]
     else:
         early, late = ON_SUMS, ON_NUMBERS
     yield from early
     if not has_means:
         yield Tactic(termwise.termwise)
+    yield Tactic(lemmas.after_lemma, depth=2, share=0.4)
     yield Tactic(lemmas.from_more_lemmas)
     yield from late
 

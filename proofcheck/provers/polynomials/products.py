@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mpoly
 from numpy.typing import NDArray
 
 from proofcheck.provers.polynomials.linear import cancellable, nonnegative_solution
+from proofcheck.provers.polynomials.points import all_positive
 from proofcheck.provers.polynomials.rings import to_flint
 from proofcheck.provers.polynomials.squares import guess_roots
 
@@ -18,8 +19,6 @@ Spend = Callable[[int], None]
 Powers = tuple[int, ...]  # a monomial, as each atom's exponent
 
 COLUMNS = 600  # the products tried at an effort of 1, which takes some tens of milliseconds
-POINTS = 400  # at which the facts are tried first
-ROUNDING = 1e-9  # a value counts as positive if it is above this share of its terms
 MAX_GRAM_SIZE = 40  # the monomials in all the squares of one semidefinite program
 MAX_GRAM_ROWS = 160  # and its equations
 
@@ -74,22 +73,13 @@ class Cone:
         self.general = [i for i in reversed(self.general) if not self._is_evident(facts[i])]
 
     def has_point(self) -> bool:
-        """Whether one of some random points meets all the facts, in which case nothing can refute them."""
+        """Whether some point meets all the facts, in which case nothing can refute them."""
         facts = [self.facts[i] for i in self.general]
         if any(fact.sign == "=" for fact in facts):
             return False
         self.spend(sum(len(fact.poly) for fact in facts))
-        random, shape = np.random.default_rng(0), (self.ring.nvars(), POINTS)
-        points = np.where(
-            random.random(shape) < 0.5, random.random(shape), np.exp(random.normal(0, 1.5, shape))
-        )
-        unsigned = [atom for atom in range(shape[0]) if atom not in self.signs]
-        points[unsigned] *= random.choice([-1, 1], (len(unsigned), POINTS))
-        for poly, _ in facts:
-            monomials = (points ** self._exponents(poly)[:, :, None]).prod(1)
-            terms = np.array(list(map(float, poly.coeffs())))[:, None] * monomials
-            points = points[:, terms.sum(0) > ROUNDING * np.abs(terms).sum(0)]
-        return bool(points.size)
+        terms = [(self._exponents(poly), np.array(list(map(float, poly.coeffs())))) for poly, _ in facts]
+        return all_positive(terms, [atom in self.signs for atom in range(self.ring.nvars())])
 
     def grow(self) -> Iterator[None]:
         """Add columns, the likeliest first, pausing wherever it is worth solving."""

@@ -20,7 +20,7 @@ from proofcheck.source import InputError
 from proofcheck.teaching import edits
 
 CASES = Path(__file__).parents[2] / "cases" / "claims"
-TRUE = parse_claims(read_source(Path(__file__).with_name("true.claims"))).claims
+TRUE = parse_claims(read_source(Path(__file__).with_name("true.txt"))).claims
 MUTANTS = 2000
 MUTANT_EFFORT = 0.05  # a mutant is a near miss, so a wrong proof of it would be as short as the right one
 SEARCH = Options(effort=0.1, explain=False)

@@ -1,14 +1,17 @@
-"""The tactics of real analysis, with the kernel as judge and the search for counterexamples switched off."""
+"""The tactics, with the kernel as judge and the search for counterexamples switched off."""
 
 from pathlib import Path
 
 import pytest
 
 from proofcheck.core.elaborate import elaborate
+from proofcheck.core.terms import make, num
 from proofcheck.kernel.derivation import check
+from proofcheck.kernel.derivation.formulas import OUTCOMES, size
 from proofcheck.kernel.derivation.world import World
 from proofcheck.notation import parse_claim, parse_claims, read_source
 from proofcheck.provers.derivation import prove, prover
+from proofcheck.provers.derivation.real_lemmas import enclosures
 from proofcheck.provers.derivation.samples import refutes
 
 CLAIMS = parse_claims(read_source(Path(__file__).with_name("textbook.txt"))).claims
@@ -27,8 +30,33 @@ def test_textbook_inequalities_are_proved(goal):
 
 @pytest.mark.parametrize("goal", expecting("refuted"))
 def test_near_misses_are_not_proved_even_if_no_sample_stops_the_search(goal, monkeypatch):
-    monkeypatch.setattr(prover, "refutes", lambda scope, formula: False)
+    monkeypatch.setattr(prover, "is_hopeless", lambda scope, formula: False)
     assert prove(goal) is None
+
+
+def goal_of(text):
+    return elaborate(parse_claim(text.replace("; ", "\n"))).steps[0]
+
+
+def doubling(times):
+    lets = [f"let a{i + 1} = a{i} + a{i}" for i in range(times)]
+    return goal_of("; ".join(["real a0 > 0", *lets, f"a{times} >= a0"]))
+
+
+def test_a_formula_that_is_too_long_to_walk_is_given_up():
+    assert prove(doubling(10))
+    assert prove(doubling(100)) is None
+
+
+def test_a_certificate_has_no_numeral_too_long_to_store():
+    assert prove(goal_of("exp(x) >= 1 + x - 1/10^50"))
+    assert prove(goal_of("exp(x) >= 1 + x - 1/10^5000")) is None
+
+
+def test_a_sum_over_the_outcomes_is_no_constant():
+    scope = World(goal_of("random X; X <= X").context, 10**6).scope
+    assert enclosures(scope, scope.normal(make("log", size(OUTCOMES)))) == []
+    assert len(enclosures(scope, scope.normal(make("log", num(2))))) == 2
 
 
 @pytest.mark.parametrize(
@@ -49,6 +77,6 @@ def test_near_misses_are_not_proved_even_if_no_sample_stops_the_search(goal, mon
     ],
 )
 def test_samples_refute_false_goals_only(text, is_refuted):
-    goal = elaborate(parse_claim(text.replace("; ", "\n"))).steps[0]
+    goal = goal_of(text)
     world = World(goal.context, 10**6)
     assert refutes(world.scope, world.translation.goal(goal.statement)) == is_refuted

@@ -12,10 +12,10 @@ from proofcheck.provers.derivation.shapes import each_and_rest, factors, is_info
 from proofcheck.provers.derivation.steps import Fact, derived, scaled_up
 
 MAX_NESTING = 2  # sums under which a lemma is applied
+# A rule takes a site, and yields the instances of lemmas that have its term as one side.
 _RULES = (
     convexity.jensen_inside,
     convexity.jensen_outside,
-    convexity.cauchy_schwarz,
     divergences.divergence,
     divergences.self_weighted,
     divergences.test_functions,

@@ -1,7 +1,7 @@
 """Where Jensen's inequality and the Cauchy-Schwarz inequality fit a term."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations, permutations
+from itertools import permutations
 from typing import NamedTuple
 
 from proofcheck.core.quantities import sqrt, square
@@ -26,7 +26,6 @@ from proofcheck.kernel.derivation.rules import Evident
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.facts.site import ABOVE, BELOW, Site
 from proofcheck.provers.derivation.matching import Bindings
-from proofcheck.provers.derivation.monotone import monotone_name
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.shapes import (
     TWO,
@@ -39,7 +38,6 @@ from proofcheck.provers.derivation.shapes import (
 )
 from proofcheck.provers.derivation.steps import Fact, ready
 
-MAX_SPLIT_FACTORS = 4  # of a summand that is split in two for Cauchy-Schwarz in every way
 MAX_CALLS = 4  # of a declared convex function, among which chords are drawn
 _POWERS = {HALF: "jensen-root", TWO: "cauchy-schwarz", MINUS_ONE: "jensen-reciprocal"}
 
@@ -142,33 +140,7 @@ def chords(prover: Prover, scope: Scope, goal: Term) -> Iterator[Fact]:
                 yield prover.applied(scope, ready(Evident(formula)), (x, y, t))
 
 
-def cauchy_schwarz(site: Site) -> Iterator[Fact]:
-    """The square of a sum, for each way to see its terms as products."""
-    if monotone_name(site.term) == "square" and (terms := series(site.scope, site.term.args[0])):
-        for w, x, y in _splits(site, terms):
-            upper = mul(*[terms.of(product([w, square(z)])) for z in (x, y)])
-            yield site.bound(upper, ABOVE, "cauchy-schwarz", _schwarz(terms, w, x, y))
-
-
-def _splits(site: Site, terms: Series) -> Iterator[tuple[Term, ...]]:
-    """A sum's body as a weight, which is 1 or one of its factors, and two products of the rest."""
-    parts = factors(terms.body)
-    if not 1 < len(parts) <= MAX_SPLIT_FACTORS:
-        return
-    weights = [[i] for i, x in enumerate(parts) if len(parts) > 2 and site.is_nonnegative(x, terms.variable)]
-    for chosen in [], *weights:
-        leader, *rest = [i for i in range(len(parts)) if i not in chosen]
-        for beside in (group for count in range(len(rest)) for group in combinations(rest, count)):
-            groups = chosen, (leader, *beside), [i for i in rest if i not in beside]
-            yield tuple(product([parts[i] for i in group]) for group in groups)
-
-
-def _schwarz(terms: Series, w: Term, x: Term, y: Term) -> Bindings:
-    functions = map(terms.function, (product([terms.measure, w]), x, y))
-    return {"S": terms.domain, **dict(zip("wxy", functions, strict=True))}
-
-
-def paired(site: Site, other: Term) -> Iterator[Fact]:
+def cauchy_schwarz(site: Site, other: Term) -> Iterator[Fact]:
     """The product of two sums of non-negative terms is at least the squared sum of geometric means."""
     outer = series(site.scope, site.term)
     index = outer and site.scope.fresh(outer.domain, site.term, other)
@@ -178,7 +150,8 @@ def paired(site: Site, other: Term) -> Iterator[Fact]:
     if all(site.is_nonnegative(terms.body, index) for terms in both):
         shared = [part for part in factors(both[0].body) if part in factors(both[1].body)]
         x, y = (product([_root(p) for p in factors(terms.body) if p not in shared]) for terms in both)
-        bindings = _schwarz(both[0], product(shared), x, y)
+        families = {"w": product([both[0].measure, *shared]), "x": x, "y": y}
+        bindings = {"S": both[0].domain, **{name: both[0].function(body) for name, body in families.items()}}
         lower = square(both[0].of(product([*shared, x, y])))
         yield site.at(mul(site.term, other)).bound(lower, BELOW, "cauchy-schwarz", bindings)
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from proofcheck.core.terms import Term
+from proofcheck.core.terms import Term, make
 from proofcheck.kernel.derivation import library
+from proofcheck.kernel.derivation.formulas import marks
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.citations import matched
@@ -18,12 +19,8 @@ from proofcheck.provers.derivation.shapes import closed_parts, is_series, units
 from proofcheck.provers.derivation.steps import Fact, ready
 
 MAX_BOUNDS = 16  # on the two sides of one goal, in each round
-_BESIDE = (
-    order.ranges,
-    divergences.testing,
-    divergences.fano,
-    tails.tail,
-)  # rules whose facts need not be bounds
+# The rules whose facts need not bound the term. Those that do are listed in `bounds.py`.
+_BESIDE = (order.ranges, divergences.testing, divergences.fano, tails.tail)
 
 
 def known_facts(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
@@ -46,7 +43,7 @@ def first_facts(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
     for quantity in quantities:
         found += [fact for rule in (lemma_bounds, *_BESIDE) for fact in rule(site.at(quantity))]
     for first, second in combinations(filter(is_series, quantities), 2):
-        found += convexity.paired(site.at(first), second)
+        found += convexity.cauchy_schwarz(site.at(first), second)
     return [*found, *summed_facts(site), *divergences.gibbs(site)]
 
 
@@ -63,7 +60,15 @@ def further_facts(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:
     for quantity in dict.fromkeys([*brought, *closed_parts(goal, "mean")]):
         if quantity not in seen:
             found += lemma_bounds(site.at(quantity))
-    return [*facts, *found[: 2 * MAX_BOUNDS]]
+    # A sum whose value is assumed is in the goal too, if only as that value.
+    totals = [fact.claim for fact in prover.hypotheses(scope, goal) if _gives_a_total(fact.claim, goal)]
+    summed = summed_facts(site._replace(goal=make("and", goal, *totals))) if totals else ()
+    return [*facts, *found[: 2 * MAX_BOUNDS], *summed]
+
+
+def _gives_a_total(claim: Term, goal: Term) -> bool:
+    total, value = claim.args[0], claim.args[-1]
+    return claim.op == "eq" and is_series(total) and not marks(value).isdisjoint(marks(goal))
 
 
 def sighted(site: Site) -> Iterator[Step]:

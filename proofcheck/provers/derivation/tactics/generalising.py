@@ -1,16 +1,17 @@
-"""An inequality between long quantities, as one between real numbers of which only some facts are known."""
+"""An inequality between quantities, as one between real numbers of which only some facts are known."""
 
 from collections.abc import Sequence
 from functools import reduce
 
-from proofcheck.core.terms import ONE, REALS, TRUE, ZERO, Term, make
+from proofcheck.core.terms import ONE, REALS, TRUE, ZERO, Term, make, subterms
 from proofcheck.kernel.derivation.formulas import age, every, length, opened, substitute
 from proofcheck.kernel.derivation.rules import Evident, Have, Step, Suppose, Use
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.facts.entropies import information_facts
 from proofcheck.provers.derivation.facts.gathering import known_facts
+from proofcheck.provers.derivation.gaps import unknowns
 from proofcheck.provers.derivation.prover import SHORT, Prover
-from proofcheck.provers.derivation.shapes import is_linear, units
+from proofcheck.provers.derivation.shapes import closed_parts, is_linear, units
 from proofcheck.provers.derivation.steps import Fact, at_most, follows, general, ready, taken_as_evident
 
 MAX_QUANTITIES = 6  # that become variables
@@ -23,6 +24,18 @@ def as_numbers(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | N
         return None
     known = [*information_facts(prover, scope, goal), *prover.once(known_facts, scope, goal)]
     return generalised(prover, scope, goal, known, depth - 1)
+
+
+def shared_bracket(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """A sum such as X - E[X] as one variable, if both sides have it and its terms stand nowhere else."""
+    lower, upper = (closed_parts(side, "add") for side in goal.args)
+    for bracket in (part for part in lower if part in upper and len(unknowns(part)) > 1):
+        variable = scope.fresh(REALS, goal)
+        target = substitute(goal, {bracket: variable})
+        if set(unknowns(bracket)).isdisjoint(subterms(target)):
+            step = prover.prove(scope.fixing(variable), target, depth)
+            return step and _specialised(scope, goal, step, {variable: bracket}, {})
+    return None
 
 
 class _Naming:

@@ -6,7 +6,7 @@ from math import ceil
 
 from proofcheck.core.terms import INFINITY, ONE, Term, add, make, neg, num, sub, subterms
 from proofcheck.kernel.derivation import domains
-from proofcheck.kernel.derivation.formulas import marks, opened, over, substitute
+from proofcheck.kernel.derivation.formulas import opened, over, substitute
 from proofcheck.kernel.derivation.polynomials import UNIT, Poly, as_constant, as_term, atoms, divided, grade
 from proofcheck.kernel.derivation.rules import Evident, Fix, Have, Induction, Step, Suppose, Use, inductive
 from proofcheck.kernel.derivation.scope import Scope
@@ -70,7 +70,9 @@ def _growth(before: Poly, after: Poly) -> Iterator[Term]:
 
 def _counters(scope: Scope, gap: Term) -> dict[Term, int]:
     """The integers on which induction may help, each with the least that is added to it in a range's end."""
-    ends = [part.args[1] for part in closed_parts(gap, "range")]
+    ends = _range_ends(gap, "sum", "prod")
+    # Nothing relates a choice, a tuple or an index in a longer range to one in a shorter.
+    fixed = set(subterms(*_range_ends(gap, "argmin", "argmax", "each", "free")))
     others = [part.args[-1] for part in closed_parts(gap, "pow", "exp")]
     if contains(make("and", *scope.hypotheses, *scope.noted), "range"):
         others += [
@@ -80,9 +82,18 @@ def _counters(scope: Scope, gap: Term) -> dict[Term, int]:
     for term in ends + others:
         poly = scope.normal(term)
         for atom in atoms(poly):
-            if atom.op in ("name", "free") and marks(atom) and domains.is_whole(scope, scope.normal(atom)):
+            if (
+                atom.op in ("name", "free")
+                and atom not in fixed
+                and domains.is_whole(scope, scope.normal(atom))
+            ):
                 found[atom] = min(found.get(atom, 0), int(poly.get(UNIT, 0)) if term in ends else 0)
     return found
+
+
+def _range_ends(term: Term, *operators: str) -> list[Term]:
+    ranges = [part.args[0] for part in subterms(term) if part.op in operators]
+    return [domain.args[1] for domain in ranges if domain.op == "range" and not domain.loose]
 
 
 def _least(scope: Scope, counter: Term) -> Term | None:

@@ -33,9 +33,8 @@ def _exponentiated(prover: Prover, scope: Scope, goal: Term, gap: Poly, depth: i
             factor = as_term(scaled(sign * power, weight))
             bound = make("exp", div(as_term(minus(scope.times(logs, weight), gap)), factor))
             # With the denominators on the other side, sums stay in the open.
-            below = mul(
-                *[make("pow", x, neg(n)) for x, n in (f.args for f in factors(product)) if n.value < 0]
-            )
+            powers = [factor.args for factor in factors(product)]
+            below = mul(*[make("pow", x, neg(n)) for x, n in powers if n.value < 0])
             sides = (as_term(scope.normal(mul(side, below))) for side in (bound, product))
             return _monotone(prover, scope, goal, depth, "log-monotone", at_most(*sides), factor)
     return None
@@ -44,9 +43,8 @@ def _exponentiated(prover: Prover, scope: Scope, goal: Term, gap: Poly, depth: i
 def _logarithmic(prover: Prover, scope: Scope, goal: Term, gap: Poly, depth: int) -> Step | None:
     """A exp(a) >= B exp(b), from log(A) + a >= log(B) + b."""
     table = coefficients(gap, lambda atom: atom.op == "exp" and bool(marks(atom)))
-    if len(table) != 2 or any(
-        part.op == "exp" and marks(part) for part in subterms(*map(as_term, table.values()))
-    ):
+    inside = subterms(*map(as_term, table.values()))
+    if len(table) != 2 or any(part.op == "exp" and marks(part) for part in inside):
         return None
     signs = {direction(prover, scope, weight, strictly=True): part for part, weight in table.items()}
     if signs.keys() != {1, -1}:

@@ -1,19 +1,44 @@
 """Closing a goal by arithmetic on the instances of lemmas that `facts/` offers for it."""
 
-from proofcheck.core.terms import Term
+from itertools import islice
+
+from proofcheck.core.terms import ONE, Term
+from proofcheck.kernel.derivation.formulas import length
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.arithmetic import FULL_EFFORT, LIGHT_EFFORT, arithmetic
 from proofcheck.provers.derivation.facts.gathering import first_facts, further_facts, sighted
-from proofcheck.provers.derivation.facts.site import Site
-from proofcheck.provers.derivation.prover import DEPTH, Prover
+from proofcheck.provers.derivation.facts.site import ABOVE, BELOW, Site, bound_in, bounding
+from proofcheck.provers.derivation.prover import DEPTH, SHORT, Prover
+from proofcheck.provers.derivation.samples import is_judged, refutes
 from proofcheck.provers.derivation.shapes import has_binder
-from proofcheck.provers.derivation.steps import first, ready
+from proofcheck.provers.derivation.steps import concluded, first, ready
 from proofcheck.provers.derivation.tactics.generalising import generalised
+
+MAX_RESTS = 2  # that are tried after a lemma; each starts a search of its own
+NUMBERS_SHARE = 0.5  # of the work that is left, for the goal as one about real numbers
 
 
 def from_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     return arithmetic(scope, goal, prover.once(first_facts, scope, goal)) if has_binder(goal) else None
+
+
+def after_lemma(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Bound one side by a lemma, and leave the rest to the tactics, if the samples find it plausible."""
+    if goal.op != "le" or length(goal) > SHORT or not has_binder(goal) or not is_judged(scope, goal):
+        return None
+    lower, upper = goal.args
+    rests = (
+        (fact, bounding(other, far, is_above))
+        for fact in prover.once(first_facts, scope, goal)
+        for near, far, is_above in ((lower, upper, ABOVE), (upper, lower, BELOW))
+        if fact.claim.op == "le" and (other := bound_in(fact, near, is_above)) and has_binder(other)
+    )
+    plausible = ((fact, rest) for fact, rest in rests if is_judged(scope, rest) and not refutes(scope, rest))
+    return first(
+        concluded(scope, goal, [(ONE, prover.hoping(scope, rest, depth - 1)), (ONE, fact)])
+        for fact, rest in islice(plausible, MAX_RESTS)
+    )
 
 
 def from_more_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -23,7 +48,7 @@ def from_more_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> St
     found = further_facts(prover, scope, goal)
     return (
         arithmetic(scope, goal, found)
-        or prover.attempt(0.5, lambda: generalised(prover, scope, goal, found, depth - 1))
+        or prover.attempt(NUMBERS_SHARE, lambda: generalised(prover, scope, goal, found, depth - 1))
         or arithmetic(scope, goal, found, FULL_EFFORT if depth == DEPTH else LIGHT_EFFORT)
     )
 

@@ -1,40 +1,37 @@
-"""Taking off what both sides of an inequality share: a factor, or a monotone function."""
+"""Taking off what both sides of an inequality share: a factor, a divisor or a monotone function."""
 
-from itertools import zip_longest
-
-from proofcheck.core.terms import MINUS_ONE, ONE, ZERO, Term, add, make
-from proofcheck.kernel.derivation.formulas import OUTCOMES, chance, negation, nonzero
-from proofcheck.kernel.derivation.rules import Evident, Have, Step
+from proofcheck.core.quantities import sqrt, square
+from proofcheck.core.terms import BINDERS, ZERO, Term, add, make
+from proofcheck.kernel.derivation.formulas import nonzero
+from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.derivation.arithmetic import arithmetic
 from proofcheck.provers.derivation.facts.site import bounding
 from proofcheck.provers.derivation.monotone import chances_in, grows, monotone, monotone_name, unless_zero
 from proofcheck.provers.derivation.prover import SIDE_DEPTH, Prover
 from proofcheck.provers.derivation.shapes import (
-    ARITHMETIC,
-    closed_parts,
+    contains,
+    each_and_rest,
     factors,
     has_binder,
     is_conditioned,
     product,
     summands,
 )
-from proofcheck.provers.derivation.steps import after, at_most, follows
+from proofcheck.provers.derivation.steps import after, at_most, follows, ready
 
 
 def common_factors(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    lower, upper = map(factors, goal.args)
-    shared = []
-    for part in lower[:]:
-        if part in upper and (part.op != "num" or part.value > 0):
-            shared.append(part)
-            lower.remove(part)
-            upper.remove(part)
-    if not shared:
-        return None
+    """Of the two sides, or else of all their summands."""
+    sides = [[factors(side)] for side in goal.args]
+    if not (shared := _taken_out([*sides[0], *sides[1]])):
+        sides = [summands(side) for side in goal.args]
+        if not (all(sides) and (shared := _taken_out([*sides[0], *sides[1]]))):
+            return None
     weight = product(shared)
     if not (sign := prover.prove(scope, at_most(ZERO, weight), min(depth - 1, SIDE_DEPTH))):
         return None
-    rest = make(goal.op, product(lower), product(upper))
+    rest = make(goal.op, *[add(*map(product, side)) for side in sides])
     zeros = chances_in(scope, shared, rest)
     inner = scope.assuming(*map(nonzero, zeros))
     step = prover.prove(inner, rest, depth)
@@ -42,31 +39,34 @@ def common_factors(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step
     return step and unless_zero(scope, zeros, step)
 
 
+def _taken_out(products: list[list[Term]]) -> list[Term]:
+    """Remove from each product the factors that all have, but for negative numbers, and list them."""
+    shared = []
+    for part in products[0][:]:
+        if all(part in parts for parts in products) and (part.op != "num" or part.value > 0):
+            shared.append(part)
+            for parts in products:
+                parts.remove(part)
+    return shared
+
+
 def cleared(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     """Multiply through by a positive number that divides a sum or a mean, such as the log of the base."""
     sides = [summands(side) for side in goal.args]
-    inverses = [
-        x
-        for side in sides
-        for parts in side
-        if has_binder(product(parts))
-        for x in parts
-        if x.args[1:] == (MINUS_ONE,)
-    ]
-    for inverse in dict.fromkeys(inverses):
+    beside_sums = [x for side in sides for parts in side if has_binder(product(parts)) for x in parts]
+    for inverse in dict.fromkeys(x for x in beside_sums if monotone_name(x) == "reciprocal"):
         divisor = inverse.args[0]
-        if inverse.op == "pow" and not is_conditioned(divisor) and scope.holds(make("lt", ZERO, divisor)):
-            halves = [
-                add(*[product(_without(parts, inverse) or [divisor, *parts]) for parts in side])
-                for side in sides
-            ]
+        if not is_conditioned(divisor) and scope.holds(make("lt", ZERO, divisor)):
+            halves = [add(*[_divided(parts, inverse) for parts in side]) for side in sides]
             step = prover.prove(scope, make(goal.op, *halves), depth)
             return step and follows(scope, goal, (inverse, step))
     return None
 
 
-def _without(parts: list[Term], part: Term) -> list[Term] | None:
-    return [ONE, *parts[: parts.index(part)], *parts[parts.index(part) + 1 :]] if part in parts else None
+def _divided(parts: list[Term], inverse: Term) -> Term:
+    if inverse not in parts:
+        return product([inverse.args[0], *parts])
+    return next(rest for part, rest in each_and_rest(parts) if part is inverse)
 
 
 def common_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -77,23 +77,11 @@ def common_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Ste
     return step and monotone(prover, scope, goal, step)
 
 
-def same_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """An equation whose sides differ in one place only, from the equation at that place."""
-    inner = goal
-    while inner.op == "eq" and inner.args[0].op == inner.args[1].op and inner.args[0].op in ARITHMETIC:
-        pairs = [pair for pair in zip_longest(*[side.args for side in inner.args]) if pair[0] is not pair[1]]
-        if len(pairs) != 1 or None in pairs[0]:
-            break
-        inner = make("eq", *pairs[0])
-    step = prover.prove(scope, inner, 0) if inner is not goal else None
-    return Have(goal, (step,), Evident(goal)) if step and scope.assuming(inner).holds(goal) else None
-
-
-def null_events(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """If the goal is evident when an event that it conditions on has no chance, go on with the other case."""
-    for event in closed_parts(goal, "filter"):
-        if event.args[0] is OUTCOMES:
-            possible = nonzero(chance(event))
-            if not scope.holds(possible) and scope.assuming(negation(possible)).holds(goal):
-                return prover.cases(scope, goal, negation(possible), depth)
-    return None
+def under_root(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """x <= sqrt(y), from x^2 <= y, unless y is so plain that algebra would have done it."""
+    lower, upper = goal.args
+    if goal.op != "le" or monotone_name(upper) != "root" or not contains(upper, "log", *BINDERS):
+        return None
+    step = prover.prove(scope, at_most(square(lower), upper.args[0]), depth - 1)
+    step = step and monotone(prover, scope, at_most(sqrt(square(lower)), upper), step)
+    return step and arithmetic(scope, goal, [ready(step)])

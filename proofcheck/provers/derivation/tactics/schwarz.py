@@ -1,13 +1,12 @@
-"""Cauchy-Schwarz between sums whose terms have c^2 = a b, supplying whichever one the goal lacks."""
+"""Cauchy-Schwarz between sums or means whose terms have c^2 = a b, supplying whichever one the goal lacks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, permutations
 
 from proofcheck.core.quantities import sqrt, square
-from proofcheck.core.terms import ONE, ZERO, Term, mul, neg, num, subterms
-from proofcheck.kernel.derivation.formulas import opened, over
+from proofcheck.core.terms import ONE, ZERO, Term, mul, neg
 from proofcheck.kernel.derivation.polynomials import (
     Poly,
     Rational,
@@ -15,66 +14,96 @@ from proofcheck.kernel.derivation.polynomials import (
     as_term,
     atoms,
     magnitude,
+    monomial_term,
     rational,
 )
-from proofcheck.kernel.derivation.rules import Step
+from proofcheck.kernel.derivation.rules import Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.arithmetic import FULL_EFFORT, arithmetic
 from proofcheck.provers.derivation.citations import by_lemma
 from proofcheck.provers.derivation.gaps import gap_of, has_roots
-from proofcheck.provers.derivation.monotone import from_squares
+from proofcheck.provers.derivation.monotone import from_squares, monotone_name
 from proofcheck.provers.derivation.prover import Prover
-from proofcheck.provers.derivation.steps import Fact, at_most, derived
+from proofcheck.provers.derivation.shapes import (
+    Series,
+    closed_parts,
+    contains,
+    is_series,
+    product,
+    series,
+    units,
+)
+from proofcheck.provers.derivation.steps import Fact, at_most, derived, follows
 from proofcheck.provers.polynomials.rings import Ring
 
 MAX_SUMS = 4  # in one goal; each pair is tried
 MAX_FACTS = 12  # for one nonlinear search
 MAX_TERMS = 12  # of a summand's normal form
 
+Triple = tuple[Term, Term, Term]  # a, b and c
+
 
 def by_schwarz(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     gap = gap_of(scope, goal)
-    present = {part for part in subterms(as_term(gap)) if part.op == "sum"}
-    is_linear = all(
-        as_atom(part) in present for part in gap if not present.isdisjoint(subterms(as_term({part: 1})))
-    )
-    sums = [
-        part for part in subterms(goal) if part.op == "sum" and not part.loose and part.args[1] is not ONE
-    ]
-    if is_linear or not sums or len(sums) > MAX_SUMS or len({total.args[0] for total in sums}) > 1:
+    present = set(closed_parts(as_term(gap), "sum"))
+    if all(as_atom(part) in present or not contains(monomial_term(part), "sum") for part in gap):
         return None
-    index = scope.fresh(sums[0].args[0], goal)
+    sums = _alike(scope, goal)
+    if not 0 < len(sums) <= MAX_SUMS:
+        return None
     facts: list[Fact] = []
-    for triple in dict.fromkeys(
-        _triples(scope.fixing(index), [opened(total.args[1], index) for total in sums])
-    ):
-        totals = [over("sum", index, term) for term in triple]
-        brought = {atom for total in totals for atom in atoms(scope.normal(total)) if atom.op == "sum"}
+    for triple in _triples(scope.fixing(sums[0].variable), [terms.body for terms in sums]):
+        brought = {
+            atom for body in triple for atom in atoms(scope.normal(sums[0].of(body))) if atom.op == "sum"
+        }
         if brought <= present and len(facts) < MAX_FACTS:
-            facts += _facts(prover, scope, *totals, with_roots=has_roots(gap))
+            facts += _facts(prover, scope, sums[0], triple, with_roots=has_roots(gap))
     known = [*prover.hypotheses(scope, goal), *facts]
     return arithmetic(scope, goal, known, FULL_EFFORT) if facts else None
 
 
-def _facts(prover: Prover, scope: Scope, a: Term, b: Term, c: Term, *, with_roots: bool) -> list[Fact]:
-    bindings = {"S": a.args[0], "a": a.args[1], "b": b.args[1], "c": c.args[1]}
+def _alike(scope: Scope, goal: Term) -> list[Series]:
+    """The goal's sums or means, if they all have one domain and one measure."""
+    totals = [unit for unit in dict.fromkeys(units(goal)) if is_series(unit) and unit.args[1:] != (ONE,)]
+    if not totals or not (leader := series(scope, totals[0])):
+        return []
+    found = [series(scope, total, scope.fresh(leader.domain, goal)) for total in totals]
+    alike = [terms for terms in found if terms]
+    return alike if len(alike) == len(found) and len({terms.measure for terms in alike}) == 1 else []
+
+
+def _facts(prover: Prover, scope: Scope, terms: Series, bodies: Triple, *, with_roots: bool) -> list[Fact]:
+    a, b, c = map(terms.of, bodies)
+    functions = [terms.function(product([terms.measure, body])) for body in bodies]
+    bindings = {"S": terms.domain, **dict(zip("abc", functions, strict=True))}
     squared = by_lemma(prover, scope, at_most(square(c), mul(a, b)), "cauchy-schwarz-termwise", bindings)
     signs = [prover.hoping(scope, at_most(ZERO, total)) for total in (a, b)]
     if not with_roots:
         return [*signs, squared]
+
+    def rooted(claim: Term, step: Step) -> Step | None:
+        # Without the signs, the square of a root is an absolute value.
+        shown = tuple(filter(None, [sign.prove() for sign in signs]))
+        inner = scope.assuming(*[sign.claim for sign in shown])
+        squares = follows(inner, at_most(*map(square, claim.args)), (ONE, step))
+        return squares and from_squares(prover, scope, claim, Have(squares.claim, shown, squares))
+
     claims = [at_most(x, mul(sqrt(a), sqrt(b))) for x in (c, neg(c))]
-    return [*signs, *[derived(each, squared, partial(from_squares, prover, scope, each)) for each in claims]]
+    return [*signs, *[derived(claim, squared, partial(rooted, claim)) for claim in claims]]
 
 
-def _triples(scope: Scope, terms: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
+def _triples(scope: Scope, terms: list[Term]) -> Iterable[Triple]:
+    """Of those that are the same in normal form, the first, which is as the goal writes it."""
     positive = [term for term in terms if scope.holds(at_most(ZERO, term))]
+    squares = [term for term in positive if monotone_name(term) == "square"]
+    found = [(a, b, mul(a.args[0], b.args[0])) for a, b in combinations(squares, 2)]
     for c, a in permutations(terms, 2):
         if a in positive and (b := _quotient(scope, mul(c, c), a)):
-            yield a, b, c
-    for a, b in combinations(positive, 2):
-        match a, b:
-            case Term("pow", (x, m)), Term("pow", (y, n)) if m is n is num(2):
-                yield a, b, mul(x, y)
+            found.append((a, b, c))
+    distinct: dict[frozenset[Term], Triple] = {}
+    for triple in found:
+        distinct.setdefault(frozenset(as_term(scope.normal(term)) for term in triple), triple)
+    return distinct.values()
 
 
 def _quotient(scope: Scope, top: Term, bottom: Term) -> Term | None:

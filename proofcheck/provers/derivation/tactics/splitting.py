@@ -7,12 +7,12 @@ from proofcheck.core.terms import BINDERS, ZERO, Term, make
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import length, negation
 from proofcheck.kernel.derivation.polynomials import Poly, Rational, as_atom, grade, in_order
-from proofcheck.kernel.derivation.rules import Have, Step
+from proofcheck.kernel.derivation.rules import Cases, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.gaps import coefficients, gap_of
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.samples import is_judged, refutes
-from proofcheck.provers.derivation.steps import at_most, first
+from proofcheck.provers.derivation.steps import at_most, first, from_absurdity
 from proofcheck.provers.derivation.tactics.direct import by_products
 
 SIGN_SHARE = 0.2  # of the work that is left, for showing one sign
@@ -45,7 +45,18 @@ def by_cases(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | Non
         return step
     if not events or len(events) > MAX_EVENTS:
         return None
-    return prover.cases(scope, goal, min(needed or events, key=length), depth)
+    return _split(prover, scope, goal, min(needed or events, key=length), depth)
+
+
+def _split(prover: Prover, scope: Scope, goal: Term, event: Term, depth: int) -> Step | None:
+    steps: list[Step] = []
+    for case in event, negation(event):
+        inner = scope.assuming(case)
+        is_absurd = inner is not scope and inner.is_absurd()
+        if not (step := from_absurdity(goal) if is_absurd else prover.prove(inner, goal, depth)):
+            return None
+        steps.append(step)
+    return Cases(goal, event, *steps)
 
 
 def _needs_sign(atom: Term, power: Rational) -> bool:

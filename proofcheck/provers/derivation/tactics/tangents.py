@@ -9,7 +9,6 @@ from proofcheck.provers.derivation.gaps import Weighted, coefficients, direction
 from proofcheck.provers.derivation.logarithms import as_logarithm, exponent, groupings
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.real_lemmas import EXP_TANGENT, LOG_TANGENT, tangent
-from proofcheck.provers.derivation.samples import is_judged
 from proofcheck.provers.derivation.steps import first
 
 MAX_TANGENTS = 4  # of exponentials, in one goal
@@ -31,11 +30,6 @@ def log_tangents(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step |
             if step := reduced(prover, scope, goal, facts, depth - 1):
                 return step
     return None
-
-
-def sampled_log_tangents(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """On a sum under a logarithm, where the samples can show at once that a tangent is too crude."""
-    return log_tangents(prover, scope, goal, depth) if is_judged(scope, goal) else None
 
 
 def exp_tangents(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:

@@ -5,17 +5,18 @@ from functools import partial
 from itertools import islice
 from itertools import product as choices
 
-from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, make, sub
+from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, make
 from proofcheck.kernel.derivation.formulas import OUTCOMES, length, marks, mass, size
 from proofcheck.kernel.derivation.polynomials import constant
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.gaps import gap_of, relation_of
-from proofcheck.provers.derivation.prover import SHORT, Prover
+from proofcheck.provers.derivation.prover import LONG, Prover
 from proofcheck.provers.derivation.shapes import Series, contains, factors, product, series, summands
 from proofcheck.provers.derivation.steps import at_most, follows, ready
 
 MAX_READINGS = 3  # of one goal as a sum over one domain
+READING_SHARE = 0.6  # of the work that is left, for one of them
 
 Side = list[list[Term]]  # summands, as their factors
 
@@ -27,26 +28,13 @@ def termwise(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | Non
     tried = set()
     for sides in _forms(scope, goal):
         for terms, pointwise in _readings(scope, goal, sides):
-            gap = frozenset(scope.world.declared.normal(sub(*pointwise.args)).items())
+            gap = frozenset(gap_of(scope.world.declared, pointwise).items())
             if gap not in tried:
                 tried.add(gap)
-                if step := prover.attempt(
-                    0.6, partial(_by_terms, prover, scope, goal, terms, pointwise, depth - 1)
-                ):
+                search = partial(_by_terms, prover, scope, goal, terms, pointwise, depth - 1)
+                if step := prover.attempt(READING_SHARE, search):
                     return step
     return None
-
-
-def in_parallel(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
-    """Two long sums over one domain are compared term by term before anything is brought to normal form."""
-    sides = summands(goal.args[0]), summands(goal.args[1])
-    sums = [part for side in sides for parts in side for part in parts if part.op != "num"]
-    if goal.op != "le" or length(goal) <= SHORT or prover.known or [*map(len, sides)] != [1, 1]:
-        return None
-    if len(sums) != 2 or not sums[0].op == sums[1].op == "sum" or sums[0].args[0] is not sums[1].args[0]:
-        return None
-    reading = next(_readings(scope, goal, sides), None)
-    return reading and _by_terms(prover, scope, goal, *reading, depth)
 
 
 def by_signs(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
@@ -72,17 +60,14 @@ def _by_terms(
 
 def _forms(scope: Scope, goal: Term) -> Iterator[tuple[Side, Side]]:
     yield summands(goal.args[0]), summands(goal.args[1])
-    lower, upper = relation_of(gap_of(scope, goal)).args
-    yield summands(lower), summands(upper)
+    normal = relation_of(gap_of(scope, goal))
+    if length(normal) <= LONG:
+        yield summands(normal.args[0]), summands(normal.args[1])
 
 
 def _views(scope: Scope, term: Term, index: Term) -> Iterator[Series]:
     """A term as a sum over the index. Sums that stand directly inside each other may be exchanged."""
     if terms := series(scope, term, index):
-        parts = factors(terms.body)
-        if not terms.event and mass(index) in parts:
-            parts.remove(mass(index))
-            terms = terms._replace(weight=product([terms.weight, mass(index)]), body=product(parts))
         yield terms
     if outer := series(scope, term, scope.fresh(term.args[0], term, index) if term.op == "sum" else None):
         for inner in _views(scope, outer.body, index) if outer.variable is not index else ():
