@@ -45,8 +45,7 @@ from proofcheck.kernel.derivation.rules import (
 )
 from proofcheck.kernel.derivation.world import MAX_SERIAL, Exhausted, Work, World
 from proofcheck.kernel.grounds import Rejected
-from proofcheck.provers import derivation, shannon
-from proofcheck.provers.analysis import calculus
+from proofcheck.provers import calculus, derivation, shannon
 from tests.kernel.derivation.rows import goal_of
 
 X, Y = (Term("name", (), Symbol(name)) for name in "xy")
