@@ -158,7 +158,8 @@ def _expression(node: Expr, level: Level = Level.CHAIN) -> str:
 def _subscripted(member: Index) -> str:
     base, indices = member.base, member.indices
     while isinstance(base, Index):
-        base, indices = base.base, base.indices + indices
+        indices = base.indices + indices
+        base = base.base
     stem = _expression(base, Level.ATOM)
     stem = f"{{{stem}}}" if "_{" in stem else stem
     return f"{stem}_{{{','.join(map(_index, indices))}}}"

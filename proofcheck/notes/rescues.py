@@ -1,33 +1,24 @@
 """Assumptions that an author may have had in mind, and that would make a false step true."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, permutations
 
 from proofcheck.core.inference import root
 from proofcheck.notation import to_text, walk
-from proofcheck.notation.tree import (
-    Assume,
-    Call,
-    Claim,
-    Declare,
-    Define,
-    Draw,
-    Expr,
-    Index,
-    Name,
-    Premise,
-)
-from proofcheck.notes.formulas.shapes import ONE, TWO, ZERO, call, is_call
+from proofcheck.notation.tree import Assume, Call, Claim, Declare, Define, Draw, Expr, Index, Name, Premise
+from proofcheck.notes.formulas.shapes import ONE, TWO, ZERO, call, is_call, is_interval
+from proofcheck.notes.readings.conventions import mentioned
 
 MAX_HYPOTHESES = 24  # tried on one step, the most usual first
 MAX_VARIABLES = 6  # among which hypotheses are tried: each failed try describes their whole joint law
 
+Target = tuple[Name | Index, Declare]
 Holds = Callable[[Claim], bool]
 _REVERSED = {"<=": ">=", "<": ">=", ">=": "<=", ">": "<="}
 
 
-def _declared(claim: Claim, *kinds: str) -> Iterator[tuple[Name | Index, Declare]]:
+def _declared(claim: Claim, *kinds: str) -> Iterator[Target]:
     for premise in claim.premises:
         if isinstance(premise, Declare) and premise.kind in kinds:
             yield from ((target, premise) for target in premise.targets)
@@ -50,18 +41,12 @@ def has_variables(claim: Claim) -> bool:
 
 def constrained(claim: Claim) -> set[str]:
     """The variables of which the text has said how they depend on others, and so has not left that unsaid."""
-    found = [
-        node for premise in claim.premises for node in walk(premise) if is_call(node, "independent", "->")
-    ]
-    return {_letter(each.name) for node in found for each in walk(node) if isinstance(each, Name)}
+    found = [node for line in claim.premises for node in walk(line) if is_call(node, "independent", "->")]
+    return set(map(_letter, mentioned(*found)))
 
 
 def _letter(name: str) -> str:
     return name.partition("_")[0].rstrip("0")
-
-
-def _assuming(claim: Claim, assumptions: Sequence[Premise]) -> Claim:
-    return replace(claim, premises=(*claim.premises, *assumptions))
 
 
 def _stating(claim: Claim, relation: str, left: Expr, right: Expr) -> Claim:
@@ -74,14 +59,14 @@ def _text(assumptions: Sequence[Premise]) -> str:
 
 def added(plain: Claim, other: Claim) -> list[str]:
     """What one reading assumes or defines beyond another."""
-    extra = [premise for premise in other.premises if premise not in plain.premises]
-    telling = [
-        p
-        for p in extra
-        if isinstance(p, Assume | Draw | Define)
-        or (isinstance(p, Declare) and p.kind != "integer" and p.domain)
-    ]
-    return [_text(telling)] if telling else [f"it means {to_text(other.steps[0].formula)}"]
+    extra = [premise for premise in other.premises if premise not in plain.premises and _restricts(premise)]
+    return [_text(extra)] if extra else [f"it means {to_text(other.steps[0].formula)}"]
+
+
+def _restricts(premise: Premise) -> bool:
+    if isinstance(premise, Declare):
+        return premise.kind != "integer" and premise.domain is not None
+    return isinstance(premise, Assume | Draw | Define)
 
 
 def is_hollow(plain: Claim, rescued: Claim, holds: Holds) -> bool:
@@ -91,75 +76,71 @@ def is_hollow(plain: Claim, rescued: Claim, holds: Holds) -> bool:
     """
     formula = plain.steps[0].formula
     left, right = formula.args
-    if formula.operator in _REVERSED:
-        if holds(_stating(plain, _REVERSED[formula.operator], left, right)):
-            return True
-        smaller = rescued.steps[0].formula.args[formula.operator[0] == ">"]
-        return ZERO not in formula.args and holds(_stating(rescued, "=", smaller, ZERO))
-    return ZERO not in formula.args and holds(_stating(rescued, "=", rescued.steps[0].formula.args[0], ZERO))
+    if formula.operator in _REVERSED and holds(_stating(plain, _REVERSED[formula.operator], left, right)):
+        return True
+    smaller = rescued.steps[0].formula.args[1 if formula.operator[0] == ">" else 0]
+    return ZERO not in formula.args and holds(_stating(rescued, "=", smaller, ZERO))
 
 
 def ranges(claim: Claim, unbounded: Sequence[str], holds: Holds, trusted: bool) -> list[str]:
     """A range for the numbers that the text leaves open, in which the step is true."""
-    numbers = [(target, line) for target, line in _declared(claim, "real") if root(target).name in unbounded]
-    counts = [target for target, _ in _declared(claim, "integer") if root(target).name in unbounded]
-    options: list[list[Premise]] = [[Assume(call(">=", count, TWO)) for count in counts]]
-    for relation, bound in ((">", ZERO), ("in", call("()", ZERO, ONE)), (">", ONE)):
-        options.append([Assume(call(relation, target, bound), line.over) for target, line in numbers])
-    signed = (
-        [] if trusted else [(target, line) for target, line in _declared(claim, "random") if not line.domain]
-    )
-    if any(is_call(node, "E", "Var") for node in walk(claim.steps[0])) and signed:
-        options.append(
-            [Assume(call("in", target, call("[]", ZERO, ONE)), line.over) for target, line in signed]
-        )
-        options.append(options[1] + [Assume(call(">=", target, ZERO), line.over) for target, line in signed])
-    for assumptions in filter(None, options):
-        if holds(rescued := _assuming(claim, assumptions)) and not is_hollow(claim, rescued, holds):
-            return [_text(assumptions)]
+    if found := _first_rescue(claim, filter(None, _usual_ranges(claim, unbounded, trusted)), holds):
+        return found
     formula = claim.steps[0].formula
-    if (
-        formula.operator in ("<", ">")
-        and not trusted
-        and holds(_stating(claim, formula.operator + "=", *formula.args))
-    ):
-        return ["its sides are not equal"]
-    return []
+    may_be_weak = formula.operator in ("<", ">") and not trusted
+    is_weak = may_be_weak and holds(_stating(claim, formula.operator + "=", *formula.args))
+    return ["its sides are not equal"] if is_weak else []
 
 
 def hypotheses(claim: Claim, holds: Holds) -> list[str]:
     """The first of the field's usual hypotheses under which the step is true."""
-    for assumption in islice(_usual(claim), MAX_HYPOTHESES):
-        if holds(rescued := _assuming(claim, [assumption])) and not is_hollow(claim, rescued, holds):
-            return [_text([assumption])]
+    usual = islice(_usual_hypotheses(claim), MAX_HYPOTHESES)
+    return _first_rescue(claim, ([Assume(hypothesis)] for hypothesis in usual), holds)
+
+
+def _first_rescue(claim: Claim, options: Iterable[list[Assume]], holds: Holds) -> list[str]:
+    for assumptions in options:
+        rescued = replace(claim, premises=(*claim.premises, *assumptions))
+        if holds(rescued) and not is_hollow(claim, rescued, holds):
+            return [_text(assumptions)]
     return []
 
 
-def _usual(claim: Claim) -> Iterator[Assume]:
-    used = {node.name for node in walk(claim.steps[0]) if isinstance(node, Name)}
-    used |= {n.name for p in claim.premises if isinstance(p, Define) for n in walk(p) if isinstance(n, Name)}
+def _usual_ranges(claim: Claim, unbounded: Sequence[str], trusted: bool) -> Iterator[list[Assume]]:
+    def each_of(targets: list[Target], relation: str, bound: Expr) -> list[Assume]:
+        return [Assume(call(relation, target, bound), line.over) for target, line in targets]
+
+    counts, numbers = (
+        [(target, line) for target, line in _declared(claim, kind) if root(target).name in unbounded]
+        for kind in ("integer", "real")
+    )
+    yield each_of(counts, ">=", TWO)
+    yield each_of(numbers, ">", ZERO)
+    yield each_of(numbers, "in", call("()", ZERO, ONE))
+    yield each_of(numbers, ">", ONE)
+    signed = [(target, line) for target, line in _declared(claim, "random") if not line.domain]
+    if signed and not trusted and any(is_call(node, "E", "Var") for node in walk(claim.steps[0])):
+        yield each_of(signed, "in", call("[]", ZERO, ONE))
+        yield each_of(numbers, ">", ZERO) + each_of(signed, ">=", ZERO)
+
+
+def _usual_hypotheses(claim: Claim) -> Iterator[Expr]:
+    used = mentioned(claim.steps[0], *(premise for premise in claim.premises if isinstance(premise, Define)))
     declared = [(target, line) for target, line in _declared(claim, "random") if root(target).name in used]
     singles: list[Expr] = [target for target, line in declared if not line.over]
-    families = [
-        Index(root(target), (line.over[0].domain,)) for target, line in declared if len(line.over) == 1
-    ]
+    families = [Index(root(each), (line.over[0].domain,)) for each, line in declared if len(line.over) == 1]
     for middle in singles:
         for first, last in combinations([each for each in singles if each != middle], 2):
-            yield Assume(call("->", first, middle, last))
+            yield call("->", first, middle, last)
     for pair in combinations(singles + families, 2):
-        yield Assume(call("independent", *pair))
+        yield call("independent", *pair)
     for family in families:
-        yield Assume(call("independent", family))
-        yield from (Assume(Call("independent", (family,), (given,))) for given in singles)
+        yield call("independent", family)
+        yield from (Call("independent", (family,), (given,)) for given in singles)
     if len(singles) > 2:
-        yield Assume(call("independent", *singles))
+        yield call("independent", *singles)
     for one, other in permutations(singles + families, 2):
-        yield Assume(call("=", Call("H", (one,), (other,)), ZERO))
-    for target, line in declared:
-        if (
-            len(declared) == 1
-            and line.domain
-            and not line.over
-            and not is_call(line.domain, "[]", "[)", "(]", "()")
-        ):
-            yield Assume(call("=", call("law", target), call("uniform", line.domain)))
+        yield call("=", Call("H", (one,), (other,)), ZERO)
+    match declared:
+        case [(target, Declare(domain=domain, over=()))] if domain and not is_interval(domain):
+            yield call("=", call("law", target), call("uniform", domain))

@@ -152,3 +152,9 @@ def test_passages_are_equal_wherever_they_stand(read):
     assert repr(first) == repr(moved)
     assert read(text.replace("odd", "uniform"))[0] != [first]
     assert isinstance(first, notes.Passage)
+
+
+@pytest.mark.parametrize(("opener", "name"), [("\\begin{proof}\n", "a.tex"), ("::: {.proof}\n", "a.md")])
+def test_endless_environments_get_one_message(read, opener, name):
+    _, errors = read(opener * 5000, name)
+    assert [(error.span.line, "60 open environments" in error.message) for error in errors] == [(61, True)]

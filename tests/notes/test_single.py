@@ -53,6 +53,7 @@ DECLARED = [
     "random B[i] for i in 1..n",
     "random O[i, j] for i, j in 1..n",
     "set A[i] = 0..i for i in 1..n",
+    "let q[i] = law(U | B[i] = 0) for i in 1..n",
 ]
 
 
@@ -70,6 +71,7 @@ DECLARED = [
         "H((KL(law(V | Y) || K[s]) for s in S)) = H(x | Y) + H(P[U]) + H(K[U]) + hb(p)",
         "law(U | V = U) = K[U] = P",
         "size(A[1]) = sum(x for x in A[n - 1]) + Pr(X in A[m])",
+        "H(q[1]) = KL(law(Pr(X = 0 | V)) || law(Y)) + I(Y; Y, X in [0, 1))",
         "independent((B[i] for i in 1..size(S)))",
     ],
 )

@@ -11,6 +11,7 @@
 `maps`         (function, domain, codomain)
 """
 
+import re
 from enum import IntEnum, StrEnum
 from itertools import takewhile
 from typing import NamedTuple
@@ -27,14 +28,16 @@ from proofcheck.notes.formulas.shapes import (
     applied,
     bare,
     call,
+    calls,
     counters,
     head,
     is_call,
+    joined,
     names,
     nodes,
     parts,
 )
-from proofcheck.notes.formulas.statements import Chain
+from proofcheck.notes.formulas.statements import Chain, Link
 
 ANYTHING = HOLE  # the subject of "for independent variables"
 _NO_SYMBOLS = frozenset({"...", "*", "/", "·", "+", "-", "infinity", "e", "bbR", "bbN", "bbZ", "complement"})
@@ -104,17 +107,16 @@ def _collect(shape: Expr, bound: frozenset[str], found: set[str]) -> None:
 def is_symbol(shape: Expr) -> bool:
     """Whether this is a letter, perhaps with a subscript or a superscript that labels it."""
     name, _, sup = head(shape)
-    return (
-        bool(name) and not is_built_in(name) and name not in _NO_SYMBOLS and (not sup or is_call(sup, "()"))
-    )
+    is_letter = bool(name) and not is_built_in(name) and name not in _NO_SYMBOLS
+    return is_letter and (not sup or is_call(sup, "()"))
 
 
 def is_constant(shape: Expr) -> bool:
     if isinstance(shape, Name):
         return shape.name in _NO_SYMBOLS or is_built_in(shape.name)
-    return not isinstance(shape, Call) or all(
-        map(is_constant, shape.args[bool(quantity(shape) in ("hb", "H")) :])
-    )
+    if is_call(shape, "apply") and quantity(shape) in ("hb", "H"):
+        return is_constant(shape.args[1])
+    return not isinstance(shape, Call) or all(map(is_constant, shape.args))
 
 
 def subjects_in(shape: Expr) -> list[Expr]:
@@ -125,15 +127,16 @@ def subjects_in(shape: Expr) -> list[Expr]:
     if inner is not shape and is_call(inner, "()", "{}"):
         return [shape]
     members = list(parts(bare(shape), ","))
-    named = all(
-        head(member).name or _is_plain_application(member) or DOTS in parts(member, "row")
-        for member in members
-    )
-    return members if named or all(is_call(member, "()") for member in members) else []
+    are_tuples = all(is_call(member, "()") for member in members)
+    return members if are_tuples or all(map(_names_one_thing, members)) else []
+
+
+def _names_one_thing(shape: Expr) -> bool:
+    return bool(head(shape).name) or _is_plain_application(shape) or DOTS in parts(shape, "row")
 
 
 def _is_plain_application(shape: Expr) -> bool:
-    if not (isinstance(shape, Call) and shape.operator == "apply"):
+    if not is_call(shape, "apply"):
         return False
     inside = [node for node in nodes(shape.args[1]) if not is_call(node, ",", "|", ";", "||", ":", "_")]
     plain = all(isinstance(node, Name | Number) for node in inside)
@@ -147,10 +150,8 @@ def is_condition(chain: Chain) -> bool:
     sides = chain.sides
     if _lists_members(sides[0], sides[1]) or (chain.links[0].relation == "=" and is_call(sides[1], ",")):
         return True
-    simple = [
-        is_constant(side) or all(is_symbol(m) or is_constant(m) for m in parts(side, ",")) for side in sides
-    ]
-    return all(simple) and not all(map(is_constant, sides))
+    are_letters = all(is_symbol(each) or is_constant(each) for side in sides for each in parts(side, ","))
+    return are_letters and not all(map(is_constant, sides))
 
 
 def defined_by(chain: Chain, either_way: bool = False) -> tuple[Expr, Expr] | None:
@@ -158,61 +159,57 @@ def defined_by(chain: Chain, either_way: bool = False) -> tuple[Expr, Expr] | No
     first, last = chain.links[0], chain.links[-1]
     pairs = [(last.right, last.left)] if last.relation == "=:" else []
     pairs += [(first.left, first.right)] if first.relation in ("=", ":=") else []
-    if either_way and first.relation == "=" and not is_call(first.right, "apply") and first is last:
-        pairs += [(first.right, first.left)] if symbols(first.left).isdisjoint(symbols(first.right)) else []
-    for target, body in pairs:
-        base = squared(target) or target
-        if (
-            quantity(target)
-            or is_call(body, ",")
-            or not (is_symbol(base) or _is_plain_application(target) or _is_new_quantity(target))
-        ):
-            continue
-        own = target.args[0] if isinstance(target, Call) and target.operator == "apply" else base
-        is_law = own in (Name("p"), Name("P")) or any(letter[0].isupper() for letter in names(own)[1:])
-        if applied(target).name in MASS_LETTERS and is_law:  # whatever is said of it
-            continue
-        letter, index, _ = head(own)
-        if (
-            index
-            and not is_constant(index)
-            and any(head(node).name == letter and head(node).sub for node in nodes(body))
-        ):
-            continue
-        if _lists_members(own, body) and names(own)[0][0].islower():
-            continue
-        if (own not in nodes(body) or _lists_members(own, body)) and not (
-            is_constant(body) and is_call(target, "apply") and _at_point(target)
-        ):
-            return target, body
-    return None
+    is_reversible = (
+        either_way and first is last and first.relation == "=" and not is_call(first.right, "apply")
+    )
+    if is_reversible and symbols(first.left).isdisjoint(symbols(first.right)):
+        pairs.append((first.right, first.left))
+    return next((pair for pair in pairs if _is_definable(pair[0]) and _defines(*pair)), None)
+
+
+def _is_definable(target: Expr) -> bool:
+    """The quantities that we know are not, and nor is the law of the variables."""
+    if not is_call(target, "apply"):
+        return is_symbol(squared(target) or target)
+    own = target.args[0]
+    is_law = own in (Name("p"), Name("P")) or any(letter[0].isupper() for letter in names(own)[1:])
+    if quantity(target) or (is_law and head(own).name in MASS_LETTERS):
+        return False
+    return _is_plain_application(target) or _is_new_quantity(target)
+
+
+def _defines(target: Expr, body: Expr) -> bool:
+    """A list of values does not, nor a recurrence, nor the value at one point."""
+    own = target.args[0] if is_call(target, "apply") else squared(target) or target
+    letter, index, _ = head(own)
+    is_at_point = is_call(target, "apply") and is_constant(target.args[1]) and is_constant(body)
+    if is_call(body, ",") or is_at_point:
+        return False
+    if index and not is_constant(index) and any(head(each).name == letter for each in calls(body, "_")):
+        return False
+    return not letter[0].islower() if _lists_members(own, body) else own not in nodes(body)
 
 
 def squared(shape: Expr) -> Expr | None:
     """The sigma of `sigma^2`."""
-    is_square = isinstance(shape, Call) and shape.operator == "^" and shape.args[1] == TWO
-    return parts(shape, "^")[0] if is_square and head(shape).name in ("sigma", "s", "tau", "v") else None
+    name, _, power = head(shape)
+    return parts(shape, "^")[0] if name in ("sigma", "s", "tau", "v") and power == TWO else None
 
 
 def _lists_members(whole: Expr, body: Expr) -> bool:
     """Whether this is `p = (p_1, ..., p_n)`."""
+    if not is_call(body, "()", "[]", "{}"):
+        return False
     letters = {head(member).name for member in parts(bare(body), ",", "row") if member != DOTS}
-    return is_call(body, "()", "[]", "{}") and letters - {""} == {head(whole).name.removesuffix("vec")}
+    return letters - {""} == {head(whole).name.removesuffix("vec")}
 
 
-def _at_point(target: Expr) -> bool:
-    return isinstance(target, Call) and is_constant(target.args[1])
-
-
-def _is_new_quantity(shape: Expr) -> bool:
-    """Whether this is like `H_2(X)`, `I(x)` or `\\chi^2(P || Q)`: plain letters in something that we lack."""
-    if not (isinstance(shape, Call) and shape.operator == "apply"):
-        return False
-    name, sub, sup = applied(shape)
-    arguments = parts(shape.args[1], ",", "||", ";", "|")
-    if not all(map(is_symbol, arguments)) or name not in ("H", "I"):
-        return False
-    return bool(sub or sup or (name == "I" and len(arguments) == 1))
+def _is_new_quantity(application: Call) -> bool:
+    """Whether this is like `H_2(X)` or `I(x)`: plain letters, in something that only looks like ours."""
+    name, sub, sup = applied(application)
+    arguments = parts(application.args[1], ",", "||", ";", "|")
+    is_new = bool(sub or sup) or (name == "I" and len(arguments) == 1)
+    return name in ("H", "I") and is_new and all(map(is_symbol, arguments))
 
 
 def facts_of(chain: Chain) -> list[Expr]:
@@ -221,29 +218,26 @@ def facts_of(chain: Chain) -> list[Expr]:
     if relations == [":", "->"]:
         return [call("maps", *sides)]
     arrows = len(list(takewhile("->".__eq__, relations)))
-    facts: list[Expr] = (
-        [call("->", *sides[: arrows + 1])] if arrows > 1 else []
-    )  # one is a channel or a limit
-    for link in chain.links[arrows:]:
-        left, relation, right = link.left, link.relation, link.right
-        if relation == "perp":
+    is_markov = arrows > 1  # one arrow is a channel or a limit
+    chain_fact: list[Expr] = [call("->", *sides[: arrows + 1])] if is_markov else []
+    return chain_fact + [fact for link in chain.links[arrows:] for fact in _facts_of(link)]
+
+
+def _facts_of(link: Link) -> list[Expr]:
+    left, right = link.left, link.right
+    match link.relation:
+        case "perp":
             first, *given = parts(right, "|")
-            pair = call(",", *(call("()", side) for side in (left, first)))
-            facts.append(call("independent", call("|", pair, *given) if given else pair))
-        elif relation in ("=", ":=") and _lists_members(left, right):
-            facts.append(call("is", bare(right), Name("listed")))
-        elif (
-            relation == "in"
-            and right in _NUMBERS
-            and not any(name[0].isupper() for name in symbols(left) - SIZES)
-        ):
-            facts.append(call("is", left, Name(_NUMBERS[right])))
-        elif relation == "same law":
-            facts.append(call("same law", call(",", left, right)))
-        elif relation in ORDERS | {"!=", "in", "~", "subset", ":=", "=:"}:
-            facts.append(call("=" if ":" in relation else relation, left, right, span=link.span))
-            if relation == "~" and "iid" in link.reason.replace(".", "").replace(" ", "").lower():
-                facts.append(call("independent", left))
-        else:
-            facts.append(call("unread", Name(f"{link.span.text} is not read"), left, right))
-    return facts
+            pair = call(",", call("()", left), call("()", first))
+            return [call("independent", joined("|", [pair, *given]))]
+        case "=" | ":=" if _lists_members(left, right):
+            return [call("is", bare(right), Name("listed"))]
+        case "in" if right in _NUMBERS and not any(name[0].isupper() for name in symbols(left) - SIZES):
+            return [call("is", left, Name(_NUMBERS[right]))]
+        case "same law":
+            return [call("same law", call(",", left, right))]
+        case "~" if "iid" in re.sub(r"[. ]", "", link.reason.lower()):
+            return [call("~", left, right, span=link.span), call("independent", left)]
+        case relation if relation in ORDERS | {"!=", "in", "~", "subset", ":=", "=:"}:
+            return [call(relation.strip(":"), left, right, span=link.span)]
+    return [call("unread", Name(f"{link.span.text} is not read"), left, right)]

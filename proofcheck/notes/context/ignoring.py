@@ -20,38 +20,53 @@ class Ignored:
         self.pieces: list[Piece] = []
         self._ranges: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         self.symbols: list[Expr] = []
-        waiting: list[Span] = []
-        off = False
-        last_formula = None
+        self._comments = comments
+        self._waiting: list[Span] = []  # comments for the next relation
+        self._off = False
+        self._last_formula = 0  # its position
         for piece in pieces:
-            if isinstance(piece, Formula):
-                last_formula = len(self.pieces)
-                if off or any(token.text in lexicon.RELATIONS for token in piece.tokens):
-                    for comment in [piece.span] if off else waiting:
-                        inside = piece.span.start < comment.start < piece.span.end
-                        self._ignore(_line(comment, comment.line + 1) if inside else piece.span)
-                    waiting = []
-            if not isinstance(piece, Directive):
-                self.pieces.append(piece)
+            if isinstance(piece, Directive):
+                self._directive(piece)
                 continue
-            word, _, rest = piece.text.partition(" ")
-            trails = bool(piece.span.source.line(piece.span.line)[: piece.span.column - 1].strip(' \t">'))
-            if piece.text in ("off", "on"):
-                off = piece.text == "off"
-            elif word == "ignore" and rest.lstrip().startswith(("$", "\\")):
-                self.symbols += [item.shape for item in comments.formula(rest) if isinstance(item, Term)]
-            elif word.rstrip(":,") == "ignore" and trails:
-                self._ignore(_line(piece.span, piece.span.line))
-            elif word.rstrip(":,") == "ignore":
-                waiting.append(piece.span)
-            else:
-                before = self.pieces[last_formula] if last_formula is not None else None
-                hoisted = trails and isinstance(before, Formula) and _ends_on(before.span, piece.span)
-                self.pieces.insert(
-                    last_formula if hoisted and last_formula is not None else len(self.pieces), piece
-                )
+            if isinstance(piece, Formula):
+                self._formula(piece)
+            self.pieces.append(piece)
         for ranges in self._ranges.values():
             ranges.sort()
+
+    def _formula(self, formula: Formula) -> None:
+        self._last_formula = len(self.pieces)
+        if self._off:
+            self._ignore(formula.span)
+            self._waiting = []
+        elif self._waiting and any(token.text in lexicon.RELATIONS for token in formula.tokens):
+            for comment in self._waiting:
+                is_inside = formula.span.start < comment.start < formula.span.end
+                self._ignore(_line(comment, comment.line + 1) if is_inside else formula.span)
+            self._waiting = []
+
+    def _directive(self, directive: Directive) -> None:
+        (word, _, rest), span = directive.text.partition(" "), directive.span
+        trails = bool(span.source.line(span.line)[: span.column - 1].strip(' \t">'))
+        if directive.text in ("off", "on"):
+            self._off = directive.text == "off"
+        elif word.rstrip(":,") != "ignore":
+            is_hoisted = trails and self._follows_formula(span)
+            self.pieces.insert(self._last_formula if is_hoisted else len(self.pieces), directive)
+            self._last_formula += is_hoisted
+        elif word == "ignore" and rest.lstrip().startswith(("$", "\\")):
+            self.symbols += [item.shape for item in self._comments.formula(rest) if isinstance(item, Term)]
+        elif trails:
+            self._ignore(_line(span, span.line))
+        else:
+            self._waiting.append(span)
+
+    def _follows_formula(self, comment: Span) -> bool:
+        """Whether one ends on the comment's line."""
+        match self.pieces[self._last_formula : self._last_formula + 1]:
+            case [Formula(_, _, span)] if span.source is comment.source:
+                return span.source.position(span.end)[0] == comment.line
+        return False
 
     def _ignore(self, span: Span) -> None:
         self._ranges[span.source.name].append((span.start, span.end))
@@ -78,11 +93,6 @@ class Ignored:
 def _line(comment: Span, number: int) -> Span:
     """The comment's own line, or the next."""
     text = comment.source.text
-    start = (
-        comment.start - comment.column + 1 if number == comment.line else text.find("\n", comment.start) + 1
-    )
+    is_own = number == comment.line
+    start = comment.start - comment.column + 1 if is_own else text.find("\n", comment.start) + 1
     return Span(comment.source, start, text.find("\n", start) % (len(text) + 1))
-
-
-def _ends_on(formula: Span, comment: Span) -> bool:
-    return formula.source is comment.source and formula.source.position(formula.end)[0] == comment.line

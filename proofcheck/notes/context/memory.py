@@ -13,6 +13,7 @@ from proofcheck.notes.formulas.shapes import applied, head, is_call, parts
 
 REMEMBERED = 30  # things said of one letter; with more, the cost of a formula would grow with the document
 MAX_FACTS = 24  # that bear on one chain
+MAX_LETTERS = 48  # that facts tie to one chain
 NEAR = 1  # paragraphs back, within which a thing was said just before
 _EVERYTHING = ""
 _EVERYDAY = frozenset("ABCPQUVWXYZabcfghijklmnpqrstuvwxyz")
@@ -162,10 +163,11 @@ class Memory(Outline):
         for entry in self._definitions_of(name, self._introduced(name)[0]):
             old = entry.content
             if isinstance(old, Call) and self.in_force(entry) and _form(old.args[0]) == _form(target):
-                return Definition(
-                    old.args[1], self.paragraphs - entry.paragraph <= NEAR or not entry.scope.open
-                )
+                return Definition(old.args[1], near=self._is_recent(entry) or not entry.scope.open)
         return None
+
+    def _is_recent(self, entry: Entry) -> bool:
+        return self.paragraphs - entry.paragraph <= NEAR
 
     def is_defined(self, target: Expr) -> bool:
         return self.current_definition(target) is not None
@@ -186,21 +188,18 @@ class Memory(Outline):
                 recalled.introduced.add(name)
                 recalled.arbitrary |= {name} if introduction.arbitrary else set()
                 fresh_since = max(fresh_since, since if name[0].isupper() else 0)
-            entries = [*self._entries.get(name, ()), *self._definitions_of(name, since)]
-            for entry in entries:
+            for entry in [*self._entries.get(name, ()), *self._definitions_of(name, since)]:
                 hidden = entry.sentence < since
-                if id(entry) not in seen and not (
-                    hidden and (name in recalled.arbitrary or not entry.scope.open)
-                ):
-                    seen.add(id(entry))
-                    if self._sort(entry, hidden, recalled) and len(names) < 2 * MAX_FACTS:
-                        names += sorted(entry.symbols.difference(names))
+                is_void = hidden and (name in recalled.arbitrary or not entry.scope.open)
+                if id(entry) in seen or is_void:
+                    continue
+                seen.add(id(entry))
+                if self._sort(entry, hidden, recalled) and len(names) < MAX_LETTERS:
+                    names += sorted(entry.symbols.difference(names))
         for entry in self._entries.get(_EVERYTHING, ()):
-            if self.in_force(entry) and (
-                entry.sentence >= fresh_since
-                or entry.scope is self.document
-                or not isinstance(entry.content, Doubt)
-            ):
+            # A doubt on everything lapses once the step's variables are introduced afresh.
+            is_old = entry.sentence < fresh_since and entry.scope is not self.document
+            if self.in_force(entry) and not (is_old and isinstance(entry.content, Doubt)):
                 self._sort(entry, False, recalled)
         return recalled
 
@@ -218,21 +217,17 @@ class Memory(Outline):
         """File one entry by how surely it still holds. Returns whether it is a fact that may."""
         content = entry.content
         in_force = self.in_force(entry) and not hidden
-        in_section = entry.section is self.section
+        in_section, is_setup = entry.section is self.section, entry.scope.kind == "section"
         if isinstance(content, Introduction):
             return False
         if isinstance(content, Doubt):
             if in_force:
                 recalled.doubts.append(content)
-            elif not hidden and (
-                in_section or (entry.scope.kind == "section" and content.grade >= Grade.SERIOUS)
-            ):
+            elif not hidden and (in_section or (is_setup and content.grade >= Grade.SERIOUS)):
                 ceiling = Grade.SERIOUS if in_section else Grade.SLIGHT
                 recalled.doubts.append(content._replace(grade=min(content.grade, ceiling)))
             return False
-        is_near = self.paragraphs - entry.paragraph <= NEAR and (
-            not entry.environment or entry.environment.open
-        )
+        is_near = self._is_recent(entry) and (not entry.environment or entry.environment.open)
         if in_force and not entry.tentative:
             tier = recalled.facts
         elif not hidden and (in_force or is_near):

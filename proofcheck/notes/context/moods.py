@@ -27,7 +27,7 @@ _MARKERS = {
     Mood.LETTING: r"let|suppose|assume|fix|define|denote|throughout|draw(?= \$)|(?<=, )write(?= \$\d+r)",
     Mood.SUPPOSING: (
         r"if and only if|only if|iff|if|when|whenever|provided|assuming|supposing|given|as long as|such that"
-        r"|subject to|satisfying|under|in (?:the )?case|for which|(?:letting|setting|defining|once)(?= [$#])"
+        r"|subject to|satisfying|under|in (?:the )?case|for which|(?:letting|setting|defining)(?= [$#])"
     ),
     Mood.QUANTIFYING: r"for (?:all|any|every|each)|for(?! instance| example)|any|every|arbitrary",
     Mood.EXPLAINING: (

@@ -1,11 +1,8 @@
 """Where in a document we are: the scopes that are open, from the whole down to the sentence."""
 
-from collections import deque
 from dataclasses import dataclass
 
 from proofcheck.notes.documents.pieces import Kind
-
-MAX_DEPTH = 60  # only environments that lack their ends get deeper, and the outer ones then just stay open
 
 
 @dataclass(eq=False)
@@ -19,7 +16,7 @@ class Outline:
     def __init__(self) -> None:
         self.document, self.section = Scope("document"), Scope("section")
         self.paragraph, self.sentence = Scope("paragraph"), Scope("sentence")
-        self.environments: deque[Scope] = deque(maxlen=MAX_DEPTH)
+        self.environments: list[Scope] = []
         self.theorem = Scope("theorem", open=False)  # the last one, whose hypotheses hold again in a proof
         self.sentences = self.paragraphs = 0
 

@@ -60,7 +60,7 @@ class Understanding:
     leads: Mood = Mood.STATING  # the mood of a list that follows it
     unknown: list[str] = field(default_factory=list)  # its words that might matter and were not read
     stray: list[str] = field(default_factory=list)  # properties that it gives to we know not what
-    residue: str = ""  # its words, less the phrases that were read, with `#` for each `$`
+    residue: str = ""  # its words, less the phrases that were read
 
 
 class _Description(NamedTuple):
@@ -125,7 +125,7 @@ class _Reader:
                 residue.append(part[0])
             self._position = part.end() + 1
         self._settle()
-        self._found.residue = " ".join(residue).replace("$", "#")
+        self._found.residue = " ".join(residue)
         self._found.leads = self._mood_of_list()
         if self._only_introduces():
             self._found.facts = [(fact, True) for fact, _ in self._found.facts]

@@ -1,6 +1,7 @@
 """English words, by what they could do to a formula near them.
 
-Patterns are strings, so that none is compiled before it is needed. In them, `#` stands for a formula.
+Patterns are strings, so that none is compiled before it is needed.
+In them, `#` starts a claim and `$` any other formula.
 """
 
 from proofcheck.notes.documents.tokens import listed
@@ -102,7 +103,7 @@ RESTRICTING = _any_of(r"""
     per (?:symbol|letter)|wraps? around|no carries|mod|assumptions?|hypothes[ie]s
 """)
 # A reference, of which only a comma is left if it was a label.
-REFERRING = _any_of(r"(?:by|from|using) (?:,|lemma|theorem|equation|corollary|proposition|#\d+ (?:,|we))")
+REFERRING = _any_of(r"(?:by|from|using) (?:,|lemma|theorem|equation|corollary|proposition|\$\d+ (?:,|we))")
 # Words that say that a passage is about something particular, which may make a false step true.
 PARTICULAR = _any_of(r"""
     examples?|coins?|dice|die|urns?|cards?|tables?|solv\w+|maximi[sz]\w+|minimi[sz]\w+|optim\w+|derivative
@@ -125,7 +126,7 @@ UNASSERTED = _any_of(r"""
     false|wrong\w*|incorrect\w*|erroneous\w*|fails?|violat\w+|counterexample|disprove|fallacy|mistake\w*
     tempt\w+|naive\w*|whether|conjectur\w+|misconception|myths?|beware|typo|misprint|should read|no longer
     neither|unless|cannot have|never have|(?:im|is )possible|possible (?:that|to have)|no \w+ (?:\w+ )?: #
-    (?:not necessarily|nor|need not|instead of|rather than|either|until|as soon as|meaning|one of|at) #
+    (?:not necessarily|nor|need not|instead of|rather than|either|until|once|as soon as|meaning|one of|at) #
     (?<!this )(?<!which )(?<!that )means (?:that )?#|(?:probability|chance|event) that #|#\d+ or #
     (?:might|may|could|would) (?:\w+ )?(?:think|expect|guess|hope|believe|like)|would (?:have|give|get|imply)
     (?:can|may|might|could) (?:\w+ )?(?:have|happen|be that)|find|determine|decide|want|needs?|require\w*

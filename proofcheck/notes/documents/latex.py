@@ -8,6 +8,8 @@ from proofcheck.notes.documents import files
 from proofcheck.notes.documents.macros import PHYSICS, Expander
 from proofcheck.notes.documents.pieces import (
     DISPLAYS,
+    MAX_DEPTH,
+    TOO_DEEP,
     Break,
     Close,
     Directive,
@@ -24,7 +26,6 @@ from proofcheck.notes.documents.tokens import PARAGRAPH, Text, Token, listed, sp
 from proofcheck.source import InputError, Source, Span
 
 MAX_INPUTS = 2_000  # files read for one document, counting repeats; a long book has a few hundred
-MAX_UNCLOSED = 50  # environments that one `\end` may find open inside its own
 
 _HEADINGS = listed(r"""
     \part \chapter \section \subsection \subsubsection \lecture \frametitle
@@ -40,17 +41,8 @@ _PICTURES = listed("""
 _LAYOUT = listed("""
     document itemize enumerate description center subequations minipage quote
 """)
-_WORDS = {
-    "~": " ",
-    "\\ ": " ",
-    "\\,": " ",
-    "\\;": " ",
-    "\\\\": " ",
-    "\\\n": " ",
-    "\\ldots": ",",
-    "\\dots": ",",
-    "\\xmark": "✗",
-}
+_WORDS = dict.fromkeys(("~", "\\ ", "\\,", "\\;", "\\\\", "\\\n"), " ")
+_WORDS |= {"\\ldots": ",", "\\dots": ",", "\\xmark": "✗"}
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]"}
 _OUTSIDE_FORMULAS = (PARAGRAPH, "\\item", "\\[")
 _END_OF_FILE = "\\end of file"
@@ -155,6 +147,8 @@ class LatexReader:
                 self._stream.optional()
                 self._stream.argument()
             self._formula(token, name, display=name != "math")
+        elif len(self._open) == MAX_DEPTH:
+            raise InputError(TOO_DEEP, token.span)
         else:
             self._open.append((name, token))
             if name.rstrip("*") in _PICTURES:
@@ -174,10 +168,8 @@ class LatexReader:
     def _end(self, name: str) -> None:
         if name == "document" and len(self._files) == 1:
             self._stream.pending.clear()
-        innermost = range(len(self._open))[: -MAX_UNCLOSED - 1 : -1]
-        depth = next((k for k in innermost if self._open[k][0] == name), None)
-        if depth is not None:
-            self._close_down_to(depth + 1)
+        if depths := [depth for depth, (opened, _) in enumerate(self._open, 1) if opened == name]:
+            self._close_down_to(depths[-1])
             self._open.pop()
             self._add(Break() if name in _LAYOUT else Close())
 
@@ -212,12 +204,9 @@ class LatexReader:
                 break
             elif text == closer and not environment:
                 break
-            elif (
-                text == _END_OF_FILE
-                or text in _HEADINGS
-                or (text in _OUTSIDE_FORMULAS and not _in_text(tokens))
-            ):
-                if text != PARAGRAPH or not (inner or (environment and stream.peek() in ("\\end", "&"))):
+            elif _is_outside(text, tokens):
+                goes_on = inner or (environment and stream.peek() in ("\\end", "&"))
+                if not (text == PARAGRAPH and goes_on):
                     return self._unclosed(opener, [token])
             else:
                 depth += (text == "{") - (text == "}")
@@ -265,9 +254,8 @@ class LatexReader:
         self._inputs += 1
         if self._inputs > MAX_INPUTS:
             if self._inputs == MAX_INPUTS + 1:
-                self.errors.append(
-                    InputError(f"a document may input {MAX_INPUTS:,} files at most", token.span)
-                )
+                message = f"a document may input {MAX_INPUTS:,} files at most"
+                self.errors.append(InputError(message, token.span))
         elif path.resolve() == Path(self._unsaved.name).resolve():
             self._enter(self._unsaved)
         else:
@@ -281,6 +269,11 @@ class LatexReader:
         self.sources.append(source)
         end = len(source.text)
         self._stream.feed([*Text.of(source).tokens(), Token(_END_OF_FILE, source, end, end)])
+
+
+def _is_outside(text: str, formula: list[Token]) -> bool:
+    """Whether a command shows that the formula before it should have ended."""
+    return text == _END_OF_FILE or text in _HEADINGS or (text in _OUTSIDE_FORMULAS and not _in_text(formula))
 
 
 def _in_text(tokens: list[Token]) -> bool:

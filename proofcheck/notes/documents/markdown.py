@@ -8,6 +8,8 @@ import re
 from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.pieces import (
     DISPLAYS,
+    MAX_DEPTH,
+    TOO_DEEP,
     Break,
     Close,
     Formula,
@@ -48,6 +50,7 @@ _OPTIONS = re.compile(r"(?:\s*:[\w-]+:[^\n]*)*")
 _DISPLAY_ENDS = re.compile(r"\n(?:#{1,6} |```|[ \t]*\n[ \t]*[^\W\d_]{2,},? [^\W\d_]+[ ,])")
 _INDENTED_CODE = re.compile(r"(?:(?:    |\t)[^\n]*(?:\n|\Z))+")
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>\n]*>|\{[#.][^{}\n]*\}|[*_\[\]>]|:\w+:")
+_ADMONITIONS = ("note", "admonition", "tip", "important", "warning")
 _CODE_DIRECTIVES = ("code", "eval", "literal", "raw", "mermaid")
 
 
@@ -130,20 +133,15 @@ class MarkdownReader:
             return match.end()
         name = re.split(r"[\s}]", info.lstrip("{ .#").removeprefix("prf:"))[0]
         directive = info.startswith("{") and not name.startswith(_CODE_DIRECTIVES) and name != "math"
-        holds_prose = kind_of(name) != "other" or name in (
-            "note",
-            "admonition",
-            "tip",
-            "important",
-            "warning",
-        )
+        holds_prose = kind_of(name) != "other" or name in _ADMONITIONS
         if (ticks[0] == ":" and name != "math") or (directive and holds_prose):
+            if len(self._fences) == MAX_DEPTH:
+                raise InputError(TOO_DEEP, self._text.span(*match.span()))
             self._fences.append(ticks)
             self.pieces.append(Open(kind_of(name)))
             return match.end()
-        closer = re.compile(rf"{_MARGIN}{ticks}+[ \t]*$|\Z", re.MULTILINE).search(
-            self._characters, match.end()
-        )
+        closing = re.compile(rf"{_MARGIN}{ticks}+[ \t]*$|\Z", re.MULTILINE)
+        closer = closing.search(self._characters, match.end())
         start, end = closer.span() if closer else match.span()
         if name == "math" and (options := _OPTIONS.match(self._characters, match.end(), start)):
             self._formula(options.end(), start, display=True)

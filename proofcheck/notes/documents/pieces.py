@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 from proofcheck.notes.documents.tokens import Token, listed
 from proofcheck.source import Span
 
+MAX_DEPTH = 60  # environments inside one another; TeX itself allows lists only 6 deep
+TOO_DEEP = f"this is past the limit of {MAX_DEPTH} open environments"
+
 Kind = Literal["theorem", "proof", "definition", "example", "other"]
 
 DISPLAYS = listed("""

@@ -22,13 +22,17 @@ def linear(shape: Expr) -> Linear | None:
                 return combined(*((-1 if operator == "neg" else 1, form) for form in forms))
             *scales, last = sorted(forms, key=lambda form: not is_fixed(form))
             for scale in scales:
-                last = combined((scale.get("", 0), last))
+                last = combined((constant_of(scale), last))
             return last if all(map(is_fixed, scales)) else None
     return None
 
 
 def is_fixed(form: Linear) -> bool:
     return form.keys() <= {""}
+
+
+def constant_of(form: Linear) -> Fraction:
+    return form.get("", Fraction(0))
 
 
 def combined(*terms: tuple[Fraction | int, Linear]) -> Linear:
@@ -59,6 +63,6 @@ def simplified(shape: Expr) -> Expr:
 
 def whole_number(shape: Expr) -> int | None:
     form = linear(shape)
-    if form is None or not is_fixed(form) or form.get("", Fraction(0)).denominator != 1:
+    if form is None or not is_fixed(form) or constant_of(form).denominator != 1:
         return None
-    return int(form.get("", 0))
+    return int(constant_of(form))

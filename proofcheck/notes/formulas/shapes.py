@@ -12,8 +12,9 @@ separators   `,` `;` `:` `||` `|`, tightest first
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
+from proofcheck.notation.spelling import INTERVALS
 from proofcheck.notation.tree import Call, Expr, Name, Node, Number
 from proofcheck.source import NOWHERE, Span
 
@@ -30,6 +31,7 @@ PREFIXES = frozenset({"log", "ln", "lg", "exp", "bbE", "Var", "trace", "rank"}) 
 SIZES = frozenset({"n", "m", "d", "N", "M", "K", "T"})
 LAWS = frozenset({"law", "bernoulli", "uniform"})
 HOLE = Name("·")  # as in `p(\cdot | x)`
+INFINITY = Name("inf")  # in trees; a shape has `infinity`, since `inf` is also the binder
 DOTS, TIMES, SLASH = Name("..."), Name("*"), Name("/")
 
 
@@ -69,8 +71,21 @@ def integer(value: int) -> Expr:
 ZERO, ONE, TWO = integer(0), integer(1), integer(2)
 
 
-def is_call(shape: Node | None, *operators: str) -> bool:
+def is_call(shape: Node | None, *operators: str) -> TypeGuard[Call]:
     return isinstance(shape, Call) and shape.operator in operators
+
+
+def is_interval(shape: Node | None) -> TypeGuard[Call]:
+    return isinstance(shape, Call) and shape.operator in INTERVALS
+
+
+def minus(left: Expr, right: Expr) -> Call:
+    return call("+", left, call("neg", right))
+
+
+def argument(shape: Expr) -> Expr:
+    """What an `apply` is applied to; else the shape itself."""
+    return parts(shape, "apply")[-1]
 
 
 def parts(shape: Expr, *operators: str) -> tuple[Expr, ...]:

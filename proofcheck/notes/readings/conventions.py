@@ -6,7 +6,7 @@ from proofcheck.notation import walk
 from proofcheck.notation.tree import Call, Comprehension, Expr, Name, Node
 from proofcheck.notes.formulas.operators import stem
 from proofcheck.notes.formulas.shapes import ONE, ORDERS, ZERO, call, calls, is_call, names
-from proofcheck.notes.translation.ledger import Ledger
+from proofcheck.notes.translation.ledger import Bound, Ledger, Symbol
 from proofcheck.notes.translation.letters import Letters
 
 _PROBABILITIES = ("p", "q", "P")
@@ -23,34 +23,28 @@ def mentioned(*trees: Node) -> set[str]:
 def give_usual_ranges(ledger: Ledger, letters: Letters, sides: Sequence[Expr]) -> tuple[str, ...]:
     """Returns the numbers that are left with no range, and that the text does not call real."""
     sums = [each.args for each in calls(call(",", *sides), "+")]
-    complemented = {
-        name for args in sums if args[0] == ONE and is_call(args[-1], "neg") for name in names(args[-1])[:1]
-    }
-    assumed = mentioned(*ledger.assumptions)
-    unbounded = []
+    subtracted = [terms[-1] for terms in sums if terms[0] == ONE and is_call(terms[-1], "neg")]
+    weights = {name for term in subtracted for name in names(term)[:1] if stem(name) in _WEIGHTS}
+    assumed, unbounded = mentioned(*ledger.assumptions), []
     for name, symbol in ledger.symbols.items():
         letter, is_real = stem(name), symbol.kind == "real"
-        is_number = (
-            is_real
-            or symbol.kind == "integer"
-            or (symbol.kind == "function" and ledger.set(symbol.values).numeric)
-        )
-        if not is_number or symbol.low or ("real" in letters.kinds[name] and letter not in _PROBABILITIES):
+        is_any_real = "real" in letters.kinds[name] and letter not in _PROBABILITIES
+        if symbol.low or is_any_real or not _is_number(ledger, symbol):
             continue
-        if (
-            is_real
-            and not symbol.high
-            and (letter in _PROBABILITIES or (name in complemented and letter in _WEIGHTS))
-        ):
-            symbol.low, symbol.high = (ZERO, False), (ONE, False)
+        if is_real and not symbol.high and (letter in _PROBABILITIES or name in weights):
+            symbol.low, symbol.high = Bound(ZERO), Bound(ONE)
         elif is_real and letter in _POSITIVE:
-            symbol.low, symbol.high = (
-                (ZERO, True),
-                symbol.high or ((ONE, True) if letter == "delta" else None),
-            )
+            symbol.low = Bound(ZERO, strict=True)
+            symbol.high = symbol.high or (Bound(ONE, strict=True) if letter == "delta" else None)
         elif not symbol.high and name not in assumed:
             unbounded.append(name)
     return tuple(unbounded)
+
+
+def _is_number(ledger: Ledger, symbol: Symbol) -> bool:
+    return (
+        ledger.set(symbol.values).numeric if symbol.kind == "function" else symbol.kind in ("real", "integer")
+    )
 
 
 def uses_base(trees: Iterable[Node]) -> bool:

@@ -22,7 +22,6 @@ from proofcheck.notes.formulas.shapes import (
     mapped,
     names,
     nodes,
-    parts,
     substituted,
 )
 from proofcheck.notes.readings.relevance import relevant
@@ -31,7 +30,8 @@ from proofcheck.notes.rewriting.definitions import Definitions, with_meanings
 from proofcheck.notes.rewriting.ellipses import without_dots
 from proofcheck.notes.rewriting.labels import labelled, selector
 from proofcheck.notes.rewriting.scopes import Scopes, applied_letters
-from proofcheck.notes.rewriting.sequences import lengths, over_values, unlisted, unrolled, with_slices
+from proofcheck.notes.rewriting.sequences import lengths, unlisted, unrolled, with_slices
+from proofcheck.notes.rewriting.values import over_values
 from proofcheck.notes.translation.helped import Helped
 
 FIXED_LENGTH = 3  # of lists that the notation cannot leave open: the least with a first, a middle and a last
@@ -60,9 +60,8 @@ def _usual_meanings(step: Expr, told: set[str]) -> list[Expr]:
         meanings[call("^", Name("sigma"), TWO)] = call("apply", Name("Var"), *variables)
     for letter in sorted(indexed) if "n" in used else ():
         over = call("^", call("_", Name("sum"), call("=", Name("i"), ONE)), Name("n"))
-        meanings[Name(f"{letter}bar")] = call(
-            "/", call("apply", over, call("_", Name(letter), Name("i"))), Name("n")
-        )
+        total = call("apply", over, call("_", Name(letter), Name("i")))
+        meanings[Name(f"{letter}bar")] = call("/", total, Name("n"))
     unsaid = used - indexed - told
     return [call("defines", target, body) for target, body in meanings.items() if names(target)[0] in unsaid]
 
@@ -101,25 +100,20 @@ class Prepared:
                 self.facts.append((of_fact or of_step)(fact))
             except Unreadable as error:
                 if is_call(fact, "defines"):
-                    self.facts.append(
-                        call("defines", parts(fact, "defines")[0], call("unread", Name(str(error))))
-                    )
+                    self.facts.append(call("defines", fact.args[0], call("unread", Name(str(error)))))
                 else:
                     self.unread.append(not_read(fact, error))
 
+    def _of_kind(self, *kinds: str) -> set[str]:
+        told = [fact for fact in self.facts if is_call(fact, "is") and names(fact)[-1] in kinds]
+        return {name for name in self._helped.names if self._helped.kind(name) in kinds}.union(
+            *map(symbols, told)
+        )
+
     def _settle_scopes(self) -> None:
-        kinds = {
-            (name, names(fact)[-1]) for fact in self.facts if is_call(fact, "is") for name in symbols(fact)
-        }
-        kinds |= {(name, self._helped.kind(name)) for name in self._helped.names}
-        heads = [parts(fact, "defines")[0] for fact in self.facts if is_call(fact, "defines")]
-        functions = {
-            name for name, kind in kinds if kind in ("function", "convex", "concave", "distribution")
-        }
-        functions |= {applied(each).name for each in heads}
-        numbers = {
-            name for name, kind in kinds if kind in ("real", "integer", "random")
-        } - self._helped.families
+        functions = self._of_kind("function", "convex", "concave", "distribution")
+        functions |= {applied(fact.args[0]).name for fact in self.facts if is_call(fact, "defines")}
+        numbers = self._of_kind("real", "integer", "random") - self._helped.families
         found = applied_letters([*self.sides, *self.facts], functions, numbers - functions - FUNCTION_LETTERS)
         scalars = self._scalars() if self._helped.is_exact else set()
 
@@ -145,12 +139,12 @@ class Prepared:
         return (bound | self._helped.names.keys() | {"pi", "infinity"}) - self._helped.families
 
     def _expand_definitions(self) -> None:
-        definitions = Definitions(f for f in self.facts if isinstance(f, Call) and f.operator == "defines")
+        definitions = Definitions(fact for fact in self.facts if is_call(fact, "defines"))
         self.facts = [*definitions.plain, *(fact for fact in self.facts if not is_call(fact, "defines"))]
 
         def expanded(shape: Expr) -> Expr:
             if is_call(shape, "defines"):
-                target, body = parts(shape, "defines")[:2]
+                target, body = shape.args[:2]
                 return call("defines", target, expanded(body))
             return shape if is_call(shape, "is") else with_slices(definitions.expanded(shape))
 
@@ -158,15 +152,11 @@ class Prepared:
 
     def _merge_twins(self) -> None:
         """A distribution `P` that is never applied is that of the masses `p(x)` beside it."""
-        every = list(nodes(call(",", *self.sides)))
-        if not self._helped.names.keys().isdisjoint("pqPQ"):
+        if any(map(self._helped.declares, "pqPQ")):
             return
-        taken = {applied(node).name for node in every} | {
-            head(n).name for n in every if selector(head(n).sub)
-        }
-        twins = [
-            name for name in "PQ" if name not in taken and Name(name) in every and Name(name.lower()) in every
-        ]
+        every = set(nodes(call(",", *self.sides)))
+        taken = {head(node).name if selector(head(node).sub) else applied(node).name for node in every}
+        twins = [name for name in "PQ" if name not in taken and every >= {Name(name), Name(name.lower())}]
         if twins and not self._choices.rather("P and p are two distributions"):
             renamed: dict[Expr, Expr] = {Name(name): Name(name.lower()) for name in twins}
             self._rewrite(lambda shape: substituted(shape, renamed))
@@ -174,9 +164,7 @@ class Prepared:
     def _drop_open_base(self) -> None:
         """Beside an entropy, `log_b` is the logarithm in the entropy's own base."""
         every = list(nodes(call(",", *self.sides)))
-        bases = {
-            node for node in every if head(node).name == "log" and head(node).sub in (Name("b"), Name("D"))
-        }
+        bases = [log for base in "bD" if (log := call("_", Name("log"), Name(base))) in every]
         if len(bases) == 1 and any(quantity(node) in ("H", "I", "KL") for node in every):
             self._rewrite(lambda shape: substituted(shape, dict.fromkeys(bases, Name("log"))))
 
@@ -195,18 +183,15 @@ class Prepared:
             members = call(",", call("each", fact.args[0], Name(counter), ONE, integer(FIXED_LENGTH)))
             return replace(fact, args=(members, *fact.args[1:]))
 
-        self.facts = [
-            instances(fact) for fact in self.facts if not symbols(fact) or symbols(fact) - sizes - COUNTERS
-        ]
+        on_lengths = {fact for fact in self.facts if symbols(fact) and symbols(fact) <= sizes | COUNTERS}
+        self.facts = [instances(fact) for fact in self.facts if fact not in on_lengths]
         self._rewrite(lambda shape: unrolled(substituted(shape, values)))
 
     def _sum_over_values(self) -> None:
         whole = call(",", *self.sides, *self.facts)
         indexed = {head(node).name for node in nodes(whole) if head(node).sub}
         masses = [each.args[1] for each in calls(whole, "apply") if stem(applied(each).name) in MASS_LETTERS]
-        of_variables = {name.lower() for name in names(whole) if name.isupper()} | set(
-            names(call(",", *masses))
-        )
+        of_variables = {name.lower() for name in names(whole) if name.isupper()}.union(*map(names, masses))
         listed = {name for name in "xyz" if name in indexed & of_variables and name.upper() not in indexed}
         sizes: list[Expr] = []
         self._rewrite(

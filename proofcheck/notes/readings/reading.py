@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from proofcheck.core.inference import declared
-from proofcheck.notation.tree import Assume, Base, Call, Claim, Expr, Name, Premise, Step
+from proofcheck.notation.tree import Assume, Base, Call, Claim, Expr, Generator, Name, Premise, Step
 from proofcheck.notes.context.comments import Help
-from proofcheck.notes.formulas.shapes import TWO, OpenList, Unreadable, call, is_call, parts
+from proofcheck.notes.formulas.shapes import TWO, OpenList, Unreadable, call, is_call
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.conventions import degree, give_usual_ranges, mentioned, uses_base
@@ -20,6 +20,7 @@ from proofcheck.notes.translation.helped import Helped
 from proofcheck.notes.translation.hypotheses import Hypotheses
 from proofcheck.notes.translation.ledger import Ledger
 from proofcheck.notes.translation.letters import Letters
+from proofcheck.notes.translation.premises import Premises
 from proofcheck.notes.translation.translator import Translator
 
 # Ranges are read before laws, and laws before what may already follow from them.
@@ -66,38 +67,56 @@ def _reading(
 ) -> Reading:
     letters = Letters(prepared.sides, prepared.facts, prepared.families, helped, choices)
     t = Translator(letters, helped, choices, ledger)
-    stated = [parts(fact, "for all")[0] for fact in prepared.facts if is_call(fact, "for all")]
-    over = tuple(each for sub in stated for each in bind(t, "sum", sub, None, call(",", *prepared.sides)))
-    sides = [t.side(side) for side in prepared.sides]
-    over, in_step, t.bound = t.quantified() + over, set(ledger.symbols), {}
-    hypotheses, unread = Hypotheses(t, prepared.facts), list(prepared.unread)
-    for fact in sorted(prepared.facts, key=_urgency):
+    sides, over = _step(t, prepared)
+    in_step = set(ledger.symbols)
+    unread = (*prepared.unread, *_add_facts(t, prepared.facts))
+    over = t.restricted(over)
+    unbounded = () if passage.literal else give_usual_ranges(ledger, letters, prepared.sides)
+    claim = _claim(passage, links, sides, over, t)
+    in_group = letters.in_group and any(ledger.set(f"cal{name}").numeric for name in letters.random)
+    return Reading(
+        claim,
+        unread,
+        strained=tuple(choices.strained),
+        narrowed=choices.narrowed,
+        partial="it is checked only for variables with real values" if in_group else prepared.partial,
+        unexplained=unexplained_letters(passage, prepared, t, claim, in_step),
+        unbounded=unbounded,
+    )
+
+
+def _step(t: Translator, prepared: Prepared) -> tuple[list[Expr], tuple[Generator, ...]]:
+    """The sides as trees, and what they are "for all" of."""
+    stated = [fact.args[0] for fact in prepared.facts if is_call(fact, "for all")]
+    with t.binding({}):
+        over = tuple(each for sub in stated for each in bind(t, "sum", sub, None, call(",", *prepared.sides)))
+        sides = [t.side(side) for side in prepared.sides]
+    return sides, t.quantified() + over
+
+
+def _add_facts(t: Translator, facts: list[Expr]) -> list[str]:
+    """Returns why some are left out."""
+    hypotheses, unread = Hypotheses(t, facts), []
+    for fact in sorted(facts, key=_urgency):
         try:
             hypotheses.add(fact)
         except Unreadable as error:
             unread.append(not_read(fact, error))
         t.bound, t.free = {}, {}
-    over = t.restricted(over)
-    unbounded = () if passage.literal else give_usual_ranges(ledger, letters, prepared.sides)
-    steps = tuple(
-        Step(
-            Call(link.relation.replace(":", ""), pair, span=link.span),
-            link.reason.strip("() ").removeprefix("by "),
-            span=link.span,
-        )
-        for link, pair in zip(links, pairwise(map(ledger.resolved, sides)), strict=True)
-    )
-    over = tuple(map(ledger.resolved, over))
-    premises = _with_help(ledger.premises(), mentioned(*steps, *over), passage.help)
-    claim = Claim(
-        "notes", (*_base(passage, steps, premises, choices), *premises), steps, over, span=links[0].span
-    )
-    in_group = letters.in_group and any(ledger.set(f"cal{name}").numeric for name in letters.random)
-    partial = "it is checked only for variables with real values" if in_group else prepared.partial
-    unexplained = unexplained_letters(passage, prepared, t, claim, in_step)
-    return Reading(
-        claim, tuple(unread), tuple(choices.strained), choices.narrowed, partial, unexplained, unbounded
-    )
+    return unread
+
+
+def _claim(
+    passage: Passage, links: Sequence[Link], sides: list[Expr], over: tuple[Generator, ...], t: Translator
+) -> Claim:
+    found, steps = Premises(t.ledger), []
+    for link, pair in zip(links, pairwise(map(found.resolved, sides)), strict=True):
+        formula = Call(link.relation.replace(":", ""), pair, span=link.span)
+        steps.append(Step(formula, link.reason.strip("() ").removeprefix("by "), span=link.span))
+    over = tuple(map(found.resolved, over))
+    premises = _with_help(found.all(), mentioned(*steps, *over), passage.help)
+    base = _base(passage, steps, premises, t.choices)
+    return Claim("notes", (*base, *premises), tuple(steps), over, span=links[0].span)
 
 
 def _urgency(fact: Expr) -> int:

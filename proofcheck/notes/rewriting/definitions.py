@@ -7,12 +7,13 @@ from typing import NamedTuple
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.context.comments import Meaning
 from proofcheck.notes.context.facts import is_symbol, squared
-from proofcheck.notes.formulas.operators import COUNTERS, value_of, variable_of
+from proofcheck.notes.formulas.operators import COUNTERS, VARIABLE_LETTERS, value_of, variable_of
 from proofcheck.notes.formulas.shapes import (
     SIZES,
     Unreadable,
     bare,
     call,
+    calls,
     free_names,
     head,
     integer,
@@ -25,6 +26,7 @@ from proofcheck.notes.formulas.shapes import (
 )
 
 MAX_EXPANSIONS = 200  # of definitions in one step; more means that they name each other
+MAX_BODY = 2_000  # nodes in one of them, with its arguments put in; more means that they double each time
 
 
 def _matched(pattern: Expr, shape: Expr, parameters: Sequence[Expr], found: dict[Expr, Expr]) -> bool:
@@ -32,9 +34,8 @@ def _matched(pattern: Expr, shape: Expr, parameters: Sequence[Expr], found: dict
         return found.setdefault(pattern, shape) == shape and not is_call(shape, "|", "||", ";", ",")
     if isinstance(pattern, Call) and isinstance(shape, Call):
         alike = pattern.operator == shape.operator and len(pattern.args) == len(shape.args)
-        return alike and all(
-            _matched(*pair, parameters, found) for pair in zip(pattern.args, shape.args, strict=True)
-        )
+        pairs = zip(pattern.args, shape.args, strict=False)
+        return alike and all(_matched(*pair, parameters, found) for pair in pairs)
     return pattern == shape
 
 
@@ -61,28 +62,28 @@ class Definitions:
 
     def __init__(self, facts: Iterable[Call]) -> None:
         self.plain: list[Call] = []
-        self.used: set[Expr] = set()
         self._rules: list[_Rule] = []
         self._expansions = 0
         for fact in facts:
-            target, body, *copies = fact.args
-            body = substituted(
-                body, {copy: call("copy", of, copy) for copy, of in (parts(c, "copy of") for c in copies)}
-            )
-            if root := squared(target):
-                self._rules.append(_Rule(target, [], body))
-                self.plain.append(call("defines", root, call("sqrt", body)))
-            elif parameters := _parameters(target, body):
-                primed = {
-                    f"{each.name}'" for each in parameters if isinstance(each, Name) and each.name.isupper()
-                }
-                is_open = not copies and bool(primed & free_names(body))  # what ties X' to X was not read
-                self._rules.append(_Rule(target, parameters, call("unread", Name("")) if is_open else body))
-            else:
-                uses = {
-                    node for each in self.plain if each.args[0] in nodes(body) for node in nodes(each.args[1])
-                }
-                self.plain.append(call("=", target, body) if target in uses else fact)
+            self._add(fact)
+
+    def _add(self, fact: Call) -> None:
+        target, body, *copies = fact.args
+        pairs = [parts(each, "copy of") for each in copies]
+        body = substituted(body, {copy: call("copy", original, copy) for copy, original in pairs})
+        if root := squared(target):
+            self._rules.append(_Rule(target, [], body))
+            self.plain.append(call("defines", root, call("sqrt", body)))
+        elif parameters := _parameters(target, body):
+            primed = {
+                f"{each.name}'" for each in parameters if isinstance(each, Name) and each.name.isupper()
+            }
+            is_open = not copies and bool(primed & free_names(body))  # what ties X' to X was not read
+            self._rules.append(_Rule(target, parameters, call("unread", Name("")) if is_open else body))
+        else:
+            used = [each.args[1] for each in self.plain if each.args[0] in nodes(body)]
+            is_circular = any(target in nodes(other) for other in used)
+            self.plain.append(call("=", target, body) if is_circular else fact)
 
     def expanded(self, shape: Expr) -> Expr:
         for pattern, parameters, body in self._rules:
@@ -96,22 +97,17 @@ class Definitions:
             case Call("apply" | "_" as operator, (Name() as name, inside)):
                 return call(operator, name, self.expanded(inside), span=shape.span)
             case Name() if family := self._defines(shape):  # used whole, as in D(p || q)
-                if len(family.parameters) == 1 and shape.name[0] not in "UVWXYZ":
-                    return call(
-                        "table", family.parameters[0], self._again(family.pattern, family.body, shape)
-                    )
+                if len(family.parameters) == 1 and not shape.name.startswith(VARIABLE_LETTERS):
+                    return call("table", *family.parameters, self._again(family.pattern, family.body, shape))
         return mapped(shape, self.expanded)
 
     def _defines(self, name: Expr) -> _Rule | None:
-        rules = (
-            rule for rule in self._rules if rule.parameters and parts(rule.pattern, "apply", "_")[0] == name
-        )
-        return next(rules, None)
+        families = (rule for rule in self._rules if rule.parameters)
+        return next((rule for rule in families if parts(rule.pattern, "apply", "_")[0] == name), None)
 
     def _again(self, pattern: Expr, body: Expr, use: Expr) -> Expr:
-        self.used.add(pattern)
         self._expansions += 1
-        if self._expansions > MAX_EXPANSIONS or len(list(nodes(body))) > 10 * MAX_EXPANSIONS:
+        if self._expansions > MAX_EXPANSIONS or len(list(nodes(body))) > MAX_BODY:
             raise Unreadable(f"its definitions expand past the limit of {MAX_EXPANSIONS} uses")
         if is_call(body, "unread"):
             return call("undefined", Name(names(pattern)[0]), use, span=use.span)
@@ -146,9 +142,7 @@ def _parameters(target: Expr, body: Expr) -> list[Expr]:
 def _instance(body: Expr, arguments: dict[Expr, Expr]) -> Expr:
     """A variable's values and alphabet go along with it: for `X` to `Y`, `x` becomes `y`."""
     present = set(names(body))
-    values = {
-        name: value if is_symbol(bare(value)) else call("()", value) for name, value in arguments.items()
-    }
+    values = {name: each if is_symbol(bare(each)) else call("()", each) for name, each in arguments.items()}
     for parameter, argument in arguments.items():
         if not isinstance(parameter, Name) or parameter == argument or not parameter.name[0].isupper():
             continue
@@ -158,12 +152,8 @@ def _instance(body: Expr, arguments: dict[Expr, Expr]) -> Expr:
             values.setdefault(Name(alphabet), Name(f"cal{variable_of(argument.name)}"))
         elif small in free_names(body) and head(argument).name:
             values.setdefault(Name(small), substituted(argument, {Name(names(argument)[0]): Name(small)}))
-        elif small in present and not any(
-            is_call(node, "=") and parameter in nodes(node) for node in nodes(body)
-        ):
+        elif small in present and not any(parameter in nodes(event) for event in calls(body, "=")):
             raise Unreadable("a definition in it cannot take this argument")
-    captured = (present - free_names(body)) & {
-        name for value in arguments.values() for name in free_names(value)
-    }
+    captured = (present - free_names(body)) & free_names(call(",", *arguments.values()))
     values |= {Name(name): Name(name + "'") for name in captured if Name(name) not in values}
     return substituted(body, values)

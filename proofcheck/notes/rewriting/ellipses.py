@@ -1,11 +1,13 @@
 """Dots, as in `X_1, ..., X_n` and `a_1 + ... + a_n`, to the term that they repeat."""
 
 from fractions import Fraction
+from itertools import count
 
 from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.formulas.linear import (
     Linear,
     combined,
+    constant_of,
     is_fixed,
     linear,
     shifted,
@@ -13,6 +15,7 @@ from proofcheck.notes.formulas.linear import (
     whole_number,
     written,
 )
+from proofcheck.notes.formulas.operators import VARIABLE_LETTERS
 from proofcheck.notes.formulas.shapes import (
     DOTS,
     ONE,
@@ -20,6 +23,7 @@ from proofcheck.notes.formulas.shapes import (
     applied,
     bare,
     call,
+    calls,
     head,
     integer,
     is_call,
@@ -48,18 +52,22 @@ def without_dots(shape: Expr) -> Expr:
     return Call(shape.operator, tuple(items), span=shape.span)
 
 
+def new_counter(shape: Expr) -> Name:
+    taken = set(names(shape))
+    spare = (letter + "'" * primes for primes in count() for letter in "ijkl")
+    return Name(next(name for name in spare if name not in taken))
+
+
 def _flattened(shape: Call) -> list[Expr]:
     """The items, with the commas or signs put back that are often left out beside dots."""
     items: list[Expr] = []
     for item in shape.args:
         factors = parts(item, "*")
         like_last = bool(items) and applied(items[-1]).name == applied(factors[0]).name != ""
-        listed = shape.operator == "," and all(
-            head(factor).name or isinstance(factor, Number) for factor in factors
-        )
+        are_plain = all(head(factor).name or isinstance(factor, Number) for factor in factors)
         if DOTS not in factors or len(factors) == 1:
             items.append(DOTS if item == call("neg", DOTS) else item)
-        elif listed or like_last or DOTS in (factors[0], factors[-1]):
+        elif (are_plain and shape.operator == ",") or like_last or DOTS in (factors[0], factors[-1]):
             at = factors.index(DOTS)
             items += [joined("*", run) for run in (factors[:at], (DOTS,), factors[at + 1 :]) if run]
         else:
@@ -69,17 +77,13 @@ def _flattened(shape: Call) -> list[Expr]:
 
 def _filled(items: list[Expr], at: int, operator: str) -> list[Expr]:
     """The items with the dots at `at`, and the like items on either side of them, made one `each`."""
-    taken = {name for item in items for name in names(item)}
-    counter = Name(next(name for name in ("i", "j", "k", "l", "i'", "j'", "k'", "i''") if name not in taken))
+    counter = new_counter(call(",", *items))
     for period in range(1, min(MAX_PERIOD, at, len(items) - at - 1) + 1):
-        before, after = (
-            joined(operator, items[at - period : at]),
-            joined(operator, items[at + 1 : at + 1 + period]),
-        )
-        run = _aligned(before, after, counter) or (
-            _from_last(before, after, counter) if period == 1 else None
-        )
-        if run:
+        before = joined(operator, items[at - period : at])
+        after = joined(operator, items[at + 1 : at + 1 + period])
+        if run := _aligned(before, after, counter):
+            break
+        if period == 1 and (run := _from_last(before, after, counter)):
             break
     else:
         raise Unreadable("its dots do not stand between like terms")
@@ -105,7 +109,7 @@ def _filled(items: list[Expr], at: int, operator: str) -> list[Expr]:
 def _descends(first: Linear, last: Linear) -> bool:
     gap = combined((1, last), (-1, first))
     letters = [coefficient for name, coefficient in gap.items() if name]
-    return all(coefficient < 0 for coefficient in letters) if letters else gap.get("", 0) < 0
+    return all(coefficient < 0 for coefficient in letters) if letters else constant_of(gap) < 0
 
 
 def _aligned(before: Expr, after: Expr, counter: Name) -> tuple[Expr, Linear, Linear] | None:
@@ -118,7 +122,7 @@ def _aligned(before: Expr, after: Expr, counter: Name) -> tuple[Expr, Linear, Li
         low, high = linear(a), linear(b)
         if low is not None and high is not None:
             gap = combined((1, high), (-1, low))
-            are_variables = not is_fixed(low) and any(name.startswith(tuple("UVWXYZ")) for name in gap)
+            are_variables = not is_fixed(low) and any(name.startswith(VARIABLE_LETTERS) for name in gap)
             if are_variables or any(abs(weight) != 1 for name, weight in gap.items() if name):
                 return None
             ends.extend(() if ends else (low, high))
@@ -126,12 +130,9 @@ def _aligned(before: Expr, after: Expr, counter: Name) -> tuple[Expr, Linear, Li
                 if gap == combined((sign, ends[1]), (-sign, ends[0])):
                     return written(combined((1, low), (sign, {counter.name: Fraction(1)}), (-sign, ends[0])))
             return None
-        if is_call(b, "^") and parts(b, "^")[0] == a:
+        if is_call(b, "^") and b.args[0] == a:
             a = call("^", a, ONE)
-        if not (isinstance(a, Call) and isinstance(b, Call)) or (a.operator, len(a.args)) != (
-            b.operator,
-            len(b.args),
-        ):
+        if not (isinstance(a, Call) and is_call(b, a.operator) and len(a.args) == len(b.args)):
             return None
         args = [arg for arg in map(common, a.args, b.args) if arg is not None]
         return Call(a.operator, tuple(args), span=b.span) if len(args) == len(a.args) else None
@@ -142,9 +143,7 @@ def _aligned(before: Expr, after: Expr, counter: Name) -> tuple[Expr, Linear, Li
 
 def _from_last(before: Expr, after: Expr, counter: Name) -> tuple[Expr, Linear, Linear] | None:
     """Take the last term as the pattern, as for `H(X_2 | X_1) + ... + H(X_n | X_1, ..., X_{n-1})`."""
-    bound = {
-        names(node.args[1])[0] for node in nodes(after) if isinstance(node, Call) and node.operator == "each"
-    }
+    bound = {names(each.args[1])[0] for each in calls(after, "each")}
     sizes = {name for script in _scripts(after) for name in names(script)} - bound - set(names(before))
     if len(sizes) != 1:
         return None
@@ -158,9 +157,10 @@ def _from_last(before: Expr, after: Expr, counter: Name) -> tuple[Expr, Linear, 
 
 
 def _scripts(shape: Expr) -> list[Expr]:
-    found = [node for node in nodes(shape) if isinstance(node, Call)]
+    """Its subscripts, and the ends of its lists."""
     return [
-        arg for node in found for arg in node.args[{"_": 1, "each": 2}.get(node.operator, len(node.args)) :]
+        *(each.args[1] for each in calls(shape, "_")),
+        *(end for each in calls(shape, "each") for end in each.args[2:]),
     ]
 
 
@@ -186,15 +186,12 @@ def written_out(shape: Expr) -> Expr:
         return joined(operator, members, shape.span) if members else empty
     if operator == "|" and args[-1] == call(","):
         return joined("|", args[:-1], shape.span)
-    return (
-        bare(shape)
-        if operator == "()" and linear(shape) is not None and is_fixed(linear(shape) or {})
-        else shape
-    )
+    is_number = operator == "()" and (form := linear(shape)) is not None and is_fixed(form)
+    return bare(shape) if is_number else shape
 
 
 def _members(item: Expr, operator: str) -> list[Expr]:
-    if isinstance(item, Call) and item.operator == "each":
+    if is_call(item, "each"):
         term, counter, *ends = item.args
         low, high = map(whole_number, ends)
         if low is not None and high is not None and high - low < MAX_WRITTEN_OUT:

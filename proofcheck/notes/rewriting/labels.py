@@ -15,7 +15,6 @@ from proofcheck.notes.formulas.shapes import (
     is_call,
     mapped,
     names,
-    nodes,
     parts,
     spelling,
 )
@@ -23,44 +22,49 @@ from proofcheck.notes.formulas.shapes import (
 
 def selector(sub: Expr | None) -> bool:
     """Whether a mass function's subscript names its variables, as in `P_{X|Y}`, rather than labels it."""
-    first = parts(sub, "|")[0] if sub else None
-    if first is None or is_call(first, "meant"):
-        return first is not None
-    return any(name[0].isupper() and name not in SIZES for name in names(first)[:1]) or any(
-        name in tuple("XYZ") for name in names(first)
-    )
+    if sub is None:
+        return False
+    first = parts(sub, "|")[0]
+    letters = names(first)
+    starts_with_variable = bool(letters) and letters[0][0].isupper() and letters[0] not in SIZES
+    return starts_with_variable or is_call(first, "meant") or not {"X", "Y", "Z"}.isdisjoint(letters)
+
+
+def _counters_in(shape: Expr) -> set[str]:
+    """The letters that a sum, a draw, some dots or a table binds."""
+    heads = [head(each) for each in calls(shape, "_")]
+    found = {
+        name for each in heads if each.name in BIG or is_call(each.sub, "~") for name in counters(each.sub)
+    }
+    found.update(*(names(each.args[1]) for each in calls(shape, "each")))
+    return found.union(*(names(each.args[0]) for each in calls(shape, "table")))
+
+
+def _are_indices(subs: set[Expr], bound: set[str]) -> bool:
+    """Whether the subscripts of one letter are: one is bound, or several are in counters and actions."""
+    letters = {letter for sub in subs for letter in names(sub)}
+    are_usual = all(name in COUNTERS | SIZES | {"a"} or name[0] in "AIJ" for name in letters)
+    return bool(letters & bound) or (len(subs) > 1 and bool(letters) and are_usual)
 
 
 def labelled(shapes: list[Expr], indexed: set[str], declared: set[str]) -> tuple[list[Expr], set[str]]:
     """The shapes with each label made part of its name, and the letters that have indices."""
     shapes = [_lowered_scripts(shape) for shape in shapes]
     whole = call(",", *shapes)
-    heads = [head(node) for node in nodes(whole) if head(node).sub]
-    bound = {
-        name for each in heads if each.name in BIG or is_call(each.sub, "~") for name in counters(each.sub)
-    }
-    bound |= {name for each in calls(whole, "each") for name in names(each.args[1])}
-    bound |= {name for each in calls(whole, "table") for name in names(each.args[0])}
+    bound = _counters_in(whole)
     scripts: defaultdict[str, set[Expr]] = defaultdict(set)
-    for name, sub, _ in heads:
+    for name, sub, _ in map(head, calls(whole, "_")):
         if sub and not is_built_in(name) and not (stem(name) in MASS_LETTERS and selector(sub)):
             scripts[name].add(sub)
+    families = indexed | {name for name, subs in scripts.items() if _are_indices(subs, bound)}
     indices = bound | COUNTERS | SIZES
-    families = set(indexed)
-    for name, subs in scripts.items():
-        letters = {letter for sub in subs for letter in names(sub)}
-        if letters & bound or (
-            len(subs) > 1 and letters and all(n in indices or n[0] in "AIJ" for n in letters - {"a"})
-        ):
-            families.add(name)
 
     def is_index(name: str, sub: Expr) -> bool:
-        letters = names(sub)
+        if f"{name}_{spelling(sub)}" in declared:
+            return False
         is_one_letter = isinstance(sub, Name) and len(sub.name.rstrip("'")) == 1 and sub.name != "e"
-        is_usual = is_one_letter or all(letter in indices or letter[0].isupper() for letter in letters)
-        return f"{name}_{spelling(sub)}" not in declared and (
-            name in indexed or (name in families and is_usual)
-        )
+        is_usual = is_one_letter or all(letter in indices or letter[0].isupper() for letter in names(sub))
+        return name in indexed or (name in families and is_usual)
 
     def visit(shape: Expr) -> Expr:
         match shape:
@@ -79,8 +83,7 @@ def labelled(shapes: list[Expr], indexed: set[str], declared: set[str]) -> tuple
 def _lowered_scripts(shape: Expr) -> Expr:
     """`x^{(i)}` as `x_i`."""
     match shape:
-        case Call("^", (Name(name) as base, Call("()", (sub,)))) if name != "e" and not is_call(
-            sub, "+", "*", "/", "neg"
-        ):
-            return call("_", base, sub, span=shape.span)
+        case Call("^", (Name(name) as base, Call("()", (sub,)))):
+            if name != "e" and not is_call(sub, "+", "*", "/", "neg"):
+                return call("_", base, sub, span=shape.span)
     return mapped(shape, _lowered_scripts)

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from proofcheck.notation.tree import Call, Expr, Name, Number
-from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, is_built_in, quantity, stem
+from proofcheck.notes.formulas.operators import (
+    FUNCTION_LETTERS,
+    MASS_LETTERS,
+    VARIABLE_LETTERS,
+    is_built_in,
+    quantity,
+    stem,
+)
 from proofcheck.notes.formulas.shapes import (
     BIG,
     DOTS,
@@ -13,6 +20,7 @@ from proofcheck.notes.formulas.shapes import (
     TIMES,
     Unreadable,
     applied,
+    argument,
     call,
     counters,
     covering,
@@ -28,15 +36,14 @@ from proofcheck.notes.formulas.shapes import (
 from proofcheck.notes.rewriting.choices import Choices
 
 _LOGARITHMS = ("log", "ln", "lg")
+_MEANS = ("E", "bbE")
 
 
 def applied_letters(shapes: Iterable[Expr], functions: set[str], numbers: set[str]) -> set[Expr]:
     """The heads that are applied to the brackets after them, rather than multiplied by them."""
     every = [node for shape in shapes for node in nodes(shape)]
-    calls = [node for node in every if isinstance(node, Call) and node.operator == "apply"]
-    operands = {
-        arg for node in every if is_call(node, "+", "neg", "/") for arg in parts(node, "+", "neg", "/")
-    }
+    calls = [node for node in every if is_call(node, "apply")]
+    operands = {arg for node in every if is_call(node, "+", "neg", "/") for arg in node.args}
     in_laws = {node for each in calls if quantity(each) in ("H", "KL", "TV") for node in nodes(each.args[1])}
     in_laws |= {node for each in every if is_call(each, "norm") for node in nodes(each)}
     found: set[Expr] = set()
@@ -53,10 +60,8 @@ def applied_letters(shapes: Iterable[Expr], functions: set[str], numbers: set[st
             products.add(target)
         elif stem(name) in MASS_LETTERS:
             has_selector = any(letter[0].isupper() for letter in names(target)[1:])
-            is_product = (
-                is_call(inside, "+") and isinstance(parts(inside, "+")[0], Number) and not has_selector
-            )
-            (products if is_product else found).add(target)
+            is_complement = is_call(inside, "+") and isinstance(inside.args[0], Number)  # as in `p(1 - p)`
+            (products if is_complement and not has_selector else found).add(target)
         elif stem(name) in FUNCTION_LETTERS or not (is_arithmetic or is_call(inside, "row", "^", "sqrt")):
             found.add(target)
     return found - products
@@ -70,9 +75,7 @@ class Scopes:
     def settled(self, shape: Expr) -> Expr:
         """The shape with `*`, `/` and `apply` in the place of each `row`."""
         if is_call(shape, "+"):
-            return joined(
-                "+", [self.settled(term) for term in self._widened(list(parts(shape, "+")))], shape.span
-            )
+            return joined("+", [self.settled(term) for term in self._widened(list(shape.args))], shape.span)
         factors = [factor for each in parts(shape, "row") for factor in self._factors(each)]
         if _is_mixed_number(factors) and self.choices.rather("a number and a fraction are added"):
             return call("+", *factors, span=shape.span)
@@ -87,7 +90,7 @@ class Scopes:
                 *before, last = self._factors(base)
                 name = head(target).name
                 is_compound = (is_call(inside, "+") or name in _LOGARITHMS) and shape.operator == "^"
-                if is_compound and name in (*_LOGARITHMS, "E", "bbE") and self._takes_power(name, inside):
+                if is_compound and name in _LOGARITHMS + _MEANS and self._takes_power(name, inside):
                     return [replace(base, args=(target, replace(shape, args=(call("()", inside), *rest))))]
                 return [*before, replace(shape, args=(last, *rest))]
         return [shape]
@@ -96,16 +99,15 @@ class Scopes:
         """Whether `E(X - m)^2` is the mean of a square. It usually is, if it has the look of a deviation."""
         if name in _LOGARITHMS:
             return self.choices.rather("a power is inside the logarithm before it")
-        is_deviation = any(applied(node).name in ("E", "bbE") or node == Name("mu") for node in nodes(inside))
+        is_deviation = any(applied(node).name in _MEANS or node == Name("mu") for node in nodes(inside))
         return self.choices.rather("a power is inside the expectation before it") != is_deviation
 
     def _is_operator(self, factors: list[Expr], position: int) -> bool:
         name = head(factors[position]).name
         following = factors[position + 1] if position + 1 < len(factors) else TIMES
         if name == "E":  # as in `E X`, where it is not an event
-            return following not in (TIMES, SLASH) and bool(
-                head(factors[position]).sub or _is_capital(following)
-            )
+            has_operand = following not in (TIMES, SLASH)
+            return has_operand and bool(head(factors[position]).sub or _is_variable(following))
         return name in BIG or name in PREFIXES
 
     def _product(self, factors: list[Expr]) -> Expr:
@@ -116,11 +118,9 @@ class Scopes:
             if factor == SLASH and done:
                 end = self._denominator(factors, position + 1)
                 below = self._product(factors[position + 1 : end])
-                above = joined("*", done, covering(done)) if DOTS not in done else done.pop()
-                done = [
-                    *(done if DOTS in done else ()),
-                    call("/", above, below, span=covering([above, below])),
-                ]
+                start = len(done) - 1 if DOTS in done[:-1] else 0  # after dots, only the last is divided
+                above = joined("*", done[start:], covering(done[start:]))
+                done[start:] = [call("/", above, below, span=covering([above, below]))]
             elif factor in (TIMES, SLASH):
                 end = position + 1
             elif self._is_operator(factors, position):
@@ -144,11 +144,7 @@ class Scopes:
         if start < len(factors) and self._is_operator(factors, start):
             return self._reach(factors, start)
         for end in range(start + 1, len(factors)):
-            is_new = self._is_operator(factors, end) or applied(factors[end]).name in (
-                *_LOGARITHMS,
-                "bbE",
-                "E",
-            )
+            is_new = self._is_operator(factors, end) or applied(factors[end]).name in _LOGARITHMS + _MEANS
             if factors[end] in stops or (is_new and factors[end - 1] != SLASH):
                 return end
         return len(factors)
@@ -158,25 +154,21 @@ class Scopes:
         if end <= start + 1 or self._is_operator(factors, start):
             return end
         is_fraction = start > 1 and all(isinstance(factors[k], Number) for k in (start - 2, start))
-        return self.choices.pick(
-            "what a slash divides by", (start + 1, end) if is_fraction else (end, start + 1)
-        )
+        ends = (start + 1, end) if is_fraction else (end, start + 1)
+        return self.choices.pick("what a slash divides by", ends)
 
     def _reach(self, factors: list[Expr], position: int) -> int:
+        """Where the operand of the operator at `position` ends."""
         name, sub, _ = head(factors[position])
         start = position + 1
         if name in BIG or is_call(sub, "~"):
             bound = set(counters(sub))
             using = [k for k in range(start, len(factors)) if bound & free_names(factors[k])]
-            if (
-                name != "sum"
-                and using
-                and factors[using[-1] + 1 :]
-                and not self._is_operator(factors, using[-1])
-            ):
-                stop = using[-1] + 1
-                return self.choices.pick(f"how far `{name}` reaches", (len(factors), stop))
-            return len(factors)
+            last = max(using, default=len(factors) - 1)
+            # Whether a sum takes in the constant factors after it makes no difference.
+            if name == "sum" or last == len(factors) - 1 or self._is_operator(factors, last):
+                return len(factors)
+            return self.choices.pick(f"how far `{name}` reaches", (len(factors), last + 1))
         whole = self._run(factors, start, (TIMES, DOTS))
         ends = [whole, self._run(factors, start, (TIMES, SLASH, DOTS))]
         if name in _LOGARITHMS and start < len(factors) and not self._is_operator(factors, start):
@@ -187,12 +179,7 @@ class Scopes:
 
     def _extended(self, factors: list[Expr], position: int) -> int:
         """`log(1 - p)/p` and `log(a)(b)` may have more inside the logarithm than their first brackets."""
-        following = factors[position + 1 : position + 2]
-        if (
-            applied(factors[position]).name in _LOGARITHMS
-            and following
-            and is_call(parts(factors[position], "apply")[1], "+")
-        ):
+        if applied(factors[position]).name in _LOGARITHMS and is_call(argument(factors[position]), "+"):
             end = self._run(factors, position, (TIMES, DOTS))
             if end > position + 1 and self.choices.rather("a logarithm reaches past its brackets"):
                 return end
@@ -207,12 +194,11 @@ class Scopes:
                 end = self._last_covered(factors[at], terms, position)
                 if end > position:
                     later = terms[position + 1 : end + 1]
-                    if (
-                        negated
-                        and at == 0
-                        and self.choices.rather("a minus before a sum is its first term's")
-                    ):
-                        later = [parts(t, "neg")[0] if is_call(t, "neg") else call("neg", t) for t in later]
+                    is_leading = negated and at == 0
+                    if is_leading and self.choices.rather("a minus before a sum is its first term's"):
+                        later = [
+                            each.args[0] if is_call(each, "neg") else call("neg", each) for each in later
+                        ]
                     first = joined("row", factors[at + 1 :], covering(factors[at + 1 :]))
                     body = call("+", first, *later, span=covering([first, *later]))
                     factors[at + 1 :] = [call("()", body, span=body.span)]
@@ -221,6 +207,7 @@ class Scopes:
         return terms
 
     def _last_covered(self, operator: Expr, terms: list[Expr], position: int) -> int:
+        """The last of the terms that an operator in the one at `position` reaches over."""
         name, sub, _ = head(operator)
         if name not in BIG or position + 1 == len(terms):
             return position
@@ -231,10 +218,9 @@ class Scopes:
             return position if stays else using[-1]
         is_plain = name == "sum" and not any(each in BIG for each in names(terms[position + 1]))
         is_closed = is_call(parts(parts(terms[position], "neg")[0], "row")[-1], "()", "[]", "^")
-        wide = (
-            is_plain and not is_closed and self.choices.rather("the sum covers the next term", strained=True)
-        )
-        return position + wide
+        if is_plain and not is_closed and self.choices.rather("the sum covers the next term", strained=True):
+            return position + 1
+        return position
 
 
 def _is_weight(shape: Expr) -> bool:
@@ -250,8 +236,8 @@ def _is_mixed_number(factors: list[Expr]) -> bool:
     return False
 
 
-def _is_capital(shape: Expr) -> bool:
-    return is_call(shape, "abs") or head(shape).name[:1] in tuple("UVWXYZ")
+def _is_variable(shape: Expr) -> bool:
+    return is_call(shape, "abs") or head(shape).name.startswith(VARIABLE_LETTERS)
 
 
 def _unbracketed(shape: Expr) -> Expr:

@@ -2,10 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from proofcheck.notation.tree import Call, Expr, Index, Name
-from proofcheck.notes.formulas.operators import is_built_in, stem
+from proofcheck.notation import replace, walk
+from proofcheck.notation.tree import Expr, Index, Name
+from proofcheck.notes.formulas.operators import COUNTERS, is_built_in, stem
 from proofcheck.notes.formulas.shapes import (
+    DOTS,
+    HOLE,
+    INFINITY,
     LAWS,
+    ONE,
     SIZES,
     Unreadable,
     applied,
@@ -14,8 +19,9 @@ from proofcheck.notes.formulas.shapes import (
     is_call,
     names,
     parts,
+    quoted,
 )
-from proofcheck.notes.translation import binders, masses, quantities
+from proofcheck.notes.translation import events, masses, quantities
 from proofcheck.notes.translation.ledger import BIT, Symbol
 from proofcheck.notes.translation.uses import subscripts
 
@@ -23,31 +29,33 @@ if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator
 
 _ASYMPTOTIC = ("O", "o", "calO", "Theta", "Omega", "Otilde")
+_CONSTANTS = {"e": Name("e"), "pi": Name("pi"), "infinity": INFINITY}
 
 
 def atom(t: "Translator", shape: Expr, numeric: bool) -> Expr:
     """A letter, a member of a family or a function's value."""
     if binding := t.ranging(shape):
         return t.ledger.number(shape, binding.key) if numeric else shape
-    if isinstance(shape, Call) and (norm := quantities.norm(t, shape)):
+    if norm := quantities.norm(t, shape):
         return norm
     target, *inside = parts(shape, "apply")
     name, sub, sup = head(target)
-    if applied(target).name in LAWS and inside:
-        return Index(t.law(target), tuple(map(t.value, parts(inside[0], ","))))
-    if not name or sup or name in ("...", "·"):
-        raise Unreadable(f"`{' '.join(shape.span.text.split())[:40]}` is not understood")
+    arguments = parts(inside[0], ",") if inside else ()
+    if applied(target).name in LAWS:
+        return Index(t.law(target), tuple(map(t.value, arguments)))
+    if sup or name in ("", DOTS.name, HOLE.name):
+        raise Unreadable(f"{quoted(shape.span)} is not understood")
     if name == "ind" and sub:
         return call("ind", t.event(sub))
     if name in t.letters.distributions and not t.helped.declares(name):
         return masses.mass(t, target, None)
-    indices = [*(subscripts(sub) if sub else ()), *(i for each in inside for i in parts(each, ","))]
+    indices = [*(subscripts(sub) if sub else ()), *arguments]
     if name in t.bound and indices:  # a function that a sup ranges over
         return Index(Name(name), tuple(t.element(each, f"{name}#{k}") for k, each in enumerate(indices)))
     if t.helped.declares(name):
         return t.helped.member(t, name, indices)
-    if not indices and (constant := _constant(t, name)):
-        return constant
+    if name in _CONSTANTS and not indices and not t.letters.is_told(name):
+        return _CONSTANTS[name]
     symbol = _symbol(t, name, len(indices), is_applied=bool(inside))
     if symbol.kind in ("convex", "concave"):
         return Index(Name(name), tuple(map(t.number, indices)))
@@ -57,66 +65,72 @@ def atom(t: "Translator", shape: Expr, numeric: bool) -> Expr:
     return t.ledger.number(member, symbol.values) if numeric else member
 
 
-def _constant(t: "Translator", name: str) -> Expr | None:
-    is_plain = not t.letters.kinds[name] and name not in t.letters.definitions
-    if name in ("e", "pi", "infinity") and is_plain and name not in t.letters.random:
-        return Name("inf" if name == "infinity" else name)
-    return None
-
-
 def _symbol(t: "Translator", name: str, arity: int, is_applied: bool) -> Symbol:
     letters, kinds = t.letters, t.letters.kinds[name]
-    if name in _ASYMPTOTIC and is_applied:
-        raise Unreadable("it is asymptotic")
-    if ("vector" in kinds and not arity) or (name.endswith("vec") and name not in letters.random):
-        raise Unreadable("it has vectors or matrices")
-    is_reserved = name.startswith("bb") or name in ("H", "I", "#", "empty") or is_built_in(name)
-    if is_reserved and name not in letters.definitions and name not in letters.random:
-        raise Unreadable(f"{name.removeprefix('bb')} is not read here")
-    own = f"{name}0" if not arity and name in letters.families else name
+    _refuse_out_of_reach(t, name, arity, is_applied)
+    own = f"{name}0" if not arity and name in letters.families else name  # the x beside the x_i
     if not arity and name in letters.definitions:
-        return _defined(t, name, own)
+        return t.ledger.symbols.get(own) or _defined(t, name, own)
     if name in letters.random:
         symbol = t.ledger.note(own, "random", arity)
         values = t.ledger.set(symbol.values)
-        values.variables += [] if Name(own) in values.variables else [Name(own)]
-        values.fixed = BIT if name in letters.events else values.fixed
+        if Name(own) not in values.variables:
+            values.variables.append(Name(own))
+        if name in letters.events:
+            values.fixed = BIT
         return symbol
-    if (curvature := next(iter(kinds & {"convex", "concave"}), None)) and is_applied and arity == 1:
-        return t.ledger.note(name, "convex" if curvature == "convex" else "concave")
+    if kinds & {"convex", "concave"} and is_applied and arity == 1:
+        return t.ledger.note(name, "convex" if "convex" in kinds else "concave")
     if arity:
         return t.ledger.note(name, "function" if is_applied else "real", arity)
     if kinds & {"function", "set"}:
         raise Unreadable(f"{name} is not a number")
-    is_integer = (
-        "integer" in kinds or name in t.parameters or (stem(name) in SIZES - {"d"} and "real" not in kinds)
-    )
+    is_size = stem(name) in SIZES - {"d"} and "real" not in kinds
+    is_integer = is_size or "integer" in kinds or name in letters.parameters
     return t.ledger.note(own, "integer" if is_integer else "real")
 
 
+def _refuse_out_of_reach(t: "Translator", name: str, arity: int, is_applied: bool) -> None:
+    is_random = name in t.letters.random
+    if name in _ASYMPTOTIC and is_applied:
+        raise Unreadable("it is asymptotic")
+    if ("vector" in t.letters.kinds[name] and not arity) or (name.endswith("vec") and not is_random):
+        raise Unreadable("it has vectors or matrices")
+    is_reserved = name.startswith("bb") or name in ("H", "I", "#", "empty") or is_built_in(name)
+    if is_reserved and not is_random and name not in t.letters.definitions:
+        raise Unreadable(f"{name.removeprefix('bb')} is not read here")
+
+
 def _defined(t: "Translator", name: str, own: str) -> Symbol:
-    if own not in t.ledger.symbols:
-        if name in t.defining:
-            raise Unreadable(f"{name} is defined in terms of itself")
-        body = t.letters.definitions[name]
-        if is_call(body, "unread"):
-            raise Unreadable(f"the definition of {name} is not read")
-        outer = t.bound, t.free
-        t.bound, t.free = {}, {}
-        t.defining.append(name)
-        try:
-            tree = call("ind", t.event(body)) if masses.is_event(t, body) else t.value(body)
-            tree = binders.at_first_index(t, tree)
-        finally:
-            t.bound, t.free = outer
-            t.defining.pop()
-        symbol = t.ledger.note(own, "let")
-        symbol.body = tree
-        if key := t.set_of(tree):
-            t.ledger.unify(symbol.values, key)
-        elif name in t.letters.random:
-            t.ledger.set(symbol.values).fixed = call("support", Name(own))
-    return t.ledger.symbols[own]
+    tree = _body(t, name)
+    symbol = t.ledger.note(own, "let")
+    symbol.body = tree
+    if key := t.set_of(tree):
+        t.ledger.unify(symbol.values, key)
+    elif name in t.letters.random:
+        t.ledger.set(symbol.values).fixed = call("support", Name(own))
+    return symbol
+
+
+def _body(t: "Translator", name: str) -> Expr:
+    """That of a definition, in which the letters that are bound where it is used mean nothing."""
+    if name in t.defining:
+        raise Unreadable(f"{name} is defined in terms of itself")
+    if is_call(body := t.letters.definitions[name], "unread"):
+        raise Unreadable(f"the definition of {name} is not read")
+    outer, t.bound, t.free = (t.bound, t.free), {}, {}
+    t.defining.append(name)
+    try:
+        tree = call("ind", t.event(body)) if events.is_event(t, body) else t.value(body)
+        for free in t.free:  # in `mu = E[X_i]` any member will do, so take the first
+            if free not in COUNTERS:
+                raise Unreadable(f"a definition depends on {free}")
+            for node in [node for node in walk(tree) if node == Name(free)]:
+                tree = replace(tree, node, ONE)
+        return tree
+    finally:
+        t.bound, t.free = outer
+        t.defining.pop()
 
 
 def copy(t: "Translator", original: Expr, letter: Expr) -> Expr:
@@ -126,9 +140,9 @@ def copy(t: "Translator", original: Expr, letter: Expr) -> Expr:
     law = call("law", t.number(original))
     if any(t.ranging(Name(name)) for name in names(original)):
         raise Unreadable("it takes copies of a family of variables")
-    stem = names(letter)[0].rstrip("'") + "_copy"
-    copies = [each for name, each in t.ledger.symbols.items() if name.startswith(stem)]
+    prefix = names(letter)[0].rstrip("'") + "_copy"
+    copies = [each for name, each in t.ledger.symbols.items() if name.startswith(prefix)]
     symbol = next((each for each in copies if each.body == law), None)
-    symbol = symbol or t.ledger.note(f"{stem}{len(copies) + 1}", "random")
+    symbol = symbol or t.ledger.note(f"{prefix}{len(copies) + 1}", "random")
     symbol.body = law
     return Name(symbol.name)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from proofcheck.notation.tree import Call, Comprehension, Expr, Name
 from proofcheck.notes.formulas.shapes import (
+    EVENTS,
     ONE,
     ORDERS,
     Unreadable,
@@ -14,11 +15,24 @@ from proofcheck.notes.formulas.shapes import (
     is_call,
     joined,
     parts,
+    quoted,
+    spanning,
 )
 from proofcheck.notes.translation import binders, sets
 
 if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator
+
+
+def is_event(t: "Translator", shape: Expr) -> bool:
+    match inner := bare(shape):
+        case Call("each", (term, *_)):
+            return is_event(t, term)
+        case Call("^", (_, Name("c" | "complement"))):
+            return True
+        case Call("apply"):
+            return applied(inner).name in ("union", "intersection")
+    return is_call(inner, *EVENTS, "cup", "cap", "minus", ":") or head(inner).name in t.letters.events
 
 
 def event(t: "Translator", shape: Expr) -> Expr:
@@ -33,7 +47,7 @@ def event(t: "Translator", shape: Expr) -> Expr:
             return inside if relation == "in" else call("not", inside)
         case Call("," | "and" | "cap" | "*" | "or" | "cup" as connective, members):
             word = "or" if connective in ("or", "cup") else "and"
-            return joined(word, [_conjunct(t, member, word) for member in members], shape.span)
+            return joined(word, [_operand(t, member, word) for member in members], shape.span)
         case Call("not", (inner,)) | Call("^", (inner, Name("c" | "complement" | "C"))):
             return call("not", event(t, inner), span=shape.span)
         case Call("minus", (first, second)):
@@ -43,41 +57,40 @@ def event(t: "Translator", shape: Expr) -> Expr:
         case Call("apply", _) if applied(shape).name in ("union", "intersection"):
             return binders.translated(t, shape)
         case Name(name) if name.endswith("bar") and name not in t.letters.definitions:
-            t.letters.events.add(name[:-3])
-            t.letters.random.add(name[:-3])
-            return call("not", event(t, Name(name[:-3], span=shape.span)))
+            t.letters.events.add(opposite := name.removesuffix("bar"))
+            t.letters.random.add(opposite)
+            return call("not", event(t, Name(opposite, span=shape.span)))
     if head(shape).name in t.letters.events and not head(shape).sup:
         return call("=", t.number(shape), ONE, span=shape.span)
-    raise Unreadable(f"`{' '.join(shape.span.text.split())[:40]}` is not read as an event")
+    raise Unreadable(f"{quoted(shape.span)} is not read as an event")
 
 
 def conjuncts(t: "Translator", shape: Expr) -> tuple[Expr, ...]:
     """The events of a list, as in `Pr(A, B)` or `Pr(AB)`. The word "and" makes one event of several."""
-    tree = event(t, call(",", shape))
+    tree = _operand(t, shape, "and")
     return (tree,) if is_call(bare(shape), "and") else parts(tree, "and")
 
 
-def _conjunct(t: "Translator", member: Expr, word: str) -> Expr:
-    if isinstance(member, Call) and member.operator == "each":
+def _operand(t: "Translator", member: Expr, word: str) -> Expr:
+    if is_call(member, "each"):
         indicators = binders.each(t, member, lambda each: call("ind", event(t, each)))
         return call("=", call("max" if word == "or" else "min", indicators), ONE)
     return event(t, member)
 
 
 def _equation(t: "Translator", relation: str, left: Expr, right: Expr) -> Call:
-    pairs = parts(bare(left), ","), parts(bare(right), ",")
-    if len(pairs[0]) == len(pairs[1]) > 1:
-        equations = [_equation(t, "=", *pair).args for pair in zip(*pairs, strict=True)]
+    lefts, rights = parts(bare(left), ","), parts(bare(right), ",")
+    if len(lefts) == len(rights) > 1:
+        equations = [_equation(t, "=", *pair).args for pair in zip(lefts, rights, strict=True)]
         return call(relation, *(call("tuple", *side) for side in zip(*equations, strict=True)))
     first, second = t.value(left), t.value(right)
     if any(isinstance(tree, Comprehension) or is_call(tree, "tuple") for tree in (first, second)):
         return call(relation, first, second, span=left.span)
-    keys = t.set_of(first), t.set_of(second)
-    binding = t.ranging(bare(right))
-    if keys[0] and binding and binding.ends:
-        t.element(right, keys[0])
-    elif keys[0] and keys[1]:
-        t.ledger.unify(keys[0], keys[1])
+    key, other_key, binding = t.set_of(first), t.set_of(second), t.ranging(bare(right))
+    if key and binding and binding.ends:
+        t.element(right, key)
+    elif key and other_key:
+        t.ledger.unify(key, other_key)
     else:
         first, second = t.number(left), t.number(right)
-    return call(relation, first, second, span=left.span._replace(end=max(left.span.end, right.span.end)))
+    return call(relation, first, second, span=spanning(left.span, right.span))

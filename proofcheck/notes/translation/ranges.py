@@ -2,245 +2,223 @@
 
 from collections.abc import Iterator
 
-from proofcheck.notation.tree import Call, Expr, Generator, Index, Name
+from proofcheck.notation.tree import Call, Expr, Index, Name
 from proofcheck.notes.formulas.operators import COUNTERS
 from proofcheck.notes.formulas.shapes import (
+    INFINITY,
     ONE,
     ORDERS,
     SIZES,
     Unreadable,
     applied,
+    argument,
     bare,
     call,
     free_names,
     head,
     is_call,
+    is_interval,
     names,
     parts,
 )
-from proofcheck.notes.translation import binders, masses, sets
-from proofcheck.notes.translation.ledger import INFINITY, Symbol, is_interval
+from proofcheck.notes.translation import binders, laws, sets
+from proofcheck.notes.translation.ledger import Bound, Symbol
 from proofcheck.notes.translation.translator import Translator
 
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
+_CURVED = {"convex", "concave"}
+_OUTCOMES = frozenset("abcdef")  # in `p(a) = 1/2`, these are no variables
 
 
-class Ranges:
-    def __init__(self, translator: Translator) -> None:
-        self._t, self._ledger = translator, translator.ledger
+def members(t: Translator, subject: Expr) -> Iterator[Expr]:
+    """Each member of a list, with a free index in the place of dots, whose range the ledger is told."""
 
-    def assume(self, condition: Expr) -> None:
-        self._ledger.assume(condition, self._t.quantified())
+    def touch(law: Expr) -> Expr:
+        is_whole = head(law).name in t.letters.applied
+        return (laws.law(t, law) or law) if is_whole else t.number(law)
 
-    def members(self, subject: Expr) -> Iterator[Expr]:
-        """Each member of a list, with a free index in the place of dots."""
-        for member in parts(bare(subject), ","):
-            if isinstance(member, Call) and member.operator == "each":
-                binders.each(
-                    self._t, member, self._t.value if not masses.is_law(self._t, member) else self._touch
-                )
-                yield from parts(member.args[0], ",")
-            else:
-                yield member
+    for member in parts(bare(subject), ","):
+        if is_call(member, "each"):
+            binders.each(t, member, touch if laws.is_law(t, member) else t.value)
+            yield from parts(member.args[0], ",")
+        else:
+            yield member
 
-    def _touch(self, law: Expr) -> Expr:
-        is_whole = head(law).name in self._t.letters.applied
-        return masses.law(self._t, law) or law if is_whole else self._t.number(law)
 
-    def symbol(self, member: Expr) -> Symbol | None:
-        """The declared letter that a member is, or the family if it is any one of it."""
-        t = self._t
-        name, sub, sup = head(parts(member, "apply")[0])
-        indices = [*(parts(sub, ",") if sub else ()), *parts(member, "apply")[1:]]
-        if not name or sup or name in t.letters.distributions or t.helped.declares(name) or t.ranging(member):
-            return None
-        if not all(
-            isinstance(i, Name) and i.name not in SIZES and i.name not in t.letters.random for i in indices
-        ):
-            return None
-        known = self._ledger.symbols.get(name)
-        if known and not indices and known.kind != "let" and name not in t.letters.definitions:
-            return known
-        tree = t.value(member)
-        t.quantified()
-        base = tree.base if isinstance(tree, Index) else tree
-        symbol = self._ledger.symbols.get(base.name) if isinstance(base, Name) else None
-        return symbol if symbol and symbol.kind != "let" else None
-
-    def placed(self, subject: Expr, domain: Expr) -> None:
-        t = self._t
-        if is_call(domain, "^") and head(domain).name == "bbR":
-            raise Unreadable("it is a vector")
-        for member in self.members(subject):
-            name = head(parts(member, "apply")[0]).name
-            if head(domain).name.partition("_")[0] in ("bbN", "bbZ"):
-                continue
-            if (
-                name in t.letters.distributions
-                and not head(member).sub
-                and not (is_interval(domain) and is_call(parts(domain, "[]", "[)", "(]", "()")[0], ","))
-            ):
-                law = masses.law(t, parts(member, "apply")[0])
-                if law and (key := masses.outcomes_key(t, law)):
-                    self._within(key, domain)
-            elif t.letters.kinds[name] & {"convex", "concave"}:
-                if is_interval(found := sets.written(t, domain)) and name in self._ledger.symbols:
-                    self._bounds(self._ledger.symbols[name], found)
-            elif binding := t.ranging(member, as_index=name in COUNTERS and name not in self._ledger.symbols):
-                t.quantified()
-                if name not in COUNTERS and not (isinstance(domain, Name) and domain.name in t.subsets):
-                    self._within(binding.key, domain)
-            elif (
-                isinstance(member, Name)
-                and name not in {*self._ledger.symbols, *t.letters.random, *t.letters.definitions}
-                and sets.is_named(t, domain)
-            ):
-                continue  # the step has it only as the counter of a sum, or not at all
-            elif "function" in t.letters.kinds[name] and not is_call(member, "apply"):
-                continue
-            else:
-                self._member_of(member, domain)
-
-    def _within(self, key: str, domain: Expr) -> None:
-        t = self._t
-        body = t.letters.definitions.get(head(domain).name, domain)
-        if sets.is_enumeration(body):
-            members = parts(parts(body, "{}")[0], ",")
-            count = parts(members[0], "each")[3] if is_call(members[0], "each") else None
-            self._count(key, count or Name("?") if count else call("+", *[ONE] * len(members)))
-        if not sets.is_enumeration(domain):
-            self._ledger.unify(key, sets.key_of(t, domain))
-
-    def _member_of(self, member: Expr, domain: Expr) -> None:
-        t = self._t
-        symbol = self.symbol(member)
-        is_finite = (isinstance(domain, Name) and not domain.name.startswith("bb")) or sets.is_enumeration(
-            domain
-        )
-        found = None if is_finite else sets.written(t, domain)
-        if symbol and found and (is_interval(found) or (symbol.kind == "integer" and is_call(found, ".."))):
-            self._bounds(symbol, found)
-        elif (
-            head(member).name in t.letters.random
-            and (key := t.set_of(t.value(member)))
-            and not (found and is_interval(found))
-        ):
-            t.quantified()
-            self._within(key, domain)
-        elif found:
-            self.assume(call("in", t.number(member), found))
-        elif symbol:
-            raise Unreadable(f"{symbol.name} lies in a set that is not known")
-
-    def _bounds(self, symbol: Symbol, interval: Expr) -> None:
-        low, high = parts(interval, "[]", "[)", "(]", "()", "..")
-        brackets = interval.operator if isinstance(interval, Call) else "[]"
-        if low != call("neg", INFINITY):
-            self._bound(symbol, ">" if brackets[0] == "(" else ">=", low)
-        if high != INFINITY:
-            self._bound(symbol, "<" if brackets[1] == ")" else "<=", high)
-
-    def _bound(self, symbol: Symbol, relation: str, limit: Expr) -> None:
-        symbol = self._ledger.numbering(symbol.values) or symbol
-        side = "low" if relation[0] == ">" else "high"
-        is_number = not names(limit) and not isinstance(limit, Index)
-        if is_number and getattr(symbol, side) is None and not symbol.body:
-            setattr(symbol, side, (limit, len(relation) == 1))
-        elif symbol.kind not in ("convex", "concave"):
-            counters = tuple(map(Name, symbol.counters[: symbol.arity]))
-            over = tuple(
-                Generator(each.name, self._ledger.domain(symbol.index(k))) for k, each in enumerate(counters)
-            )
-            member = Index(Name(symbol.name), counters) if counters else Name(symbol.name)
-            self._ledger.set(symbol.values).numeric = True
-            self._ledger.assume(call(relation, member, limit), over)
-        self._ledger.set(symbol.values).numeric = True
-
-    def maps(self, function: Expr, source: Expr, target: Expr) -> None:
-        t, name = self._t, head(function).name
-        if name in t.letters.random:
-            self.placed(function, target)
-        elif symbol := self._ledger.symbols.get(name):
-            if symbol.kind in ("convex", "concave"):
-                self.placed(function, source) if not sets.is_named(t, source) and head(source).name in (
-                    "",
-                    "bbR",
-                ) else None
-                return
-            if isinstance(source, Name) and not source.name.startswith("bb") and symbol.arity == 1:
-                self._ledger.unify(symbol.index(0), sets.key_of(t, source))
-            if isinstance(target, Name) and not target.name.startswith("bb"):
-                self._ledger.unify(symbol.values, sets.key_of(t, target))
-            elif is_interval(found := sets.written(t, target)):
-                self._bounds(symbol, found)
-            else:
-                self._ledger.set(symbol.values).fixed = found
-
-    def size(self, subject: Expr, count: Expr) -> None:
-        t = self._t
-        for member in self.members(subject):
-            law = masses.law(t, member) if masses.is_law(t, member) else None
-            self._count((masses.outcomes_key(t, law) if law else None) or sets.key_of(t, member), count)
-
-    def _count(self, key: str, count: Expr) -> None:
-        """That a set has `count` members, which defines that letter if nothing else has."""
-        symbol = self._ledger.symbols.get(count.name) if isinstance(count, Name) else None
-        if (isinstance(count, Name) and not symbol) or self._ledger.set(key).ranges:
-            return
-        size = call("size", self._ledger.domain(key))
-        if symbol and symbol.kind in ("integer", "real") and not symbol.low and not symbol.high:
-            symbol.kind, symbol.body = "let", size
-            self._t.letters.definitions[symbol.name] = size
-        elif not symbol or symbol.body != size:
-            self.assume(call("=", size, self._t.number(count)))
-
-    def relation(self, relation: str, left: Expr, right: Expr) -> None:
-        t = self._t
-        if not names(left) or (is_call(right, ",") and relation != "="):
-            relation, left, right = _FLIPPED[relation], right, left
-        points = [
-            name
-            for side in (left, right)
-            if applied(side).name in t.letters.distributions
-            for name in names(side)
-        ]
-        whole = [
-            each
-            for each in parts(right, "*")
-            if isinstance(each, Name) and each.name in t.letters.distributions
-        ]
-        if len(whole) > 1:
-            raise Unreadable("it has a product of distributions")
-        if relation == "=" and any(name in tuple("abcdef") for name in points):
-            raise Unreadable("it names particular outcomes")
-        if relation == "=" and is_call(right, ","):
-            return self.placed(left, call("{}", right))
-        if right == Name("infinity") or (
-            relation == "=" and "weights" in t.letters.kinds[_summand(left)] and right == ONE
-        ):
-            return None
-        for member in self.members(left):
-            if all(
-                name in COUNTERS | SIZES | t.letters.values for name in free_names(call(",", member, right))
-            ) and (
-                free_names(call(",", member, right))
-                & (COUNTERS | t.letters.values) - self._ledger.symbols.keys()
-            ):
-                t.restrictions.append(call(relation, member, right))
-                continue
-            if isinstance(member, Name) and member.name in t.letters.distributions:
-                member = masses.pointwise(t, member)[0]
-            symbol = self.symbol(member) if relation in ORDERS - {"="} and not names(right) else None
-            if symbol:
-                self._bound(symbol, relation, t.number(right))
-            else:
-                self.assume(t.event(call(relation, member, right)))
+def symbol_of(t: Translator, member: Expr) -> Symbol | None:
+    """The declared letter that a member is, or the family if it is any one of it."""
+    target, *inside = parts(member, "apply")
+    name, sub, sup = head(target)
+    if not name or sup or name in t.letters.distributions or t.helped.declares(name) or t.ranging(member):
         return None
+    indices = [*(parts(sub, ",") if sub else ()), *inside]
+    if not all(isinstance(each, Name) and each.name not in SIZES | t.letters.random for each in indices):
+        return None
+    symbol = t.ledger.symbols.get(name)
+    if not symbol or indices or name in t.letters.definitions:
+        symbol = t.ledger.symbol_of(t.value(member))
+        t.quantified()
+    return symbol if symbol and symbol.kind != "let" else None
 
 
-def _summand(shape: Expr) -> str:
-    return (
-        names(parts(shape, "apply")[-1])[0]
-        if applied(shape).name == "sum" and names(parts(shape, "apply")[-1])
-        else ""
+def placed(t: Translator, subject: Expr, domain: Expr) -> None:
+    if is_call(domain, "^") and head(domain).name == "bbR":
+        raise Unreadable("it is a vector")
+    are_integers = head(domain).name.partition("_")[0] in ("bbN", "bbZ")
+    for member in members(t, subject):
+        if not are_integers:
+            _place(t, member, domain)
+
+
+def _place(t: Translator, member: Expr, domain: Expr) -> None:
+    """To be on or in a set is one thing for a distribution, and others for a function or a variable."""
+    target = parts(member, "apply")[0]
+    name, letters = head(target).name, t.letters
+    symbol = t.ledger.symbols.get(name)
+    if name in letters.distributions and not head(member).sub and not sets.has_two_ends(domain):
+        if key := laws.outcomes_key(t, laws.law(t, target)):
+            _within(t, key, domain)
+    elif letters.kinds[name] & _CURVED:
+        if is_interval(found := sets.written(t, domain)) and symbol:
+            _bound_by(t, symbol, found)
+    elif binding := t.ranging(member, as_index=name in COUNTERS and not symbol):
+        t.quantified()
+        if name not in COUNTERS and not (isinstance(domain, Name) and domain.name in letters.subsets):
+            _within(t, binding.key, domain)
+    else:
+        is_used = symbol or name in letters.random or name in letters.definitions
+        is_only_counter = isinstance(member, Name) and not is_used and sets.is_named(t, domain)
+        is_whole_function = "function" in letters.kinds[name] and not is_call(member, "apply")
+        if not (is_only_counter or is_whole_function):
+            _member_of(t, member, domain)
+
+
+def _within(t: Translator, key: str, domain: Expr) -> None:
+    body = t.letters.definitions.get(head(domain).name, domain)
+    if sets.is_enumeration(body):
+        first, *others = parts(bare(body), ",")
+        _count(t, key, first.args[3] if is_call(first, "each") else call("+", ONE, *[ONE] * len(others)))
+    if not sets.is_enumeration(domain):
+        t.ledger.unify(key, sets.key_of(t, domain))
+
+
+def _member_of(t: Translator, member: Expr, domain: Expr) -> None:
+    symbol = symbol_of(t, member)
+    found = None if sets.is_finite_letter(domain) or sets.is_enumeration(domain) else sets.written(t, domain)
+    key = t.set_of(t.value(member)) if head(member).name in t.letters.random else None
+    if symbol and (is_interval(found) or (symbol.kind == "integer" and is_call(found, ".."))):
+        t.quantified()
+        _bound_by(t, symbol, found)
+    elif key and not is_interval(found):
+        t.quantified()
+        _within(t, key, domain)
+    elif found:
+        t.assume(call("in", t.number(member), found))
+    elif symbol:
+        raise Unreadable(f"{symbol.name} lies in a set that is not known")
+
+
+def _bound_by(t: Translator, symbol: Symbol, interval: Call) -> None:
+    (low, high), opening, closing = interval.args, interval.operator[0], interval.operator[-1]
+    if low != call("neg", INFINITY):
+        _bound(t, symbol, ">" if opening == "(" else ">=", low)
+    if high != INFINITY:
+        _bound(t, symbol, "<" if closing == ")" else "<=", high)
+
+
+def _bound(t: Translator, symbol: Symbol, relation: str, limit: Expr) -> None:
+    """A number goes in the declaration if there is room for it. Any other limit is assumed."""
+    symbol = t.ledger.numbering(symbol.values) or symbol
+    t.ledger.set(symbol.values).numeric = True
+    is_number = not (names(limit) or isinstance(limit, Index) or symbol.body)
+    bound = Bound(limit, strict="=" not in relation)
+    if is_number and relation[0] == ">" and not symbol.low:
+        symbol.low = bound
+    elif is_number and relation[0] == "<" and not symbol.high:
+        symbol.high = bound
+    elif symbol.kind not in _CURVED:
+        member, over = t.ledger.any_member(symbol)
+        t.ledger.assume(call(relation, member, limit), over)
+
+
+def maps(t: Translator, function: Expr, source: Expr, target: Expr) -> None:
+    name = head(function).name
+    if name in t.letters.random:
+        placed(t, function, target)
+    elif not (symbol := t.ledger.symbols.get(name)):
+        return
+    elif symbol.kind not in _CURVED:
+        _signature(t, symbol, source, target)
+    elif head(source).name in ("", "bbR") and not sets.is_named(t, source):
+        placed(t, function, source)
+
+
+def _signature(t: Translator, function: Symbol, source: Expr, target: Expr) -> None:
+    if sets.is_finite_letter(source) and function.arity == 1:
+        t.ledger.unify(function.index(0), sets.key_of(t, source))
+    if sets.is_finite_letter(target):
+        t.ledger.unify(function.values, sets.key_of(t, target))
+    elif is_interval(found := sets.written(t, target)):
+        _bound_by(t, function, found)
+    else:
+        t.ledger.set(function.values).fixed = found
+
+
+def size(t: Translator, subject: Expr, count: Expr) -> None:
+    for member in members(t, subject):
+        law = laws.law(t, member) if laws.is_law(t, member) else None
+        _count(t, laws.outcomes_key(t, law) or sets.key_of(t, member), count)
+
+
+def _count(t: Translator, key: str, count: Expr) -> None:
+    """That a set has `count` members, which defines that letter if nothing else has."""
+    symbol = t.ledger.symbol_of(count)
+    if (isinstance(count, Name) and not symbol) or t.ledger.set(key).ranges:
+        return
+    counted = call("size", t.ledger.domain(key))
+    if symbol and symbol.kind in ("integer", "real") and not symbol.low and not symbol.high:
+        symbol.kind, symbol.body = "let", counted
+        t.letters.definitions[symbol.name] = counted
+    elif not symbol or symbol.body != counted:
+        t.assume(call("=", counted, t.number(count)))
+
+
+def related(t: Translator, relation: str, left: Expr, right: Expr) -> None:
+    if not names(left) or (is_call(right, ",") and relation != "="):
+        relation, left, right = _FLIPPED[relation], right, left
+    distributions = t.letters.distributions
+    if sum(isinstance(each, Name) and each.name in distributions for each in parts(right, "*")) > 1:
+        raise Unreadable("it has a product of distributions")
+    if relation == "=":
+        if any(
+            applied(side).name in distributions and _OUTCOMES & set(names(side)) for side in (left, right)
+        ):
+            raise Unreadable("it names particular outcomes")
+        if is_call(right, ","):
+            return placed(t, left, call("{}", right))
+        if right == ONE and _sums_weights(t, left):
+            return None
+    for member in members(t, left) if right != Name("infinity") else ():
+        _relate(t, relation, member, right)
+    return None
+
+
+def _sums_weights(t: Translator, shape: Expr) -> bool:
+    """Weights are read as a distribution, which sums to 1 already."""
+    return applied(shape).name == "sum" and any(
+        "weights" in t.letters.kinds[n] for n in names(argument(shape))[:1]
     )
+
+
+def _relate(t: Translator, relation: str, member: Expr, other: Expr) -> None:
+    free, ranging = free_names(call(",", member, other)), COUNTERS | t.letters.values
+    if free <= ranging | SIZES and (free & ranging) - t.ledger.symbols.keys():  # as in `i != j`
+        t.restrictions.append(call(relation, member, other))
+        return
+    if isinstance(member, Name) and member.name in t.letters.distributions:
+        member = laws.pointwise(t, member).mass
+    is_bound = relation in ORDERS - {"="} and not names(other)
+    if is_bound and (symbol := symbol_of(t, member)):
+        _bound(t, symbol, relation, t.number(other))
+    else:
+        t.assume(t.event(call(relation, member, other)))

@@ -10,6 +10,7 @@ from proofcheck.notes.formulas.shapes import (
     EVENTS,
     SIZES,
     applied,
+    argument,
     bare,
     call,
     calls,
@@ -29,9 +30,14 @@ def is_variable(shape: Expr) -> bool:
     return bool(names(shape)) and stem(names(shape)[0]) not in MASS_LETTERS
 
 
+def is_meant(shape: Expr) -> bool:
+    """Whether a shape uses a meaning that a comment gave."""
+    return bool(calls(shape, "meant"))
+
+
 def compares(shape: Expr) -> bool:
     """Whether there is a relation in a shape, other than in the subscript of its operator."""
-    return bool(calls(parts(shape, "apply")[-1], *COMPARISONS))
+    return bool(calls(argument(shape), *COMPARISONS))
 
 
 def leaves(shape: Expr) -> Iterator[str]:
@@ -41,19 +47,14 @@ def leaves(shape: Expr) -> Iterator[str]:
             yield name
         case Call("_", (Name(name), sub)):
             yield name
-            yield from (
-                letter
-                for letter in leaves(sub)
-                if (letter[0].isupper() and letter not in SIZES) or letter == "theta"
-            )
+            yield from filter(_may_be_random_index, leaves(sub))
         case Call("^", (inner, Name("c" | "complement"))) | Call("is" | "copy", (inner, _)):
             yield from leaves(inner)
         case Call("each", (term, Name(counter), *_)):
             yield from (name for name in leaves(term) if name != counter)
         case Call("apply", (_, inside)) if quantity(shape) in AVERAGES or applied(shape).name == "Pr":
-            yield from (
-                name for each in slots(inside)[1] if not is_call(each, *EVENTS) for name in leaves(each)
-            )
+            for condition in slots(inside)[1]:
+                yield from () if is_call(condition, *EVENTS) else leaves(condition)
         case Call("apply", (target, inside)):
             is_probability = stem(head(target).name) in MASS_LETTERS and is_call(slots(inside)[0][0], *EVENTS)
             if quantity(shape) not in ("H", "I", "KL", "TV") and not is_probability:
@@ -62,6 +63,10 @@ def leaves(shape: Expr) -> Iterator[str]:
         case Call(operator, args) if operator not in ("unread", "undefined", "table", "norm"):
             for arg in args:
                 yield from leaves(arg)
+
+
+def _may_be_random_index(name: str) -> bool:
+    return (name[0].isupper() and name not in SIZES) or name == "theta"
 
 
 def subscripts(sub: Expr) -> list[Expr]:
