@@ -173,7 +173,7 @@ class Attack:
                 patches.enter_context(patch.object(engine, "ADMITTING", 0))
                 patches.enter_context(patch.object(shapes, "smallest", self.shuffled_shapes))
                 # The prover gives up on a goal that its own samples refute, which shields the kernel.
-                patches.enter_context(patch.object(prover, "refutes", lambda *_: False))
+                patches.enter_context(patch.object(prover, "is_hopeless", lambda *_: False))
             result = checker.check_claim(claim, Options(effort=self.depth.proving, explain=False))
         return [*result.steps, *filter(None, [result.conclusion])]
 
