@@ -15,6 +15,7 @@ from proofcheck.results import Example
 from proofcheck.teaching.samples import Samples
 
 MAX_DOTS = 400  # more only blacken the plot and swell the page
+BATCHES = 4  # of sampled models: about as many as there may be dots
 MAX_STRIPS = 12
 OUTLIERS = 0.03  # the share of the largest values that is left out, lest they crush the rest into a corner
 MASS = re.compile(r"(?P<law>.+)\[(?P<outcome>[^\[\]]+)\]")  # as in `W[0][1]`
@@ -64,7 +65,7 @@ def tightness(claim: Claim, counterexample: Example | None) -> Markup | None:
     formula = claim.steps[0].formula
     if formula.operator not in ("<=", ">=", "<", ">"):
         return None
-    samples = Samples(claim, Options())
+    samples = Samples(claim, Options(), BATCHES)
     if not counterexample and samples.failures(formula):
         return None
     lhs, rhs = samples.sides(formula)

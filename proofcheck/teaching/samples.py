@@ -46,10 +46,10 @@ class Batch(NamedTuple):
 class Samples:
     """Each method raises InputError for a formula that is ill-typed in the claim."""
 
-    def __init__(self, claim: Claim, options: Options) -> None:
+    def __init__(self, claim: Claim, options: Options, batches: int = BATCHES) -> None:
         self.meaning = elaborate(claim)
         self.claim = replace(claim, premises=self.meaning.premises)  # so that no edit changes a name's type
-        self._evaluators = list(sample(self.meaning.steps[0], options, BATCHES))
+        self._evaluators = list(sample(self.meaning.steps[0], options, batches))
         self._batches = lru_cache(REMEMBERED)(self._weigh)
 
     @property
