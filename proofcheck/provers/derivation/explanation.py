@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from proofcheck.core import printing
 from proofcheck.core.goals import Statement
-from proofcheck.core.terms import ONE, ZERO, Term, make, rewrite, subterms
+from proofcheck.core.terms import ONE, ZERO, Term, add, make, rewrite, subterms
 from proofcheck.kernel.derivation.formulas import (
     FALSE,
     OUTCOMES,
@@ -211,7 +211,9 @@ class Writer:
 
 def _without_units(term: Term, depth: int) -> Term | None:
     """Tactics leave `x + 0`, `x / 1` and `x^1` as they fall."""
-    is_idle = term.args[1:] == ((ZERO,) if term.op == "add" else (ONE,)) and term.op in ("add", "div", "pow")
+    if term.op == "add" and ZERO in term.args:
+        return add(*[rewrite(part, _without_units) for part in term.args if part is not ZERO])
+    is_idle = term.op in ("div", "pow") and term.args[1] is ONE
     return rewrite(term.args[0], _without_units) if is_idle else None
 
 

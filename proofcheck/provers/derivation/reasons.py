@@ -33,7 +33,7 @@ RULES = (
     Rule(r"bayes|telescop|symmetry|marginali[sz]", is_identity=True),
     Rule(
         r"independen|markov(?!'?s? inequality)|memoryless|data.processing|fresh",
-        "log-sum|triangle",
+        "log-sum|triangle|independent-product",
         independence=True,
     ),
     Rule(r"assumption|hypothesis", independence=True, assumptions=True),

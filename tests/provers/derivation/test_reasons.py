@@ -55,6 +55,8 @@ def test_another_lemma_than_the_one_named():
         "\n  assume X -> Y -> Z\n  I(X; Y,Z) = I(X;Y)  by the discussion above",
         "\n  exp(E[X]) <= E[exp(X)]  by Jensen's inequality",
         "\n  E[E[X | Y]] = E[X]  by the tower rule",
+        "\n  set S\n  random X[i] for i in S\n  assume independent(X[i] for i in S)"
+        "\n  E[prod(X[i] for i in S)] = prod(E[X[i]] for i in S)  by independence",
         f"{ROUND}  {AVERAGED}  by independence",
         f"{ROUND}  I(Astar; A) = 0  by independence of A and Astar",
         f"{ROUND}  I(Astar; A, L[A]) = I(Astar; A) + I(Astar; L[A] | A)  by chain rule",
@@ -69,3 +71,9 @@ def test_a_proof_reads_as_an_argument():
     assert step.proof.lines[0] == "At any outcome:"
     assert any(line.startswith("Adding up,") for line in step.proof.lines)
     assert step.proof.latex.startswith(r"\begin{align*}")
+
+
+def test_a_proof_shows_no_idle_zero():
+    premises = ["real m, t > 0", "random X", "X >= 0", "E[X] <= m"]
+    [step] = proofcheck.check("Pr(X >= t) <= m / t", assume=premises).steps
+    assert "Hence Pr(X >= t) <= E[X] / t" in step.proof.lines

@@ -1,1 +1,0 @@
-"""Moved: import `proofcheck.provers.calculus`."""
