@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from proofcheck.options import Options
 from proofcheck.results import ClaimResult, Example, Report
 from proofcheck.source import InputError
 
-LATEX = re.compile(r"[\\$]|_\{")  # the notation has these only in comments, titles and reasons
+LATEX = re.compile(r"[\\$]|[_^]\{")
+WORD = re.compile(r"[A-Za-z]{2}")  # which LaTeX would take for a product of letters
 
 
 class Result(ClaimResult):
@@ -98,12 +100,11 @@ def _options(seed: int, budget: float | None) -> Options:
 
 
 def read_claim(text: str, assume: Sequence[str]) -> Claim:
-    """The notation comes first: LaTeX would take its words for products of letters."""
-    try:
+    if not any(map(LATEX.search, (text, *assume))):
         return parse_claim(text, assume)
-    except InputError:
-        if not any(map(LATEX.search, (text, *assume))):
-            raise
+    if WORD.search(text):
+        with suppress(InputError):
+            return parse_claim(text, assume)
     from proofcheck.notes import parse_latex
 
     return parse_latex(text, assume)

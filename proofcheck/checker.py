@@ -1,5 +1,6 @@
 """Claims in, results out. Nothing here prints or touches a disk."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,8 @@ from proofcheck.source import InputError, LimitError
 
 RECENT_CLAIMS = 256  # whose meanings and theorems are kept, for later steps and for claims that cite them
 UNBROKEN_SEARCH = 0.1  # of the usual search, for the conclusion of steps that have each withstood one
+
+_CONDITION = re.compile(r"\b(?:if|when|for)\b[^,]*[<>=≤≥]")
 
 Recall = Callable[[Claim, int], StepResult | None]  # a step's stored result
 StepChecker = Callable[[Claim, int, Options], StepResult]
@@ -77,7 +80,9 @@ class _Argument:
         step, started = self.steps[index], perf_counter()
         decision = self._decide(index, request)
         result = outcome(self.goals[index], decision, step.reason, request.options)
-        doubts = _doubts(step, request) if result.verdict == Verdict.TESTED else ()
+        doubts = list(_doubts(step, request)) if result.verdict == Verdict.TESTED else []
+        if result.verdict == Verdict.REFUTED and _CONDITION.search(step.reason):
+            doubts.append("what follows `by` is part of the reason: put a hypothesis before it")
         return replace(
             result,
             span=step.span,

@@ -86,6 +86,21 @@ def test_the_notation_is_never_read_as_latex(text):
     assert proofcheck.check(text).verdict == "proved"
 
 
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [("a^{2} + b^{2} >= 2ab", "a^2 + b^2 >= 2 * a * b"), ("H(X^{n}) >= 0", "H(X[1..n]) >= 0")],
+)
+def test_latex_needs_no_backslash(text, reading):
+    assert proofcheck.check(text).steps[0].reading == reading
+
+
+def test_a_condition_inside_a_reason_is_pointed_out():
+    [step] = proofcheck.check("x^2 >= x  by algebra if x >= 1").steps
+    assert step.verdict == "refuted"
+    assert "part of the reason" in step.notes[0]
+    assert proofcheck.check("x^2 >= x if x >= 1  by algebra").verdict == "proved"
+
+
 def test_assumptions_may_come_from_a_generator():
     assert proofcheck.check("H(X|Y) = H(X)", (f"I(X;{v}) = 0" for v in "YZ")).verdict == "proved"
 
