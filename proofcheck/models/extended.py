@@ -96,7 +96,7 @@ def add(*terms: Scalar) -> Scalar:
     if len(plain) == len(terms):
         if any(isinstance(term, Real) for term in plain):
             return reals.total(plain)
-        return reduce(lambda a, b: reals.bounded(a + b), plain, ZERO)
+        return reduce(lambda a, b: reals.bounded(a + b), plain or [ZERO])
     if any(isinstance(term, Between) for term in terms) and not _undefined(terms):
         return reduce(_add_bounds, terms)
     infinities = {term for term in terms if term is INFINITY or term is MINUS_INFINITY}

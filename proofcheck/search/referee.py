@@ -68,7 +68,7 @@ class Referee:
 
     def refute(self, candidate: Candidate) -> Refutation | None:
         model = self._exact(candidate)
-        return model and refute(self.goal, model)
+        return refute(self.goal, model) if model else None
 
     def admit(self, candidate: Candidate, defined: bool = True) -> Model | None:
         """The exact model, if it meets the assumptions and somewhere has its sides `defined`, or not."""

@@ -87,14 +87,11 @@ class Attack:
         return self
 
     def seems_vacuous(self):
+        first = self.claim.steps[0].formula
         for world in self.worlds(MEANINGFUL_TRIES):
             with self._within_reach():
                 cases = world.each(self.claim.over, {})
-                if any(
-                    not flaw(truth)
-                    for case in cases
-                    for truth in world.truths(self.claim.steps[0].formula, case)
-                ):
+                if any(not flaw(truth) for case in cases for truth in world.truths(first, case)):
                     return False
         return True
 
