@@ -6,7 +6,8 @@ context    which chains are claims, and what the text says of their letters: pas
 stretches  the same, a stretch at a time through the cache: excerpts, which are packed passages
 readings   a passage to the claims that it may mean, by `rewriting` its shapes and their `translation`
 trial      those claims to the checker, until one holds
-verdicts   what a step that fails is called
+excuses    what a step that fails is called, and `rescues` what would make it true
+verdicts   each step in the light of its repairs and of its chain
 """
 
 from proofcheck.notes.excerpt import Excerpt

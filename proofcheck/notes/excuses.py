@@ -52,8 +52,7 @@ class Failure:
         self._untold = rescues.letters(claim) - told
         doubts = [doubt for doubt in trial.doubts if not (passage.general and doubt.of_scene)]
         doubts += [Doubt(Grade.SERIOUS, why) for why in self._misgivings()]
-        self._grades = {doubt.grade for doubt in doubts}
-        self._grade = max(self._grades, default=Grade.NONE)
+        self._grade = max((doubt.grade for doubt in doubts), default=Grade.NONE)
         weightiest = dict.fromkeys(doubt.reason for doubt in doubts if doubt.grade == self._grade)
         self._reasons = tuple(weightiest)[:MAX_REASONS]
         self._is_doubted = self._grade == Grade.SERIOUS
@@ -83,8 +82,8 @@ class Failure:
     def _needs(self) -> Evidence:
         if self._grade == Grade.CLOSE:
             return Evidence.TELLING_REPAIR
-        is_vague = self._passage.crowded and self._untold and not self._is_complete
-        return Evidence.REPAIR if is_vague or Grade.DISTANT in self._grades else Evidence.NONE
+        is_vague = self._passage.crowded and not self._is_complete
+        return Evidence.REPAIR if is_vague or self._grade == Grade.DISTANT else Evidence.NONE
 
     def _misgivings(self) -> Iterator[str]:
         """Signs in a reading itself that a hypothesis was lost on the way."""

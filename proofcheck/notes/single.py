@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from proofcheck.notation import parse_claim
+from proofcheck.notation.reading import whole
 from proofcheck.notation.tree import Base, Claim, Expr, Name
 from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import defined_by, facts_of
@@ -17,7 +18,6 @@ from proofcheck.notes.formulas.shapes import (
     Unreadable,
     applied,
     call,
-    calls,
     is_call,
     joined,
     names,
@@ -27,7 +27,7 @@ from proofcheck.notes.formulas.statements import Chain, Item, Link, Term, statem
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.reading import read_links
 from proofcheck.notes.rewriting.choices import Choices
-from proofcheck.source import InputError, Source, Span
+from proofcheck.source import InputError, Span
 
 _ASSUMING = r"\b(?:if|when|whenever|provided|assuming|where)\b"
 _DELIMITERS = ("\\[", "\\]", "\\(", "\\)")
@@ -35,36 +35,40 @@ _DELIMITERS = ("\\[", "\\]", "\\(", "\\)")
 
 def parse_latex(text: str, assume: Iterable[str] = ()) -> Claim:
     """The usual reading of one chain. Each assumption is LaTeX or the notation. Raises InputError."""
-    source = Source("<claim>", text.replace("\r\n", "\n"))
     expander = Expander()
     expander.learn(CUSTOMARY)
     facts, in_notation = list[Expr](), []
     for line in assume:
         if "\\" in line or "_{" in line:
-            chains = _chains(Span(Source("<assumption>", line), 0, len(line)), expander)
+            chains = _chains(whole("<assumption>", line), expander)
             facts += [fact for chain in chains for fact in _hypotheses(chain)]
         else:
             in_notation.append(line)
-    whole = Span(source, 0, len(source.text))
-    chain, *conditions = _chains(whole, expander)
-    is_quantified = "\\forall" in text
-    facts += [f for each in conditions for f in (_quantifier(each) if is_quantified else _hypotheses(each))]
-    is_structural = chain.links[0].relation in ("perp", "->")
-    if is_structural:  # read as the side of an equation
-        chain = chain._replace(links=(Link(facts_of(chain)[0], "=", ONE, span=chain.links[0].span),))
-    if stray := next((link for link in chain.links if link.relation not in ORDERS | {":=", "!="}), None):
-        raise InputError("expected =, <=, >=, < or >", stray.span)
-    passage = Passage(chain.links, help=_help(in_notation), literal=True)
+    chain, *conditions = _chains(whole("<claim>", text), expander)
+    for condition in conditions:
+        facts += _quantifier(condition) if "\\forall" in text else _hypotheses(condition)
+    links = _links(chain)
     try:
-        reading = read_links(passage, chain.links, facts, Choices())
+        reading = read_links(Passage(links, help=_help(in_notation), literal=True), links, facts, Choices())
     except Unreadable as error:
         raise InputError(f"this cannot be read: {error}", chain.span) from None
     if problem := next(iter(reading.unread), reading.partial):
         raise InputError(f"this cannot be read in full: {problem}", chain.span)
     steps = reading.claim.steps
-    if is_structural or is_call(steps[0].formula.args[0], "independent"):
-        steps = (replace(steps[0], formula=calls(steps[0].formula, "independent", "->")[0]),)
+    if is_call(structure := steps[0].formula.args[0], "independent", "->"):
+        steps = (replace(steps[0], formula=structure),)
     return replace(reading.claim, name="claim", steps=steps, span=chain.span)
+
+
+def _links(chain: Chain) -> tuple[Link, ...]:
+    """An independence or a Markov chain is read as the side of an equation."""
+    first = chain.links[0]
+    if first.relation in ("perp", "->"):
+        return (Link(_hypotheses(chain)[0], "=", ONE, span=first.span),)
+    for link in chain.links:
+        if link.relation not in ORDERS | {":=", "!="}:
+            raise InputError("expected =, <=, >=, < or >", link.span)
+    return chain.links
 
 
 def _help(lines: list[str]) -> Help:
@@ -104,5 +108,8 @@ def _quantifier(chain: Chain) -> list[Expr]:
 
 
 def _hypotheses(chain: Chain) -> list[Expr]:
-    definition = defined_by(chain) if len(chain.links) == 1 else None
-    return [call("defines", *definition)] if definition else facts_of(chain)
+    if len(chain.links) == 1 and (definition := defined_by(chain)):
+        return [call("defines", *definition)]
+    if chain.links[0].relation == "->" and [link.relation for link in chain.links[:2]] != ["->", "->"]:
+        raise InputError("expected three or more links in a Markov chain", chain.span)
+    return facts_of(chain)

@@ -94,6 +94,7 @@ def test_assumptions_may_be_in_either_language():
         (r"H(X) \approx 1", "expected ="),
         (r"\alpha", "expected a relation"),
         (r"I(X;Y) = 0 \text{ if independent}", "hypothesis in words"),
+        (r"X \to Y", "three or more links"),
         (r"sum(i for i in 1..3) \le 6", "`sum` is not LaTeX"),
         (r"x^2 \le x \quad for x in [0, 1]", "`for` is not LaTeX"),
     ],

@@ -50,8 +50,8 @@ class Grade(IntEnum):
 
     NONE = 0
     DISTANT = 1  # nothing, if a small edit mends the step
-    SLIGHT = 2  # nothing, unless a usual hypothesis would make the step true
-    CLOSE = 3  # both, and the mending must be more than could happen by chance
+    SLIGHT = 2  # the same, unless a usual hypothesis would make the step true
+    CLOSE = 3  # the same, and the mending must be more than could happen by chance
     SERIOUS = 4  # the step is only conditional
     QUIET = 5  # the step is skipped
     OUT_OF_REACH = 6  # the step is skipped even if it is true of finite variables
@@ -119,23 +119,7 @@ def is_constant(shape: Expr) -> bool:
     return not isinstance(shape, Call) or all(map(is_constant, shape.args))
 
 
-def subjects_in(shape: Expr) -> list[Expr]:
-    """The members of a term such as `X, Y`, `(X_i)_{i=1}^n` or `p(x)`, if it only names things."""
-    inner = shape
-    while isinstance(inner, Call) and inner.operator in ("_", "^") and not head(inner).name:
-        inner = inner.args[0]
-    if inner is not shape and is_call(inner, "()", "{}"):
-        return [shape]
-    members = list(parts(bare(shape), ","))
-    are_tuples = all(is_call(member, "()") for member in members)
-    return members if are_tuples or all(map(_names_one_thing, members)) else []
-
-
-def _names_one_thing(shape: Expr) -> bool:
-    return bool(head(shape).name) or _is_plain_application(shape) or DOTS in parts(shape, "row")
-
-
-def _is_plain_application(shape: Expr) -> bool:
+def is_plain_application(shape: Expr) -> bool:
     if not is_call(shape, "apply"):
         return False
     inside = [node for node in nodes(shape.args[1]) if not is_call(node, ",", "|", ";", "||", ":", "_")]
@@ -175,7 +159,7 @@ def _is_definable(target: Expr) -> bool:
     is_law = own in (Name("p"), Name("P")) or any(letter[0].isupper() for letter in names(own)[1:])
     if quantity(target) or (is_law and head(own).name in MASS_LETTERS):
         return False
-    return _is_plain_application(target) or _is_new_quantity(target)
+    return is_plain_application(target) or _is_new_quantity(target)
 
 
 def _defines(target: Expr, body: Expr) -> bool:

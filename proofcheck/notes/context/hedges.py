@@ -1,7 +1,7 @@
-"""Words that are not read, and how much doubt they cast on a relation that stands alone beside them.
+"""Words that are not read, and how much doubt they cast on the relations beside them.
 
-A derivation shows by its form that it is asserted. A lone relation may be a condition, a goal or a special
-case, and only the words around it say so: in any of more ways than a list could hold.
+A relation may be a condition, a goal or a special case, and only the words around it say so: in more ways
+than a list could hold. So we list the words that do not, and any other asks more evidence of a slip.
 """
 
 import re
@@ -12,7 +12,7 @@ from proofcheck.notes.context import vocabulary
 from proofcheck.notes.context.facts import Doubt, Grade
 from proofcheck.notes.context.prose import Understanding
 
-_REASONS = "convex|concave|nonnegative"  # more often why a step holds than when
+_REASONS = "convex|concave|nonnegative|positive"  # more often why a step holds than when
 _ENDING = r"(?:i?e[sd]|ing|i?ly|s)$"
 
 
@@ -30,11 +30,18 @@ def hedge_of(understanding: Understanding) -> Hedge:
     if understanding.stray:
         return _hedge(understanding.stray[0], Grade.CLOSE, Grade.CLOSE)
     if re.search(vocabulary.REFERRING, residue):
-        return Hedge(Doubt(Grade.CLOSE, "it rests on a statement elsewhere", of_scene=True), None)
+        return Hedge(Doubt(Grade.CLOSE, "it rests on a reason that is not read", of_scene=True), None)
     for word in filterfalse(_narrates, understanding.unknown):
         if not any(word in name for name in re.findall(vocabulary.NAMED_RESULT, residue)):
             return _hedge(word, Grade.CLOSE, Grade.DISTANT)
     return Hedge(None, None)
+
+
+def on_derivation(hedge: Doubt | None) -> Doubt | None:
+    """What is left of a doubt on a lone relation, if the relation is one of a chain."""
+    if hedge is None or hedge.grade == Grade.DISTANT:
+        return None
+    return hedge._replace(grade=Grade.CLOSE if hedge.grade == Grade.SERIOUS else Grade.DISTANT)
 
 
 def _hedge(words: str, *grades: Grade) -> Hedge:

@@ -104,7 +104,7 @@ def _nothing(*_: Expr) -> list[Expr]:
 _HALF = call("/", ONE, TWO)
 
 _phrase(
-    r"(?:not|need not be) (?:necessarily |assumed )?(?:to be )?(?:mutually |pairwise )?"
+    r"(?:not|never|need not be) (?:necessarily |assumed )?(?:to be )?(?:mutually |pairwise )?"
     r"(?:independent|iid|identically|uniform\w*|positive|negative|convex|concave|disjoint"
     r"|distinct)(?: distributed)?",
     _nothing,

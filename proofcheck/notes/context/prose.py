@@ -10,7 +10,7 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from proofcheck.notation.tree import Call, Expr
+from proofcheck.notation.tree import Expr
 from proofcheck.notes.context import vocabulary
 from proofcheck.notes.context.facts import (
     ANYTHING,
@@ -19,15 +19,13 @@ from proofcheck.notes.context.facts import (
     Role,
     defined_by,
     is_condition,
-    is_constant,
-    subjects_in,
     symbols,
 )
 from proofcheck.notes.context.moods import MARKER, Mood
 from proofcheck.notes.context.phrases import DISTRIBUTED, PHRASES, SUBJECTS, Phrase, markov
 from proofcheck.notes.context.sentences import Sentence
-from proofcheck.notes.formulas.operators import MASS_LETTERS
-from proofcheck.notes.formulas.shapes import DOTS, applied, call, head, is_call, joined, parts, quoted
+from proofcheck.notes.context.subjects import bounded, is_dashed, law_in, letters_of, placed_by, subjects_in
+from proofcheck.notes.formulas.shapes import DOTS, call, is_call, joined, parts, quoted
 from proofcheck.notes.formulas.statements import NEXT_STATEMENT, Chain, Term
 
 _COPULAS = frozenset({"be", "is", "are", "denote", "denotes", "form", "forms", "represent", "represents"})
@@ -187,6 +185,8 @@ class _Reader:
     def _article(self, is_definite: bool) -> None:
         if self._predicate and not is_definite:  # "be a random walk" says more than "be the total"
             self._defined = False
+        if self._mood == Mood.STATING and self._word_before == self._marker:  # "so the sum is"
+            self._subjects = []
         if not self._word_before.startswith("$") or self._after_comma:
             return
         if self._marker == "with":  # "with $U$ the uniform distribution"
@@ -237,7 +237,7 @@ class _Reader:
             item = self._sentence.items[index]
             if isinstance(item, Chain):
                 self._assert(index, described=whole)
-                found += _placed_by(item)
+                found += placed_by(item)
             elif whole or is_call(item.shape, "+"):
                 found += parts(item.shape, ",")
             else:
@@ -250,7 +250,7 @@ class _Reader:
         if before in _ENDS_DESCRIPTION:
             self._settle()
         if self._predicate:
-            if self._subjects and (law := _law_in(items, before)):
+            if self._subjects and (law := law_in(items, before)):
                 self._waiting.append(_Description(DISTRIBUTED, [law], words))
                 return
             self._settle()
@@ -263,10 +263,10 @@ class _Reader:
         if formulas[shared:]:
             self._subjects += self._named(" ".join(formulas[shared:]))
         if self._mood == Mood.QUANTIFYING:
-            self._found.introduced |= dict.fromkeys(self._letters(), self._lasting)
-            self._found.arbitrary |= self._letters()
+            self._found.introduced |= dict.fromkeys(letters_of(self._subjects), self._lasting)
+            self._found.arbitrary |= letters_of(self._subjects)
         elif self._mood == Mood.LETTING and not self._defined:
-            self._found.introduced |= dict.fromkeys(_bounded(items), True)
+            self._found.introduced |= dict.fromkeys(bounded(items), True)
         self._predicate = self._mood == Mood.LETTING
         if self._mood.is_hypothetical:
             self._suppose_terms(items, following=self._text[self._position + len(words) :])
@@ -278,18 +278,8 @@ class _Reader:
             if is_call(shape, "unread") and (letters := tuple(sorted(symbols(shape)))):
                 doubt = Doubt(Grade.SERIOUS, f"{quoted(shape.span)} is not read", letters)
                 self._found.doubts.append((doubt, self._lasting))
-            elif stands_alone and self._mood != Mood.QUANTIFYING and _is_dashed(shape):
+            elif stands_alone and self._mood != Mood.QUANTIFYING and is_dashed(shape):
                 self._found.facts += [(fact, self._lasting) for fact in markov(shape)]
-
-    def _letters(self) -> frozenset[str]:
-        """The letters that the subjects are, leaving out those in their scripts and arguments."""
-        found: set[str] = set()
-        for subject in self._subjects:
-            for member in subjects_in(subject):
-                while isinstance(member, Call) and member.operator not in (",", "row"):
-                    member = member.args[0]
-                found |= symbols(member)
-        return frozenset(found)
 
     def _settle(self, keep_predicate: bool = False) -> None:
         """Give the waiting descriptions and unknown words to the current subjects."""
@@ -310,13 +300,13 @@ class _Reader:
         facts = description.phrase.rule(joined(",", self._subjects), *description.objects)
         self._found.facts += [(fact, self._lasting) for fact in facts]
         if description.phrase.noun and self._mood.is_hypothetical:
-            self._found.introduced |= dict.fromkeys(self._letters(), self._lasting)
+            self._found.introduced |= dict.fromkeys(letters_of(self._subjects), self._lasting)
 
     def _describe_nothing(self, description: _Description) -> None:
         """As in "for independent variables" and "for concave functions"."""
         for fact in description.phrase.rule(ANYTHING):
             if self._subjects or not self._mood.is_hypothetical:
-                self._found.stray += [] if self._predicate else [description.words]
+                self._found.stray.append(description.words)
             elif is_call(fact, "independent", "same law"):
                 self._found.facts.append((fact, self._lasting))
             else:
@@ -325,7 +315,7 @@ class _Reader:
 
     def _doubt_unknown(self, describing: bool) -> None:
         reason = f"the words “{' '.join(self._unknown[:4])}” are not read"
-        if letters := self._letters():
+        if letters := letters_of(self._subjects):
             doubt = Doubt(Grade.SERIOUS if describing else Grade.SLIGHT, reason, tuple(sorted(letters)))
             self._found.doubts.append((doubt, self._mood == Mood.LETTING))
         elif not self._subjects and self._mood not in (Mood.STATING, Mood.CITING):
@@ -375,37 +365,3 @@ class _Reader:
 
 def _inner_groups(match: re.Match[str]) -> list[str]:
     return [group for group in match.groups()[match.lastindex :] if group]
-
-
-def _placed_by(chain: Chain) -> tuple[Expr, ...]:
-    """What a definition or a condition is about."""
-    if chain.links[0].relation == "->":
-        return (call("()", call(",", *chain.sides[:2])),)
-    if definition := defined_by(chain):
-        return parts(definition[0], ",")
-    sides = [side for side in chain.sides if not is_constant(side)]
-    return parts(sides[1 if len(sides) == 3 else 0], ",") if sides else ()
-
-
-def _is_dashed(shape: Expr) -> bool:
-    first, *others = parts(shape, "+")
-    return all(is_call(each, "neg") for each in others) and any(map(str.isupper, symbols(first)))
-
-
-def _law_in(items: list[Chain | Term], before: str) -> Expr | None:
-    """The law of the subject, as in "are i.i.d. $p(x)$" and "is $Bern(p)$"."""
-    match items:
-        case [Term(shape)] if before not in ("and", ","):
-            name = applied(shape).name or head(shape).name
-            if name in ("bernoulli", "uniform") or (
-                name in MASS_LETTERS and before in ("iid", "distributed")
-            ):
-                return shape
-    return None
-
-
-def _bounded(items: list[Chain | Term]) -> set[str]:
-    """The numbers that "let $0 < p < 1$" introduces."""
-    chains = [item for item in items if isinstance(item, Chain) and len(frozenset(item.sides)) > 1]
-    sides = [[side for side in chain.sides if not is_constant(side)] for chain in chains]
-    return {name for each in sides if len(each) == 1 for name in symbols(each[0]) if name[0].islower()}

@@ -20,7 +20,7 @@ from proofcheck.notes.context.facts import (
     is_symbol,
     symbols,
 )
-from proofcheck.notes.context.hedges import hedge_of
+from proofcheck.notes.context.hedges import hedge_of, on_derivation
 from proofcheck.notes.context.helps import Part, Supposition
 from proofcheck.notes.context.ignoring import Ignored
 from proofcheck.notes.context.memory import Memory, Recalled
@@ -289,8 +289,9 @@ class Survey:
         recalled = self._memory.recall(about)
         if self._memory.resumed.open:
             recalled.nearby += recalled.earlier
-        if len(chain.links) == 1 and not roles.spells_out(links[0]):
-            recalled.doubts += filter(None, [_weightiest(hedge, *self._hedges)])
+        if not roles.spells_out(links[0]):
+            hedge = _weightiest(hedge, *self._hedges)
+            recalled.doubts += filter(None, [hedge if len(chain.links) == 1 else on_derivation(hedge)])
         lacks_hypothesis = _cite(recalled, " ".join([text, *(link.reason.lower() for link in links)]))
         variables = {name for name in about if name[0].isupper() and name not in MASS_LETTERS} or about
         general = bool(variables) and variables <= recalled.arbitrary

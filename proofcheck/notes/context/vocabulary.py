@@ -102,8 +102,11 @@ RESTRICTING = _any_of(r"""
     otherwise|if not|instead|opposite|revers\w+|flips?|ignor\w+|neglect\w*|(?:first|second|leading) order
     per (?:symbol|letter)|wraps? around|no carries|mod|assumptions?|hypothes[ie]s
 """)
-# A reference, of which only a comma is left if it was a label.
-REFERRING = _any_of(r"(?:by|from|using) (?:,|lemma|theorem|equation|corollary|proposition|\$\d+ (?:,|we))")
+# A reason in words alone, or a reference: of a label, only the comma after it is left.
+REFERRING = _any_of(r"""
+    (?:since|because) [a-z ]+ ,|(?:by|from|using) (?:,|lemma|theorem|equation|corollary|proposition)
+    (?:by|from|using) \$\d+ (?:,|we)
+""")
 # Words that say that a passage is about something particular, which may make a false step true.
 PARTICULAR = _any_of(r"""
     examples?|coins?|dice|die|urns?|cards?|tables?|solv\w+|maximi[sz]\w+|minimi[sz]\w+|optim\w+|derivative
@@ -123,11 +126,12 @@ CONTINUOUS = _any_of(r"""
 UNASSERTED = _any_of(r"""
     not (?:\w+ ){0,2}(?:true|hold|the case|valid|correct|imply|follow|satisf\w+|guarantee\w*|mean|say|claim)
     not (?:\w+ ){0,2}(?:conclude|assert|write|expect|have|confuse)|not (?:always|in general|generally)
-    false|wrong\w*|incorrect\w*|erroneous\w*|fails?|violat\w+|counterexample|disprove|fallacy|mistake\w*
-    tempt\w+|naive\w*|whether|conjectur\w+|misconception|myths?|beware|typo|misprint|should read|no longer
+    false|wrong\w*|incorrect\w*|erroneous\w*|(?<!without )fails?|violat\w+|counterexample|disprove
+    fallacy|mistake\w*|tempt\w+|naive\w*|whether|conjectur\w+|misconception|myths?|beware|typo|misprint
+    should read|no longer
     neither|unless|cannot have|never have|(?:im|is )possible|possible (?:that|to have)|no \w+ (?:\w+ )?: #
     (?:not necessarily|nor|need not|instead of|rather than|either|until|once|as soon as|meaning|one of|at) #
-    (?<!this )(?<!which )(?<!that )means (?:that )?#|(?:probability|chance|event) that #|#\d+ or #
+    (?<!this )(?<!which )(?<!that )means (?:that )?#|(?:probability|chance|event) that #|#\d+ or [#$]
     (?:might|may|could|would) (?:\w+ )?(?:think|expect|guess|hope|believe|like)|would (?:have|give|get|imply)
     (?:can|may|might|could) (?:\w+ )?(?:have|happen|be that)|find|determine|decide|want|needs?|require\w*
     ensure|goal is|\?
@@ -147,7 +151,7 @@ FOREIGN = listed("""
 """)
 OTHER_SCRIPT = r"[\u0400-\u1dff\u3040-\ud7ff]|[\u0370-\u03ff]{3}"
 GENERAL = _any_of(r"""
-    in general|always|whatever|regardless|no matter
+    in general|always|whatever|without fail|regardless|no matter
     (?:any|all|every|arbitrary) (?:\w+ ){0,4}?(?:variables?|distributions?|pmfs?)\b(?! \$)
 """)
 # What such a sentence assumes holds beyond its section.

@@ -15,12 +15,10 @@ from proofcheck.notes.formulas.shapes import (
     SLASH,
     TIMES,
     TWO,
-    ZERO,
     Unreadable,
     call,
     head,
     is_call,
-    joined,
     names,
     spanning,
     spelling,
@@ -48,16 +46,8 @@ _END = operation("", NOWHERE)
 
 
 def parse(signs: list[Sign]) -> Expr:
-    """The shape of one side of a relation, which is `unread` if it is not a well-formed expression."""
-    try:
-        if signs and (signs[0].operation, signs[-1].operation) == ("cases(", "cases)"):
-            return _cases(signs[1:-1])
-        return _Parser(signs).whole()
-    except Unreadable as error:
-        why = next((sign.text for sign in signs if sign.kind == "unknown"), str(error))
-        found = [Name(sign.text) for sign in signs if sign.kind in ("name", "word")]
-        span = spanning(signs[0].span, signs[-1].span) if signs else NOWHERE
-        return call("unread", Name(why), *found, span=span)
+    """Raises Unreadable."""
+    return _Parser(signs).whole()
 
 
 class _Parser:
@@ -374,36 +364,3 @@ def _subscripted_again(base: Name, first: Expr, second: Expr) -> tuple[Name, Exp
     if isinstance(first, Name) and len(first.name) > 1 and first.name not in GREEK.values():
         return Name(f"{base.name}_{spelling(first)}", span=base.span), second
     return base, call(",", first, second)
-
-
-def _cases(signs: list[Sign]) -> Expr:
-    """A definition by cases, as the sum of each value times the indicator of its case."""
-    terms, cases = list[Expr](), list[Expr]()
-    for row in _table(signs):
-        if len(row) != 2 or not all(row):
-            raise Unreadable("its cases are not understood")
-        if row[1][0].text.strip(" .") in ("otherwise", "else") and cases:
-            case: Expr = call("not", joined("or", cases))
-        else:
-            cases.append(case := _Parser(row[1]).whole())
-        if (value := _Parser(row[0]).whole()) != ZERO:
-            indicator = call("apply", Name("ind"), case)
-            terms.append(indicator if value == ONE else call("row", indicator, call("()", value)))
-    return joined("+", terms or [ZERO])
-
-
-def _table(signs: list[Sign]) -> list[list[list[Sign]]]:
-    """The rows and cells of some cases, without their punctuation and their "if"."""
-    rows: list[list[list[Sign]]] = [[[]]]
-    for sign in signs:
-        if sign.operation == "row":
-            rows.append([[]])
-        elif sign.operation == "&":
-            rows[-1].append([])
-        elif not (sign.kind == "prose" and sign.text.strip(" ,.") in ("if", "for", "when", "")):
-            rows[-1][-1].append(sign)
-    return [
-        [cell[:-1] if cell[-1].operation in (",", ".", ";") else cell for cell in row if cell]
-        for row in rows
-        if any(row)
-    ]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from proofcheck.notation.tree import Expr
 from proofcheck.notes.documents.tokens import Token
-from proofcheck.notes.formulas.parser import parse
 from proofcheck.notes.formulas.rows import OPERATORS, Unit, cells, dangles, is_relation, relates, rows
 from proofcheck.notes.formulas.shapes import spanning
+from proofcheck.notes.formulas.sides import shape_of
 from proofcheck.notes.formulas.signs import Sign, signs_of
 from proofcheck.source import NOWHERE, Span
 
@@ -100,7 +100,7 @@ class _Draft:
                 self._unsure[len(marks)] = "a stray bracket in it was left out"
             else:
                 sides[-1] += unit
-        shapes = [parse(side) for side in sides]
+        shapes = [shape_of(side) for side in sides]
         links = tuple(
             Link(
                 shapes[k],
