@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from proofcheck.core.elaborate import elaborate
-from proofcheck.notation import to_text
-from proofcheck.notation.tree import Claim, Number
+from proofcheck.notation import to_text, walk
+from proofcheck.notation.tree import Call, Claim, Number
 from proofcheck.notes import rescues
 from proofcheck.notes.context.facts import Doubt, Grade, Role, is_constant
 from proofcheck.notes.context.roles import spells_out
@@ -15,6 +15,7 @@ from proofcheck.notes.readings.reading import Reading
 from proofcheck.notes.trial import Trial
 from proofcheck.results import StepResult, Verdict
 
+LONG = 12  # nodes in a step, as in H(X,Y|Z) = H(X|Z) + H(Y|X)
 MAX_REASONS = 2  # given for one verdict
 
 
@@ -34,6 +35,11 @@ class Outcome:
     needs: Evidence = Evidence.NONE
     doubts: tuple[str, ...] = ()  # why it needs that
     is_guessed: bool = False  # conditional only because some usual hypothesis would make it true
+
+
+def is_short(claim: Claim) -> bool:
+    """Such a relation is often a case or a condition, and one edit from some truth by chance."""
+    return len(list(walk(claim.steps[0].formula))) < LONG
 
 
 def skipped(reason: str, reading: str = "") -> Outcome:
@@ -80,10 +86,20 @@ class Failure:
         return Outcome(noted(result, *self._reasons), claim, is_special=bool(true_if), is_guessed=is_guessed)
 
     def _needs(self) -> Evidence:
-        if self._grade == Grade.CLOSE:
+        passage = self._passage
+        is_remark = len(passage.links) == 1 and is_short(self._claim) and not passage.general
+        if self._grade == Grade.CLOSE or (is_remark and self._only_compares()):
             return Evidence.TELLING_REPAIR
-        is_vague = self._passage.crowded and not self._is_complete
-        return Evidence.REPAIR if is_vague or self._grade == Grade.DISTANT else Evidence.NONE
+        is_vague = passage.crowded and not self._is_complete
+        return Evidence.REPAIR if is_vague or is_remark or self._grade == Grade.DISTANT else Evidence.NONE
+
+    def _only_compares(self) -> bool:
+        """Whether it is like `H(X) <= H(Y)`: one quantity of two things, which nothing ties together."""
+        left, right = (
+            [node.operator if isinstance(node, Call) else "" for node in walk(side)]
+            for side in self._claim.steps[0].formula.args
+        )
+        return left == right and not rescues.constrained(self._claim)
 
     def _misgivings(self) -> Iterator[str]:
         """Signs in a reading itself that a hypothesis was lost on the way."""

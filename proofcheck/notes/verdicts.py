@@ -8,9 +8,9 @@ from time import perf_counter
 from proofcheck import checker
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import conclusion
-from proofcheck.notation import to_text, walk
+from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim, Step
-from proofcheck.notes.excuses import Evidence, Failure, Outcome, noted, skipped
+from proofcheck.notes.excuses import Evidence, Failure, Outcome, is_short, noted, skipped
 from proofcheck.notes.formulas.shapes import call
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
@@ -20,7 +20,6 @@ from proofcheck.results import ClaimResult, StepResult, Verdict
 from proofcheck.source import InputError, LimitError
 
 EFFORT = 0.25  # of the usual search: slips have small counterexamples, and a chapter has hundreds of steps
-TELLING_SIZE = 12  # nodes, as in H(X,Y|Z) = H(X|Z) + H(Y|X); any shorter relation is one edit from some truth
 
 Mender = Callable[[Claim, ClaimResult, Options], ClaimResult]
 _FLAGGED = (Verdict.REFUTED, Verdict.CONDITIONAL)
@@ -119,18 +118,17 @@ def _hesitation(passage: Passage, outcome: Outcome, chain: list[Outcome]) -> tup
     if not passage.general and any(other.is_special for other in chain):
         return ("another step of its chain holds only in a particular setting",)
     if outcome.needs > _evidence(outcome):
-        return outcome.doubts or ("no small edit mends it, so it may rest on words that are not read",)
+        return outcome.doubts or ("it does not look like a slip, so it may rest on words that are not read",)
     return ()
 
 
 def _evidence(outcome: Outcome) -> Evidence:
     if outcome.claim is None:
         return Evidence.NONE
-    formula = outcome.claim.steps[0].formula
     kinds = {repair.kind for repair in outcome.result.repairs}
-    if formula.operator == "=":
+    if outcome.claim.steps[0].formula.operator == "=":
         kinds.discard("relation")  # an equation that holds in special cases is often an inequality in all
     if not kinds:
         return Evidence.NONE
-    is_telling = "relation" in kinds or len(list(walk(formula))) >= TELLING_SIZE
+    is_telling = "relation" in kinds or not is_short(outcome.claim)
     return Evidence.TELLING_REPAIR if is_telling else Evidence.REPAIR

@@ -128,7 +128,7 @@ UNASSERTED = _any_of(r"""
     not (?:\w+ ){0,2}(?:conclude|assert|write|expect|have|confuse)|not (?:always|in general|generally)
     false|wrong\w*|incorrect\w*|erroneous\w*|(?<!without )fails?|violat\w+|counterexample|disprove
     fallacy|mistake\w*|tempt\w+|naive\w*|whether|conjectur\w+|misconception|myths?|beware|typo|misprint
-    should read|no longer
+    should read|first wrote|errat(?:um|a)|no longer
     neither|unless|cannot have|never have|(?:im|is )possible|possible (?:that|to have)|no \w+ (?:\w+ )?: #
     (?:not necessarily|nor|need not|instead of|rather than|either|until|once|as soon as|meaning|one of|at) #
     (?<!this )(?<!which )(?<!that )means (?:that )?#|(?:probability|chance|event) that #|#\d+ or [#$]

@@ -109,7 +109,8 @@ class Letters:
                     if kind in _CURVATURES:
                         self.kinds[name] -= _CURVATURES
                     self.kinds[name].add(kind)
-                self.random.update(leaves(subject) if kind == "random" else ())
+                if kind == "random" or (kind == "uniform" and head(subject).name in ("X", "Y", "Z")):
+                    self.random.update(leaves(subject))
             case Call("defines", (Name(name), body)):
                 self.definitions[name] = body
             case Call("law of", (law, variable)) | Call("~", (variable, law)) if is_variable(variable):
