@@ -33,7 +33,7 @@ LEFT_OUT = ("tests/kernel/derivation/test_library.py", "tests/kernel/derivation/
 KINDS = (
     "equivalent",  # no input tells it from the original
     "stricter",  # the kernel only refuses more
-    "sound",  # the kernel accepts more, but only what is true, for the reason given
+    "sound",  # the kernel accepts more, or other things, but only what is true, for the reason given
     "speed",  # it changes only the cost, or where a limit on the cost lies
     "guarded",  # another check, which the explanation names, refuses the same
 )

@@ -4,7 +4,6 @@ from itertools import starmap
 from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import (
-    BINDERS,
     INFINITY,
     ONE,
     REALS,
@@ -25,7 +24,6 @@ from proofcheck.kernel.derivation.formulas import (
     chance,
     every,
     opened,
-    over,
     size,
     whole,
 )
@@ -35,16 +33,6 @@ if TYPE_CHECKING:
     from proofcheck.kernel.derivation.scope import Scope
 
 _MINUS_INFINITY = neg(INFINITY)
-
-
-def normal(scope: "Scope", domain: Term) -> Term:
-    if domain.op in BINDERS:
-        variable = scope.fresh(scope.domain(domain.args[0]), domain)
-        return over(domain.op, variable, as_term(scope.expand(opened(domain.args[1], variable))))
-    if domain.op in ("union", "image", "functions"):
-        return Term(domain.op, tuple(map(scope.domain, domain.args)))
-    args = [arg if arg in (INFINITY, _MINUS_INFINITY) else as_term(scope.expand(arg)) for arg in domain.args]
-    return Term(domain.op, tuple(args), domain.value)
 
 
 def home(scope: "Scope", atom: Term) -> Term | None:

@@ -168,7 +168,7 @@ class Scope:
         return total
 
     def domain(self, domain: Term) -> Term:
-        return self.once(domains.normal, domain) if domain.args else domain
+        return self.once(algebra.rebuilt, domain) if domain.args else domain
 
     def home(self, atom: Term) -> Term | None:
         return self.once(domains.home, atom, meanwhile=None)

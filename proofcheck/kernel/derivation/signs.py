@@ -197,7 +197,7 @@ def _of_series(scope: "Scope", total: Term, given: Given) -> Signs:
     """A sum of terms that are never negative is positive if one of them is."""
     (domain, body), each = total.args, _of_terms(scope, total, given)
     if not each <= NONNEGATIVE:
-        return each | NULL if each <= NONPOSITIVE else ANY
+        return each | NULL
     if 0 not in each and domains.is_inhabited(scope, domain):
         return POSITIVE
     terms = (opened(body, value) for value in members_at_hand(scope, domain, (total, *given)))

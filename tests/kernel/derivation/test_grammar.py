@@ -100,6 +100,7 @@ def named(name, *indices, random=False):
     [
         (X, Y),
         (named("X", random=True), named("X")),
+        (named("A", random=True), named("A")),
         (named("u"), named("u", random=True)),
         (named("U", random=True), named("U")),
         (named("w", ONE), named("w")),
@@ -114,6 +115,6 @@ def named(name, *indices, random=False):
     ids=str,
 )
 def test_an_imported_statement_holds_only_what_the_elaborator_makes(core, other):
-    context = goal_of(f"{PREMISES}; 0 <= 1").context
+    context = goal_of(f"{PREMISES}; random A ~ bernoulli(1/2); 0 <= 1").context
     assert is_core(context, core)
     assert not is_core(context, other)

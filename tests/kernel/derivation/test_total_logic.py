@@ -224,7 +224,7 @@ def test_a_scope_keeps_its_parents_hypotheses_and_variables():
 
 
 def test_a_hypothesis_that_is_absurd_counts_as_used():
-    world = world_of("real x; assume x^2 < 0")
+    world = world_of("assume 1 <= 0")
     assert world.scope.is_absurd()
     assert world.assumptions_used() == {0}
 
@@ -250,10 +250,24 @@ def test_an_argument_outside_a_functions_set_gives_no_member_of_its_range():
 
 def test_a_name_with_the_wrong_number_of_indices_is_not_the_declared_one():
     assert not world_of("real x > 0").scope.holds(le(ZERO, named("x", ONE)))
+    assert not world_of("convex function f on [0, 1]").scope.holds(le(ZERO, named("f")))
 
 
-def test_no_member_of_an_empty_list_has_bounds():
-    assert world_of("real x").scope.holds(le(ZERO, make("abs", variable(make("set"), 1))))
+def test_an_empty_list_gives_no_bounds():
+    assert not world_of("real x").scope.holds(le(ZERO, variable(make("set"), 1)))
+
+
+def test_a_variable_over_a_filter_is_a_member_of_it():
+    members = make("filter", S, le(ZERO, named("z", I)))
+    assert world_of("set S").scope.is_member(variable(members, 1), members)
+
+
+def test_a_supremum_is_finite_if_it_moves_with_its_terms():
+    def highest(term):
+        return make("sup", interval(ZERO, X), term)
+
+    scope = world_of("real x").scope.assuming(eq(highest(add(I, ONE)), add(highest(I), ONE)))
+    assert scope.holds(Term("bounded", (highest(I),), 1))
 
 
 @pytest.mark.parametrize(
@@ -296,3 +310,12 @@ def test_connectives_fold_constants():
 def test_the_heads_of_a_formula_lie_outside_its_indices_and_sums():
     assert heads(make("prod", S, make("prod", S, le(named("z", X), make("sum", S, Y))))) == {"z", "binder"}
     assert heads(make("prod", S, X)) == {"binder"}
+
+
+def test_a_product_keeps_its_value_while_it_is_being_tidied():
+    """The sign of x turns on a factoring in which `nonzero(x)` turns up again. x = -1 is a model."""
+    nonzero = make("nonzero", X)
+    either = make("or", POSITIVE_X, make("lt", ZERO, mul(Y, add(nonzero, named("z")))))
+    scope = world_of("real x; real y > 0; real z in (-1, 0)").scope.assuming(either)
+    scope.normal(nonzero)
+    assert not scope.holds(POSITIVE_X)
