@@ -72,6 +72,7 @@ DECLARED = [
         "law(U | V = U) = K[U] = P",
         "size(A[1]) = sum(x for x in A[n - 1]) + Pr(X in A[m])",
         "H(q[1]) = KL(law(Pr(X = 0 | V)) || law(Y)) + I(Y; Y, X in [0, 1))",
+        "E[E[X | U] = x] = K[argmax(x^P[s] for s in S)][V]",
         "independent((B[i] for i in 1..size(S)))",
     ],
 )

@@ -114,8 +114,9 @@ class Prepared:
         functions = self._of_kind("function", "convex", "concave", "distribution")
         functions |= {applied(fact.args[0]).name for fact in self.facts if is_call(fact, "defines")}
         numbers = self._of_kind("real", "integer", "random") - self._helped.families
-        found = applied_letters([*self.sides, *self.facts], functions, numbers - functions - FUNCTION_LETTERS)
         scalars = self._scalars() if self._helped.is_exact else set()
+        shapes = [unlisted(shape, scalars, Choices()) for shape in (*self.sides, *self.facts)]
+        found = applied_letters(shapes, functions, numbers - functions - FUNCTION_LETTERS)
 
         def settled(shape: Expr, choices: Choices) -> Expr:
             shape = unlisted(shape, scalars, choices)

@@ -12,6 +12,7 @@ from proofcheck.notes.formulas.shapes import (
     TWO,
     ZERO,
     Unreadable,
+    bare,
     call,
     head,
     integer,
@@ -47,6 +48,8 @@ def number(t: "Translator", shape: Expr) -> Expr:
             return t.number(inside)
         case "[]", (inside,) if is_call(inside, *EVENTS):
             return call("ind", t.event(inside))
+        case _ if t.helped.is_exact and is_call(bare(shape), *EVENTS):
+            return t.event(shape)
         case "^", (base, power):
             return _power(t, base, power)
         case "abs", (inside,):

@@ -9,7 +9,6 @@ from proofcheck.notation.tree import Comprehension, Expr, Generator, Index, Name
 from proofcheck.notes.formulas.linear import Linear, combined, linear
 from proofcheck.notes.formulas.operators import COUNTERS, quantity, variable_of
 from proofcheck.notes.formulas.shapes import (
-    EVENTS,
     LAWS,
     SIZES,
     Unreadable,
@@ -141,8 +140,6 @@ class Translator:
             return self.variable(inner)
         if applied(inner).name in LAWS:
             return self.law(inner)
-        if self.helped.is_exact and is_call(inner, *EVENTS):
-            return self.event(inner)
         return atoms.atom(self, inner, numeric=False) if self._is_member(inner) else self.number(shape)
 
     def _is_member(self, shape: Expr) -> bool:
