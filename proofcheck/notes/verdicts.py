@@ -125,10 +125,11 @@ def _hesitation(passage: Passage, outcome: Outcome, chain: list[Outcome]) -> tup
 def _evidence(outcome: Outcome) -> Evidence:
     if outcome.claim is None:
         return Evidence.NONE
-    kinds = {repair.kind for repair in outcome.result.repairs}
-    if outcome.claim.steps[0].formula.operator == "=":
-        kinds.discard("relation")  # an equation that holds in special cases is often an inequality in all
-    if not kinds:
+    formula, repairs = outcome.claim.steps[0].formula, outcome.result.repairs
+    sides = [to_text(side) for side in formula.args]
+    turned = [each for each in repairs if each.kind == "relation" and all(s in each.reading for s in sides)]
+    if turned and formula.operator != "=":  # an equation of a special case is often an inequality in general
+        return Evidence.TELLING_REPAIR
+    if len(turned) == len(repairs):
         return Evidence.NONE
-    is_telling = "relation" in kinds or not is_short(outcome.claim)
-    return Evidence.TELLING_REPAIR if is_telling else Evidence.REPAIR
+    return Evidence.REPAIR if is_short(outcome.claim) else Evidence.TELLING_REPAIR
