@@ -48,6 +48,8 @@ DECLARED = [
     "real x, p in [0, 1]",
     "distribution P on S",
     "distribution K[s] on S for s in S",
+    "real M[s, r] for s, r in S",
+    "real z[i] for i in 1..n",
     "random U, V in S",
     "random X, Y, Z",
     "random B[i] for i in 1..n",
@@ -73,6 +75,8 @@ DECLARED = [
         "size(A[1]) = sum(x for x in A[n - 1]) + Pr(X in A[m])",
         "H(q[1]) = KL(law(Pr(X = 0 | V)) || law(Y)) + I(Y; Y, X in [0, 1))",
         "E[E[X | U] = x] = K[argmax(x^P[s] for s in S)][V]",
+        "H(P[U] * frobenius(M) * Y) = q[1][argmax(size(S) for s in S)] + E[X^m = x]",
+        "sum(z[i] for i in 1..n) = Var[Z]",
         "independent((B[i] for i in 1..size(S)))",
     ],
 )

@@ -194,6 +194,7 @@ class Prepared:
         masses = [each.args[1] for each in calls(whole, "apply") if stem(applied(each).name) in MASS_LETTERS]
         of_variables = {name.lower() for name in names(whole) if name.isupper()}.union(*map(names, masses))
         listed = {name for name in "xyz" if name in indexed & of_variables and name.upper() not in indexed}
+        listed -= self._helped.names.keys()
         sizes: list[Expr] = []
         self._rewrite(
             lambda side: over_values(side, listed, sizes, self._choices),

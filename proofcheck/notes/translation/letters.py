@@ -254,7 +254,8 @@ class Letters:
                 continue
             for name in leaves(slot):
                 is_capital = name.removeprefix("cal")[:1].isupper() and name not in SIZES
-                if is_capital and name.removesuffix("bar") not in self._bound:
+                is_set = name.removesuffix("bar") in self._bound or "set" in self.kinds[name]
+                if is_capital and not is_set:
                     (self.events if self._is_event(name, slot) else self.random).add(name)
                 elif name not in self.random:
                     self._note_values([slot])

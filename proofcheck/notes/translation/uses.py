@@ -48,6 +48,8 @@ def leaves(shape: Expr) -> Iterator[str]:
         case Call("_", (Name(name), sub)):
             yield name
             yield from filter(_may_be_random_index, leaves(sub))
+        case Call("_", (Call("norm"), _)):
+            return
         case Call("^", (inner, Name("c" | "complement"))) | Call("is" | "copy", (inner, _)):
             yield from leaves(inner)
         case Call("each", (term, Name(counter), *_)):
