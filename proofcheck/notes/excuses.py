@@ -16,6 +16,7 @@ from proofcheck.notes.trial import Trial
 from proofcheck.results import StepResult, Verdict
 
 LONG = 12  # nodes in a step, as in H(X,Y|Z) = H(X|Z) + H(Y|X)
+LONG_EQUATION = 10  # as in H(X,Y) = H(X) + H(X|Y): an edit seldom makes an identity by chance
 MAX_REASONS = 2  # given for one verdict
 
 
@@ -39,7 +40,8 @@ class Outcome:
 
 def is_short(claim: Claim) -> bool:
     """Such a relation is often a case or a condition, and one edit from some truth by chance."""
-    return len(list(walk(claim.steps[0].formula))) < LONG
+    formula = claim.steps[0].formula
+    return len(list(walk(formula))) < (LONG_EQUATION if formula.operator == "=" else LONG)
 
 
 def skipped(reason: str, reading: str = "") -> Outcome:

@@ -6,7 +6,7 @@ is all that a message needs of it.
 
 import json
 from dataclasses import fields, is_dataclass
-from enum import Enum
+from enum import EnumType
 from fractions import Fraction
 from functools import cache
 from typing import Any, get_args
@@ -36,14 +36,14 @@ def unpack(text: str, within: Span = NOWHERE) -> Any:
 
 def _plain(value: Any, within: Span) -> Any:
     """A tuple is a list. Anything else that JSON lacks is {kind: its fields}, with its place under "@"."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind is str or kind is int or kind is bool or value is None:
         return value
     if kind is tuple:
         return [_plain(item, within) for item in value]
     if kind is Fraction:
         return {"Fraction": [value.numerator, value.denominator]}
-    if isinstance(value, Enum):
+    if isinstance(kind, EnumType):
         return {kind.__name__: [value.value]}
     plain: dict[str, Any] = {}
     if (span := getattr(value, "span", NOWHERE)).end:

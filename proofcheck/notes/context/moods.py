@@ -23,6 +23,7 @@ _MARKERS = {
         r"then|(?:we|you|one) (?:\w+ )?(?:have|has|get|gets|obtain|obtains|see|find|conclude|deduce)"
         r"|it (?:\w+ )?(?:holds|follows)|holds|hence|thus|therefore|consequently|so(?! that)|implies|gives"
         r"|yields|shows?|prove|says|states|becomes|reads|namely|satisfies|satisfy|obeys?|equals|;"
+        r"|(?:leaves(?: us)?|left|ends? up) with"
     ),
     Mood.LETTING: r"let|suppose|assume|fix|define|denote|throughout|draw(?= \$)|(?<=, )write(?= \$\d+r)",
     Mood.SUPPOSING: (

@@ -45,11 +45,11 @@ HARMLESS = listed("""
 """)
 # Words with which authors lead from one formula to the next. Each stands for its regular forms too.
 NARRATION = listed("""
-    absolute accordingly actually add addition additive additivity agree algebra algebraic algorithm allow
+    absolute accordingly actually add addition additive additivity agree algebra algebraic algorithm allow am
     already alternative alternatively altogether among amount analogous analysis answer appear application
     apply approach argue argument arise arithmetic arrive auxiliary average back basic bear become begin
     behind belief better beyond bias bilinear bilinearity binomial both bracket break bring build calculate
-    calculation calculus cancel cancellation capture carry central change channel check class classic
+    calculation calculus cancel cancellation cannot capture carry central change channel check class classic
     classical clear close closed code coefficient collect column combination combine come commute compact
     compare comparison complement complete component computation compute concavity concentration concept
     concern conclude conclusion condition confirm connect connection consequence consider contain content
@@ -63,7 +63,7 @@ NARRATION = listed("""
     explain explicit exponent exponential exponentiate express extend extension extra factor factorial
     factorisation factorise factorization factorize familiar famous fewer final find finish follow form
     formal formally former formulate found fraction framework free full fully function fundamental gain gap
-    gather gave generalisation generalise generalization generalize geometric get give given go goes good
+    gather gave generalisation generalise generalization generalize geometric get give given gm go goes good
     got greater ground group guarantee half handle handy harmonic having help hence hint history hold however
     idea immediate implication imply importance important include incur indeed indicator individual
     inner insert inside insight instance instantaneous integral interest interesting interpret interpretation
@@ -97,7 +97,8 @@ NAMED_RESULT = (
 # Words that confine a statement to some cases, or that rest it on what was said elsewhere.
 RESTRICTING = _any_of(r"""
     zero|vanish\w*|even|odd|small|smaller|larger?|near|nearby|valid|special|extremes?|degenerate|regimes?
-    cent(?:re|er)\w*|rescal\w+|standardi[sz]\w+|sorted|dominat\w+|(?:in|de)creasing|identical|symmetric
+    cent(?:re|er)\w*|rescal\w+|standardi[sz]\w+|sorted|dominat\w+|(?:in|de)creasing|identical
+    symmetric(?! (?:form|version|identity|expression|in))
     same (?:marginal|mean|variance|expectation|entropy|sign)s?|(?:this|that|which|other) case
     otherwise|if not|instead|opposite|revers\w+|flips?|ignor\w+|neglect\w*|(?:first|second|leading) order
     per (?:symbol|letter)|wraps? around|no carries|mod|assumptions?|hypothes[ie]s
@@ -130,10 +131,12 @@ UNASSERTED = _any_of(r"""
     fallacy|mistake\w*|tempt\w+|naive\w*|whether|conjectur\w+|misconception|myths?|beware|typo|misprint
     should read|first wrote|errat(?:um|a)|no longer
     neither|unless|cannot have|never have|(?:im|is )possible|possible (?:that|to have)|no \w+ (?:\w+ )?: #
-    (?:not necessarily|nor|need not|instead of|rather than|either|until|once|as soon as|meaning|one of|at) #
+    (?:not necessarily|nor|need not|instead of|rather than|either|until|once|as soon as|meaning|one of) #
+    (?<!arrive )(?<!arrives )(?<!arriving )(?<!arrived )at #
     (?<!this )(?<!which )(?<!that )means (?:that )?#|(?:probability|chance|event) that #|#\d+ or [#$]
     (?:might|may|could|would) (?:\w+ )?(?:think|expect|guess|hope|believe|like)|would (?:have|give|get|imply)
-    (?:can|may|might|could) (?:\w+ )?(?:have|happen|be that)|find|determine|decide|want|needs?|require\w*
+    (?:can|may|might|could) (?:\w+ )?(?:have|happen|be that)|find|determine|decide|want|require\w*
+    needs?(?! (?:\w+ ){1,4}(?:inequalit|identit|estimate|fact|lemma|formula|tool))
     ensure|goal is|\?
     (?:student|friend|classmate|colleague|someone|people)s? (?:\w+ )?(?:write|wrote|claim|say)s?
 """)
