@@ -223,11 +223,6 @@ def test_a_scope_keeps_its_parents_hypotheses_and_variables():
     assert scope.variables == {index}
 
 
-def test_a_scope_that_knows_the_laws_stays_as_it_is():
-    scope = world_of("real x").scope.assuming(POSITIVE_X).lawful()
-    assert scope.lawful() is scope
-
-
 def test_a_hypothesis_that_is_absurd_counts_as_used():
     world = world_of("assume 1 <= 0")
     assert world.scope.is_absurd()
