@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from proofcheck.core.quantities import Variables, expectation
 from proofcheck.core.scope import Bound, Scope, mismatch
 from proofcheck.core.sorts import Domain, Family, Scalar, Sort, Value, family
-from proofcheck.core.terms import ZERO, Term, abstract, conjunction, fresh, make
+from proofcheck.core.terms import ZERO, Term, abstract, conjunction, fresh, make, sub
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Expr
 from proofcheck.source import InputError
@@ -30,8 +30,14 @@ def distribution(scope: Scope, expr: Expr) -> Family:
     return value
 
 
-def entries(exprs: Sequence[Expr], values: Sequence[Value]) -> tuple[Bound, list[Scalar]]:
-    """Variables for the indices that these families share, and each family's entry at them."""
+def entries(
+    exprs: Sequence[Expr], values: Sequence[Value], singly: bool = False
+) -> tuple[Bound, list[Scalar]]:
+    """Variables for the indices that these families share, and each family's entry at them.
+
+    Entries that are judged `singly` must each be undefined if their law is, even outside its set.
+    """
+    wholes = values
     variables: Bound = []
     present: list[list[Term]] = [[] for _ in values]
     laws = all(isinstance(value, Family) and value.outcomes for value in values)
@@ -52,11 +58,19 @@ def entries(exprs: Sequence[Expr], values: Sequence[Value]) -> tuple[Bound, list
         variables.append((variable, domain))
         values = [each.member(variable) for each in families]
     found = []
-    for expr, value, events in zip(exprs, values, present, strict=True):
+    for expr, whole, value, events in zip(exprs, wholes, values, present, strict=True):
         if not isinstance(value, Scalar):
             raise mismatch(expr, value, "a single value or a family of them")
-        found.append(Scalar(make("if", conjunction(*events), value.term, ZERO)) if events else value)
+        if events:
+            outside = _zero_if_defined(expr, whole) if singly else ZERO
+            value = Scalar(make("if", conjunction(*events), value.term, outside))
+        found.append(value)
     return variables, found
+
+
+def _zero_if_defined(expr: Expr, law: Value) -> Term:
+    mass = total([expr], [law], lambda entry: entry)
+    return sub(mass, mass)
 
 
 def total(exprs: Sequence[Expr], values: Sequence[Value], term: Callable[..., Term]) -> Term:

@@ -32,10 +32,12 @@ def assumptions(
             for members, given, _ in parts:
                 yield _closed("independent", members, together(given), pairs, over, origin)
             return
-    yield statement(scope, formula, over, origin)
+    yield statement(scope, formula, over, origin, assumed=True)
 
 
-def statement(scope: Scope, formula: Expr, over: tuple[Generator, ...], origin: Node) -> Statement:
+def statement(
+    scope: Scope, formula: Expr, over: tuple[Generator, ...], origin: Node, assumed: bool = False
+) -> Statement:
     scope, variables = scope.enter(over)
     relation: Relation = "="
     if isinstance(formula, Call) and formula.operator in ("independent", "->"):
@@ -45,7 +47,7 @@ def statement(scope: Scope, formula: Expr, over: tuple[Generator, ...], origin: 
         sides = [scope.value(side) for side in formula.args]
         if formula.operator == "!=" and isinstance(sides[0], Family):
             raise InputError("!= compares single values, not distributions or families", formula.span)
-        indices, (left, right) = laws.entries(formula.args, sides)
+        indices, (left, right) = laws.entries(formula.args, sides, singly=not assumed)
         comparable(formula, left, right)
         variables += indices
         relation, lhs, rhs = cast("Relation", formula.operator), left.term, right.term

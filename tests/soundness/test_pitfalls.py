@@ -85,6 +85,8 @@ MISCITED = [
 ]
 
 TRUE = [
+    "random X, Z in {0}; random Y in {1}; law(X | Z = 1) = law(Y)",
+    "random Y in {2}; bernoulli(2) = law(Y)",
     # Laws outside their sets, and sets that vary
     "random X, Y; TV(uniform(support(X)), law(Y)) <= 1",
     "real p in [0,1]; sum(bernoulli(p)[i] for i in 0..2) <= 1",
