@@ -52,6 +52,7 @@ DECLARED = [
     "real z[i] for i in 1..n",
     "random U, V in S",
     "random X, Y, Z",
+    "random N in 1..n",
     "random B[i] for i in 1..n",
     "random O[i, j] for i, j in 1..n",
     "set A[i] = 0..i for i in 1..n",
@@ -77,6 +78,7 @@ DECLARED = [
         "E[E[X | U] = x] = K[argmax(x^P[s] for s in S)][V]",
         "H(P[U] * frobenius(M) * Y) = q[1][argmax(size(S) for s in S)] + E[X^m = x]",
         "sum(z[i] for i in 1..n) = Var[Z]",
+        "H(sum(j for j in 1..N)) = H(sum(B[j] for j in 1..n))",
         "independent((B[i] for i in 1..size(S)))",
     ],
 )

@@ -116,8 +116,9 @@ class Helped:
                 return any(self.is_random(arg, seen) for arg in args)
             case Index(base, indices):
                 return any(self.is_random(each, seen) for each in (base, *indices))
-            case Comprehension(body):
-                return self.is_random(body, seen)
+            case Comprehension(body, over):
+                ranges = (part for each in over for part in (each.domain, each.condition) if part)
+                return any(self.is_random(part, seen) for part in (body, *ranges))
         return False
 
     def _is_law(self, tree: Expr) -> bool:
