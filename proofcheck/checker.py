@@ -87,6 +87,7 @@ class _Argument:
             result,
             span=step.span,
             reading=self.readings[index],
+            premises=self.premises,
             expect=step.expect,
             notes=(*doubts, *result.notes),
             seconds=perf_counter() - started,

@@ -65,6 +65,7 @@ class StepResult:
     verdict: Verdict
     span: Span = NOWHERE
     reading: str = ""  # the step as it was read, in the notation
+    premises: tuple[str, ...] = ()  # its claim's; but in notes, each step takes the ones that it needs
     expect: str | None = None
     seconds: float = field(default=0.0, compare=False)
     proof: Proof | None = None

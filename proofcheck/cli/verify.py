@@ -77,8 +77,8 @@ def _entries(report: Any) -> Iterator[Entry]:
         verdicts = [Verdict(step["verdict"]) for step in claim["steps"]]
         if claim["verdict"] != min(verdicts, key=list(Verdict).index):
             raise ValueError(f"the verdict on the claim {claim['name']} is not that of its steps")
-        premises = list(map(str, claim["premises"]))
         for step in filter(None, [*claim["steps"], claim["conclusion"]]):
+            premises = list(map(str, step.get("premises", claim["premises"])))
             yield Entry(Verdict(step["verdict"]), premises, str(step["reading"]), step)
 
 

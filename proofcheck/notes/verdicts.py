@@ -58,10 +58,9 @@ def check_passage(
             outcome.result = replace(outcome.result, verdict=Verdict.CONDITIONAL, notes=why)
     steps = tuple(outcome.result for outcome in outcomes)
     whole = _conclusion(passage.links) if any(step.verdict == Verdict.REFUTED for step in steps) else None
-    shown = min(outcomes, key=lambda each: (not each.claim, each.result.verdict not in _FLAGGED)).claim
-    premises = tuple(map(to_text, elaborate(shown).premises)) if shown else ()
+    shown = min(outcomes, key=lambda each: (not each.claim, each.result.verdict not in _FLAGGED)).result
     ending = judged(whole).result if whole else None
-    return ClaimResult(passage.name, steps, ending, passage.span, premises=premises, in_notes=True)
+    return ClaimResult(passage.name, steps, ending, passage.span, premises=shown.premises, in_notes=True)
 
 
 def _outcome(trial: Trial) -> Outcome:

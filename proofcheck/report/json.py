@@ -39,12 +39,13 @@ def _claim(claim: ClaimResult) -> dict[str, Any]:
         "expect": claim.expect,
         "ok": claim.ok,
         "premises": claim.premises,
-        "steps": [_step(step) for step in claim.steps],
-        "conclusion": claim.conclusion and _step(claim.conclusion),
+        "steps": [_step(step, claim) for step in claim.steps],
+        "conclusion": claim.conclusion and _step(claim.conclusion, claim),
     }
 
 
-def _step(step: StepResult) -> dict[str, Any]:
+def _step(step: StepResult, claim: ClaimResult) -> dict[str, Any]:
+    has_own = step.verdict != Verdict.SKIPPED and step.premises != claim.premises
     optional = {
         "expect": step.expect,
         "reason": step.reason,
@@ -62,6 +63,7 @@ def _step(step: StepResult) -> dict[str, Any]:
         **_place(step.span),
         "verdict": step.verdict,
         "reading": step.reading,
+        **({"premises": step.premises} if has_own else {}),
         "seconds": round(step.seconds, 6),
         **{name: value for name, value in optional.items() if value},
     }

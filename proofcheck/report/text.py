@@ -62,7 +62,7 @@ def render_step(
     lines = _heading(claim, step)
     lines += row("read as", breakable(step.reading))
     if verbose or (claim.in_notes and step.counterexample):
-        lines += row("given", listed(claim.premises, "; "))
+        lines += row("given", listed(step.premises, "; "))
     if step.counterexample:
         lines += render_example("false when", step.counterexample)
     elif step.proof:

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,14 @@ def verify(tmp_path):
         return CliRunner().invoke(main, ["verify", str(tmp_path / "report.json"), *flags])
 
     return run
+
+
+def test_each_step_of_notes_is_confirmed_under_its_own_premises(verify):
+    notes = Path(__file__).parents[1] / "cases/mistakes/chain-in-wrong-order.right.tex"
+    report = CliRunner().invoke(main, ["check", str(notes), "--format", "json", "--no-cache"]).stdout
+    [claim] = json.loads(report)["claims"]
+    assert any("premises" in step for step in claim["steps"])
+    assert verify(report).stdout == f"{len(claim['steps'])} confirmed, 0 rejected\n"
 
 
 def test_confirms_a_report(saved, verify):
