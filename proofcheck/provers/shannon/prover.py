@@ -51,7 +51,7 @@ def remark(goal: Goal, seconds: float | None = None, share: float = 1.0) -> str:
 
 @lru_cache(maxsize=8)
 def concerns_entropy(goal: Goal) -> bool:
-    statements = (goal.statement, *goal.context.assumptions)
+    statements = (*goal.context.assumptions, goal.statement)  # the last is looked at first
     return mentions_entropy(goal.context, *(side for each in statements for side in (each.lhs, each.rhs)))
 
 
