@@ -29,6 +29,11 @@ _IS_FULL = (
 _EVICT = "DELETE FROM results WHERE rowid IN (SELECT rowid FROM results ORDER BY rowid LIMIT ?)"
 
 
+def digest(*parts: object) -> str:
+    """A key. The `repr` of a tree holds all of it but its spans."""
+    return sha256(repr(parts).encode()).hexdigest()
+
+
 class Cache:
     """Text by key. It opens its file when needed, and must be closed before it goes to another process."""
 
@@ -102,9 +107,9 @@ def _secret() -> bytes:
 
 def _checker_version() -> str:
     """A digest of the checker's own source, which changes with every release and every edit."""
-    digest = sha256(sys.version.encode())
+    checksum = sha256(sys.version.encode())
     for folder, _, names in sorted(os.walk(Path(__file__).parent)):
         for name in sorted(names):
             if name.endswith((".py", ".claims")):
-                digest.update(name.encode() + Path(folder, name).read_bytes())
-    return digest.hexdigest()[:16]
+                checksum.update(name.encode() + Path(folder, name).read_bytes())
+    return checksum.hexdigest()[:16]

@@ -72,7 +72,7 @@ def survey(parts: Sequence[Part], ignored: Ignored, cache: Cache | None) -> list
 
 
 def _recalled(parts: Sequence[Part], ignored: Ignored, cache: Cache) -> Iterator[Yield]:
-    live: Survey | None = Survey(ignored)  # None once the cache has taken over
+    live: Survey | None = None  # while the cache has the stretches, their snapshots are enough
     snapshot = pack(Survey(ignored).snapshot())
     for stretch in _stretches(parts, ignored):
         depends_on = "\n".join([snapshot, stretch.helps[0].digest, repr(ignored.symbols), stretch.spelling])

@@ -8,12 +8,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from proofcheck.cache import Cache
+from proofcheck.cache import Cache, digest
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, Report
 from proofcheck.runner import records
-from proofcheck.runner.keys import Keys, digest
+from proofcheck.runner.keys import Keys
 from proofcheck.runner.steps import CachedChecker
 from proofcheck.source import NOWHERE, InputError, Span
 

@@ -1,14 +1,9 @@
 """Cache keys: digests of what a result depends on, and never of where it stands."""
 
 from collections.abc import Callable
-from hashlib import sha256
 
+from proofcheck.cache import digest
 from proofcheck.notation.tree import Claim, Premise, Step
-
-
-def digest(*parts: object) -> str:
-    """The `repr` of a tree holds all of it but its spans."""
-    return sha256(repr(parts).encode()).hexdigest()
 
 
 class Keys:

@@ -1,7 +1,7 @@
 """Results as JSON text, for the cache and between processes. Places count from the start of a span."""
 
 import json
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from typing import Any
 
 from proofcheck.results import ClaimResult, Example, Proof, Repair, StepResult, Verdict
@@ -24,7 +24,7 @@ def dump(result: ClaimResult | StepResult, within: Span) -> str:
             is_inside = within.start <= span.start <= span.end <= within.end
             is_inside &= span.source.name == within.source.name
             plain["span"] = (span.start - within.start, span.end - within.start) if is_inside else None
-        required = (each.name for each in fields(value) if each.default is each.default_factory)
+        required = (each.name for each in fields(value) if each.default is each.default_factory is MISSING)
         return {name: plain[name] for name in (*required, *filter(plain.get, plain))}
 
     return json.dumps(result, default=stated, separators=(",", ":"))

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from proofcheck.cache import Cache
+from proofcheck.cache import Cache, digest
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, StepResult, Verdict
 from proofcheck.runner import records
-from proofcheck.runner.keys import Keys, digest
+from proofcheck.runner.keys import Keys
 from proofcheck.source import NOWHERE
 
 

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
-from hashlib import sha256
 from typing import NamedTuple
 
+from proofcheck.cache import digest
 from proofcheck.core.inference import declared, premise_targets, root
 from proofcheck.notation import parse_claim, parse_claims, parse_expression, walk
 from proofcheck.notation.tree import Base, Declare, Define, Draw, Expr, Index, Name, Premise
@@ -45,7 +45,7 @@ class Help:
 
     @cached_property
     def digest(self) -> str:
-        return sha256(repr(self).encode()).hexdigest()
+        return digest(self)
 
     @cached_property
     def declared(self) -> frozenset[str]:
