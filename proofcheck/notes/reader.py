@@ -10,18 +10,13 @@ from proofcheck.notes.context.comments import Comments
 from proofcheck.notes.context.helps import Helps
 from proofcheck.notes.context.ignoring import Ignored
 from proofcheck.notes.documents import files
-from proofcheck.notes.documents.latex import LatexReader
 from proofcheck.notes.documents.macros import CUSTOMARY, Expander
-from proofcheck.notes.documents.markdown import MarkdownReader
-from proofcheck.notes.documents.notebook import markdown_cells
-from proofcheck.notes.documents.pieces import Directive, Piece
-from proofcheck.notes.documents.tokens import Text
+from proofcheck.notes.documents.pieces import Directive
+from proofcheck.notes.documents.scanning import scan
 from proofcheck.notes.excerpt import Excerpt
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.stretches import survey
-from proofcheck.source import InputError, Source, Span
-
-MAX_CHARACTERS = 5_000_000  # of text in one file; a long book has 2,000,000
+from proofcheck.source import InputError, Source
 
 
 class _Document(NamedTuple):
@@ -75,22 +70,9 @@ def _whole(
 def _document(
     root: Source, part: Source, config: Config, cache: Cache | None, expander: Expander
 ) -> _Document:
-    suffix = Path(root.name).suffix.lower()
-    texts = markdown_cells(root) if suffix == ".ipynb" else [Text.of(root)]
-    if sum(len(text.characters) for text in texts) > MAX_CHARACTERS:
-        raise InputError(
-            f"this is past the limit of {MAX_CHARACTERS:,} characters of notes", Span(root, 0, 0)
-        )
     expander.learn(CUSTOMARY + config.macros)
-    pieces: list[Piece] = [Directive(*comment) for comment in config.comments]
-    if suffix in files.TEX_SUFFIXES:
-        reader = LatexReader(root, expander, part)
-        pieces, sources = pieces + reader.pieces, reader.sources
-    else:
-        pieces, sources = (
-            pieces + [piece for text in texts for piece in MarkdownReader(text, expander).pieces],
-            [root],
-        )
+    document = scan(root, expander, part)
+    pieces = [*(Directive(*comment) for comment in config.comments), *document.pieces]
     ignored = Ignored(pieces, Comments(expander))
     helps = Helps(ignored.pieces, expander)
-    return _Document(survey(helps.parts, ignored, cache), expander.errors + helps.errors, sources)
+    return _Document(survey(helps.parts, ignored, cache), document.errors + helps.errors, document.sources)

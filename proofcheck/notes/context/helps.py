@@ -6,7 +6,19 @@ from proofcheck.notes.context.comments import Comments, Help, instructions, is_p
 from proofcheck.notes.context.outline import Outline, Scope
 from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.markdown import MarkdownReader
-from proofcheck.notes.documents.pieces import Break, Close, Directive, Formula, Heading, Open, Piece, Prose
+from proofcheck.notes.documents.pieces import (
+    RUN_IN,
+    Break,
+    Close,
+    Directive,
+    Formula,
+    Heading,
+    Label,
+    Open,
+    Piece,
+    Prose,
+    Reference,
+)
 from proofcheck.notes.documents.tokens import Text
 from proofcheck.source import InputError, Source
 
@@ -37,7 +49,9 @@ class Helps:
             if isinstance(piece, Directive):
                 for instruction in instructions(piece):
                     self._obey(instruction)
-            else:
+            elif isinstance(piece, Heading) and piece.level == RUN_IN:
+                self.parts.append(Break())
+            elif not isinstance(piece, Label | Reference):
                 self.parts.append(piece)
                 self._started |= isinstance(piece, Formula | Heading)
                 if isinstance(piece, Open | Close | Heading):
@@ -53,7 +67,7 @@ class Helps:
             if isinstance(piece, Close):
                 outline.close()
             else:
-                outline.open(*piece)
+                outline.open(piece.kind, piece.closed)
         while not self._stack[-1][0].open:
             self._stack.pop()
         if isinstance(piece, Open) and piece.kind == "proof" and self._of_theorem:
@@ -64,7 +78,9 @@ class Helps:
         if is_prose(instruction):
             reader = MarkdownReader(Text.of(Source("", f"suppose {instruction.text}")), self._expander)
             self.parts.append(
-                Supposition([each for each in reader.pieces if not isinstance(each, Directive)])
+                Supposition(
+                    [each for each in reader.pieces if not isinstance(each, Directive | Label | Reference)]
+                )
             )
             return
         outline = self._outline

@@ -9,16 +9,20 @@ from proofcheck.notes.documents.macros import PHYSICS, Expander
 from proofcheck.notes.documents.pieces import (
     DISPLAYS,
     MAX_DEPTH,
+    RUN_IN,
+    SLIDE,
     TOO_DEEP,
     Break,
     Close,
     Directive,
     Formula,
     Heading,
-    Kind,
+    Label,
+    Missing,
     Open,
     Piece,
     Prose,
+    Reference,
     directives,
     kind_of,
 )
@@ -27,12 +31,12 @@ from proofcheck.source import InputError, Source, Span
 
 MAX_INPUTS = 2_000  # files read for one document, counting repeats; a long book has a few hundred
 
-_HEADINGS = listed(r"""
-    \part \chapter \section \subsection \subsubsection \lecture \frametitle
-""")
+_HEADINGS = {"\\part": 1, "\\chapter": 1, "\\lecture": 1, "\\section": 2, "\\subsection": 3}
+_HEADINGS |= {"\\subsubsection": 4, "\\frametitle": SLIDE, "\\paragraph": RUN_IN, "\\subparagraph": RUN_IN}
+_REFERENCES = listed(r"\ref \eqref \cref \Cref \autoref \vref \nameref \labelcref")
 # Their argument is no part of the running text.
 _ASIDES = listed(r"""
-    \label \ref \eqref \cref \Cref \autoref \pageref \cite \citep \citet \index \includegraphics \vspace
+    \pageref \cite \citep \citet \index \includegraphics \vspace
     \hspace \uses \lean \proves \todo \sout \color \textcolor \title \author \date \bibliography \hyperref
 """)
 _PICTURES = listed("""
@@ -61,7 +65,8 @@ class LatexReader:
         self.sources: list[Source] = []
         self._inputs = 0
         self._packages: set[str] = set()
-        self._titles: dict[str, Kind] = {}
+        self._titles: dict[str, str] = {}
+        self.missing: list[Missing] = []
         self._open: list[tuple[str, Token]] = []
         self._preamble = False
         self._words: list[str] = []
@@ -113,7 +118,7 @@ class LatexReader:
             stream.take("*")
             stream.optional()
             name, _, title = spelled(stream.argument()), stream.optional(), spelled(stream.argument())
-            self._titles[name] = kind_of(title)
+            self._titles[name] = title.lower()
         elif text == "\\begin":
             self._begin(token, spelled(stream.argument()))
         elif self._preamble:
@@ -125,14 +130,21 @@ class LatexReader:
         elif text == "\\ensuremath":
             stream.push([*stream.argument(), token.saying("\\)")])
             self._formula(token, "\\)", display=False)
-        elif text in (PARAGRAPH, "\\item", "\\paragraph"):
+        elif text in (PARAGRAPH, "\\item"):
             self._add(Break(item=text == "\\item"))
+        elif text == "\\label":
+            stream.optional()
+            self._add(Label(spelled(stream.argument())))
+        elif text in _REFERENCES:
+            stream.take("*")
+            for name in spelled(stream.argument()).split(","):
+                self._add(Reference(name.strip()))
         elif text in _HEADINGS or text in _ASIDES:
             stream.take("*")
             stream.optional()
             argument = stream.argument()
             if text in _HEADINGS:
-                self._add(Heading(spelled(argument)))
+                self._add(Heading(spelled(argument), _HEADINGS[text]))
         elif text == "\\endinput":
             while stream.pending and stream.pending[-1].text != _END_OF_FILE:
                 stream.pending.pop()
@@ -154,9 +166,14 @@ class LatexReader:
             if name.rstrip("*") in _PICTURES:
                 self._skip_to_end(name)
             elif name not in _LAYOUT:
-                self._add(Open(self._titles.get(name) or kind_of(name)))
-                if title := self._stream.optional():
-                    self._add(Prose(f"{spelled(title)}. "))
+                word = self._titles.get(name, name.rstrip("*").lower())
+                self._add(Open(kind_of(word), name=word))
+                title = self._stream.optional()
+                if name == "frame":
+                    if self._stream.peek() == "{":
+                        self._add(Heading(spelled(self._stream.argument()), SLIDE))
+                elif title:
+                    self._stream.push([*title, token.saying("."), token.saying(" ")])
 
     def _skip_to_end(self, name: str) -> None:
         stream = self._stream
@@ -231,6 +248,7 @@ class LatexReader:
         if path is None:
             is_document = Path(name).suffix in ("", *files.TEX_SUFFIXES) and "\\" not in name
             if is_document and name not in _FROM_DISTRIBUTION:
+                self.missing.append(Missing(name, token.span))
                 self.errors.append(InputError(f"cannot find the file {name}", token.span))
         elif any(path.resolve() == other.resolve() for other in self._files):
             self.errors.append(InputError(f"{name} inputs itself", token.span))
@@ -248,6 +266,8 @@ class LatexReader:
                 self._enter_file(path, token)
             elif name == "physics":
                 self._stream.learn(PHYSICS)
+            elif not path and "/" in name:
+                self.missing.append(Missing(name + suffix, token.span))
             self._packages.add(name + suffix)
 
     def _enter_file(self, path: Path, token: Token) -> None:

@@ -14,9 +14,11 @@ from proofcheck.notes.documents.pieces import (
     Close,
     Formula,
     Heading,
+    Label,
     Open,
     Piece,
     Prose,
+    Reference,
     directives,
     kind_of,
 )
@@ -33,6 +35,9 @@ _MARK = re.compile(
       |(?P<item>{_MARGIN}(?:[-*+]|\d{{1,3}}[.)]|\(?[a-h]\))[ \t]|{_MARGIN}\|)
       |(?P<blank>\n(?:[ \t>]*\n)+)
       |(?P<role>\{{math\}}`(?P<in_role>[^`\n]+)`|\$`(?P<in_ticks>[^`\n]+)`\$|:math:`(?P<in_rest>[^`\n]+)`)
+      |(?P<anchor>(?:\{{\#|:(?:eq)?label:[ `]*)(?P<anchored>[\w:.-]+)(?:`|[^{{}}\n]*\}})?)
+      |(?P<reference>(?:(?:\{{(?:eq|ref|numref|prf:ref)\}}|:(?:eq|num)?ref:)`|\\(?:eq)?ref\{{|\\@ref\(
+                       |@(?=(?:eq|thm|lem|cor|prp|def)-))(?P<cited>[\w:.-]*\w)[`}})]?)
       |(?P<code>``[^\n]{{1,500}}?``|`[^`\n]*`|~~[^\n]{{1,500}}?~~|\\\$|\]\([^()\s]*\)
                |<(?P<tag>code|pre|script|style)\b)
       |(?P<display>\$\$|\\\\?\[|\\begin\{{(?P<name>(?:{"|".join(DISPLAYS)})\*?)\}})
@@ -96,10 +101,15 @@ class MarkdownReader:
                 return end + len(closer)
             case "heading":
                 proof = kind_of(match["title"].strip(" .:")) == "proof" and len(match["title"].split()) == 1
-                self.pieces.append(Open("proof", closed=False) if proof else Heading(match["title"]))
+                heading = Heading(match["title"], len(match[0].split()[0]))
+                self.pieces.append(Open("proof", False, "proof") if proof else heading)
+            case "anchor":
+                self.pieces.append(Label(match["anchored"]))
+            case "reference":
+                self.pieces.append(Reference(match["cited"]))
             case "label":
                 kind = kind_of(match["word"])
-                self.pieces.append(Break() if kind == "other" else Open(kind, closed=False))
+                self.pieces.append(Break() if kind == "other" else Open(kind, False, match["word"].lower()))
                 self._prose(match[0] + " ")
             case "item":
                 self._nested = True
@@ -138,7 +148,7 @@ class MarkdownReader:
             if len(self._fences) == MAX_DEPTH:
                 raise InputError(TOO_DEEP, self._text.span(*match.span()))
             self._fences.append(ticks)
-            self.pieces.append(Open(kind_of(name)))
+            self.pieces.append(Open(kind_of(name), name=name.lower()))
             return match.end()
         closing = re.compile(rf"{_MARGIN}{ticks}+[ \t]*$|\Z", re.MULTILINE)
         closer = closing.search(self._characters, match.end())

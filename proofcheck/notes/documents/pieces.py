@@ -4,10 +4,11 @@ import re
 from typing import Literal, NamedTuple
 
 from proofcheck.notes.documents.tokens import Token, listed
-from proofcheck.source import Span
+from proofcheck.source import InputError, Source, Span
 
 MAX_DEPTH = 60  # environments inside one another; TeX itself allows lists only 6 deep
 TOO_DEEP = f"this is past the limit of {MAX_DEPTH} open environments"
+SLIDE, RUN_IN = 6, 7  # the levels of a frame's title, and of `\paragraph`
 
 Kind = Literal["theorem", "proof", "definition", "example", "other"]
 
@@ -37,10 +38,15 @@ class Formula(NamedTuple):
 
 
 class Open(NamedTuple):
-    """The start of a theorem or its like. One that is not `closed` ends where the next part starts."""
+    """The start of a theorem or its like. One that is not `closed` ends where the next part starts.
+
+    `name` is the word that it is printed with, in lower case, or else the environment's own name.
+    Its title, if it has one, is the first sentence inside it.
+    """
 
     kind: Kind
     closed: bool = True
+    name: str = ""
 
 
 class Close(NamedTuple):
@@ -48,7 +54,22 @@ class Close(NamedTuple):
 
 
 class Heading(NamedTuple):
+    """`level` is 1 for a chapter or `#`, 2 for a section, and so on down to `RUN_IN`."""
+
     title: str
+    level: int = 1
+
+
+class Label(NamedTuple):
+    """Names the formula just before it, or else the environment or section that it stands in."""
+
+    name: str
+
+
+class Reference(NamedTuple):
+    """A citation of a label, in prose."""
+
+    name: str
 
 
 class Break(NamedTuple):
@@ -64,7 +85,21 @@ class Directive(NamedTuple):
     span: Span
 
 
-Piece = Prose | Formula | Open | Close | Heading | Break | Directive
+Piece = Prose | Formula | Open | Close | Heading | Break | Label | Reference | Directive
+
+
+class Missing(NamedTuple):
+    """A file that a document asks for, and that was not found."""
+
+    name: str
+    span: Span
+
+
+class Document(NamedTuple):
+    pieces: list[Piece]
+    errors: list[InputError]
+    sources: list[Source]
+    missing: list[Missing]
 
 
 def kind_of(name: str) -> Kind:
