@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from proofcheck.confinement import refusal
 from proofcheck.notation.reading import parse_json, read_source
 from proofcheck.results import ClaimResult, Report, StepResult
 from proofcheck.source import InputError, Source, Span
@@ -25,10 +26,12 @@ class Entry(NamedTuple):
 def write_baseline(path: Path, report: Report) -> None:
     entries = sorted(_entry(path, claim, step) for claim in report.claims for step in claim.surprises)
     document = {"version": VERSION, "known": [entry._asdict() for entry in entries]}
+    place = Span(Source(str(path), ""), 0, 0)
+    if why := refusal(path):
+        raise InputError(f"this file is not written: {why}", place)
     try:
         path.write_text(json.dumps(document, indent=2) + "\n")
     except OSError as error:
-        place = Span(Source(str(path), ""), 0, 0)
         raise InputError(f"this file cannot be written: {error.strerror}", place) from None
 
 

@@ -1,5 +1,6 @@
 """A project's settings for its notes, from `proofcheck.toml` or `[tool.proofcheck]` in `pyproject.toml`."""
 
+import os
 import re
 import tomllib
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from proofcheck.notation import read_source
+from proofcheck.confinement import real, repository
+from proofcheck.notation.reading import is_file, led_by, read_source
 from proofcheck.source import NOWHERE, InputError, Source, Span
 
 SUFFIXES = (".tex", ".ltx", ".latex", ".md", ".markdown", ".qmd", ".rmd", ".myst", ".ipynb")  # of notes
@@ -42,12 +44,16 @@ class Config:
 
 
 def find_config(path: Path) -> Config:
-    """The nearest configuration at or above `path`. Raises InputError if that one is malformed."""
-    path = path.absolute()
+    """The nearest one at or above `path`, in its repository. Raises InputError if that one is malformed."""
+    path = Path(os.path.abspath(path))  # noqa: PTH100  (the folder above `../notes` is not the working one)
+    root = repository(path)
     for folder in (path, *path.parents):
-        for file in (folder / "proofcheck.toml", folder / "pyproject.toml"):
-            if file.is_file() and (config := parse_config(read_source(file))):
-                return config
+        for file in filter(is_file, (folder / "proofcheck.toml", folder / "pyproject.toml")):
+            with led_by(folder):
+                if config := parse_config(read_source(file)):
+                    return config
+        if real(folder) == root:
+            break
     return Config()
 
 

@@ -10,6 +10,7 @@ import click
 
 from proofcheck.cli.output import progress_line, show
 from proofcheck.notation import parse_claims, read_source
+from proofcheck.notation.reading import led_by
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
 from proofcheck.report import questions, text, typeset, wording
@@ -35,7 +36,8 @@ def _claims(path: Path, options: Options) -> list[Claim]:
     """Claims are taken as written, with their reasons. Notes are taken as the checker read them."""
     if path.suffix.lower() == ".claims":
         try:
-            parsed = parse_claims(read_source(path))
+            with led_by(path):
+                parsed = parse_claims(read_source(path))
         except InputError as error:
             _stop(error)
         claims, errors = list(parsed.claims), parsed.errors

@@ -10,6 +10,7 @@ import click
 
 from proofcheck.cli.output import show
 from proofcheck.notation import parse_claims, read_source
+from proofcheck.notation.reading import led_by
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
 from proofcheck.report import text
@@ -71,7 +72,8 @@ def tighten(
 
 
 def _named(file: Path, name: str | None) -> Claim:
-    parsed = parse_claims(read_source(file))
+    with led_by(file):
+        parsed = parse_claims(read_source(file))
     claims = [claim for claim in parsed.claims if name in (None, claim.name)]
     if len(claims) == 1:
         return claims[0]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from proofcheck import notes
 from proofcheck.cache import Cache
+from proofcheck.notation.reading import led_by
 from proofcheck.notes.context.facts import symbols
 from proofcheck.notes.documents.macros import Expander, Macro
 from proofcheck.notes.documents.tokens import Text
@@ -16,7 +17,8 @@ Macros = dict[str, Macro]
 
 def read_all(source: Source, cache: Cache | None = None) -> tuple[list[Entry], Macros]:
     expander = Expander()
-    excerpts, errors = notes.read_excerpts(source, cache=cache, expander=expander)
+    with led_by(source.name):
+        excerpts, errors = notes.read_excerpts(source, cache=cache, expander=expander)
     return [*map(PassageJob, excerpts), *errors], expander.macros
 
 

@@ -8,18 +8,21 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+from proofcheck.confinement import real, refusal
 from proofcheck.source import InputError, Source, Span
 
 # A long book is about 2 MB of LaTeX; notebooks are larger, for the pictures in them.
 MAX_FILE_BYTES = 50_000_000
 
 _reads: ContextVar[set[Path] | None] = ContextVar("reads", default=None)
+_origin: ContextVar[Path | None] = ContextVar("origin", default=None)
 
 
 def read_source(path: Path | str) -> Source:
     top = Span(Source(str(path), ""), 0, 0)
-    if (reads := _reads.get()) is not None:
-        reads.add(Path(os.path.realpath(path)))
+    _note(path)
+    if why := refusal(Path(path), _origin.get()):
+        raise InputError(f"this file is not read: {why}", top)
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -32,6 +35,12 @@ def read_source(path: Path | str) -> Source:
         before = whole(str(path), error.object[: error.start].decode())
         place = before._replace(start=before.end)
         raise InputError("this file is not UTF-8: save it with that encoding", place) from None
+
+
+def is_file(path: Path) -> bool:
+    """Looking for a file counts as reading it, since it matters if the file appears."""
+    _note(path)
+    return os.path.isfile(path)  # noqa: PTH113  (Path.is_file raises on a name that is too long)
 
 
 def parse_json(source: Source, **hooks: Any) -> Any:
@@ -59,3 +68,18 @@ def noting_reads(paths: set[Path]) -> Iterator[None]:
         yield
     finally:
         _reads.reset(token)
+
+
+def _note(path: Path | str) -> None:
+    if (reads := _reads.get()) is not None:
+        reads.update((real(path), real(Path(path).parent) / Path(path).name))  # a link may be moved
+
+
+@contextmanager
+def led_by(origin: Path | str) -> Iterator[None]:
+    """What is read meanwhile is asked for by this file, not by the user, so it stays in its repository."""
+    token = _origin.set(Path(origin))
+    try:
+        yield
+    finally:
+        _origin.reset(token)

@@ -8,7 +8,9 @@ from pathlib import Path
 from proofcheck.cache import Cache
 from proofcheck.config import SUFFIXES as NOTES_SUFFIXES
 from proofcheck.config import Config, find_config
-from proofcheck.notation import parse_claims, read_source
+from proofcheck.confinement import may_read, naming, real
+from proofcheck.notation import parse_claims
+from proofcheck.notation.reading import led_by, read_source
 from proofcheck.runner.jobs import ClaimJob, Entry, Job, PassageJob
 from proofcheck.runner.keys import Keys
 from proofcheck.source import InputError, Source
@@ -19,13 +21,14 @@ SUFFIXES = (".claims", *NOTES_SUFFIXES)
 def read_paths(paths: Iterable[Path], cache: Cache | None = None) -> list[Entry]:
     """A file that is named twice, or that another file takes as input, counts once."""
     entries: list[Entry] = []
-    for path in paths:
-        try:
-            for file in find_files(path):
-                entries += read_file(file, cache)
-        except InputError as error:
-            entries.append(error)
-    real_path = lru_cache(os.path.realpath)
+    with naming(paths := list(paths)):
+        for path in paths:
+            try:
+                for file in find_files(path):
+                    entries += read_file(file, cache)
+            except InputError as error:
+                entries.append(error)
+    real_path = lru_cache(real)
     unique: dict[object, Entry] = {}
     for entry in entries:
         what = entry.name if isinstance(entry, Job) else entry.message
@@ -45,22 +48,27 @@ def is_notes(source: Source) -> bool:
 
 
 def read_entries(source: Source, cache: Cache | None = None) -> list[Entry]:
-    if is_notes(source):
-        from proofcheck import notes
+    with led_by(source.name):
+        if is_notes(source):
+            from proofcheck import notes
 
-        excerpts, errors = notes.read_excerpts(source, cache=cache)
-        return [*map(PassageJob, excerpts), *errors]
-    parsed, keys = parse_claims(source), Keys()
+            excerpts, errors = notes.read_excerpts(source, cache=cache)
+            return [*map(PassageJob, excerpts), *errors]
+        parsed, keys = parse_claims(source), Keys()
     return [*(ClaimJob(claim, keys) for claim in parsed.claims), *parsed.errors]
 
 
 def find_files(path: Path) -> Iterator[Path]:
-    """A file itself, whatever its name; or the claims and notes under a folder, in order."""
+    """A file itself, whatever its name; or the claims and notes under a folder, in order.
+
+    No link is followed out of the folder.
+    """
     folders = list(find_folders(path))
     if not folders:
         yield path
     for folder in folders:
         files = [file for file in folder.glob("[!.]*") if file.suffix.lower() in SUFFIXES and file.is_file()]
+        files = [file for file in files if real(file).is_relative_to(real(path)) and may_read(file)]
         config = find_config(folder) if files else Config()
         yield from (file for file in sorted(files) if not config.excludes(file))
 
