@@ -2,7 +2,10 @@
 
 import atexit
 import gc
+import sys
+from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -12,6 +15,17 @@ GARBAGE_BATCH = 100_000  # objects made between collections; Python's own 700 co
 
 class LazyGroup(click.Group):
     """Imports a subcommand only when it is called, so that none pays for another's libraries."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """A failure of the system, such as a full disk, must not pass for the status of a false step."""
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:
+            with suppress(OSError):
+                parts = ("error", error.filename, error.strerror or error)
+                click.echo(": ".join(map(str, filter(None, parts))), err=True)
+            sys.stdout = sys.stderr = None  # or Python would try again, as it ends, to write what they hold
+            raise SystemExit(2) from None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

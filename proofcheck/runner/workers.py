@@ -4,7 +4,10 @@ import os
 import signal
 import sys
 import time
+from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, cast
 
 from proofcheck.cache import Cache
 from proofcheck.options import Options
@@ -12,11 +15,13 @@ from proofcheck.runner.jobs import Job, Outcome
 from proofcheck.runner.steps import CachedChecker
 from proofcheck.source import InputError
 
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
 ALONE_SECONDS = 0.3  # a shorter run would spend more on starting workers than they save
 MAX_WORKERS = 8  # each may need some hundreds of megabytes
+TRIES = 2  # a job whose worker dies twice is itself the likely cause
 KILLED = "not checked: a worker process was killed, perhaps for lack of memory"
-
-_assignment: tuple[Sequence[Job], Options, Cache | None]  # set in each worker, so that a task is an index
 
 
 def run_jobs(
@@ -50,35 +55,53 @@ def serve_parent() -> None:
 def _spread(
     jobs: Sequence[Job], options: Options, cache: Cache | None, workers: int
 ) -> Iterator[tuple[Job, Outcome]]:
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
-    from multiprocessing import active_children, get_context
+    """Each worker has one job at a time, so that its death costs only that one, which is tried again."""
+    from multiprocessing import get_context
+    from multiprocessing.connection import wait
 
     if cache:
         cache.close()
-    others = set(active_children())
     # A fork starts with everything imported, but is safe only on Linux.
-    context = get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(workers, context, _start, (jobs, options, cache))
+    context = get_context("fork") if sys.platform == "linux" else get_context("spawn")
+    waiting, deaths = deque(range(len(jobs))), Counter[int]()
+    processes, busy = [], dict[Any, int]()  # the job at the far end of each pipe
+
+    def assign(pipe: "Connection") -> None:
+        busy[pipe] = waiting.popleft()
+        with suppress(OSError):  # a death shows when the answer is awaited
+            pipe.send(busy[pipe])
+
     try:
-        futures = {pool.submit(_run, index): job for index, job in enumerate(jobs)}
-        for future in as_completed(futures):
-            job = futures[future]
-            try:
-                yield job, future.result()
-            except BrokenExecutor:
-                yield job, InputError(KILLED, job.span)
+        while waiting or busy:
+            while waiting and len(busy) < workers:
+                ours, theirs = context.Pipe()
+                with theirs:
+                    process = context.Process(target=_serve, args=(theirs, jobs, options, cache))
+                    process.start()
+                processes.append(process)
+                assign(ours)
+            for pipe in cast("list[Connection]", wait(busy)):
+                index = busy.pop(pipe)
+                try:
+                    outcome = pipe.recv()
+                except (EOFError, OSError):
+                    deaths[index] += 1
+                    if deaths[index] < TRIES:
+                        waiting.append(index)
+                        continue
+                    outcome = InputError(KILLED, jobs[index].span)
+                else:
+                    if waiting:
+                        assign(pipe)
+                yield jobs[index], outcome
     finally:
-        for worker in set(active_children()) - others:
-            worker.kill()
-        pool.shutdown()
+        for process in processes:
+            process.kill()
+            process.join()
 
 
-def _start(jobs: Sequence[Job], options: Options, cache: Cache | None) -> None:
-    global _assignment
-    _assignment = jobs, options, cache
+def _serve(pipe: "Connection", jobs: Sequence[Job], options: Options, cache: Cache | None) -> None:
     serve_parent()
-
-
-def _run(index: int) -> Outcome:
-    jobs, options, cache = _assignment
-    return jobs[index].run(options, CachedChecker(cache))
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(jobs[pipe.recv()].run(options, CachedChecker(cache)))

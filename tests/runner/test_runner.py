@@ -78,6 +78,36 @@ def test_a_killed_worker_is_reported(monkeypatch):
     assert [error.message for error in check("a.claims", parallel=True).errors] == [workers.KILLED] * 2
 
 
+@needs_cores
+@pytest.mark.parametrize("always", [False, True])
+def test_a_killed_worker_costs_at_most_the_claim_that_kills_it(monkeypatch, always):
+    check_step = checker.check_step
+
+    def deadly(claim, *rest):
+        if claim.name == "c1" and (always or not Path("died").exists()):
+            Path("died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return check_step(claim, *rest)
+
+    monkeypatch.setattr(workers, "ALONE_SECONDS", -1)
+    monkeypatch.setattr(checker, "check_step", deadly)
+    write("a.claims", "".join(f"claim c{n}: H(X) >= 0\n" for n in range(8)))
+    report = check("a.claims", parallel=True)
+    assert Path("died").exists()
+    assert [claim.name for claim in report.claims] == [f"c{n}" for n in range(8) if n != 1 or not always]
+    assert [error.span.line for error in report.errors] == [2] * always
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["check", "a.claims"], ["check", "-c", "H(X) >= 0"], ["--help"]])
+def test_a_full_disk_is_an_error(arguments):
+    write("a.claims", "H(X) >= 0")
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "proofcheck", *arguments]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    assert (done.returncode, done.stderr) == (2, "error: No space left on device\n")
+
+
 def processes_in_group(group):
     found = []
     for stat in Path("/proc").glob("[0-9]*/stat"):
