@@ -1,6 +1,7 @@
 """The Language Server Protocol: diagnostics, hovers and quick fixes."""
 
 import asyncio
+import re
 from importlib.metadata import version
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from proofcheck.source import Source
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 # For a buffer whose name does not say what it holds.
 _LANGUAGES = {"latex": ".tex", "tex": ".tex", "plaintex": ".tex", "markdown": ".md", "quarto": ".qmd"}
+# Editors call these TeX too, but they hold macros or what TeX itself wrote.
+_NOT_DOCUMENTS = re.compile(r"\.(sty|cls|clo|def|cfg|dtx|ins|fd|ldf|[bcl]bx|bib|bst|bbl|aux|toc)$", re.I)
 
 
 class Server(LanguageServer):
@@ -34,6 +37,9 @@ class Server(LanguageServer):
     def edit(self, uri: str) -> None:
         buffer = self.workspace.get_text_document(uri)
         name = buffer.path
+        if _NOT_DOCUMENTS.search(name):
+            self.close(uri)
+            return
         if Path(name).suffix.lower() not in SUFFIXES:
             name += _LANGUAGES.get(buffer.language_id or "", "")
         self.session.edit(uri, whole(name, buffer.source).source)

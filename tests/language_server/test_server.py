@@ -124,3 +124,30 @@ async def test_notes(client, tmp_path, name, language, comment):
     assert buffer.text == text.replace("We see", f"{comment}\nWe see")
     await buffer.diagnostics(0)
     assert "proved" in await buffer.hover(5, 3)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "---\ntitle: Notes\n---\n",
+        "---\ntitle: Notes\n\n# draft\nauthor: Us\n---\n",
+        "Some code:\n\n```python\n# a comment\n\nx = 1\n```\n",
+    ],
+)
+async def test_a_comment_goes_below_front_matter_and_code(client, tmp_path, top):
+    rest = "<!-- to do\n\nlater -->\nWe see that $I(X;Y) \\ge I(X;Z)$.\n"
+    buffer = Buffer(client, tmp_path / "a.qmd", top + rest)
+    [found] = await buffer.diagnostics(1)
+    await buffer.apply(found, "Assume X -> Y -> Z")
+    assert buffer.text == f"{top}<!-- proofcheck: assume X -> Y -> Z -->\n{rest}"
+    await buffer.diagnostics(0)
+
+
+@pytest.mark.parametrize(("name", "language"), [("a.sty", "latex"), ("a.CLS", "tex"), ("a.sty", "")])
+async def test_a_file_of_macros_is_no_document(client, tmp_path, name, language):
+    text = "For any $X$ and $Y$, $H(X,Y) \\le H(X)$.\n"
+    macros = Buffer(client, tmp_path / name, text, language)
+    for other in ("b.tex", "c.tex"):
+        await Buffer(client, tmp_path / other, text, "latex").diagnostics(1)
+    assert not await macros.diagnostics(0)
+    assert not await client.text_document_hover_async(types.HoverParams(macros.id, types.Position(0, 30)))
