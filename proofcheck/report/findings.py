@@ -11,12 +11,39 @@ from proofcheck.report.terminal import plain
 from proofcheck.results import ClaimResult, Report, StepResult, Verdict
 from proofcheck.source import NOWHERE, InputError, Span
 
+
+class Rule(NamedTuple):
+    summary: str
+    description: str
+    advice: str
+
+
 RULES = {
-    "refuted": "The step is false in an exact model that meets its assumptions.",
-    "conditional": "The step is false of arbitrary variables, so it needs a hypothesis.",
-    "skipped": "The step could not be checked.",
-    "unexpected": "The step's verdict is not the one that `expect` names.",
-    "unreadable": "The input cannot be read.",
+    "refuted": Rule(
+        "The step is false in an exact model that meets its assumptions.",
+        "A counterexample meets every assumption of the step, and exact arithmetic shows the step to fail.",
+        "See that the step was read as you meant it. Then correct it, or state the assumption that it lacks.",
+    ),
+    "conditional": Rule(
+        "The step is false of arbitrary variables, so it needs a hypothesis.",
+        "The step does not hold in general, but the notes may assume something that was not read.",
+        "If the hypothesis holds, state it in a `proofcheck: assume ...` comment. If not, mend the step.",
+    ),
+    "skipped": Rule(
+        "The step could not be checked.",
+        "The step is past a limit, or no model was found that meets its assumptions and defines both sides.",
+        "The message gives the reason. Look for assumptions that contradict each other, or split the step.",
+    ),
+    "unexpected": Rule(
+        "The step's verdict is not the one that `expect` names.",
+        "The step or its claim has an `expect`, and the check gave another verdict.",
+        "Correct the step, or change its `expect` if the new verdict is right.",
+    ),
+    "unreadable": Rule(
+        "The input cannot be read.",
+        "A file, a claim or a comment cannot be read, so what it holds was not checked.",
+        "The message says what was expected at this place.",
+    ),
 }
 
 

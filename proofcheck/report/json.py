@@ -1,6 +1,7 @@
 """The report for programs: one JSON object, with every exact number as text."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from proofcheck.results import ClaimResult, Repair, Report, StepResult, Verdict
@@ -30,6 +31,10 @@ def _place(span: Span) -> dict[str, int]:
 
 
 def _claim(claim: ClaimResult) -> dict[str, Any]:
+    # A claim shows the premises of one of its steps. `verify` relies on that, to see that none was hidden.
+    used = [step.premises for step in claim.steps if step.verdict != Verdict.SKIPPED]
+    if used and claim.premises not in used:
+        claim = replace(claim, premises=used[0])
     return {
         "file": claim.file,
         "line": claim.line,

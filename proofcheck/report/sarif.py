@@ -13,7 +13,15 @@ _LITERAL = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": 
 
 
 def render(report: Report) -> str:
-    rules = [{"id": rule, "shortDescription": {"text": meaning}} for rule, meaning in RULES.items()]
+    rules = [
+        {
+            "id": name,
+            "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": rule.description},
+            "help": {"text": rule.advice},
+        }
+        for name, rule in RULES.items()
+    ]
     run = {
         "tool": {"driver": {"name": "proofcheck", "version": version("proofcheck-notes"), "rules": rules}},
         "columnKind": "unicodeCodePoints",

@@ -37,6 +37,8 @@ def test_sarif():
     first, second = run["results"]
     assert [first["ruleId"], second["ruleId"]] == ["refuted", "unexpected"]
     assert {"refuted", "unexpected"} < {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+    for rule in run["tool"]["driver"]["rules"]:  # GitHub requires all three
+        assert all(rule[part]["text"] for part in ("shortDescription", "fullDescription", "help"))
     assert first["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20notes.claims"},
         "region": {"startLine": 2, "startColumn": 11, "endLine": 2, "endColumn": 18},
