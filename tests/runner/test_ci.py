@@ -80,7 +80,12 @@ def test_a_baseline_holds_from_any_folder(monkeypatch):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("{\n<<<<<<<", "known.json:2:1"), ("[]", "not a baseline"), ('{"version": 2}', "version 1")],
+    [
+        ("{\n<<<<<<<", "known.json:2:1"),
+        ("[]", "not a baseline"),
+        ('{"version": 3, "known": []}', "version 1 or 2"),
+        ('{"version": 2, "known": [{"file": "", "claim": "", "step": 1, "verdict": ""}]}', "not a baseline"),
+    ],
 )
 def test_a_bad_baseline_is_an_error(text, message):
     Path("known.json").write_text(text)
