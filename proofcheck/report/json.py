@@ -11,7 +11,6 @@ VERSION = 1  # raised when a field changes its meaning or goes; new fields may c
 
 
 def render(report: Report) -> str:
-    verdicts = [claim.verdict for claim in report.claims]
     document = {
         "version": VERSION,
         "claims": [_claim(claim) for claim in report.claims],
@@ -19,10 +18,15 @@ def render(report: Report) -> str:
             {"file": error.span.source.name, **_place(error.span), "message": error.message}
             for error in report.errors
         ],
-        "summary": {verdict: verdicts.count(verdict) for verdict in Verdict},
+        "summary": summary(report),
         "exit_status": report.exit_status,
     }
     return json.dumps(document, ensure_ascii=False, allow_nan=False)
+
+
+def summary(report: Report) -> dict[str, int]:
+    verdicts = [claim.verdict for claim in report.claims]
+    return {verdict.value: verdicts.count(verdict) for verdict in Verdict}
 
 
 def _place(span: Span) -> dict[str, int]:

@@ -79,6 +79,62 @@ def test_rejects_an_edited_report(saved, verify, old, new):
     assert "! rejected" in result.stdout
 
 
+def named(report, name):
+    return next(claim for claim in report["claims"] if claim["name"] == name)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda report: report["summary"].update(refuted=0),
+        lambda report: report.update(exit_status=1),
+        lambda report: report["claims"].pop(),
+        lambda report: report["errors"].append({"message": "new"}),
+        lambda report: named(report, "too-much").update(ok=False),
+        lambda report: named(report, "too-much").update(expect=None),
+    ],
+)
+def test_the_totals_follow_from_the_steps(saved, verify, edit):
+    edit(report := json.loads(saved))
+    result = verify(json.dumps(report))
+    assert (result.exit_code, "contradicts itself" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("verdict", ["proved", "tested", "skipped", "conditional"])
+@pytest.mark.parametrize(
+    "dropped", [(), ("counterexample",), ("counterexample", "true_if", "repairs", "models")]
+)
+def test_a_refuted_step_cannot_be_given_another_verdict(saved, verify, verdict, dropped):
+    claim = named(report := json.loads(saved), "too-much")
+    [step] = claim["steps"]
+    claim["steps"] = [{name: step[name] for name in step if name not in dropped} | {"verdict": verdict}]
+    claim.update(verdict=verdict, expect=None, ok=verdict != "skipped")
+    report["summary"]["refuted"] -= 1
+    report["summary"][verdict] += 1
+    report["exit_status"] = int(not claim["ok"])
+    result = verify(json.dumps(report))
+    assert (result.exit_code, "1 rejected" in result.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(("field", "value"), [("lhs", "7"), ("rhs", "-1")])
+def test_a_counterexample_is_that_of_its_model(saved, verify, field, value):
+    named(report := json.loads(saved), "too-much")["steps"][0]["counterexample"][field] = value
+    assert "1 rejected" in verify(json.dumps(report)).stdout
+
+
+@pytest.mark.parametrize("file", ["a.claims", "a.tex"])
+@pytest.mark.parametrize("into", ["premises", "reading"])
+def test_a_premise_cannot_be_moved_into_a_step(saved, verify, file, into):
+    claim = named(report := json.loads(saved), "processing")
+    *kept, moved = claim["premises"]
+    for step in (*claim["steps"], claim["conclusion"]):
+        step[into] = {"premises": [*kept, moved], "reading": f"{moved}\n{step['reading']}"}[into]
+    claim.update(premises=kept, file=file)
+    result = verify(json.dumps(report))
+    assert result.exit_code == {"premises": 2, "reading": 1}[into]
+    assert "premise" in result.output
+
+
 @pytest.mark.parametrize("text", ["", "[]", "claim a:", '{"version": 99}', '{"version": 1, "claims": [{}]}'])
 def test_other_files_are_refused(verify, text):
     result = verify(text)

@@ -1,0 +1,123 @@
+"""A saved JSON report, read back: all that it says must follow from its evidence."""
+
+import re
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from proofcheck.config import SUFFIXES
+from proofcheck.core.goals import Goal
+from proofcheck.kernel import storage
+from proofcheck.kernel.grounds import Rejected
+from proofcheck.notation import parse_claim
+from proofcheck.report.json import summary
+from proofcheck.results import ClaimResult, Report, StepResult, Verdict
+from proofcheck.source import InputError, LimitError
+
+# The fields that only a step with one of these verdicts has.
+_FALSE = (Verdict.REFUTED, Verdict.CONDITIONAL)
+_SIGNS_OF = {"proof": (Verdict.PROVED,), "counterexample": _FALSE, "repairs": _FALSE, "true_if": _FALSE}
+
+
+class Inconsistent(Exception):
+    """What a report says of a claim or of the run is not what its steps give."""
+
+
+class SavedStep(NamedTuple):
+    verdict: Verdict
+    premises: list[str]
+    reading: str
+    in_notes: bool
+    fields: dict[str, Any]
+
+
+def saved_steps(report: Any) -> list[SavedStep]:
+    """Every step and conclusion, once the rest of the report is seen to follow from their verdicts."""
+    claims = tuple(map(_claim, report["claims"]))
+    whole = Report(claims, tuple(InputError(error["message"]) for error in report["errors"]))
+    _agree("its summary", report["summary"], summary(whole))
+    _agree("its exit status", report["exit_status"], whole.exit_status)
+    return [
+        SavedStep(
+            Verdict(step["verdict"]),
+            list(map(str, step.get("premises", saved["premises"]))),
+            str(step["reading"]),
+            claim.in_notes,
+            step,
+        )
+        for saved, claim in zip(report["claims"], claims, strict=True)
+        for step in filter(None, [*saved["steps"], saved["conclusion"]])
+    ]
+
+
+def _claim(saved: Any) -> ClaimResult:
+    name, suffix = saved["name"], PurePath(saved["file"]).suffix.lower()
+    in_notes = suffix in SUFFIXES or (suffix != ".claims" and bool(re.fullmatch(r"line-\d+", name)))
+    steps = tuple(StepResult(Verdict(step["verdict"]), expect=step.get("expect")) for step in saved["steps"])
+    claim = ClaimResult(name, steps, expect=saved["expect"], in_notes=in_notes)
+    _agree(f"the verdict on {name}", saved["verdict"], claim.verdict.value)
+    _agree(f"`ok` of {name}", saved["ok"], claim.ok)
+    # Only in notes has a step premises of its own, and there the claim shows those of one of its steps.
+    judged = [step for step in saved["steps"] if not (in_notes and step["verdict"] == Verdict.SKIPPED)]
+    judged += [saved["conclusion"]] if saved["conclusion"] and not in_notes else []
+    shown = [step.get("premises", saved["premises"]) == saved["premises"] for step in judged]
+    if shown and not (any(shown) if in_notes else all(shown)):
+        raise Inconsistent(f"a step of {name} has premises that the claim does not show")
+    return claim
+
+
+def _agree(what: str, saved: object, found: object) -> None:
+    if saved != found:
+        raise Inconsistent(f"{what} is {saved}, but its steps give {found}")
+
+
+def confirm(step: SavedStep) -> dict[str, str]:
+    """What the kernel found, by label; nothing for a step that claims no evidence. Raises Rejected."""
+    _check_verdict(step)
+    if step.verdict not in (Verdict.PROVED, Verdict.REFUTED) and "counterexample" not in step.fields:
+        return {}
+    try:
+        text = _statement(step)
+        if step.verdict == Verdict.PROVED:
+            theorem = storage.restore(step.fields["proof"]["certificate"], text)
+            return {"lemmas": ", ".join(theorem.grounds.lemmas)}
+        return _confirm_counterexample(storage.goal_of(text), step.fields["counterexample"])
+    except (InputError, LimitError) as error:
+        raise Rejected(str(error)) from error
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise Rejected(f"the evidence is missing or malformed: {error!r}") from error
+
+
+def _check_verdict(step: SavedStep) -> None:
+    """A verdict that was made milder needs no evidence, so it is known by what does not fit it."""
+    for field, verdicts in _SIGNS_OF.items():
+        if field in step.fields and step.verdict not in verdicts:
+            raise Rejected(f"a {step.verdict} step has no `{field}`, but this one does")
+    if step.verdict == Verdict.CONDITIONAL and not step.in_notes:
+        raise Rejected("only a step of notes can be conditional")
+    needed = {Verdict.TESTED: "models", Verdict.SKIPPED: "reason"}.get(step.verdict)
+    if needed and not step.in_notes and not step.fields.get(needed):
+        raise Rejected(f"a {step.verdict} step gives its `{needed}`, but this one does not")
+
+
+def _statement(step: SavedStep) -> str:
+    """The kernel sees premises and step as one text, so it cannot tell if a premise stands in the reading."""
+    text = "\n".join([*step.premises, step.reading])
+    storage.goal_of(text)  # first, since it refuses an `import`
+    claim, start = parse_claim(text), len(text) - len(step.reading)
+    has_more = "\n" in step.reading or "\r" in text or "#" in step.reading or claim.steps[0].reason
+    if has_more or any(premise.span.end > start for premise in claim.premises):
+        raise Rejected("a reading holds one step, and no premise or remark")
+    return text
+
+
+def _confirm_counterexample(goal: Goal, saved: Any) -> dict[str, str]:
+    # Imported here, with numpy: most proofs need no model.
+    from proofcheck.kernel.counterexample import refute
+
+    refutation = refute(goal, storage.decode(saved["model"]))
+    if refutation is None:
+        raise Rejected("the model does not both meet the assumptions and violate the step")
+    failing = (point for point in refutation.inspection.points if point.violates(goal.statement.relation))
+    if (saved["lhs"], saved["rhs"]) not in ((str(point.lhs), str(point.rhs)) for point in failing):
+        raise Rejected("the counterexample's sides are not those of its model")
+    return {"left": saved["lhs"], "right": saved["rhs"]}
