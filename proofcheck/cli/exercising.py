@@ -9,12 +9,14 @@ from typing import NoReturn
 import click
 
 from proofcheck.cli.output import progress_line, show
+from proofcheck.confinement import naming
 from proofcheck.notation import parse_claims, read_source
 from proofcheck.notation.reading import led_by
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
-from proofcheck.report import questions, text, typeset, wording
+from proofcheck.report import questions, text, wording
 from proofcheck.report.terminal import bold, dim
+from proofcheck.results import ClaimResult
 from proofcheck.runner import check_paths
 from proofcheck.source import InputError
 from proofcheck.teaching.exercises import STARTER_SET, Exercise, exercises
@@ -22,7 +24,8 @@ from proofcheck.teaching.exercises import STARTER_SET, Exercise, exercises
 
 def set_exercises(paths: Sequence[Path], count: int, seed: int, sheet: Path | None) -> None:
     options = Options(seed=seed)
-    claims = [claim for path in paths or (STARTER_SET,) for claim in _claims(path, options)]
+    with naming(paths):
+        claims = [claim for path in paths or (STARTER_SET,) for claim in _claims(path, options)]
     made = _usable(exercises(claims, options, count))
     if (first := next(made, None)) is None:
         _stop(InputError("no derivation here gives an exercise"))
@@ -32,20 +35,20 @@ def set_exercises(paths: Sequence[Path], count: int, seed: int, sheet: Path | No
         _play(chain([first], made), seed)
 
 
-def _claims(path: Path, options: Options) -> list[Claim]:
+def _claims(path: Path, options: Options) -> Sequence[Claim | ClaimResult]:
     """Claims are taken as written, with their reasons. Notes are taken as the checker read them."""
+    claims: Sequence[Claim | ClaimResult]
     if path.suffix.lower() == ".claims":
         try:
             with led_by(path):
                 parsed = parse_claims(read_source(path))
         except InputError as error:
             _stop(error)
-        claims, errors = list(parsed.claims), parsed.errors
+        claims, errors = parsed.claims, parsed.errors
     else:
         with progress_line() as progress:
             report = check_paths([path], options, progress=progress)
-        checked = [result for result in report.claims if result.verdict not in ("skipped", "conditional")]
-        claims = [claim for result in checked if (claim := typeset.as_read(result, *result.steps))]
+        claims = [result for result in report.claims if result.verdict not in ("skipped", "conditional")]
         errors = report.errors
     if errors:
         _stop(*errors)

@@ -7,13 +7,14 @@ from pathlib import Path
 from random import Random
 from typing import Literal
 
-from proofcheck.checker import check_claim, check_step
+from proofcheck.checker import check_claim
 from proofcheck.core.elaborate import elaborate
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, Verdict
 from proofcheck.source import InputError
+from proofcheck.teaching.derivations import derivation
 from proofcheck.teaching.planting import plant
 from proofcheck.teaching.samples import Samples
 
@@ -22,7 +23,6 @@ Difficulty = Literal["easy", "medium", "hard"]
 DIFFICULTIES: tuple[Difficulty, ...] = ("easy", "medium", "hard")
 # A student who tries a case or two misses an error that shows in less than these shares of the models.
 SELDOM = (0.25, 0.1)
-UNMARKED_EFFORT = 0.2  # for the other steps of a chain whose author has marked the false ones
 LONG_CHAIN = 4  # steps
 LONG_STEP = 80  # characters, among which a wrong one hides
 
@@ -54,7 +54,7 @@ class Exercise:
     @property
     def answer(self) -> str:
         if len(self.claim.steps) == 1:
-            verdict = "It is false" if self.key else f"It is true ({self.result.verdict})"
+            verdict = "It is false" if self.key else "It is true (proved)"
         elif len(self.key) == 1:
             verdict = f"Step {self.key[0]} is false"
         else:
@@ -67,14 +67,20 @@ class Exercise:
         return [(n, to_text(self.original.steps[n - 1].formula)) for n in self.key if self.original]
 
 
-def exercises(claims: Sequence[Claim], options: Options, count: int) -> Iterator[Exercise | InputError]:
-    """Up to `count` exercises from claims that the seed picks, and why any claim that it tried gave none."""
+def exercises(
+    claims: Sequence[Claim | ClaimResult], options: Options, count: int
+) -> Iterator[Exercise | InputError]:
+    """Up to `count` exercises from claims that the seed picks, and why any claim that it tried gave none.
+
+    A passage of notes is given by its result.
+    """
     picked = Random(options.seed).sample(range(len(claims)), len(claims))
     for position in sorted(picked[:count]) + picked[count:]:
         if count == 0:
             return
         try:
-            yield exercise(claims[position], options)
+            claim = claims[position]
+            yield exercise(claim if isinstance(claim, Claim) else derivation(claim, options), options)
             count -= 1
         except InputError as error:
             yield error
@@ -82,14 +88,17 @@ def exercises(claims: Sequence[Claim], options: Options, count: int) -> Iterator
 
 def exercise(claim: Claim, options: Options) -> Exercise:
     """A false derivation is set as it stands, and a correct one gets a slip."""
-    marked = [n for n, step in enumerate(claim.steps) if step.expect == "refuted"]
-    rest = replace(options, effort=options.effort * UNMARKED_EFFORT, explain=False) if marked else options
-    steps = tuple(replace(step, expect=None) for step in claim.steps)
-    claim = replace(claim, premises=elaborate(claim).premises, steps=steps, expect=None)
-    result = check_claim(claim, rest, lambda _, n, __: check_step(claim, n, options if n in marked else rest))
+    result = check_claim(claim, options)
     for step in result.steps:
         if step.verdict == Verdict.SKIPPED:
             raise InputError(f"{claim.name} gives no exercise: {step.reason}", step.span)
+        is_doubted = step.expect == "refuted" or (claim.expect == "refuted" and result.verdict != "refuted")
+        if is_doubted and step.verdict == Verdict.TESTED:
+            message = f"{claim.name} gives no exercise: it is said to be false, but was not refuted"
+            raise InputError(message, step.span)
+    steps = tuple(replace(step, expect=None) for step in claim.steps)
+    claim = replace(claim, premises=elaborate(claim).premises, steps=steps, expect=None)
+    result = replace(result, steps=tuple(replace(step, expect=None) for step in result.steps), expect=None)
     samples = Samples(claim, options)
     rng = Random(f"{options.seed} {claim.name}")
     if result.verdict == Verdict.REFUTED:
@@ -99,7 +108,7 @@ def exercise(claim: Claim, options: Options) -> Exercise:
         raise InputError(f"{claim.name} gives no exercise: no slip would hide in it", claim.span)
     # A true statement takes its false twin's grade, so that the grade is no clue.
     difficulty = _graded(planted.claim, planted.result, samples)
-    if len(steps) == 1 and rng.random() < 1 / 2:
+    if len(steps) == 1 and result.verdict == Verdict.PROVED and rng.random() < 1 / 2:
         return Exercise(claim, result, difficulty)
     return Exercise(planted.claim, planted.result, difficulty, planted.kind, claim)
 

@@ -9,6 +9,7 @@ from math import inf
 from time import perf_counter
 
 from proofcheck.checker import check_step
+from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel import storage
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Assume, Base, Call, Claim
@@ -22,8 +23,6 @@ from proofcheck.teaching.vocabulary import vocabulary_of
 
 MAX_REPAIRS = 3  # offered for one step
 MAX_CHECKS = 4  # of edits that passed the samples
-EFFORT = 0.2  # of the usual work, for each check
-RARE_ERROR = 0.02  # of the samples; a short search would miss what is left of it, so it gets one full check
 MAX_PENALTY = 7.5  # past it, an edit gives another statement, not the one that was meant
 MARGIN = 1.25  # how much worse than the best a repair may be, and still be worth reading
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
@@ -33,26 +32,25 @@ def with_repairs(claim: Claim, result: ClaimResult, options: Options) -> ClaimRe
     """The result, with repairs on each step that has a counterexample."""
     if not any(step.counterexample for step in result.steps):
         return result
-    # Without what it cites, which would all be decided again at our lower effort.
+    # Without what it cites, which would all be decided again.
     samples = Samples(replace(claim, steps=tuple(replace(s, cites=()) for s in claim.steps)), options)
     vocabulary = vocabulary_of(samples.claim)
     steps = list(result.steps)
     for index, step in enumerate(result.steps):
         if step.counterexample:
             screen = Screen(samples, vocabulary, result, index, perf_counter() + (options.budget or inf))
-            steps[index] = replace(step, repairs=_Mender(screen, options).repairs())
+            steps[index] = replace(step, repairs=_Mender(screen, claim, options).repairs())
     return replace(result, steps=tuple(steps))
 
 
 class _Mender:
-    """Has the checker judge the candidates for one step."""
+    """Has the checker judge the candidates for one step, as hard as it would once they were written."""
 
-    def __init__(self, screen: Screen, options: Options) -> None:
-        self.screen = screen
+    def __init__(self, screen: Screen, written: Claim, options: Options) -> None:
+        self.screen, self.written = screen, written
         self.latex = screen.result.in_notes or "\\" in screen.formula.span.text
-        is_common = (screen.samples.failures(screen.formula) or 0) >= RARE_ERROR
-        self.checks, share = (MAX_CHECKS, EFFORT) if is_common else (1, 1.0)
-        self.options = Options(options.seed, options.effort * share, explain=False)
+        self.checks = MAX_CHECKS
+        self.options = Options(options.seed, max(options.effort, 1), explain=False)
 
     def repairs(self) -> tuple[Repair, ...]:
         found: list[Repair] = []
@@ -83,6 +81,12 @@ class _Mender:
             screen.witnesses.append(storage.decode(step.counterexample.model))
         if step.verdict not in HOLDS:
             return None
+        # An undeclared name takes its type from the steps, so the edit may change the premises too.
+        premises = elaborate(replace(candidate.claim, premises=self.written.premises)).premises
+        if premises != candidate.claim.premises:
+            step = self._checked(replace(candidate.claim, premises=premises), screen.index)
+            if step.verdict not in HOLDS:
+                return None
         change = patch(screen.formula, edited.formula, self.latex, edited.span)
         return Repair(candidate.kind, step.reading, step.verdict, *change)
 
