@@ -101,3 +101,16 @@ def test_the_first_quick_fix_turns_wrong_notes_into_the_right_ones(wrong, tmp_pa
         return
     (mended := tmp_path / wrong.name).write_text(patched(first))
     assert readings(mended) == readings(right)
+
+
+def test_a_tested_repair_withstands_a_check():
+    """Starting the sum at 2 is false too, but a short search does not show it."""
+    premises = [
+        "integer n >= 1",
+        "real p in [0, 1]",
+        "real t in [0, 1]",
+        "random X[i] ~ bernoulli(p) for i in 1..n",
+    ]
+    found = repairs("Pr(sum(X[i] for i in 1..n) >= n * (p + t)) <= exp(-3 * n * t^2)", premises)
+    assert found
+    assert all(proofcheck.check(repair.reading, premises).verdict != "refuted" for repair in found)
