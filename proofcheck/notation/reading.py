@@ -13,6 +13,8 @@ from proofcheck.source import InputError, Source, Span
 
 # A long book is about 2 MB of LaTeX; notebooks are larger, for the pictures in them.
 MAX_FILE_BYTES = 50_000_000
+# In other files, which are notes, a stray byte of another encoding costs only the word that it stands in.
+_EXACT = ("", ".claims", ".json", ".toml")
 
 _reads: ContextVar[set[Path] | None] = ContextVar("reads", default=None)
 _origin: ContextVar[Path | None] = ContextVar("origin", default=None)
@@ -20,6 +22,7 @@ _origin: ContextVar[Path | None] = ContextVar("origin", default=None)
 
 def read_source(path: Path | str) -> Source:
     top = Span(Source(str(path), ""), 0, 0)
+    errors = "strict" if Path(path).suffix.lower() in _EXACT else "replace"
     _note(path)
     if why := refusal(Path(path), _origin.get()):
         raise InputError(f"this file is not read: {why}", top)
@@ -28,7 +31,7 @@ def read_source(path: Path | str) -> Source:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"this file is past the limit of {MAX_FILE_BYTES:,} bytes", top)
-        return whole(str(path), data.decode("utf-8-sig")).source
+        return whole(str(path), data.decode("utf-8-sig", errors)).source
     except OSError as error:
         raise InputError(f"this file cannot be read: {error.strerror}", top) from None
     except UnicodeDecodeError as error:

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from proofcheck import notes
-from proofcheck.notes.documents import scanning
+from proofcheck.notes.documents import files
 
 FALSE, TRUE = r"H(X) \le H(X|Y)", r"H(X|Y) \le H(X)"
 
@@ -141,7 +141,7 @@ def test_a_formula_past_a_limit_is_skipped(steps, side, reason):
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(scanning, "MAX_CHARACTERS", 10)
+    monkeypatch.setattr(files, "MAX_CHARACTERS", 10)
     assert "past the limit" in read("word " * 3)[1][0].message
 
 

@@ -1,60 +1,163 @@
-"""The other files that a LaTeX document leads to. Only document and macro files are ever opened."""
+"""The other files that a document leads to. Only document, macro and settings files are ever opened."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 
-from proofcheck.notation import read_source
-from proofcheck.source import InputError, Source
+from proofcheck.confinement import may_read, real
+from proofcheck.notation.reading import is_file, led_by, read_source
+from proofcheck.notes.documents import folders
+from proofcheck.notes.documents.pieces import Missing
+from proofcheck.source import InputError, Source, Span
 
 TEX_SUFFIXES = (".tex", ".ltx", ".latex")
-MACRO_SUFFIXES = (".sty", ".cls")
-MAX_LEVELS_UP = 2  # folders between a chapter and its main file, as in `parts/one/chapter.tex`
+MACRO_SUFFIXES = (".sty", ".cls", ".clo", ".def", ".inc")
+MAX_CHARACTERS = 5_000_000  # of text in one file; a long book has 2,000,000
+MAX_INPUTS = 2_000  # files read for one document, counting repeats; a long book has a few hundred
+MAX_OPEN = 50  # files inside one another; TeX allows 15
+MAX_CANDIDATES = 200  # for the main file of a part, nearest first
 
-_CLASS = re.compile(r"^[^%\n]*\\documentclass(?![^\n]*\{subfiles\})", re.MULTILINE)
-_NAMED_ROOT = re.compile(r"%\s*!\s*TeX\s+root\s*=\s*(\S.*)|\\documentclass\[([^]\n]+)\]\{subfiles\}", re.I)
-_INPUT = re.compile(r"\\(?:input|include|subfile|(?:sub)?import\{([^{}\n]*)\})\s*\{([^{}\n]+)\}")
+_WHOLE = re.compile(r"^[^%\n]*\\documentclass(?![^\n]*\{subfiles\})", re.MULTILINE)
+_NAMED_ROOT = re.compile(
+    r"%\s*!\s*TeX\s+root\s*=\s*(\S.*)|\\documentclass\[([^]\n]+)\]\{subfiles\}|TeX-master:\s*\"(.+?)\"", re.I
+)
+_INPUT = re.compile(
+    r"\\(?:input|include|subfile(?:include)?|InputIfFileExists"
+    r"|(?:sub)?(?:import|inputfrom|includefrom)\*?\{([^{}\n]*)\})(?:\s*\{\"?([^{}\n\"]+)\"?\}| +([\w./-]+))"
+)
 
 
-def find(name: str, folders: Iterable[Path], suffix: str = ".tex") -> Path | None:
-    if not name.endswith(TEX_SUFFIXES + MACRO_SUFFIXES):
-        name += suffix
-    return next((folder / name for folder in folders if _is_file(folder / name)), None)
+class Files:
+    """Those of one document. An `unsaved` source is read in the place of its file."""
+
+    def __init__(self, root: Source, unsaved: Source, errors: list[InputError]) -> None:
+        self.root, self.unsaved = Path(root.name), unsaved
+        self.sources: list[Source] = []
+        self.missing: list[Missing] = []
+        self.errors = errors
+        self._opened = 0
+
+    @cached_property
+    def above(self) -> list[Path]:
+        return folders.above(self.root)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        places = defaultdict(list)
+        for folder in folders.around(self.root):
+            for name in folders.listing(folder).files:
+                places[name].append(folder)
+        return places
+
+    def anywhere(self, name: str, suffix: str) -> Path | None:
+        """The nearest file in the project that has the last part of this name."""
+        name = Path(_completed(name, suffix)).name
+        return find(name, self._by_name.get(name, ()))
+
+    def open(self, path: Path, place: Span, inside: Iterable[Path]) -> Source | None:
+        """The file that `place` asks for, from `inside` some others. Else an error says why not."""
+        self._opened += 1
+        outer = list(map(real, inside))
+        try:
+            if self._opened > MAX_INPUTS:
+                if self._opened > MAX_INPUTS + 1:
+                    return None
+                raise InputError(f"a document may input {MAX_INPUTS:,} files at most")
+            if real(path) in outer:
+                raise InputError(f"{path.stem} inputs itself")
+            if len(outer) >= MAX_OPEN:
+                raise InputError(f"this is past the limit of {MAX_OPEN} files inside one another")
+            with led_by(self.root):
+                is_unsaved = real(path) == real(self.unsaved.name)
+                source = self.unsaved if is_unsaved else read_source(os.path.normpath(path))
+            check_text(source, len(source.text))
+        except InputError as error:
+            self.errors.append(InputError(error.message, place))
+            return None
+        self.sources.append(source)
+        return source
+
+    def lack(self, name: str, place: Span, *, is_error: bool) -> None:
+        self.missing.append(Missing(name, place))
+        if is_error:
+            self.errors.append(InputError(f"cannot find the file {name}", place))
 
 
-def _is_file(path: Path) -> bool:
+def check_text(source: Source, length: int) -> None:
+    """Raises InputError unless this is text that can be read."""
+    if length > MAX_CHARACTERS:
+        raise InputError(
+            f"this is past the limit of {MAX_CHARACTERS:,} characters of notes", Span(source, 0, 0)
+        )
+    if source.text.count("\0", 0, 1_000) > 1:  # as in UTF-16
+        raise InputError("this file is not UTF-8: save it with that encoding", Span(source, 0, 0))
+
+
+def _completed(name: str, suffix: str) -> str:
+    return name if name.lower().endswith(TEX_SUFFIXES + MACRO_SUFFIXES) else name + suffix
+
+
+def find(name: str, places: Iterable[Path], suffix: str = ".tex") -> Path | None:
+    """A name in another case will do, as it does on macOS and Windows."""
+    paths = [folder / _completed(name, suffix) for folder in dict.fromkeys(places) if "\0" not in name]
+    respelled = (
+        path.parent / other
+        for path in paths
+        for other in folders.listing(path.parent).files
+        if other.lower() == path.name.lower()
+    )
+    return next(filter(is_file, paths), None) or next(filter(is_file, respelled), None)
+
+
+def glance(path: Path, origin: Path) -> Source:
+    """A file that may turn out to be of no use, so that it is no error if it cannot be read."""
     try:
-        return path.is_file() and path.resolve().suffix in TEX_SUFFIXES + MACRO_SUFFIXES
-    except (OSError, ValueError, RuntimeError):  # a name that no file can have
-        return False
+        with led_by(origin):
+            source = read_source(os.path.normpath(path)) if is_file(path) else Source(str(path), "")
+        check_text(source, len(source.text))
+    except InputError:
+        return Source(str(path), "")
+    return source
 
 
-def _text(path: Path) -> str:
-    try:
-        return read_source(path).text
-    except InputError:  # reported if the document turns out to need the file
-        return ""
+def is_unchanged(source: Source) -> bool:
+    return glance(Path(source.name), Path(source.name)).text == source.text
+
+
+def is_whole(source: Source) -> bool:
+    return "\\documentclass" in source.text and bool(_WHOLE.search(source.text))
 
 
 def main_file(source: Source) -> Path | None:
     """The document that `source` is a part of, if it is not a whole one."""
     path = Path(source.name)
-    if _CLASS.search(source.text):
+    if is_whole(source):
         return None
-    named = _NAMED_ROOT.search(source.text)
-    if named and (root := find((named[1] or named[2]).strip(), [path.parent])):
-        return root
-    folder = path.parent
-    for _ in range(MAX_LEVELS_UP + 1):
-        for candidate in filter(_is_file, sorted(folder.glob("*.tex"))):
-            if _CLASS.search(_text(candidate)) and path.resolve() in parts(candidate):
-                return candidate
-        folder = folder.parent if folder.name not in ("", "..") else folder / ".."
+    for named in islice(_NAMED_ROOT.finditer(source.text), 1):
+        root = find(next(filter(None, named.groups())).strip(), [path.parent])
+        if root and may_read(root, path):
+            return Path(os.path.normpath(root))
+    for candidate in islice(_candidates(path), MAX_CANDIDATES):
+        text = (other := glance(candidate, path)).text
+        is_main = is_whole(other) or ("\\begin{document}" in text and "{subfiles}" not in text)
+        if is_main and real(path) in parts(candidate):
+            return candidate
     return None
 
 
-def is_unchanged(source: Source) -> bool:
-    return _text(Path(source.name)) == source.text
+def _candidates(path: Path) -> Iterator[Path]:
+    for folder in dict.fromkeys([*folders.above(path), *folders.around(path)]):
+        names = [name for name in folders.listing(folder).files if name.endswith(TEX_SUFFIXES)]
+        yield from (folder / name for name in names if folder / name != path)
+
+
+@lru_cache(maxsize=MAX_CANDIDATES)
+def _inputs(text: str) -> list[tuple[str, str]]:
+    return [(folder, (braced or bare).strip()) for folder, braced, bare in _INPUT.findall(text)]
 
 
 def parts(start: Path, root: Path | None = None) -> set[Path]:
@@ -62,9 +165,9 @@ def parts(start: Path, root: Path | None = None) -> set[Path]:
     seen, stack, root = set[Path](), [start], root or start
     while stack:
         path = stack.pop()
-        for folder, name in _INPUT.findall(_text(path)):
-            part = find(name.strip(), [root.parent / folder, path.parent / folder])
-            if part and part.resolve() not in seen:
-                seen.add(part.resolve())
+        for folder, name in _inputs(glance(path, root).text):
+            part = find(name, [root.parent / folder, path.parent / folder])
+            if part and real(part) not in seen:
+                seen.add(real(part))
                 stack.append(part)
     return seen

@@ -1,11 +1,12 @@
 """A LaTeX document to pieces."""
 
-import os
+import re
+from collections.abc import Callable
 from pathlib import Path
 
-from proofcheck.notation import read_source
-from proofcheck.notes.documents import files
-from proofcheck.notes.documents.macros import PHYSICS, Expander
+from proofcheck.notes.documents import inputs, overlays
+from proofcheck.notes.documents.files import Files
+from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.pieces import (
     DISPLAYS,
     MAX_DEPTH,
@@ -18,7 +19,6 @@ from proofcheck.notes.documents.pieces import (
     Formula,
     Heading,
     Label,
-    Missing,
     Open,
     Piece,
     Prose,
@@ -26,105 +26,186 @@ from proofcheck.notes.documents.pieces import (
     directives,
     kind_of,
 )
-from proofcheck.notes.documents.tokens import PARAGRAPH, Text, Token, listed, spelled
-from proofcheck.source import InputError, Source, Span
-
-MAX_INPUTS = 2_000  # files read for one document, counting repeats; a long book has a few hundred
+from proofcheck.notes.documents.tokens import (
+    END_OF_FILE,
+    PARAGRAPH,
+    UNCLOSED,
+    VERBATIM,
+    Text,
+    Token,
+    braced,
+    listed,
+    spelled,
+)
+from proofcheck.source import InputError, Span
 
 _HEADINGS = {"\\part": 1, "\\chapter": 1, "\\lecture": 1, "\\section": 2, "\\subsection": 3}
 _HEADINGS |= {"\\subsubsection": 4, "\\frametitle": SLIDE, "\\paragraph": RUN_IN, "\\subparagraph": RUN_IN}
-_REFERENCES = listed(r"\ref \eqref \cref \Cref \autoref \vref \nameref \labelcref")
+_REFERENCES = listed(r"""
+    \ref \eqref \cref \Cref \autoref \Autoref \vref \Vref \nameref \labelcref \fref \Fref \prettyref \thref
+    \zcref \refeq \crefrange \Crefrange
+""")
 # Their argument is no part of the running text.
 _ASIDES = listed(r"""
-    \pageref \cite \citep \citet \index \includegraphics \vspace
-    \hspace \uses \lean \proves \todo \sout \color \textcolor \title \author \date \bibliography \hyperref
+    \pageref \cite \citep \citet \citealp \parencite \textcite \autocite \footcite \index \includegraphics
+    \vspace \hspace \uses \lean \proves \todo \sout \xout \st \deleted \color \textcolor \title \author \date
+    \bibliography \bibliographystyle \framesubtitle
 """)
 _PICTURES = listed("""
-    tikzpicture tikzcd picture pspicture thebibliography algorithmic algorithm
+    tikzpicture tikzcd picture pspicture circuitikz forest thebibliography algorithmic
 """)
 _LAYOUT = listed("""
-    document itemize enumerate description center subequations minipage quote
+    document itemize enumerate description center subequations minipage quote quotation flushleft flushright
+    columns column multicols small footnotesize scriptsize tiny compactitem compactenum inparaenum
+    onlyenv uncoverenv visibleenv actionenv alertenv overprint overlayarea
 """)
-_WORDS = dict.fromkeys(("~", "\\ ", "\\,", "\\;", "\\\\", "\\\n"), " ")
+# How many arguments of these only say how they are laid out.
+_SETTINGS = dict.fromkeys(listed("minipage column multicols tabular array longtable alignat xalignat"), 1)
+_SETTINGS |= dict.fromkeys(listed("IEEEeqnarray empheq spacing"), 1)
+_SETTINGS |= dict.fromkeys(listed("overlayarea wrapfigure tabularx adjustwidth"), 2)
+_FRAME = re.compile(r"(?:vb|lecture)?frame[a-z0-9]?(?<!framed)")
+_BLOCKS = listed("block alertblock exampleblock")
+_WORDS = dict.fromkeys(("~", "\\ ", "\\,", "\\;", "\\\\", "\\\n", "\\quad", "\\qquad", "\\newline"), " ")
 _WORDS |= {"\\ldots": ",", "\\dots": ",", "\\xmark": "✗"}
 _CLOSERS = {"\\(": "\\)", "\\[": "\\]"}
 _OUTSIDE_FORMULAS = (PARAGRAPH, "\\item", "\\[")
-_END_OF_FILE = "\\end of file"
-_FROM_DISTRIBUTION = frozenset(["glyphtounicode", "xy", "xypic", "epsf", "amssym", "pstricks"])
+_GROUPS = {
+    "{": True,
+    "\\begingroup": True,
+    "\\bgroup": True,
+    "}": False,
+    "\\endgroup": False,
+    "\\egroup": False,
+}
+_TEXTS = (
+    "\\text",
+    "\\mbox",
+    "\\hbox",
+    "\\tag",
+    "\\intertext",
+    "\\shortintertext",
+    "\\footnote",
+    "\\emph",
+    "\\margin",
+)
 
 
 class LatexReader:
-    """Reads `root` and what it inputs. An `unsaved` source is read in the place of its file."""
+    """`borrow` is called on to find macros elsewhere, if the preamble has asked for a file in vain."""
 
-    def __init__(self, root: Source, expander: Expander, unsaved: Source) -> None:
+    def __init__(self, expander: Expander, files: Files, borrow: Callable[[], None] = lambda: None) -> None:
         self.pieces: list[Piece] = []
-        self.errors = expander.errors
         self._stream = expander
-        self._unsaved = unsaved
-        self._files: list[Path] = []
-        self.sources: list[Source] = []
-        self._inputs = 0
-        self._packages: set[str] = set()
-        self._titles: dict[str, str] = {}
-        self.missing: list[Missing] = []
+        self._inputs = inputs.Inputs(expander, files)
+        self._borrow = borrow
         self._open: list[tuple[str, Token]] = []
-        self._preamble = False
         self._words: list[str] = []
-        self._enter(root)
-        while token := expander.expanded(macros=not self._preamble):
+        self._braces = 0  # that are open in a preamble
+        self._short_verbatim: set[str] = set()  # the characters that quote code, as in `|x|`
+        self._in_algorithm = False  # whose lines are assignments, so that only its displays are read
+
+    def read(self, text: Text, path: Path, *, for_macros: bool = False) -> None:
+        """Read a file and what it inputs."""
+        stream = self._stream
+        stream.in_maths = False
+        self._inputs.enter(text, path, for_macros=for_macros)
+        while token := stream.expanded():
             self._read(token)
-            words = expander.plain()
-            if not self._preamble:
-                self._words += [word.text for word in words]
+            if not self._short_verbatim:
+                words = stream.plain()
+                if not stream.in_preamble:
+                    self._words += [word.text for word in words]
+        stream.in_preamble, stream.in_maths = False, True
         self._add(Break())
         self._close_down_to(0)
 
     def _add(self, piece: Piece) -> None:
-        if self._words:
+        if self._words and not self._in_algorithm:
             self.pieces.append(Prose("".join(self._words)))
-            self._words.clear()
-        if not self._preamble or isinstance(piece, Directive):
+        self._words.clear()
+        is_dropped = self._in_algorithm and isinstance(piece, Formula) and not piece.display
+        if isinstance(piece, Directive) or not (self._stream.in_preamble or is_dropped):
             self.pieces.append(piece)
 
     def _read(self, token: Token) -> None:
-        text = token.text
-        if text[0] == "\\" and text not in _WORDS:
+        text, stream = token.text, self._stream
+        if text in _GROUPS:
+            self._group(_GROUPS[text])
+        elif text[0] == "\\" and text not in _WORDS:
             self._command(token)
         elif text[0] == "%":
             self._comment(token)
-        elif self._preamble:
+        elif stream.in_preamble:
             return
+        elif text in self._short_verbatim:
+            while stream.pending and stream.pending[-1].text not in (PARAGRAPH, END_OF_FILE):
+                if stream.pending.pop().text == text:
+                    break
         elif text == "$":
-            display = bool(self._stream.pending) and self._stream.pending[-1].text == "$"
+            display = bool(stream.pending) and stream.pending[-1].text == "$"
             if display:
-                self._stream.pending.pop()
+                stream.pending.pop()
             self._formula(token, "$$" if display else "$", display)
-        elif text not in "{}":
+        else:
             self._words.append(_WORDS.get(text, text))
+
+    def _group(self, begins: bool) -> None:
+        """In a preamble, braces hold the arguments of commands such as `\\AtBeginDocument`."""
+        if self._stream.in_preamble:
+            self._braces = max(self._braces + (1 if begins else -1), 0)
+        elif begins:
+            self._stream.begin_group("{")
+        else:
+            self._stream.end_group("{")
 
     def _comment(self, token: Token) -> None:
         for directive in directives(token.text.lstrip("%"), token.span):
             self._add(directive)
 
     def _command(self, token: Token) -> None:
+        """Those that act in a preamble too."""
         text, stream = token.text, self._stream
-        if text == _END_OF_FILE:
-            self._files.pop()
-        elif text in ("\\input", "\\include", "\\subfile", "\\import", "\\subimport"):
-            self._input(token)
-        elif text in ("\\usepackage", "\\RequirePackage", "\\documentclass", "\\LoadClass"):
-            self._load(token)
-        elif text in ("\\newtheorem", "\\newtcbtheorem", "\\newmdtheoremenv"):
+        if text == END_OF_FILE:
+            self._inputs.leave()
+        elif text in inputs.COMMANDS:
+            self._inputs.obey(token)
+        elif text == "\\endinput":
+            self._inputs.skip_rest()
+        elif text in ("\\MakeShortVerb", "\\DefineShortVerb", "\\lstMakeShortInline"):
             stream.take("*")
             stream.optional()
-            name, _, title = spelled(stream.argument()), stream.optional(), spelled(stream.argument())
-            self._titles[name] = title.lower()
+            self._short_verbatim.add(spelled(stream.argument())[-1:])
+        elif text in ("\\DeleteShortVerb", "\\UndefineShortVerb", "\\lstDeleteShortInline"):
+            self._short_verbatim.discard(spelled(stream.argument())[-1:])
         elif text == "\\begin":
-            self._begin(token, spelled(stream.argument()))
-        elif self._preamble:
-            return
-        elif text == "\\end":
-            self._end(spelled(stream.argument()))
+            self._begin(token, stream.word(stream.argument()))
+        elif text == UNCLOSED:
+            stream.complain(
+                "this is never closed, so the rest of its file is not checked",
+                token._replace(end=token.start),
+            )
+        else:
+            if text in _HEADINGS or text == "\\maketitle":
+                self._notice_body()
+            if not stream.in_preamble:
+                self._typeset(token)
+
+    def _notice_body(self) -> None:
+        """`\\begin{document}` may stand in a file that is missing."""
+        if self._inputs.lacks_macros and not self._braces and not self._inputs.open[-1].for_macros:
+            self._begin_body()
+
+    def _begin_body(self) -> None:
+        self._stream.in_preamble = False
+        if self._inputs.lacks_macros:
+            self._inputs.lacks_macros = False
+            self._borrow()
+
+    def _typeset(self, token: Token) -> None:
+        text, stream = token.text, self._stream
+        slides = overlays.specification(stream) if text in overlays.AWARE else ""
+        if text == "\\end":
+            self._end(stream.word(stream.argument()))
         elif text in _CLOSERS:
             self._formula(token, _CLOSERS[text], text == "\\[")
         elif text == "\\ensuremath":
@@ -135,72 +216,108 @@ class LatexReader:
         elif text == "\\label":
             stream.optional()
             self._add(Label(spelled(stream.argument())))
-        elif text in _REFERENCES:
+        elif text in _REFERENCES or text == "\\hyperref":
             stream.take("*")
-            for name in spelled(stream.argument()).split(","):
+            names = stream.optional() if text == "\\hyperref" else stream.argument()
+            for name in filter(None, spelled(names or []).split(",")):
                 self._add(Reference(name.strip()))
         elif text in _HEADINGS or text in _ASIDES:
             stream.take("*")
-            stream.optional()
+            while stream.optional() is not None:
+                pass
             argument = stream.argument()
             if text in _HEADINGS:
-                self._add(Heading(spelled(argument), _HEADINGS[text]))
-        elif text == "\\endinput":
-            while stream.pending and stream.pending[-1].text != _END_OF_FILE:
-                stream.pending.pop()
+                self._heading(argument, _HEADINGS[text])
+        elif text == "\\only" and not overlays.is_ever_shown(slides):
+            stream.argument(paragraphs=True)
+
+    def _heading(self, title: list[Token], level: int) -> None:
+        self._add(Heading(spelled(title), level))
+        for label in re.findall(r"\\label\{([^{}]*)\}", spelled(title)):
+            self._add(Label(label))
 
     def _begin(self, token: Token, name: str) -> None:
+        stream, plain = self._stream, name.rstrip("*")
         if name == "document":
-            self._preamble = False
-        elif self._preamble:
-            return
-        elif name.rstrip("*") in DISPLAYS:
-            if name.startswith(("alignat", "xalignat", "IEEEeqnarray", "empheq")):
-                self._stream.optional()
-                self._stream.argument()
-            self._formula(token, name, display=name != "math")
-        elif len(self._open) == MAX_DEPTH:
+            return self._inputs.skip_rest() if self._inputs.open[-1].for_macros else self._begin_body()
+        if plain in DISPLAYS or name == "frame":
+            self._notice_body()
+        if stream.in_preamble:
+            return None
+        slides = "" if plain in DISPLAYS else overlays.specification(stream)
+        is_unseen = (
+            name in stream.hidden or re.fullmatch(VERBATIM, plain) or not overlays.is_ever_shown(slides)
+        )
+        if is_unseen or plain in _PICTURES:
+            if stream.environment(name) is None:
+                stream.complain(f"\\begin{{{name}}} is never closed", token)
+            return self._words.append(" ")
+        for _ in range(_SETTINGS.get(plain, 0)):
+            stream.optional()
+            stream.argument()
+        if plain in DISPLAYS:
+            return self._formula(token, name, display=name != "math")
+        if len(self._open) == MAX_DEPTH:
             raise InputError(TOO_DEEP, token.span)
-        else:
-            self._open.append((name, token))
-            if name.rstrip("*") in _PICTURES:
-                self._skip_to_end(name)
-            elif name not in _LAYOUT:
-                word = self._titles.get(name, name.rstrip("*").lower())
-                self._add(Open(kind_of(word), name=word))
-                title = self._stream.optional()
-                if name == "frame":
-                    if self._stream.peek() == "{":
-                        self._add(Heading(spelled(self._stream.argument()), SLIDE))
-                elif title:
-                    self._stream.push([*title, token.saying("."), token.saying(" ")])
+        self._open.append((name, token))
+        stream.begin_group(name)
+        if name not in _LAYOUT:
+            return self._open_titled(name, token)
+        if stream.peek() == "[":
+            stream.optional()
+        return None
 
-    def _skip_to_end(self, name: str) -> None:
-        stream = self._stream
-        while stream.pending and stream.pending[-1].text != _END_OF_FILE:
-            if stream.pending.pop().text == "\\end" and spelled(stream.argument()) == name:
-                self._open.pop()
-                return
+    def _open_titled(self, name: str, token: Token) -> None:
+        stream, plain = self._stream, name.rstrip("*").lower()
+        word, title = stream.titles.get(name, plain), stream.optional()
+        if _FRAME.fullmatch(word):
+            stream.optional()
+            self._add(Open("other", name="frame"))
+            if stream.peek() == "{":
+                self._heading(stream.argument(), SLIDE)
+            return
+        if plain in _BLOCKS and stream.peek() == "{":  # its title says what it is, as in `{Theorem 1}`
+            title = stream.argument()
+            first = next((each.text.lower() for each in title if each.text.isalpha()), "")
+            word = first if kind_of(first) != "other" else word
+        is_algorithm = plain == "algorithm" and name not in stream.titles
+        kind = kind_of(word) if kind_of(word) != "other" else kind_of(plain)
+        self._add(Open("definition" if is_algorithm else kind, name=word))
+        self._in_algorithm |= is_algorithm
+        if title and plain not in ("figure", "table"):
+            stream.push([*title, token.saying("."), token.saying(" ")])
 
     def _end(self, name: str) -> None:
-        if name == "document" and len(self._files) == 1:
-            self._stream.pending.clear()
+        if name == "document":
+            self._inputs.skip_rest()
         if depths := [depth for depth, (opened, _) in enumerate(self._open, 1) if opened == name]:
             self._close_down_to(depths[-1])
-            self._open.pop()
-            self._add(Break() if name in _LAYOUT else Close())
+            self._close()
+
+    def _close(self) -> None:
+        name, _ = self._open.pop()
+        self._stream.end_group(name)
+        self._add(Break() if name in _LAYOUT else Close())
+        self._in_algorithm &= name.rstrip("*").lower() != "algorithm"
 
     def _close_down_to(self, depth: int) -> None:
         while len(self._open) > depth:
-            name, token = self._open.pop()
-            self.errors.append(InputError(f"\\begin{{{name}}} is never closed", token.span))
-            if name not in _LAYOUT:
-                self._add(Close())
+            name, token = self._open[-1]
+            self._stream.complain(f"\\begin{{{name}}} is never closed", token)
+            self._close()
 
     def _formula(self, opener: Token, closer: str, display: bool) -> None:
+        stream = self._stream
+        stream.in_maths = True
+        stream.begin_group("$")
+        self._read_formula(opener, closer, display)
+        stream.end_group("$")
+        stream.in_maths = False
+
+    def _read_formula(self, opener: Token, closer: str, display: bool) -> None:
         """Read up to `closer`. A formula that lacks it ends with its paragraph, and is dropped."""
         stream, tokens = self._stream, list[Token]()
-        environment = closer[0].isalpha()
+        environment = closer[:1].isalpha()
         depth = inner = 0
         while token := stream.expanded():
             text = token.text
@@ -208,92 +325,50 @@ class LatexReader:
                 name = stream.argument()
                 if text == "\\end" and spelled(name) == closer:
                     break
-                group = [token, token.saying("{"), *name, token.saying("}")]
+                group = [token, *braced(name, token)]
                 inner += 1 if text == "\\begin" else -1
                 if inner < 0 or (text == "\\begin" and environment and spelled(name) == closer):
                     return self._unclosed(opener, group)
                 tokens += group
             elif text[0] == "%":
                 self._comment(token)
-            elif text == closer[:1] == "$" and (depth <= 0 or not _in_text(tokens)):
+            elif text == closer[:1] == "$" and _ends_formula(tokens, depth, display and stream.peek() != "$"):
                 if display:
                     stream.take("$")
                 break
-            elif text == closer and not environment:
+            elif text == closer and not environment and (depth <= 0 or not _in_text(tokens)):
                 break
+            elif text == "\\input":
+                self._inputs.obey(token)
+            elif text == END_OF_FILE and token.source is not opener.source and len(self._inputs.open) > 1:
+                self._inputs.leave()
             elif _is_outside(text, tokens):
                 goes_on = inner or (environment and stream.peek() in ("\\end", "&"))
                 if not (text == PARAGRAPH and goes_on):
                     return self._unclosed(opener, [token])
-            else:
-                depth += (text == "{") - (text == "}")
+            elif text not in ("\\begingroup", "\\endgroup"):
+                if text in ("{", "}"):
+                    depth += 1 if text == "{" else -1
+                    self._group(text == "{")
                 tokens += [token, *stream.plain()]
         end = token.end if token and token.source is opener.source else opener.end
-        return self._add(Formula(tokens, display, Span(opener.source, opener.start, max(end, opener.end))))
+        span = Span(opener.source, opener.start, max(end, opener.end))
+        return self._add(Formula(overlays.on_last_slide(tokens), display, span))
 
     def _unclosed(self, opener: Token, unread: list[Token]) -> None:
         self._stream.push(unread)
         what = "this environment" if opener.text == "\\begin" else f"this {opener.text}"
-        self.errors.append(InputError(f"{what} is never closed, so its formula is not checked", opener.span))
+        self._stream.complain(f"{what} is never closed, so its formula is not checked", opener)
 
-    def _input(self, token: Token) -> None:
-        stream = self._stream
-        folder = spelled(stream.argument()) if token.text.endswith("import") else ""
-        if stream.peek() == "{":
-            name = spelled(stream.argument())
-        else:
-            stream.take(" ")
-            name = spelled([*filter(None, [stream.next()]), *stream.until(" ")])
-        path = files.find(name, [self._files[0].parent / folder, self._files[-1].parent / folder])
-        if path is None:
-            is_document = Path(name).suffix in ("", *files.TEX_SUFFIXES) and "\\" not in name
-            if is_document and name not in _FROM_DISTRIBUTION:
-                self.missing.append(Missing(name, token.span))
-                self.errors.append(InputError(f"cannot find the file {name}", token.span))
-        elif any(path.resolve() == other.resolve() for other in self._files):
-            self.errors.append(InputError(f"{name} inputs itself", token.span))
-        else:
-            self._enter_file(path, token)
 
-    def _load(self, token: Token) -> None:
-        self._stream.optional()
-        names = [name.strip() for name in spelled(self._stream.argument()).split(",")]
-        self._preamble |= token.text == "\\documentclass"
-        for name in reversed(names):
-            suffix = ".cls" if "class" in token.text.lower() else ".sty"
-            path = files.find(name, [self._files[0].parent, self._files[-1].parent], suffix)
-            if path and name + suffix not in self._packages:
-                self._enter_file(path, token)
-            elif name == "physics":
-                self._stream.learn(PHYSICS)
-            elif not path and "/" in name:
-                self.missing.append(Missing(name + suffix, token.span))
-            self._packages.add(name + suffix)
-
-    def _enter_file(self, path: Path, token: Token) -> None:
-        self._inputs += 1
-        if self._inputs > MAX_INPUTS:
-            if self._inputs == MAX_INPUTS + 1:
-                message = f"a document may input {MAX_INPUTS:,} files at most"
-                self.errors.append(InputError(message, token.span))
-        elif path.resolve() == Path(self._unsaved.name).resolve():
-            self._enter(self._unsaved)
-        else:
-            try:
-                self._enter(read_source(Path(os.path.normpath(path))))
-            except InputError as error:
-                self.errors.append(InputError(error.message, token.span))
-
-    def _enter(self, source: Source) -> None:
-        self._files.append(Path(source.name))
-        self.sources.append(source)
-        end = len(source.text)
-        self._stream.feed([*Text.of(source).tokens(), Token(_END_OF_FILE, source, end, end)])
+def _ends_formula(tokens: list[Token], depth: int, is_half_a_closer: bool) -> bool:
+    """Whether a `$` after these tokens, inside `depth` braces, ends their formula or starts one in it."""
+    return depth <= 0 or not (is_half_a_closer or _in_text(tokens))
 
 
 def _is_outside(text: str, formula: list[Token]) -> bool:
     """Whether a command shows that the formula before it should have ended."""
-    return text == _END_OF_FILE or text in _HEADINGS or (text in _OUTSIDE_FORMULAS and not _in_text(formula))
+    return text == END_OF_FILE or text in _HEADINGS or (text in _OUTSIDE_FORMULAS and not _in_text(formula))
 
 
 def _in_text(tokens: list[Token]) -> bool:
@@ -302,7 +377,7 @@ def _in_text(tokens: list[Token]) -> bool:
     for position in reversed(range(1, len(tokens))):
         depth += (tokens[position].text == "}") - (tokens[position].text == "{")
         if depth < 0:
-            if tokens[position - 1].text.startswith(("\\text", "\\mbox", "\\hbox", "\\tag", "\\intertext")):
+            if tokens[position - 1].text.startswith(_TEXTS):
                 return True
             depth = 0
     return False

@@ -9,12 +9,21 @@ from typing import NamedTuple
 from proofcheck.source import Source, Span
 
 PARAGRAPH = "\\par"
-_VERBATIM = "verbatim|Verbatim|lstlisting|minted|comment|filecontents|alltt"
+END_OF_FILE = "\\end of file"
+UNCLOSED = "\\unclosed verbatim"  # stands for one that runs to the end of its file
+VERBATIM = (
+    "verbatim|[BL]?Verbatim|SaveVerbatim|(?:sp|semi|boxed)verbatim|verbatimtab|lstlisting|minted|tcblisting|"
+    "comment|filecontents|alltt|pycode|pyverbatim|pyconsole|luacode|sagesilent|sageblock|Sinput|Soutput|"
+    "Highlighting|CCSXML|asy"
+)
 _TOKEN = re.compile(
     rf"""[a-zA-Z]+
-      |(?P<verbatim>\\begin\{{(?P<name>(?:{_VERBATIM})\*?)\}}.*?(?:\\end\{{(?P=name)\}}|\Z)
-          |\\(?:verb|lstinline)\*?(?P<mark>[^\w\s{{\[])[^\n]{{0,500}}?(?P=mark)
-          |\\(?:url|href)\{{[^{{}}\n]*\}})
+      |(?P<verbatim>\\begin[ ]?\{{(?P<name>(?:{VERBATIM})\*?)\}}(?!\}})
+              .*?(?:\\end[ ]?\{{(?P=name)\}}|(?P<unclosed>\Z))
+          |\\(?:(?:[vV]erb|spverb|lstinline|mint(?:inline)?)\*?(?:\[[^]\n]{{0,200}}\])?
+                (?:(?<=[t\]e])\{{\w+\}}(?=[{{|!+]))?|url|path(?=[|{{])|nolinkurl|href)
+              (?:\{{(?:[^{{}}\n]|\{{[^{{}}\n]*\}}){{0,500}}\}}
+                |(?P<mark>[^a-zA-Z\s{{}}\[\\@])[^\n]{{0,500}}?(?P=mark)))
       |\\[a-zA-Z@]+|\\.
       |%[^\n]*(?:\n(?![^\S\n]*\n)[^\S\n]*)?
       |(?P<paragraph>[^\S\n]*\n[^\S\n]*\n\s*)|(?P<space>\s+)
@@ -74,6 +83,8 @@ class Text(NamedTuple):
 @lru_cache(maxsize=4096)
 def _stands_for(text: str) -> str:
     match = _TOKEN.match(text)
+    if match and match["unclosed"] is not None and "\n" in text:
+        return UNCLOSED
     return _STANDS_FOR.get(match and match.lastgroup, text)
 
 
@@ -84,6 +95,18 @@ def listed(text: str) -> frozenset[str]:
 
 def spelled(tokens: Iterable[Token]) -> str:
     return "".join(token.text for token in tokens).strip()
+
+
+def braced(tokens: list[Token], place: Token) -> list[Token]:
+    return [place.saying("{"), *tokens, (tokens[-1] if tokens else place).saying("}")]
+
+
+def split(tokens: list[Token], separator: str) -> list[list[Token]]:
+    """The parts between the separators that stand outside braces."""
+    stream, parts = Stream(tokens), []
+    while stream.peek():
+        parts.append(stream.until(separator, paragraphs=True))
+    return parts
 
 
 class Stream:
@@ -124,7 +147,8 @@ class Stream:
         """All before the next `closer` outside braces. If it is missing, the rest of the paragraph."""
         tokens: list[Token] = []
         depth = 0
-        while self.pending and (paragraphs or self.pending[-1].text != PARAGRAPH):
+        stops = (END_OF_FILE,) if paragraphs else (END_OF_FILE, PARAGRAPH)
+        while self.pending and self.pending[-1].text not in stops:
             token = self.last = self.pending.pop()
             if token.text == closer and depth <= 0:
                 break
@@ -134,15 +158,32 @@ class Stream:
 
     def argument(self, *, paragraphs: bool = False) -> list[Token]:
         """A group without its braces, or one character or command."""
-        if self.peek() in ("}", PARAGRAPH) or (token := self.next()) is None:
+        if self.peek() in ("}", PARAGRAPH):
             return []
-        if token.text == "{":
-            return self.until("}", paragraphs=paragraphs)
+        return self.until("}", paragraphs=paragraphs) if self.take("{") else self.single()
+
+    def single(self) -> list[Token]:
+        """One character or command."""
+        if self.peek() == END_OF_FILE or (token := self.next()) is None:
+            return []
         if len(token.text) > 1 and token.text.isalpha():
             token, rest = token.cut(1)
             self.pending.append(rest)
         self.last = token
         return [token]
+
+    def environment(self, name: str) -> list[Token] | None:
+        """All before `\\end{name}`, unexpanded. If the file ends first, None."""
+        tokens: list[Token] = []
+        while self.pending and self.pending[-1].text != END_OF_FILE:
+            token = self.last = self.pending.pop()
+            if token.text == "\\end" and self.peek() == "{":
+                if spelled(inner := self.argument()) == name:
+                    return tokens
+                tokens += [token, *braced(inner, token)]
+            else:
+                tokens.append(token)
+        return None
 
     def optional(self, opener: str = "[", closer: str = "]") -> list[Token] | None:
         return self.until(closer) if self.take(opener) else None
