@@ -240,7 +240,13 @@ def test_macros_are_not_guessed(formulas, files):
 
 
 def test_a_main_file_may_lie_in_another_folder(scanned, tmp_path):
-    found = scanned({"parts/one.tex": "⊤", "build/book.tex": document(r"\input{../parts/one}")})
+    found = scanned(
+        {
+            "parts/one.tex": "⊤",
+            "build/book.tex": document(r"\input{../parts/one}"),
+            "all.tex": "% no \\begin{document}\n\\input{parts/one}",
+        }
+    )
     assert main_file(found.sources[0]) == tmp_path / "work/build/book.tex"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from proofcheck.confinement import real
 from proofcheck.notes.documents import folders
-from proofcheck.notes.documents.files import TEX_SUFFIXES, Files, glance
+from proofcheck.notes.documents.files import TEX_SUFFIXES, Files, glance, has_body
 from proofcheck.notes.documents.latex import LatexReader
 from proofcheck.notes.documents.macros import Expander, Macro
 from proofcheck.notes.documents.packages import standard_macros
@@ -33,7 +33,7 @@ def borrow(expander: Expander, files: Files, *, preambles: bool) -> None:
         paths = (folder / name for folder in folders.beside(holder) for name in folders.listing(folder).files)
         paths = (path for path in paths if path.suffix in (*TEX_SUFFIXES, ".sty", ".cls"))
         sources = (glance(path, files.root) for path in islice(paths, MAX_GLANCES) if real(path) not in known)
-        lenders = sorted((each for each in sources if _lends(each, preambles)), key=_has_body)
+        lenders = sorted((each for each in sources if _lends(each, preambles)), key=has_body)
         nearest: dict[str, Macro | None] = {}
         for source in lenders[:MAX_LENDERS]:
             known.add(real(source.name))
@@ -52,12 +52,8 @@ def borrow(expander: Expander, files: Files, *, preambles: bool) -> None:
     )
 
 
-def _has_body(source: Source) -> bool:
-    return "\\begin{document}" in source.text
-
-
 def _lends(source: Source, preambles: bool) -> bool:
-    if _has_body(source):
+    if has_body(source):
         return preambles
     is_package = not source.name.endswith(TEX_SUFFIXES)
     uncommanded = re.sub(r"(?m)^\s*\\(?:re)?new(?:command|environment).*", "", source.text)

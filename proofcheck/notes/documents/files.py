@@ -22,6 +22,7 @@ MAX_OPEN = 50  # files inside one another; TeX allows 15
 MAX_CANDIDATES = 200  # for the main file of a part, nearest first
 
 _WHOLE = re.compile(r"^[^%\n]*\\documentclass(?![^\n]*\{subfiles\})", re.MULTILINE)
+_BODY = re.compile(r"^[^%\n]*\\begin\{document\}", re.MULTILINE)
 _NAMED_ROOT = re.compile(
     r"%\s*!\s*TeX\s+root\s*=\s*(\S.*)|\\documentclass\[([^]\n]+)\]\{subfiles\}|TeX-master:\s*\"(.+?)\"", re.I
 )
@@ -132,6 +133,10 @@ def is_whole(source: Source) -> bool:
     return "\\documentclass" in source.text and bool(_WHOLE.search(source.text))
 
 
+def has_body(source: Source) -> bool:
+    return "\\begin{document}" in source.text and bool(_BODY.search(source.text))
+
+
 def main_file(source: Source) -> Path | None:
     """The document that `source` is a part of, if it is not a whole one."""
     path = Path(source.name)
@@ -142,8 +147,8 @@ def main_file(source: Source) -> Path | None:
         if root and may_read(root, path):
             return Path(os.path.normpath(root))
     for candidate in islice(_candidates(path), MAX_CANDIDATES):
-        text = (other := glance(candidate, path)).text
-        is_main = is_whole(other) or ("\\begin{document}" in text and "{subfiles}" not in text)
+        other = glance(candidate, path)
+        is_main = is_whole(other) or (has_body(other) and "{subfiles}" not in other.text)
         if is_main and real(path) in parts(candidate):
             return candidate
     return None

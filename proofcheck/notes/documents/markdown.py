@@ -49,7 +49,8 @@ _MARK = re.compile(
       |(?P<item>{_MARGIN}\(?[a-h]\)[ \t]|{_MARGIN}\|)
       |(?P<blank>\n(?:[ \t>]*\n)+)
       |(?P<role>\{{math\}}`(?P<in_role>[^`\n]+)`|\$`(?P<in_ticks>[^`\n]+)`\$|:math:`(?P<in_rest>[^`\n]+)`)
-      |(?P<anchor>\{{\#(?P<in_braces>[\w:.-]+)[^{{}}\n]*\}}|:(?:eqlabel|label|name):[ `]*(?P<option>[\w:.-]+)`?
+      |(?P<anchor>\{{\#(?P<in_braces>[\w:.-]+)[^{{}}\n]*\}}
+                 |:(?:eqlabel|label|name):[ `]*(?P<option>[\w:.-]+)`?
                  |^\((?P<target>[\w:.-]+)\)=$|(?<=\s)\^(?P<block>[a-zA-Z0-9-]+)$
                  |\\label\{{(?P<in_tex>[^{{}}\n]+)\}})
       |(?P<reference>(?:\{{(?:eq|ref|numref|prf:ref)\}}|:(?:eq|eqref|ref|numref):)`(?:[^`<\n]*<)?

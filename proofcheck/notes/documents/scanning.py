@@ -5,7 +5,7 @@ from pathlib import Path
 
 from proofcheck.notation.reading import is_file
 from proofcheck.notes.documents.borrowing import borrow, read_macros
-from proofcheck.notes.documents.files import TEX_SUFFIXES, Files, check_text, is_whole
+from proofcheck.notes.documents.files import TEX_SUFFIXES, Files, check_text, has_body, is_whole
 from proofcheck.notes.documents.latex import LatexReader
 from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.markdown import MarkdownReader
@@ -29,7 +29,7 @@ def scan(root: Source, expander: Expander, unsaved: Source) -> Document:
     files = Files(root, unsaved, expander.errors)
     files.sources.append(root)
     if path.suffix.lower() in TEX_SUFFIXES:
-        if not is_whole(root) and "\\begin{document}" not in root.text:
+        if not is_whole(root) and not has_body(root):
             borrow(expander, files, preambles=True)
         reader = LatexReader(expander, files, partial(borrow, expander, files, preambles=not is_whole(root)))
         reader.read(texts[0], path)
