@@ -10,16 +10,17 @@ from time import perf_counter
 from typing import NamedTuple
 
 from proofcheck.core.elaborate import elaborate
+from proofcheck.core.obligations import obligations
 from proofcheck.core.statements import conclusion
 from proofcheck.core.terms import abstract
-from proofcheck.decision import Decision, Hints, Label, Standing, decide
+from proofcheck.decision import Decision, Hints, Label, Standing, decide, searched
 from proofcheck.kernel import storage
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import Theorem
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim, Step
 from proofcheck.options import Options
-from proofcheck.outcomes import outcome
+from proofcheck.outcomes import outcome, shortfall
 from proofcheck.results import ClaimResult, StepResult, Verdict
 from proofcheck.source import InputError, LimitError
 
@@ -66,6 +67,7 @@ class _Argument:
         if self.meaning.conclusion and (formula := conclusion(claim.steps)):
             self.goals.append(self.meaning.conclusion)
             self.steps.append(Step(formula, span=formula.span))
+        self._masses: dict[Options, list[tuple[Verdict, str]]] = {}
         self.premises = tuple(map(to_text, self.meaning.premises))
         over = f" for {', '.join(map(to_text, claim.over))}" if claim.over else ""
         self.readings = [to_text(step.formula) + over for step in self.steps]
@@ -83,13 +85,18 @@ class _Argument:
         doubts = list(_doubts(step, request)) if result.verdict == Verdict.TESTED else []
         if result.verdict == Verdict.REFUTED and _CONDITION.search(step.reason):
             doubts.append("what follows `by` is part of the reason: put a hypothesis before it")
+        doubts += [
+            f"no claim is named `{word}`: did you mean `{meant}`?"
+            for word, meant in step.misspelt
+            if result.verdict != Verdict.PROVED or not word.isalpha()  # or it may well be prose
+        ]
         return replace(
             result,
             span=step.span,
             reading=self.readings[index],
             premises=self.premises,
             expect=step.expect,
-            notes=(*doubts, *result.notes),
+            notes=(*doubts, *decision.notes, *result.notes),
             seconds=perf_counter() - started,
         )
 
@@ -121,12 +128,27 @@ class _Argument:
         try:
             share = UNBROKEN_SEARCH if unbroken else 1.0
             decision = decide(self.goals[index], request.options, self._label(index), hints, share, suspect)
+            decision = self._given_masses(index, decision, request)
         except LimitError as error:
             decision = Decision(obstacle=str(error))
         except RecursionError:
             decision = Decision(obstacle="its definitions are nested too deeply")
         _standings(self.digest, request.terse)[index] = decision.standing
         return decision
+
+    def _given_masses(self, index: int, decision: Decision, request: _Request) -> Decision:
+        """A step takes each defined distribution for one, so it is no surer than that."""
+        if request.terse not in self._masses:
+            goals = obligations(self.meaning.context)
+            options = replace(request.terse, explain=True)
+            self._masses[request.terse] = [shortfall(goal, decide(goal, options)) for goal in goals]
+        found = self._masses[request.terse]
+        faults = [words for verdict, words in found if verdict == Verdict.REFUTED]
+        if faults and not decision.refutation:
+            return Decision(obstacle=faults[-1])
+        if decision.theorem and any(verdict != Verdict.PROVED for verdict, _ in found):
+            decision = searched(self.goals[index], request.options)
+        return replace(decision, notes=tuple(dict.fromkeys(words for _, words in found if words)))
 
     def _label(self, index: int) -> Label:
         return Label(self.claim.name, "\n".join([*self.premises, self.readings[index]]))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,7 +57,8 @@ class Decision:
     explain: Callable[[Theorem], Proof] | None = None
     refutation: "Refutation | None" = None
     findings: "Findings | None" = None
-    obstacle: str = ""  # a limit that stopped it
+    obstacle: str = ""  # why it is not checked: a limit, or models that say nothing
+    notes: tuple[str, ...] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -64,7 +66,8 @@ class Decision:
             return Verdict.REFUTED
         if self.theorem:
             return Verdict.PROVED
-        return Verdict.TESTED if self.findings and self.findings.admitted else Verdict.SKIPPED
+        is_tested = self.findings and self.findings.admitted and not self.obstacle
+        return Verdict.TESTED if is_tested else Verdict.SKIPPED
 
     @property
     def standing(self) -> Standing:
@@ -100,13 +103,31 @@ def decide(
             decision = _proved(goal, attempts, findings.admitted, found.known, label)
             if not decision and not finished:
                 findings = search.finish()
-        decision = replace(decision or Decision(refutation=findings.refutation), findings=findings)
+        decision = _judged(goal, decision or Decision(), findings, options)
     if decision.theorem and options.cross_check:
         findings = _search(goal, options, share * CROSS_CHECK).finish()
         if findings.refutation:
             raise Unsound(f"both proved and refuted: {goal.statement}")
         decision = replace(decision, findings=findings)
     return decision
+
+
+def searched(goal: Goal, options: Options, share: float = 1.0) -> Decision:
+    """With no attempt at a proof."""
+    return _judged(goal, Decision(), _search(goal, options, share).finish(), options)
+
+
+def _judged(goal: Goal, decision: Decision, findings: "Findings", options: Options) -> Decision:
+    """Neither a proof nor a search counts if only degenerate models stand behind it."""
+    from proofcheck.search.degeneracy import narrowly_defined, narrowly_tested
+
+    if findings.admitted and not findings.refutation:
+        reason = narrowly_defined(goal, findings, options)
+        if not (reason or decision.theorem):
+            reason = narrowly_tested(goal, findings, options, partial(shannon.prove, deep=True))
+        if reason:
+            return Decision(findings=findings, obstacle=reason)
+    return replace(decision, refutation=findings.refutation, findings=findings)
 
 
 def _proved(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from proofcheck.core.goals import Goal
+from proofcheck.core.obligations import subject
 from proofcheck.decision import Decision
 from proofcheck.kernel import storage
 from proofcheck.kernel.theorem import Theorem
@@ -10,7 +11,7 @@ from proofcheck.notation import to_text
 from proofcheck.notation.tree import Node
 from proofcheck.options import Options
 from proofcheck.provers import shannon
-from proofcheck.results import Proof, StepResult, Verdict
+from proofcheck.results import Example, Proof, StepResult, Verdict
 
 NO_MODEL = "no model was found that meets the assumptions and defines both sides"
 
@@ -40,6 +41,32 @@ def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> St
             tightest = example(goal, findings.tightest) if findings.tightest else None
             result = replace(result, tightest=tightest, notes=_remarks(goal, options))
     return result
+
+
+def shortfall(obligation: Goal, decision: Decision) -> tuple[Verdict, str]:
+    """How some masses fared as a distribution, and what is to be said if that was not well."""
+    from proofcheck.search.examples import example
+
+    masses, is_total = f"the masses of {subject(obligation.statement)}", obligation.statement.relation == "="
+    if decision.refutation:
+        found = example(obligation, decision.refutation.model)
+        fault = f"do not add up to 1, but to {found.lhs}" if is_total else f"include the negative {found.lhs}"
+        return decision.verdict, f"{masses} {fault}{_when(found)}"
+    if not decision.theorem:
+        return (
+            decision.verdict,
+            f"it is not proved that {masses} {'add up to 1' if is_total else 'are never negative'}",
+        )
+    if decision.findings and (model := decision.findings.undefined):
+        found = example(obligation, model, undefined=True)
+        return decision.verdict, f"models are left out in which {masses} are undefined{_when(found)}"
+    return decision.verdict, ""
+
+
+def _when(found: Example) -> str:
+    values = [f"{name} = {value}" for name, value in (found.sizes | found.values | found.at).items()]
+    facts = ", ".join(filter(None, [found.words, *values]))
+    return facts and f", as when {facts}"
 
 
 def _proof(theorem: Theorem, proof: Proof) -> Proof:

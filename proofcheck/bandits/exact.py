@@ -7,10 +7,11 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from proofcheck.bandits.bandit import Bandit
 from proofcheck.bandits.rounds import Figure, Round
+from proofcheck.models.reals import working_precision
 
 DIGITS = 25
 BITS = 128  # enough for those digits, before the bits that nearly equal laws cancel
@@ -72,7 +73,7 @@ class _Tables:
 def one_step(bandit: Bandit) -> OneStep:
     tables = _Tables(bandit)
     actions = range(bandit.actions)
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         q, regret, gain = tables.outlook(tables.prior)
         weighted = (tables.split(tables.prior) * fmpq_mat(list(map(list, tables.means)))).transpose().tolist()
         gap = [[fmpq(0)] * bandit.actions for _ in actions]
@@ -95,7 +96,7 @@ def one_step(bandit: Bandit) -> OneStep:
 
 
 def exact_rounds(bandit: Bandit, horizon: int) -> list[Round]:
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         return list(_rounds(_Tables(bandit), horizon))
 
 
@@ -135,7 +136,7 @@ def _advanced(
 def rounded(value: arb | Fraction) -> Decimal | Fraction:
     """To `DIGITS` significant digits. Zero stays exact."""
     if isinstance(value, Fraction):
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             value = arb(fmpq(*value.as_integer_ratio()))
     return Fraction(0) if value.is_zero() else Decimal(value.str(DIGITS, radius=False))
 
@@ -145,7 +146,7 @@ def _kl_term(p: fmpq, q: fmpq) -> arb:
     if not p:
         return arb(q)
     step = (p - q) / q
-    with ctx.workprec(BITS + 2 * max(0, step.q.bit_length() - step.p.bit_length())):
+    with working_precision(BITS + 2 * max(0, step.q.bit_length() - step.p.bit_length())):
         return arb(p / q).log() * p - (p - q)
 
 

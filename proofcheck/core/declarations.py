@@ -2,18 +2,38 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
 from proofcheck.core import laws
 from proofcheck.core.goals import Declaration, Statement, closed, mass_function
-from proofcheck.core.inference import root
+from proofcheck.core.inference import root, written_indices
 from proofcheck.core.scope import Bound, Scope, mismatch
 from proofcheck.core.sorts import NUMBER, Domain, Scalar, Sort, Value, family
-from proofcheck.core.terms import REALS, Symbol, Term, abstract, instantiate
+from proofcheck.core.terms import (
+    AVERAGES,
+    ERROR,
+    REALS,
+    Symbol,
+    Term,
+    abstract,
+    conjunction,
+    instantiate,
+    make,
+    subterms,
+)
 from proofcheck.notation import to_text
-from proofcheck.notation.tree import Call, Declare, Define, Draw, Expr, Generator, Index, Name
+from proofcheck.notation.spelling import INTERVALS
+from proofcheck.notation.tree import Call, Declare, Define, Draw, Expr, Generator, Index, Name, Number
 from proofcheck.source import InputError
+
+
+class Counter(NamedTuple):
+    """An index that is a `for`'s variable, or that plus a whole number."""
+
+    name: str
+    shift: int = 0
 
 
 class Line(NamedTuple):
@@ -28,8 +48,24 @@ class Line(NamedTuple):
     def indices(self) -> list[Expr]:
         return written_indices(self.target)
 
-    def is_counter(self, index: Expr) -> bool:
-        return isinstance(index, Name) and any(index.name == generator.name for generator in self.over)
+    @property
+    def is_function(self) -> bool:
+        """Whether it is a `let` with an index that ranges over an interval."""
+        is_let = isinstance(self.premise, Define) and self.premise.kind == "let"
+        return is_let and any(getattr(each.domain, "operator", "") in INTERVALS for each in self.over)
+
+    def counter(self, index: Expr) -> Counter | None:
+        match index:
+            case Name(name):
+                shift = Fraction(0)
+            case Call("+", (Name(name), Number(shift)) | (Number(shift), Name(name))):
+                pass
+            case Call("+", (Name(name), Call("neg", (Number(lag),)))):
+                shift = -lag
+            case _:
+                return None
+        is_counter = shift.denominator == 1 and any(name == generator.name for generator in self.over)
+        return Counter(name, int(shift)) if is_counter else None
 
 
 class Declared(NamedTuple):
@@ -39,19 +75,18 @@ class Declared(NamedTuple):
     sort: Sort | None = None  # of a definition or a draw, under its indices
 
 
-def written_indices(target: Expr) -> list[Expr]:
-    return [*written_indices(target.base), *target.indices] if isinstance(target, Index) else []
-
-
 def declare(scope: Scope, line: Line, name: str) -> Declared:
-    inner, variables = scope.enter(line.over)
+    inner, variables = scope.enter(line.over, finite=not line.is_function)
     counters = [generator.name for generator in line.over]
-    written = [root(index).name for index in line.indices if line.is_counter(index)]
+    written = [counter.name for counter in map(line.counter, line.indices) if counter]
     if sorted(written) != sorted(set(counters)) or len(written) != len(counters):
         expected = f"{root(line.target).name}[{', '.join(counters)}]"
         raise InputError(
             f"expected each variable of its `for` once as an index: {expected}", line.target.span
         )
+    for index in line.indices:
+        if isinstance(index, Call) and line.counter(index):
+            inner.number(index)  # a member of a set has no successor
     indices = [variables[counters.index(counter)] for counter in written]
     declarer = _Declarer(scope, inner, line, name, written, indices, tuple(map(written.index, counters)))
     match line.premise:
@@ -122,17 +157,38 @@ class _Declarer:
             laws.distribution(self.scope, expr)
         if not isinstance(value, Scalar):
             return Declared(family(self.indices, partial(self._expanded, expr), unchecked=True))
+        if self.line.is_function:
+            return Declared(self._function(value, expr))
         declaration = self._declaration("let", body=abstract(value.term, *self._variables))
         if kind != "distribution":
             named = self._family(Scalar, value.sort, random=value.term.random)
             return Declared(named, declaration, sort=self._closed(value.sort))
         return self._masses(declaration, self.scope.number(expr).random)
 
+    def _function(self, value: Scalar, expr: Expr) -> Value:
+        """`let f(x) = ...` is written out wherever it is used, so that every prover can read it."""
+        variables = self._variables
+        for part in subterms(value.term):
+            is_idle = part.op in AVERAGES and not part.args[0].random
+            if is_idle and not set(variables).isdisjoint(subterms(part.args[0])):
+                message = "a function's argument is a number, so this averages a constant: write it out"
+                raise InputError(message, expr.span)
+        inside = [
+            make("in", variable, each.term) for variable, each in self.indices if each.term is not REALS
+        ]
+        term = make("if", conjunction(*inside), value.term, ERROR) if inside else value.term
+        body, sort = abstract(term, *variables), self._closed(value.sort)
+
+        def member(indices: list[Term]) -> Value:
+            return Scalar(instantiate(body, *indices), sort.map(lambda term: instantiate(term, *indices)))
+
+        return family(self.indices, member)
+
     def _masses(self, declaration: Declaration, random: bool) -> Declared:
-        """`distribution R[x] = ... for x in S`, which is assumed to be one."""
+        """`distribution R[x] = ... for x in S`, which the steps assume to be one: see `obligations`."""
         target, own = self.line.target, len(self.line.premise.over)
         last_bracket = target.indices if isinstance(target, Index) else ()
-        outcomes = min(sum(map(self.line.is_counter, last_bracket)), own)
+        outcomes = min(sum(bool(self.line.counter(index)) for index in last_bracket), own)
         if outcomes == own and min(self.rounds[-own:]) < len(self.rounds) - own:
             raise InputError("expected the outcomes as a distribution's last indices", target.span)
         mass = Term("name", declaration.member.args, Symbol(self.name, random))

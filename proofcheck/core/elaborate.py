@@ -8,8 +8,9 @@ from typing import NamedTuple
 from proofcheck.core import operators, statements
 from proofcheck.core.declarations import Declared, Line, declare
 from proofcheck.core.goals import Context, Declaration, Goal, Statement
-from proofcheck.core.inference import infer, premise_targets, root
-from proofcheck.core.pieces import Piece, joined
+from proofcheck.core.inference import infer, premise_targets, root, with_parameters
+from proofcheck.core.pieces import Piece, joined, slot
+from proofcheck.core.placement import placed
 from proofcheck.core.quantities import CONSTANTS
 from proofcheck.core.recursion import premature
 from proofcheck.core.scope import Scope
@@ -24,7 +25,7 @@ class Meaning(NamedTuple):
     context: Context
     steps: tuple[Goal, ...]
     conclusion: Goal | None
-    premises: tuple[Premise, ...]  # the inferred declarations, then the written premises
+    premises: tuple[Premise, ...]  # the written ones, and the declarations that were inferred
     scope: Scope  # for reading further expressions in the claim's terms
 
 
@@ -34,7 +35,9 @@ class _Assumption(NamedTuple):
 
 
 def elaborate(claim: Claim) -> Meaning:
-    premises = claim.premises if claim.using else infer(claim) + claim.premises
+    premises = with_parameters(claim.premises)
+    if not claim.using:
+        premises = placed(infer(claim), premises)
     builder = _Builder(_base(premises))
     positions = count()
     for premise in premises:
@@ -142,17 +145,21 @@ class _Builder:
     def _reserve(self, line: Line) -> str:
         """The core name for a line's target. In a loop, it stands for anything until it is typed."""
         written = root(line.target).name
-        pattern = [None if line.is_counter(index) else to_text(index) for index in line.indices]
-        name = f"{written}[{','.join(part or '·' for part in pattern)}]" if any(pattern) else written
+        counters = [line.counter(index) for index in line.indices]
+        slots = [
+            slot(counter.shift) if counter else to_text(index)
+            for counter, index in zip(counters, line.indices, strict=True)
+        ]
+        name = written if set(slots) <= {slot(0)} else f"{written}[{','.join(slots)}]"
+        fixed = tuple(None if line.counter(index) else self._fixed(index) for index in line.indices)
         pieces = self.pieces.setdefault(written, {})
-        if name in pieces or any(len(piece.pattern) != len(pattern) for piece in pieces.values()):
+        if any(piece.pattern == fixed or len(piece.pattern) != len(fixed) for piece in pieces.values()):
             raise InputError(f"{written} is already declared", line.target.span)
-        fixed = tuple(None if line.is_counter(index) else self._fixed(index) for index in line.indices)
         untyped = family(
             [(fresh(), Domain(NOTHING, ANY))] * fixed.count(None), lambda _: Scalar(NOTHING, ANY)
         )
-        pieces[name] = Piece(fixed, untyped)
-        if line.over:
+        pieces[name] = Piece(fixed, tuple(counter.shift for counter in counters if counter), untyped)
+        if line.over and not line.is_function:
             self._bind(line, name, untyped)
         return name
 

@@ -1,11 +1,23 @@
 """What is to be decided: a statement, for every model of a context."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Literal
 
-from proofcheck.core.terms import ONE, REALS, ZERO, Symbol, Term, abstract, bound, fresh, instantiate, make
+from proofcheck.core.terms import (
+    ONE,
+    REALS,
+    ZERO,
+    Symbol,
+    Term,
+    abstract,
+    bound,
+    fresh,
+    instantiate,
+    make,
+    subterms,
+)
 
 Relation = Literal["=", "!=", "<=", ">=", "<", ">", "independent"]
 
@@ -95,11 +107,30 @@ class Context:
                 return instantiate(declaration.body, *term.args)
         return term
 
+    def needs(self, terms: Iterable[Term]) -> set[str]:
+        """The names that these terms mention, directly or through others."""
+        found: set[str] = set()
+        waiting = list(terms)
+        while new := names(waiting) - found:
+            found |= new
+            waiting = [term for name in new for term in terms_of(self.declarations[name])]
+        return found
+
 
 @dataclass(frozen=True, slots=True)
 class Goal:
     context: Context
     statement: Statement
+
+
+def terms_of(owner: Statement | Declaration) -> tuple[Term, ...]:
+    if isinstance(owner, Statement):
+        return (owner.lhs, owner.rhs, *owner.over)
+    return (*owner.indices, *filter(None, (owner.domain, owner.body)))
+
+
+def names(terms: Iterable[Term]) -> set[str]:
+    return {term.value.name for term in subterms(*terms) if term.op == "name"}
 
 
 def opened(domains: tuple[Term, ...]) -> list[tuple[Term, Term]]:

@@ -1,10 +1,13 @@
 """Declarations for the names that a claim uses without declaring."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from proofcheck.core.quantities import CONSTANTS
+from proofcheck.notation import walk
+from proofcheck.notation.expressions import interval
 from proofcheck.notation.tree import (
     Assume,
     Call,
@@ -23,7 +26,8 @@ from proofcheck.notation.tree import (
 from proofcheck.source import InputError
 
 # A `law` is a variable whose law meets a distribution; `either` is H(P), of a variable or a distribution.
-Use = Literal["set", "real", "distribution", "random", "law", "either", "integer", "family"]
+# A `side` of `P != Q` is a real, unless either side is a distribution.
+Use = Literal["set", "real", "distribution", "random", "law", "either", "side", "integer", "family"]
 _OF_RANDOM = frozenset({"H", "I", "E", "Var", "Cov", "Pr", "law", "support", "independent", "->"})
 _NOUNS = {"set": "a set", "real": "a real", "distribution": "a distribution", "random": "a random variable"}
 
@@ -49,11 +53,39 @@ def premise_targets(premise: Declare | Draw | Define) -> tuple[Name | Index, ...
     return (premise.target,) if isinstance(premise, Define) else premise.targets
 
 
+def written_indices(target: Expr) -> list[Expr]:
+    return [*written_indices(target.base), *target.indices] if isinstance(target, Index) else []
+
+
+def with_parameters(premises: tuple[Premise, ...]) -> tuple[Premise, ...]:
+    """`let f(x) = x^2` is for every real x. But `let V[T] = 0` is one piece of a family."""
+    counts = Counter(declared(premises))
+
+    def completed(premise: Premise, around: Sequence[Generator]) -> Premise:
+        if isinstance(premise, Loop):
+            inside = (*around, premise.generator)
+            return replace(premise, body=tuple(completed(line, inside) for line in premise.body))
+        if not (isinstance(premise, Define) and premise.kind == "let" and isinstance(premise.target, Index)):
+            return premise
+        counters = {generator.name for generator in (*around, *premise.over)}
+        parameters = [
+            Generator(index.name, interval("()", None, None, index.span), span=index.span)
+            for index in written_indices(premise.target)
+            if isinstance(index, Name) and index.name not in counters
+            if index.name not in counts or index in walk(premise.body)
+        ]
+        is_whole = counts[root(premise.target).name] == 1
+        return replace(premise, over=(*premise.over, *parameters)) if parameters and is_whole else premise
+
+    return tuple(completed(premise, ()) for premise in premises)
+
+
 class _Uses:
     """Where each undeclared name is first used in each way."""
 
     def __init__(self) -> None:
         self.found: dict[str, dict[Use, Name]] = defaultdict(dict)
+        self.compared: list[tuple[Expr, ...]] = []
 
     def expr(self, expr: Expr, use: Use, known: frozenset[str]) -> None:
         if isinstance(expr, Name):
@@ -63,8 +95,11 @@ class _Uses:
         inside: Use = "random" if use in ("random", "law", "either") else "real"
         if isinstance(expr, Call):
             role = self._role(expr, use, inside)
+            if compares := role == "real" and expr.operator in ("=", "!="):
+                self.compared.append(expr.args)
             for position, arg in enumerate(expr.args):
-                self.expr(arg, "set" if position and expr.operator == "in" else role, known)
+                own: Use = "side" if compares and isinstance(arg, Name) else role
+                self.expr(arg, "set" if position and expr.operator == "in" else own, known)
             for arg in expr.given:
                 self.expr(arg, "random", known)
         elif isinstance(expr, Index):
@@ -88,6 +123,16 @@ class _Uses:
         if operator in ("trace", "rank", "frobenius"):
             return "family"
         return "integer" if operator == ".." or (use == "integer" and operator in ("+", "*")) else inside
+
+    def match_laws(self) -> None:
+        """What is compared with a distribution is one."""
+        laws = {name for name, found in self.found.items() if "distribution" in found}
+        for sides in self.compared * 2 if laws else ():
+            names = [side for side in sides if isinstance(side, Name) and side.name in self.found]
+            if not laws.isdisjoint(side.name for side in names):
+                for side in names:
+                    laws.add(side.name)
+                    self.found[side.name].setdefault("distribution", side)
 
     def generators(self, over: Iterable[Generator], known: frozenset[str]) -> frozenset[str]:
         for generator in over:
@@ -116,11 +161,12 @@ class _Uses:
 def infer(claim: Claim) -> tuple[Declare, ...]:
     known = frozenset((*declared(claim.premises), *CONSTANTS))
     uses = _Uses()
-    for premise in claim.premises:
+    for premise in with_parameters(claim.premises):
         uses.premise(premise, known)
     inside = uses.generators(claim.over, known)
     for step in claim.steps:
         uses.expr(step.formula, "real", inside)
+    uses.match_laws()
 
     names: dict[Use, list[Name]] = {"set": [], "real": [], "distribution": [], "law": [], "random": []}
     for found in uses.found.values():
@@ -155,6 +201,7 @@ def _settle(found: dict[Use, Name]) -> Use:
     merged: dict[Use, Use] = {
         "law": "random",
         "either": "distribution" if "distribution" in found else "random",
+        "side": "distribution" if "distribution" in found else "real",
     }
     kinds = {merged.get(kind, kind): use for kind, use in found.items()}
     first, *others = kinds

@@ -79,7 +79,10 @@ def total(exprs: Sequence[Expr], values: Sequence[Value], term: Callable[..., Te
     for expr, entry in zip(exprs, found, strict=True):
         if entry.sort.kind in ("member", "tuple"):
             raise mismatch(expr, entry, "numbers")
-    result = term(*(entry.term for entry in found))
+    return summed(variables, term(*(entry.term for entry in found)))
+
+
+def summed(variables: Bound, term: Term) -> Term:
     for variable, domain in reversed(variables):
-        result = make("sum", domain.term, abstract(result, variable))
-    return result
+        term = make("sum", domain.term, abstract(term, variable))
+    return term

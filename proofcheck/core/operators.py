@@ -8,6 +8,7 @@ from proofcheck.core.scope import Scope, mismatch
 from proofcheck.core.sorts import EVENT, NUMBER, Domain, Family, Scalar, Sort, Value
 from proofcheck.core.terms import (
     HALF,
+    NOTHING,
     ONE,
     ZERO,
     Term,
@@ -111,11 +112,21 @@ def comparable(call: Call, left: Scalar, right: Scalar) -> None:
         raise InputError("tuples have no order: only = and != compare them", call.span)
 
 
+def as_lists(left: Scalar, right: Scalar) -> tuple[Term, Term]:
+    """Two values, in a form in which `eq` compares tuples as the lists of their entries.
+
+    It compares tuples of one length part by part, which is the same unless their slices are cut differently.
+    """
+    if not left.sort.lines_up(right.sort):
+        return make("tuple", left.term, NOTHING), make("tuple", right.term, NOTHING, NOTHING)
+    return left.term, right.term
+
+
 @_rule("= != <= >= < >", 2, 2)
 def _comparison(scope: Scope, call: Call) -> Value:
     left, right = (scope.variable(arg) for arg in call.args)
     comparable(call, left, right)
-    terms = (right.term, left.term) if call.operator[0] == ">" else (left.term, right.term)
+    terms = (right.term, left.term) if call.operator[0] == ">" else as_lists(left, right)
     term = make({"=": "eq", "!=": "eq", "<=": "le", ">=": "le"}.get(call.operator, "lt"), *terms)
     return Scalar(make("not", term) if call.operator == "!=" else term, EVENT)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import chain, count
 
-from proofcheck.core import quantities
+from proofcheck.core import pieces, quantities
 from proofcheck.core.goals import Statement, opened
 from proofcheck.core.terms import (
     ERROR,
@@ -114,6 +114,9 @@ class _Printer:
                 return Name(self.names.get(term, "_"))
             case Term("name", (), symbol):
                 return Name(symbol.name)
+            case Term("name", indices, symbol) if any(moves := pieces.shifts(symbol.name)):
+                moved = map(pieces.shifted, indices, moves + [0] * len(indices))
+                return Name(pieces.written(symbol.name, [to_text(self.number(index)) for index in moved]))
             case Term("name", indices, symbol):
                 return Index(Name(symbol.name), tuple(map(self.number, indices)))
             case Term("call", (function, *indices)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from proofcheck.core.quantities import CONSTANTS
-from proofcheck.core.sorts import ANY, NUMBER, TUPLE, Domain, Family, Scalar, Sort, Value, describe, family
+from proofcheck.core.sorts import ANY, NUMBER, Domain, Family, Scalar, Sort, Value, describe, family, sliced
 from proofcheck.core.terms import ERROR, TRUE, Term, abstract, fresh, make, num
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name, Number
@@ -34,7 +34,7 @@ class Scope:
             return Scalar(num(expr.value))
         if isinstance(expr, Index):
             return self._index(expr, self.value(expr.base), expr.indices)
-        return Scalar(self.binder("each", expr, lambda inner: inner.variable(expr.body).term), TUPLE)
+        return sliced(self.binder("each", expr, lambda inner: inner.variable(expr.body).term))
 
     def scalar(self, expr: Expr, expected: Sort) -> Scalar:
         value = self.value(expr)
@@ -165,4 +165,4 @@ def _gathered(expr: Expr, value: Value) -> Scalar:
     index = fresh()
     term, sort = _gathered(expr, value.member(index))
     numeric = sort.numeric if term.op == "each" else sort.fits(NUMBER)
-    return Scalar(make("each", value.domain.term, abstract(term, index)), Sort("tuple", numeric=numeric))
+    return sliced(make("each", value.domain.term, abstract(term, index)), numeric)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from proofcheck.core.terms import Term, abstract, fresh, instantiate
+from proofcheck.core.terms import ZERO, Term, abstract, fresh, instantiate, make
 
 
 class Sort(NamedTuple):
@@ -13,6 +13,7 @@ class Sort(NamedTuple):
     within: Term | None = None  # a finite set that it is known to lie in
     parts: "tuple[Sort, ...] | None" = None  # of a tuple that lists its members
     numeric: bool = False  # whether it is a slice or a family of numbers
+    shape: Term | None = None  # of a slice: its `each`es and `tuple`s, with 0 for every entry
 
     def fits(self, other: "Sort") -> bool:
         """Whether values of the two sorts can be compared."""
@@ -23,23 +24,46 @@ class Sort(NamedTuple):
             return len(self.parts) == len(other.parts) and all(map(Sort.fits, self.parts, other.parts))
         return kinds == {"tuple"} or (kinds == {"member"} and self.within is other.within)
 
+    def lines_up(self, other: "Sort") -> bool:
+        """Whether tuples of the two sorts that list the same entries are sure to be equal part by part."""
+        shapes = self._shapes(), other._shapes()
+        is_nested = any(shape.args[1] is not ZERO for each in shapes for shape in each)
+        return shapes[0] == shapes[1] or (max(map(len, shapes)) < 2 and not is_nested)
+
+    def _shapes(self) -> list[Term]:
+        return (
+            [self.shape] if self.shape else [shape for part in self.parts or () for shape in part._shapes()]
+        )
+
     def map(self, change: Callable[[Term], Term]) -> "Sort":
-        if self.within is None and not self.parts:
+        if not (self.within or self.parts or self.shape):
             return self
         parts = self.parts and tuple(part.map(change) for part in self.parts)
-        return Sort(self.kind, self.within and change(self.within), parts)
+        within, shape = (term and change(term) for term in (self.within, self.shape))
+        return Sort(self.kind, within, parts, self.numeric, shape)
 
     def __str__(self) -> str:
         names = {"event": "an event", "member": f"a member of {self.within}", "tuple": "a tuple"}
         return names.get(self.kind, "a number")
 
 
-NUMBER, EVENT, TUPLE, ANY = Sort("number"), Sort("event"), Sort("tuple"), Sort("any")
+NUMBER, EVENT, ANY = Sort("number"), Sort("event"), Sort("any")
 
 
 class Scalar(NamedTuple):
     term: Term
     sort: Sort = NUMBER
+
+
+def sliced(term: Term, numeric: bool = False) -> Scalar:
+    """The tuple that an `each` lists."""
+
+    def shape(part: Term) -> Term:
+        if part.op == "each":
+            return make("each", part.args[0], shape(part.args[1]))
+        return make("tuple", *map(shape, part.args)) if part.op == "tuple" else ZERO
+
+    return Scalar(term, Sort("tuple", numeric=numeric, shape=shape(term)))
 
 
 class Domain(NamedTuple):

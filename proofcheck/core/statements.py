@@ -6,11 +6,11 @@ from typing import cast
 
 from proofcheck.core import laws, quantities
 from proofcheck.core.goals import Relation, Statement, closed
-from proofcheck.core.operators import comparable, condition, group
+from proofcheck.core.operators import as_lists, comparable, condition, group
 from proofcheck.core.quantities import Variables, together
-from proofcheck.core.scope import Scope
-from proofcheck.core.sorts import Family
-from proofcheck.core.terms import ONE, TRUE, ZERO, Term, abstract, add, make
+from proofcheck.core.scope import Bound, Scope
+from proofcheck.core.sorts import NUMBER, Scalar
+from proofcheck.core.terms import ONE, TRUE, ZERO, Term, abstract, add, make, sub
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Node, Step
 from proofcheck.source import InputError
 
@@ -45,17 +45,27 @@ def statement(
         rhs = ZERO
     elif isinstance(formula, Call) and formula.operator in RELATIONS:
         sides = [scope.value(side) for side in formula.args]
-        if formula.operator == "!=" and isinstance(sides[0], Family):
-            raise InputError("!= compares single values, not distributions or families", formula.span)
         indices, (left, right) = laws.entries(formula.args, sides, singly=not assumed)
         comparable(formula, left, right)
-        variables += indices
         relation, lhs, rhs = cast("Relation", formula.operator), left.term, right.term
-        if left.sort.kind == "tuple":
-            relation, lhs, rhs = "=", make("eq", lhs, rhs), ONE if relation == "=" else ZERO
+        if indices and relation == "!=":
+            relation, lhs, rhs = ">", _distance(indices, left, right), ZERO
+        else:
+            variables += indices
+            if left.sort.kind == "tuple":
+                relation, lhs, rhs = "=", make("eq", *as_lists(left, right)), ONE if relation == "=" else ZERO
     else:
         lhs, rhs = scope.event(formula), ONE
     return _closed(relation, lhs, rhs, [(v, domain.term) for v, domain in variables], over, origin)
+
+
+def _distance(indices: Bound, left: Scalar, right: Scalar) -> Term:
+    """Positive just when two laws or families differ in some entry."""
+    if left.sort.fits(NUMBER):
+        gap = make("abs", sub(left.term, right.term))
+    else:
+        gap = make("not", make("eq", *as_lists(left, right)))
+    return laws.summed(indices, gap)
 
 
 def conclusion(steps: Sequence[Step]) -> Call | None:

@@ -5,10 +5,12 @@ a sign only if a ball around it does. Anything else is `Undecided`, never a gues
 and logarithms of primes, are linearly independent, so entropies and norms are always decided.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache, reduce
 from math import prod
 from operator import mul
+from threading import RLock
 from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
@@ -30,6 +32,7 @@ Atom = tuple[str, Any]
 Monomial = frozenset[tuple[Atom, fmpq]]
 _UNIT: Monomial = frozenset()
 _ZERO, _ONE = fmpq(0), fmpq(1)
+_PRECISION_LOCK = RLock()
 
 
 class Undecided(ArithmeticError):
@@ -223,8 +226,15 @@ def exp(x: Exact) -> Exact:
     return result
 
 
+@contextmanager
+def working_precision(bits: int) -> Iterator[None]:
+    """FLINT has one precision for the whole process, so threads take turns to set it and put it back."""
+    with _PRECISION_LOCK, ctx.workprec(bits):
+        yield
+
+
 def ball(x: Exact, precision: int) -> arb:
-    with ctx.workprec(precision):
+    with working_precision(precision):
         if not isinstance(x, Real):
             return arb(x)
         terms = (prod((_ball(*item, precision) for item in m), start=arb(c)) for m, c in x.terms.items())
@@ -263,7 +273,7 @@ def floor(x: Exact) -> fmpq:
         return fmpq(x.floor())
     enclosure = ball(x, PRECISIONS[-1])
     if enclosure.rad() < 0.25:
-        with ctx.workprec(PRECISIONS[-1]):
+        with working_precision(PRECISIONS[-1]):
             nearest = int((enclosure.mid() + 0.5).floor().unique_fmpz() or 0)
         guess = fmpq(nearest - (sign(x - nearest) < 0))
         if sign(x - guess) >= 0 > sign(x - guess - 1):

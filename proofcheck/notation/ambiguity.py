@@ -6,7 +6,9 @@ Each would be taken for a variable of its own, and the verdict would be about an
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
+from proofcheck.notation.cursor import DERIVATIVES, TRANSPOSES
 from proofcheck.notation.spelling import GREEK, KEYWORDS, OPERATORS
 from proofcheck.notation.traversal import declared_name, walk
 from proofcheck.notation.tree import Call, Claim, Declare, Define, Draw, Expr, Generator, Index, Name, Node
@@ -16,6 +18,7 @@ _LETTER = re.compile(r"[A-Za-z](?:_?[0-9]+)?'*")
 _LETTERS = re.compile(f"(?:{_LETTER.pattern}){{2,}}")
 _APPLIED = re.compile(r"[a-z]?(?P<operator>log(?:2|10)?|ln|exp|sqrt|Var|E)(?P<argument>.+)")
 _TWO_LETTERS = re.compile(r"[^\W\d_].*[^\W\d_]")
+_MARKS = ("T", "^ᵀ", "d")  # of a transpose or a derivative
 _WORDS = {*OPERATORS, *KEYWORDS, *GREEK.values(), "assume"}
 # The notation lacks these, and `sin x` must not be read as a product.
 _MISSING = {"sin", "cos", "tan", "arctan", "sinh", "cosh", "tanh", "lg", "sgn", "det", "lim", "mod", "choose"}
@@ -23,13 +26,16 @@ _MISSING = {"sin", "cos", "tan", "arctan", "sinh", "cosh", "tanh", "lg", "sgn", 
 
 def refuse_ambiguous_names(claim: Claim, tokens: set[str]) -> None:
     """`tokens` are the claim's own, which spare most claims the walk."""
-    if not any(map(_TWO_LETTERS.search, tokens - _WORDS)):
+    if tokens.isdisjoint(_MARKS) and not any(map(_TWO_LETTERS.search, tokens - _WORDS)):
         return
     nodes = list(walk(claim))
     known = _WORDS.union(_declared(nodes))
     indexed = {node.base.name for node in nodes if isinstance(node, Index) and isinstance(node.base, Name)}
     usage = _Usage(nodes)
     for node in nodes:
+        if isinstance(node, Call):
+            _refuse_transpose(node, known, usage)
+            _refuse_derivative(node, known, usage)
         if not isinstance(node, Name) or (name := node.name) in known:
             continue
         if name in _MISSING:
@@ -38,11 +44,78 @@ def refuse_ambiguous_names(claim: Claim, tokens: set[str]) -> None:
             raise InputError(f"`{name}` is ambiguous: write {meant}, or declare it as one name", node.span)
 
 
+def _refuse_transpose(call: Call, known: set[str], usage: "_Usage") -> None:
+    """`x^T` is a power only if something says that T is a number. `x^T y` needs more: that x or y is."""
+    if call.operator == "*":
+        for power, factor in pairwise(call.args):
+            between = call.span.source.text[power.span.end : factor.span.start]
+            if (
+                _is_raised_to_t(power)
+                and not between.strip(" (")
+                and known.isdisjoint(_names(power, factor) - {"T"})
+            ):
+                raise InputError(f"{TRANSPOSES}; for a power times a number, write `*`", power.span)
+    elif _is_raised_to_t(call) and "T" not in known and usage.t_is_only_raised:
+        raise InputError(f"{TRANSPOSES}; for a power, declare `real T` or `integer T`", call.span)
+
+
+def _is_raised_to_t(node: Node) -> bool:
+    match node:
+        case Call("^", (base, Name("T"))):
+            return bool(_names(base) - {"e", "pi"})
+    return False
+
+
+def _refuse_derivative(call: Call, known: set[str], usage: "_Usage") -> None:
+    """`d/dx`, `df/dx`, `d^2/dx^2`, `d/(d x)` and `d/d x` would be quotients."""
+
+    def is_differential(name: str) -> bool:
+        letter = name[1:]
+        is_letter = _LETTER.fullmatch(letter) or letter in GREEK.values() or letter in usage.names
+        return name[0] == "d" and name not in known and bool(is_letter)
+
+    match call:
+        case Call("/", (above, below)):
+            under = _leading(below)
+            is_spaced = under == "d" and "d" not in known and _is_juxtaposed(below)
+            is_over = any(
+                name == "d" or is_differential(name) for name in _names(above) if name != under or is_spaced
+            )
+            found = is_over and (is_spaced or is_differential(under))
+        case Call("*", (Call("/", (Name("d"), Name("d"))), *_)):
+            found = "d" not in known
+        case _:
+            found = False
+    if found:
+        raise InputError(f"{DERIVATIVES}; for a quotient, declare its names with `real`", call.span)
+
+
+def _is_juxtaposed(expr: Expr) -> bool:
+    return isinstance(expr, Index) or (
+        isinstance(expr, Call) and expr.operator == "*" and "*" not in expr.span.text
+    )
+
+
+def _leading(expr: Expr) -> str:
+    """The name that a product, a power or an application starts with, or else a blank."""
+    match expr:
+        case Name(name):
+            return name
+        case Index(first) | Call("*" | "^", (first, *_)):
+            return _leading(first)
+    return " "
+
+
+def _names(*exprs: Expr) -> set[str]:
+    return {node.name for expr in exprs for node in walk(expr) if isinstance(node, Name)}
+
+
 class _Usage:
     """What a claim does with its letters, and so what a longer name may have been meant as."""
 
     def __init__(self, nodes: list[Node]) -> None:
         self.names = {node.name for node in nodes if isinstance(node, Name)}
+        self.t_is_only_raised = nodes.count(Name("T")) == sum(map(_is_raised_to_t, nodes))
         self.indices = {node.name for node in nodes if isinstance(node, Generator)}
         self.variables = set(_variables(nodes))
         # Small letters are more often a word, so only capitals are suspected for sharing a single letter.

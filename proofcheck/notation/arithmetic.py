@@ -222,6 +222,12 @@ class Arithmetic(Cursor, ABC):
         norm = self.call("frobenius", first, matrix)
         return self.call("^", first, norm, square) if square else norm
 
+    def refuse_factorial(self) -> None:
+        """Refuses the sign of `n!=1`, if it comes next. No factorial is 0, so `x!=0` has one reading."""
+        is_zero = self.peek(1) == "0" and self.peek(2) not in ("+", "-")
+        if self.here().text == "!=" and self.touches() and not is_zero:
+            raise self.error("this is ambiguous: write `a != b` if they differ, or `a! = b` for a factorial")
+
     def starred(self) -> bool:
         """Takes the `*` or `^*` after a name, unless it multiplies."""
         if self.accept_all("^", "*"):
@@ -229,8 +235,12 @@ class Arithmetic(Cursor, ABC):
         if self.peek() != "*" or not self.touches() or self.here().text not in "*∗⋆":
             return False
         following = self.peek(1)
-        negative = following == "-" and self.touches(2)
-        if negative or starts_number(following) or is_name(following) or self.factor_follows(1):
+        if following == "-" and self.touches(2):
+            name = self.peek(-1)
+            raise self.error(
+                f"this is ambiguous: write `{name}* - x` to subtract, or `{name} * (-x)` to multiply"
+            )
+        if starts_number(following) or is_name(following) or self.factor_follows(1):
             return False
         self.at += 1
         return True

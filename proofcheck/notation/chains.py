@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import replace
+from difflib import get_close_matches
+from itertools import islice
 from typing import NamedTuple
 
 from proofcheck.notation.cursor import END
@@ -20,6 +22,9 @@ EXPECTATIONS: dict[str, Expectation] = {"refuted": "refuted", "proved": "proved"
 _PUNCTUATION = frozenset(",.;")  # of the sentence that a formula was copied from
 _EXPECTATION = re.compile(r"\bexpect\s+(\w+)$")
 _GIVEN = re.compile(r"\sgiven\s(?=\s*\S)")
+_SUGGESTED_FROM = (
+    200  # the latest claims; comparing each word of each reason with all would cost their square
+)
 
 
 class Chain(NamedTuple):
@@ -57,6 +62,7 @@ class _Chains(Premises):
             raise self.expected("a relation such as `=` or `<=`")
         steps: list[Step] = []
         while self.peek() in RELATIONS:
+            self.refuse_factorial()
             sign, relation = self.at, self.take()
             right = self.sum()
             steps.append(Step(self.call(relation, first, left, right), span=self.since(sign)))
@@ -97,6 +103,8 @@ def _reasoned(step: Step, span: Span, citable: Mapping[str, Claim]) -> Step:
         raise InputError("expected a reason after `by`", span)
     names = dict.fromkeys(re.findall(CLAIM_NAME, f"{step.reason} {reason}"))
     cites = tuple(citable[name] for name in names if name in citable)
+    unknown = [name for name in names if name not in citable]
+    step = replace(step, misspelt=tuple((name, meant) for name in unknown for meant in _near(name, citable)))
     if word := _GIVEN.search(reason):
         parser = Expressions(tokenize(span._replace(start=span.start + word.end())))
         try:
@@ -109,3 +117,10 @@ def _reasoned(step: Step, span: Span, citable: Mapping[str, Claim]) -> Step:
             step, reason = replace(step, given=tuple(given)), reason[: word.start()]
     reason = ", ".join(filter(None, (step.reason, " ".join(reason.split()))))
     return replace(step, reason=reason, cites=cites)
+
+
+def _near(word: str, citable: Mapping[str, Claim]) -> list[str]:
+    """The claim that a word is a slip or two away from, if any is."""
+    latest = islice(reversed(citable.keys()), _SUGGESTED_FROM if len(word) > 3 else 0)  # type: ignore[call-overload]
+    alike = {name.lower(): name for name in latest if abs(len(name) - len(word)) <= 2}
+    return [alike[name] for name in get_close_matches(word.lower(), alike, 1, 0.8)] if alike else []

@@ -62,6 +62,9 @@ class Expressions(Arithmetic):
             return self.call("not", first, self.call("in", first, left, self.domain()))
         links, start = [], first
         while self.peek() in RELATIONS:
+            # In a bracket or a filter, as in `Pr(X!=Y)`, nobody means a factorial.
+            if not self.depth and "for" not in self.tokens[: self.at]:
+                self.refuse_factorial()
             relation, following = self.take(), self.at
             right = self.side()
             links.append(self.call(relation, start, left, right))

@@ -145,6 +145,8 @@ class Step(Node):
     given: tuple[Expr, ...] = ()
     cites: tuple["Claim", ...] = ()
     expect: Expectation | None = None
+    # Each word of the reason that nearly names an earlier claim, beside that name.
+    misspelt: tuple[tuple[str, str], ...] = field(default=(), compare=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -116,7 +116,7 @@ def _listing(claims: list[ClaimResult]) -> list[str]:
     name_width = min(NAME_WIDTH, max(len(claim.name) for claim in claims))
     lines = []
     for claim in claims:
-        remark = _remark(claim)
+        remark = joined("; ", _remark(claim), *wording.caveats(claim))
         name = f"{plain(claim.name):{name_width}}  {dim(remark)}" if remark else plain(claim.name)
         lines.append(f"  {badge(claim.verdict, verdict_width)}  {name}")
     return lines

@@ -100,6 +100,20 @@ def headline(step: StepResult) -> str:
     return step.proof.method if step.proof else step.reason
 
 
+def caveats(claim: ClaimResult) -> list[str]:
+    """What the one line of a claim that passes must not hide: models left out, and a mistyped citation."""
+    steps = [step for step in claim.steps if step not in claim.surprises]
+    found = [f"except {_briefly(step.undefined)}" for step in steps if step.undefined][:1]
+    return found + [note for step in steps for note in step.notes if note.endswith("?")]
+
+
+def _briefly(undefined: Example) -> str:
+    values = assignments(undefined.sizes) + assignments(undefined.values) + assignments(undefined.at)
+    facts = joined(", ", undefined.words, *values)
+    is_whole = bool(facts) and len(facts) <= LONG_VALUE and bool(undefined.words or not undefined.outcomes)
+    return "where a side is undefined" + (f", as when {facts}" if is_whole else " (-v shows a case)")
+
+
 def is_file(name: str) -> bool:
     """Text that was typed or passed in has a name such as `<claim>`."""
     return not name.endswith(">")

@@ -26,7 +26,8 @@ class Keys:
         return self._once("context", claim, lambda: (self._written(claim), claim.using or infer(claim)))
 
     def step(self, step: Step) -> str:
-        return digest(step.formula, step.reason, step.given, [self.claim(cited) for cited in step.cites])
+        cited = [self.claim(claim) for claim in step.cites]
+        return digest(step.formula, step.reason, step.given, step.misspelt, cited)
 
     def _written(self, claim: Claim) -> object:
         return list(map(self._premise, claim.premises)), claim.over, claim.using is None

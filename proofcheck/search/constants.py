@@ -5,11 +5,11 @@ from fractions import Fraction
 from itertools import count
 
 from proofcheck.core.elaborate import elaborate
-from proofcheck.core.goals import Context, Declaration, Goal, Statement
+from proofcheck.core.goals import Context, Declaration, Goal, Statement, terms_of
 from proofcheck.core.terms import REALS, interval, num
 from proofcheck.notation import to_text, walk
 from proofcheck.notation.tree import Call, Claim, Declare, Expr, Name, Number, Step
-from proofcheck.search.spaces.problem import Problem, terms_of
+from proofcheck.search.spaces.problem import Problem
 from proofcheck.source import InputError
 
 USUAL_NAMES = ("c", "C")

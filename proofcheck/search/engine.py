@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from proofcheck.core.goals import Goal
+from proofcheck.core.goals import Goal, Statement
 from proofcheck.kernel.counterexample import Refutation, refute
 from proofcheck.models.evaluator import quietly
 from proofcheck.models.model import Array, Model
@@ -41,6 +41,9 @@ class Findings:
     sizes: dict[str, tuple[int, int]] = field(default_factory=dict)  # the least and greatest among those
     undefined: Model | None = None  # meets the assumptions, and leaves a side undefined
     reason: str = ""  # why none was admitted
+    partial: bool = False  # whether floats saw a side undefined
+    by_luck: tuple[Statement, ...] = ()  # the assumptions that may have been met only in degenerate models
+    find_fullest: Callable[[], Model | None] = field(default=lambda: None, repr=False, compare=False)
     find_tightest: Callable[[], Model | None] = field(default=lambda: None, repr=False, compare=False)
 
     @cached_property
@@ -126,6 +129,8 @@ class Search:
         if referee.admitted is None:
             return Findings(undefined=undefined, reason=self._reason(undefined))
         findings = Findings(None, referee.admitted, records.models, dict(records.sizes), undefined)
+        partial, by_luck = records.undefined is not None, self.problem.by_luck
+        findings = replace(findings, partial=partial, by_luck=by_luck, find_fullest=self._fullest)
         return replace(findings, find_tightest=self._tightest) if explain and finished else findings
 
     def _smallest(self, witness: Candidate, refutation: Refutation) -> Refutation:
@@ -168,6 +173,11 @@ class Search:
                 return model
         return self.referee.admitted
 
+    def _fullest(self) -> Model | None:
+        with quietly():
+            candidate = self.referee.records.fullest()
+            return self.referee.admit(candidate) if candidate else None
+
     def _undefined(self) -> Model | None:
         candidate = self.referee.records.undefined
         return self.referee.admit(candidate, defined=False) if candidate else None
@@ -179,6 +189,9 @@ class Search:
             return "no model could be shown to meet the assumptions exactly, with both sides defined"
         if undefined:
             return "a side is undefined in every model tried that meets the assumptions"
+        unmet = "no model that was tried meets the assumptions: they may contradict each other"
         if self.trials.limit and not self.explorer.survey.leads:
-            return self.trials.limit
-        return "no model that was tried meets the assumptions: they may contradict each other"
+            return (
+                f"{unmet}; at larger sizes, {self.trials.limit}" if self.trials.unmet else self.trials.limit
+            )
+        return unmet

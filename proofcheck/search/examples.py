@@ -7,6 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
+from proofcheck.core import pieces
 from proofcheck.core.goals import Goal
 from proofcheck.kernel import storage
 from proofcheck.kernel.counterexample import Inspection, Point, inspect
@@ -63,7 +64,11 @@ def words(model: Model) -> str:
 
 
 def _name(key: Key) -> str:
-    return f"{key[0]}[{','.join(map(str, key[1:]))}]" if key[1:] else str(key[0])
+    name, *indices = key
+    if not any(shifts := pieces.shifts(name)):
+        return f"{name}[{','.join(map(str, indices))}]" if indices else str(name)
+    moved = [index + shift for index, shift in zip(indices, shifts, strict=False)]
+    return pieces.written(name, [*map(str, moved + indices[len(moved) :])])
 
 
 def _size_name(goal: Goal, key: Key) -> str:

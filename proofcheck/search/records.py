@@ -39,6 +39,10 @@ def hardness(candidate: Candidate) -> float:
     return float(cost(candidate.space.genome, candidate.genes[:, None])[0])
 
 
+def _richness(candidate: Candidate) -> float:
+    return float(candidate.space.genome.richness(candidate.genes[:, None])[0])
+
+
 def _picked(space: Space, genes: Array, index: int, merit: float = 0) -> Candidate:
     """A copy, so that the batch need not be kept."""
     return Candidate(space, genes[:, index].copy(), merit)
@@ -114,6 +118,10 @@ class Records:
 
     def plainest(self) -> list[Candidate]:
         return self._ties[:PLAINEST] + self._others[:PLAINEST]
+
+    def fullest(self) -> Candidate | None:
+        """A plain model with few zeros and repeats, from among the first shapes."""
+        return max(self._others[: 2 * PLAINEST], key=_richness, default=None)
 
     def unsettled(self, hairs_only: bool) -> Iterator[Candidate]:
         """The kinds in turn, the likeliest of each first, and none twice."""

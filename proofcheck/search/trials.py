@@ -1,17 +1,18 @@
 """Evaluating batches of models, and counting what that costs."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from random import Random
 from typing import get_args
 
 import numpy as np
 
-from proofcheck.models.evaluator import quietly
+from proofcheck.models.evaluator import Evaluator, quietly
 from proofcheck.models.exact import EXACT
-from proofcheck.models.model import Array
+from proofcheck.models.floats import FLOATS
+from proofcheck.models.model import Array, Model
+from proofcheck.models.tables import MAX_WORK
 from proofcheck.options import Options
-from proofcheck.search.meter import LAST_RESORT, Meter
+from proofcheck.search.meter import LAST_RESORT, OVERHEAD, Meter
 from proofcheck.search.scoring import Scores, score
 from proofcheck.search.spaces.fields import CrowdedError
 from proofcheck.search.spaces.plan import UnmetError
@@ -31,6 +32,7 @@ class Trials:
         self.choices = Random(options.seed)
         self.rng = np.random.default_rng(self.choices.getrandbits(64))
         self.limit = ""  # the first that a shape ran into
+        self.unmet = False  # whether the sizes of some shape broke an assumption
         self._spaces: dict[Shape, Space | None] = {}
         self._too_large: list[Shape] = []
 
@@ -42,15 +44,20 @@ class Trials:
         if shape not in self._spaces:
             self._spaces[shape] = None
             self.meter.charge(SHAPE_COST)
+            limit = LAST_RESORT if len(self._spaces) > 1 else MAX_WORK
+            frame = Evaluator(self.problem.context, Model(), FLOATS, limit)
             try:
-                with suppress(UnmetError):
-                    self._spaces[shape] = space = Space(self.problem, shape)
-                    self.meter.charge(space.work + SHAPE_COST * space.genome.size / 200)
+                self._spaces[shape] = space = Space(self.problem, shape, frame)
+                self.meter.charge(SHAPE_COST * space.genome.size / 200)
+            except UnmetError:
+                self.unmet = True
             except CrowdedError as error:
                 for form in get_args(Form):
                     self.give_up(Shape(shape.sizes, form, 0), error)
             except LimitError as error:
                 self.give_up(shape, error)
+            finally:
+                self.meter.charge(frame.work * (1 if self._spaces[shape] else OVERHEAD))
         return self._spaces[shape]
 
     def give_up(self, shape: Shape, error: LimitError) -> None:
@@ -61,10 +68,10 @@ class Trials:
     def run(self, space: Space, genes: Array, limit: float | None = None) -> Scores:
         """Raises LimitError if the batch costs too much. One model that has been seen before never does."""
         limit = limit or max(self.meter.largest, LAST_RESORT * (genes.shape[1] == 1))
-        evaluator = space.evaluator(genes, limit=limit)
+        evaluator = space.blank(limit=limit)
         try:
             with quietly():
-                return score(self.problem, evaluator, genes.shape[1])
+                return score(self.problem, space.filled(evaluator, genes), genes.shape[1])
         finally:
             overhead, batch = self.meter.evaluated(evaluator), genes.shape[1]
             self.meter.charge(

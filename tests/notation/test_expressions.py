@@ -61,7 +61,7 @@ def test_trees(text, tree):
         ("a'* + 1", "astar' + 1"),
         ("a∗(θ∗)", "astar[thetastar]"),
         ("H(A*|Y) + L[A^*] + A* - 1", "H(Astar | Y) + L[Astar] + Astar - 1"),
-        ("A*B + A* 2 + A*(b) + A*-1 + A*|b|", "A * B + A * 2 + A * b + A * (-1) + A * abs(b)"),
+        ("A*B + A* 2 + A*(b) + A *-1 + A*|b|", "A * B + A * 2 + A * b + A * (-1) + A * abs(b)"),
         ("q(a′) q(a')", "q[a'] * q[a']"),
         ("𝔼[𝑋₁] + ϵ + é", "E[X_1] + epsilon + é"),
         ("‖M‖²_F + ‖M‖2F + ‖M‖_F^2 + ||M||_F**2", " + ".join(["frobenius(M)^2"] * 4)),

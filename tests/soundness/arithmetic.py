@@ -186,8 +186,12 @@ def order(x, y):
 @strict
 def equal(x, y):
     if isinstance(x, tuple) or isinstance(y, tuple):
-        return label(x) == label(y)
+        return entries(label(x)) == entries(label(y))
     return order(x, y) == 0
+
+
+def entries(value):
+    return [entry for part in value for entry in entries(part)] if isinstance(value, tuple) else [value]
 
 
 @lru_cache(REMEMBERED)

@@ -12,7 +12,7 @@ from proofcheck import checker, notes
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import conclusion
 from proofcheck.core.terms import subterms
-from proofcheck.decision import decide
+from proofcheck.decision import UNLABELLED, Hints, decide
 from proofcheck.kernel import counterexample, storage
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.models.evaluator import Evaluator
@@ -174,7 +174,7 @@ class Attack:
             result = checker.check_claim(claim, Options(effort=self.depth.proving, explain=False))
         return [*result.steps, *filter(None, [result.conclusion])]
 
-    def decide_both_ways(self, goal, options, label, hints, *_):
+    def decide_both_ways(self, goal, options, label=UNLABELLED, hints=Hints, *_):
         """The checker stops at its first answer, which would hide a wrong one of the other kind."""
         decision = decide(goal, options, label, hints, self.depth.searching / options.effort)
         if decision.theorem:

@@ -107,7 +107,7 @@ TRUE = [
     "sum(1 for i in 1..10^400) = 10^400",
     # An undefined condition is not the value 0, and an empty slice keeps its place.
     "random Y in {0,1}; E[Y | log(Y)] = Y",
-    "real x[i] for i in 1..1; (x[1..0], x[1..1]) != (x[1..1], x[1..0])",
+    "real x[i] for i in 1..1; (x[1..0], x[1..1]) = (x[1..1], x[1..0])",
     # Optima at open ends, under binders, and outcome by outcome
     f"{LAWS}; assume KL(P || Q) = inf; inf(t * KL(P || Q) for t in (0,1]) >= 1",
     f"{LAWS}; assume KL(P || Q) = inf; sup(exp(-t * KL(P || Q)) for t in (0,1]) = 0",

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from proofcheck.core.goals import Context, Goal, Statement
 from proofcheck.core.terms import HALF, REALS, Term, sub
@@ -75,7 +75,7 @@ def settles(problem: Problem, reason: Reason, low: Term | None, high: Term | Non
         return False
     lhs, rhs, signs, _ = problem.alternatives[reason.alternative]
     try:
-        with ctx.workprec(PRECISION):
+        with reals.working_precision(PRECISION):
             a, b = (real(end) if end else None for end in (low, high))
             if reason.method == "point":
                 return low is not None and low is high and sign_at(lhs, rhs, low) in (None, *signs)

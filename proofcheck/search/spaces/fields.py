@@ -111,7 +111,7 @@ def field(problem: Problem, frame: Evaluator, declaration: Any, env: Env) -> Fie
             value if constant(end) in (inf, -inf) else 0.0
             for value, end in zip((low, high), domain.args, strict=True)
         )
-    whole = problem.goal.context.declarations[declaration.name].kind == "integer"
+    whole = problem.goal.context.declarations.get(declaration.name, declaration).kind == "integer"
     return Interval(domain, env, low, high, whole, moving)
 
 

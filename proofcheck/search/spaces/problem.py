@@ -5,10 +5,23 @@ from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor, inf
 
-from proofcheck.core.goals import Context, Declaration, Goal, Statement
-from proofcheck.core.terms import INFINITY, MINUS_ONE, ONE, ZERO, Term, add, interval, mul, neg, subterms
+from proofcheck.core.goals import Context, Declaration, Goal, Statement, terms_of
+from proofcheck.core.terms import (
+    INFINITY,
+    MINUS_ONE,
+    ONE,
+    REALS,
+    ZERO,
+    Term,
+    add,
+    interval,
+    mul,
+    neg,
+    subterms,
+)
 from proofcheck.models.floats import NOISE
 from proofcheck.search.spaces.genome import LARGEST, SMALLEST
+from proofcheck.search.spaces.isolating import isolate
 
 FLIPPED = {"=": "=", "!=": "!=", "<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 EVENTS = frozenset({"eq", "le", "lt", "in", "not", "and", "or"})
@@ -17,8 +30,8 @@ EVENTS = frozenset({"eq", "le", "lt", "in", "not", "and", "or"})
 class Problem:
     """`context` differs from the goal's in three ways, which `Space.exact` undoes.
 
-    A constant bound on a name narrows its interval. `assume M[x] = ...` makes M a `let`. An integer
-    that sizes nothing is a `value`, so that it can vary within a batch.
+    A constant bound on a name narrows its interval. `assume M[x] = ...` makes M a `let`, and so does
+    `assume H(X) = n * M`. An integer that sizes nothing is a `value`, so that it can vary within a batch.
     """
 
     def __init__(self, goal: Goal) -> None:
@@ -41,6 +54,8 @@ class Problem:
         self.defined: list[str] = []
         assumptions = [each for each in assumptions if not self._narrow(each)]
         assumptions = [part for each in assumptions for part in self._define(each)]
+        self._isolated: set[Statement] = set()
+        assumptions += [fact for each in assumptions for fact in self._isolate(each)]
         for name, declaration in self.declarations.items():
             if declaration.kind == "integer" and name not in self.sized:
                 self.declarations[name] = replace(declaration, kind="value")
@@ -63,14 +78,16 @@ class Problem:
         if goal.statement.relation == "!=" and self._solvable(meeting):
             self.equations.append(meeting)
 
+    @property
+    def by_luck(self) -> tuple[Statement, ...]:
+        """The goal's assumptions on entropies, which constant variables meet most easily."""
+        assumptions = self.goal.context.assumptions
+        return tuple(
+            each for each in assumptions if each.relation != "independent" and self.is_entropic(each)
+        )
+
     def needs(self, terms: Iterable[Term]) -> set[str]:
-        """The names that these terms mention, directly or through others."""
-        found: set[str] = set()
-        waiting = list(terms)
-        while new := names(waiting) - found:
-            found |= new
-            waiting = [term for name in new for term in terms_of(self.declarations[name])]
-        return found
+        return Context(self.declarations).needs(terms)
 
     def is_fixed(self, term: Term) -> bool:
         """Whether the sizes alone settle a term."""
@@ -131,28 +148,54 @@ class Problem:
                 return [part for fact in declaration.facts() for part in _inequalities(fact)]
         return [assumption]
 
-    def is_entropic(self, assumption: Statement) -> bool:
+    def _isolate(self, equation: Statement) -> list[Statement]:
+        """Make a `let` of a real that an equation between entropies, logarithms or exponentials settles.
+
+        Where it settles nothing, as `0 * R = 0` does not, the real has the value of a spare one. So the
+        equation is still assumed, and so is the real's range, which is returned.
+        """
+        if equation.relation != "=" or not any(map(_is_transcendental, self._inside(equation))):
+            return []
+        context, everything = Context(self.declarations), self.declarations.values()
+        fixed = self.needs(each.domain for each in everything if each.domain).union(self.sized)
+        needed, options = self.needs([equation.lhs, equation.rhs]) - fixed, []
+        for each in everything:
+            if each.name in needed and each.kind == "value" and each.domain and each.domain.op == "interval":
+                spare = replace(each, name=f"{each.name} (spare)")
+                if found := isolate(context, equation, each.member, spare.member):
+                    options.append((each, spare, found))
+        if not options:
+            return []
+        real, spare, found = min(
+            options, key=lambda each: (each[0].domain is not REALS, len(each[2].conditions))
+        )
+        body = found.otherwise(spare.member)
+        if spare.member in subterms(body):
+            self.declarations[spare.name] = spare
+        self.declarations[real.name] = replace(real, kind="let", domain=None, body=body)
+        self.defined.append(real.name)
+        self._isolated.add(equation)
+        return [part for fact in real.facts() for part in _inequalities(fact)]
+
+    def _inside(self, assumption: Statement) -> Iterator[Term]:
         lets = [self.declarations[name] for name in self.needs(terms_of(assumption))]
-        inside = subterms(assumption.lhs, assumption.rhs, *(each.body for each in lets if each.body))
-        return any(term.op == "entropy" for term in inside)
+        return subterms(assumption.lhs, assumption.rhs, *(each.body for each in lets if each.body))
+
+    def is_entropic(self, assumption: Statement) -> bool:
+        return any(term.op == "entropy" for term in self._inside(assumption))
 
     def _solvable(self, assumption: Statement) -> bool:
         """Whether to solve it numerically. Entropies are equal by structure, never at a nearby fraction."""
         return (
             assumption.relation == "="
             and assumption.lhs.op not in EVENTS
+            and assumption not in self._isolated
             and not self.is_entropic(assumption)
         )
 
 
-def terms_of(owner: Statement | Declaration) -> tuple[Term, ...]:
-    if isinstance(owner, Statement):
-        return (owner.lhs, owner.rhs, *owner.over)
-    return (*owner.indices, *filter(None, (owner.domain, owner.body)))
-
-
-def names(terms: Iterable[Term]) -> set[str]:
-    return {term.value.name for term in subterms(*terms) if term.op == "name"}
+def _is_transcendental(term: Term) -> bool:
+    return term.op in ("entropy", "log", "exp") or (term.op == "pow" and term.args[1].op != "num")
 
 
 def constant(term: Term) -> Fraction | float | None:

@@ -36,12 +36,13 @@ _NONNEGATIVE = replace(_ANY, domain=interval(ZERO, REALS.args[1], "[)"), low=0.0
 class Space:
     """Raises UnmetError if the sizes break an assumption, and LimitError if the models are too large."""
 
-    def __init__(self, problem: Problem, shape: Shape) -> None:
+    def __init__(self, problem: Problem, shape: Shape, frame: Evaluator) -> None:
+        """`frame` is for a model with nothing in it yet. It counts the work, even if this fails."""
         self.problem, self.shape = problem, shape
-        self.fixed = Model()  # the sizes, with any `value` that sizes something, as a plain number
+        self.fixed = frame.model  # the sizes, with any `value` that sizes something, as a plain number
         self._plan = Plan()
         self._integers: list[tuple[str, slice]] = []  # those that vary within a batch, and their genes
-        self._frame = frame = Evaluator(problem.context, self.fixed, FLOATS)
+        self._frame = frame
         for name, size in zip(problem.sized, shape.sizes, strict=True):
             self._fix(problem.declarations[name], size)
         if not all(frame.holds(assumption).all() for assumption in problem.on_sizes):
@@ -59,13 +60,18 @@ class Space:
         independences = [each for each in problem.constraints if each.relation == "independent"]
         overlapping = shape.form == "grid" and len({id(each.origin) for each in independences}) > 1
         self.equations = problem.equations + independences * bool(problem.equations or overlapping)
-        self.work = frame.work
         self.exact_cost = 0.0  # a guess at the work of checking one model exactly, made from a batch's
 
     def evaluator(self, genes: Array, numbers: Numbers = FLOATS, limit: float = MAX_WORK) -> Evaluator:
         """For the problem's context, in the batch of models that these genes stand for."""
+        return self.filled(self.blank(numbers, limit), genes)
+
+    def blank(self, numbers: Numbers = FLOATS, limit: float = MAX_WORK) -> Evaluator:
+        """One that knows only the sizes."""
         values = {key: numbers.constant(rational(x.item())) for key, x in self.fixed.values.items()}
-        evaluator = Evaluator(self.problem.context, Model(dict(self.fixed.sizes), values), numbers, limit)
+        return Evaluator(self.problem.context, Model(dict(self.fixed.sizes), values), numbers, limit)
+
+    def filled(self, evaluator: Evaluator, genes: Array) -> Evaluator:
         with quietly():
             for step in self._plan.steps:
                 step(genes, evaluator)
@@ -80,8 +86,9 @@ class Space:
     def exact(self, genes: Sequence[Exact]) -> Model:
         """One exact model of the goal's own context."""
         evaluator = self.exact_evaluator(genes)
-        sizes, values = dict(evaluator.model.sizes), dict(evaluator.model.values)
-        for name, declaration in self.problem.goal.context.declarations.items():
+        declarations, sizes = self.problem.goal.context.declarations, dict(evaluator.model.sizes)
+        values = {key: value for key, value in evaluator.model.values.items() if key[0] in declarations}
+        for name, declaration in declarations.items():
             if name in self.problem.defined:
                 for key in evaluator.members(declaration):
                     values[key] = evaluator.array(declaration.member, key[:0:-1])
