@@ -1,6 +1,7 @@
 """Makes a test of each claim. pytest loads this file in every project, so it imports nothing of ours."""
 
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -14,22 +15,40 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "patterns of LaTeX, Markdown or notebook files whose derivations are tests too",
         type="args",
     )
+    parser.addini(
+        "proofcheck_proved_share",
+        "the share of Hypothesis's max_examples that goes to a claim that is proved",
+        default="1",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "claim: a claim that proofcheck collected")
+    proved_share(config)  # a bad one stops the run before it starts
+
+
+def proved_share(config: pytest.Config) -> float:
+    written = config.getini("proofcheck_proved_share")
+    with suppress(ValueError):
+        if 0 < (share := float(written)) <= 1:
+            return share
+    raise pytest.UsageError(f"proofcheck_proved_share is {written!r}, but should be above 0 and at most 1")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix.lower() == ".claims":
-        from proofcheck.pytest_plugin.items import ClaimsFile
+    if not is_claims(file_path) and not is_wanted_note(file_path, parent.config):
+        return None
+    from proofcheck.pytest_plugin.files import ClaimsFile
 
-        return ClaimsFile.from_parent(parent, path=file_path)
-    if any(map(file_path.match, parent.config.getini("proofcheck_notes"))):
-        from proofcheck.pytest_plugin.items import NotesFile
+    return ClaimsFile.from_parent(parent, path=file_path)
 
-        return NotesFile.from_parent(parent, path=file_path)
-    return None
+
+def is_claims(path: Path) -> bool:
+    return path.suffix.lower() == ".claims"
+
+
+def is_wanted_note(path: Path, config: pytest.Config) -> bool:
+    return not is_claims(path) and any(map(path.match, config.getini("proofcheck_notes")))
 
 
 def pytest_report_teststatus(report: pytest.TestReport | pytest.CollectReport) -> tuple[str, str, str] | None:

@@ -59,18 +59,20 @@ def read_entries(source: Source, cache: Cache | None = None) -> list[Entry]:
 
 
 def find_files(path: Path) -> Iterator[Path]:
-    """A file itself, whatever its name; or the claims and notes under a folder, in order.
-
-    No link is followed out of the folder.
-    """
+    """A file itself, whatever its name; or the claims and notes under a folder, in order."""
     folders = list(find_folders(path))
     if not folders:
         yield path
     for folder in folders:
-        files = [file for file in folder.glob("[!.]*") if file.suffix.lower() in SUFFIXES and file.is_file()]
-        files = [file for file in files if real(file).is_relative_to(real(path)) and may_read(file)]
-        config = find_config(folder) if files else Config()
-        yield from (file for file in sorted(files) if not config.excludes(file))
+        yield from files_in(folder, path)
+
+
+def files_in(folder: Path, root: Path) -> list[Path]:
+    """Less what is excluded, and links that lead out of `root`. Raises InputError on a bad configuration."""
+    files = [file for file in folder.glob("[!.]*") if file.suffix.lower() in SUFFIXES and file.is_file()]
+    files = [file for file in files if real(file).is_relative_to(real(root)) and may_read(file)]
+    config = find_config(folder) if files else Config()
+    return [file for file in sorted(files) if not config.excludes(file)]
 
 
 def find_folders(path: Path) -> Iterator[Path]:
