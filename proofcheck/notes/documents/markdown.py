@@ -9,9 +9,10 @@ from collections.abc import Callable
 from html import unescape
 
 from proofcheck.notes.documents.blocks import CODE, Block, blocks, directive_name
+from proofcheck.notes.documents.escapes import formula_tokens
 from proofcheck.notes.documents.macros import Expander
+from proofcheck.notes.documents.marks import MARGIN, MARK, innermost
 from proofcheck.notes.documents.pieces import (
-    DISPLAYS,
     MAX_DEPTH,
     TOO_DEEP,
     Break,
@@ -26,54 +27,13 @@ from proofcheck.notes.documents.pieces import (
     directives,
     kind_of,
 )
-from proofcheck.notes.documents.tokens import PARAGRAPH, Text, Token, braced
+from proofcheck.notes.documents.tokens import Text
 from proofcheck.source import InputError, Span
 
-_MARGIN = r"^[ \t>]*"
-_IN_PARAGRAPH = r"(?!\n[ \t>]*\n)"
-_MARK = re.compile(
-    rf"""(?:^|(?=[\n<%$\\`~{{:@\]^!]))(?:
-       (?P<div>{_MARGIN}(?P<colons>:{{3,}})[ \t]*(?P<info>[^\n]*))
-      |(?P<include>\{{\{{[<\#][ ]*include[ ]+(?P<shortcode>[^\n>}}]+)>?\}}\}}
-                  |\{{%-?[ ]*include(?:_relative|-markdown)?[ ]+(?P<liquid>[^\s%]+)[^\n%]*%\}}
-                  |{_MARGIN}-+8<-+[ ]+(?P<snippet>[^\n]+)|!\[\[(?P<embedded>[^]\n\#|^]+)\]\])
-      |(?P<tagged>\{{%-?[ ]*(?P<tag>math|m|katex|latex|equation)\b[^\n%]*%\}}|\{{\$\$\}}
-                 |\{{\{{<[ ]*(?P<shorttag>katex|math|mathjax)\b[^\n>]*>\}}\}}(?!\s*(?:\$|\\[(\[]|\\begin))
-                 |<script[^<>]*type=["']math/tex[^<>]*>)
-      |(?P<comment><!--|%%|^%[ ]*(?=proofcheck:)|\{{::comment\}}|\{{%-?[ ]*comment[ ]*-?%\}})
-      |(?P<remark>^%[ ][^\n]*|^\[[^]\n^]+\]:[ ][^\n$]*$|^\[(?://|comment)\]:[^\n]*)
-      |(?P<verbatim><(?P<element>code|pre|script|style|kbd|tt|textarea|del|s)\b[^<>]*>
-                   |\{{(?:%-?|\{{<)[ ]*(?:highlight|codeblock)\b)
-      |(?P<label>{_MARGIN}(?:\*\*|__|\*|_|<b>|<strong>)(?P<word>[^\W\d_]{{4,12}})[^\n*_$<]{{0,80}}
-                (?:\*\*|__|\*|_|</b>|</strong>)[.:]?)
-      |(?P<item>{_MARGIN}\(?[a-h]\)[ \t]|{_MARGIN}\|)
-      |(?P<blank>\n(?:[ \t>]*\n)+)
-      |(?P<role>\{{math\}}`(?P<in_role>[^`\n]+)`|\$`(?P<in_ticks>[^`\n]+)`\$|:math:`(?P<in_rest>[^`\n]+)`)
-      |(?P<anchor>\{{\#(?P<in_braces>[\w:.-]+)[^{{}}\n]*\}}
-                 |:(?:eqlabel|label|name):[ `]*(?P<option>[\w:.-]+)`?
-                 |^\((?P<target>[\w:.-]+)\)=$|(?<=\s)\^(?P<block>[a-zA-Z0-9-]+)$
-                 |\\label\{{(?P<in_tex>[^{{}}\n]+)\}})
-      |(?P<reference>(?:\{{(?:eq|ref|numref|prf:ref)\}}|:(?:eq|eqref|ref|numref):)`(?:[^`<\n]*<)?
-                     (?P<by_role>[^`>\n]+)>?`
-                    |\\(?:eq|c|C|auto)?ref\{{(?P<by_tex>[^{{}}\n]+)\}}|\\@ref\((?P<by_bookdown>[^()\n]+)\)
-                    |(?<!\w)@(?P<by_quarto>(?i:eq|thm|lem|cor|prp|cnj|def|exm|exr|sec)[-:][\w:.-]*\w)
-                    |\]\(\#(?P<by_link>[\w:.-]+)\))
-      |(?P<code>(?P<ticks>`++)(?:{_IN_PARAGRAPH}.){{1,1000}}?(?<!`)(?P=ticks)(?!`)|`+|~~[^\n]{{1,500}}?~~|\\[$`]
-               |\]\([^()\s]*\)|\{{%[^\n$%]*%\}}|\{{\{{<[^\n$>]*>\}}\}}|{_MARGIN}:[\w-]+:(?:[ ][^\n$]*)?$)
-      |(?P<display>\$\$|\\\\?\[|\\begin\{{(?P<name>(?:{"|".join(DISPLAYS)})\*?)\}})
-      |(?P<environment>\\(?P<side>begin|end)\{{(?P<environment_name>\w+)\*?\}})
-      |(?P<inline>\$(?=\S)(?P<tight>(?:{_IN_PARAGRAPH}(?:[^$\\`]|\\.)){{1,2000}}+)(?<!\s)\$(?!\d)
-                 |\$(?P<loose>[ ]?(?=[^$\n]*[\\=^_<>])[^$\n`]{{1,500}})\$(?!\d)
-                 |\\\\?\((?P<round>(?:{_IN_PARAGRAPH}(?!\\\\?\().){{1,2000}}?)\\\\?\))
-      |(?P<definition>\\(?:(?:re)?newcommand|providecommand|def|let|DeclareMathOperator|DeclarePairedDelimiter)
-                      (?![a-zA-Z])))""",
-    re.VERBOSE | re.MULTILINE | re.DOTALL,
-)
 _OPTIONS = re.compile(r"\s*---\n(?s:.*?)\n[ \t>]*---|(?:\s*:[\w-]+:[^\n]*)*")
 _NAMED = re.compile(r"""(?:^[ \t>]*:?(?:label|name):|\blabel\s*=|\#)[ "']*([\w:.-]+)""", re.MULTILINE)
 _TITLED = re.compile(r"""\b(?:name|title)\s*=\s*(["'])(.*?)\1""")
 _EQUATION_LABEL = re.compile(r"[ \t]*\(([\w:.-]*[a-zA-Z][\w:.-]+)\)(?=[ \t]*(?:\n|\Z))")
-_ESCAPE = re.compile(r"&(?:lt|gt|amp|nbsp|#\d{1,6});|\(\\#([\w:.-]+)\)|\\[_*]|% ?<!\[CDATA\[|% ?\]\]>")
 # A display may hold a blank line, but not a heading, a fence or a blank line and then a sentence.
 _DISPLAY_ENDS = re.compile(r"\n(?:#{1,6} |```|[ \t]*\n[ \t]*[^\W\d_]{2,},? [^\W\d_]+[ ,])")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n|\Z")
@@ -87,9 +47,8 @@ _ABBREVIATIONS |= {
     "sol": "solution",
 }
 
-Include = Callable[
-    [str, Span, bool], list[Piece]
-]  # a file's pieces, by its name, place and whether it must exist
+# A file's pieces, by its name, its place and whether it must exist.
+Include = Callable[[str, Span, bool], list[Piece]]
 
 
 class MarkdownReader:
@@ -120,7 +79,7 @@ class MarkdownReader:
         for block in [*found, Block(end, end, "code")]:
             while position < block.start:
                 if not match or match.start() < position:
-                    match = _MARK.search(characters, position, end) or _PARAGRAPH_END.search(
+                    match = MARK.search(characters, position, end) or _PARAGRAPH_END.search(
                         characters, end, end
                     )
                 assert match
@@ -231,7 +190,7 @@ class MarkdownReader:
             case "div":
                 return self._div(match)
             case "include":
-                name = _innermost(match)[0].strip(" \"'")
+                name = innermost(match)[0].strip(" \"'")
                 self.pieces += self._include(name, self._text.span(*match.span()), not match["embedded"])
             case "tagged":
                 return self._tagged(match)
@@ -249,9 +208,9 @@ class MarkdownReader:
             case "item" | "blank":
                 self.pieces.append(Break(item=match.lastgroup == "item"))
             case "anchor":
-                self._label(_innermost(match)[0])
+                self._label(innermost(match)[0])
             case "reference":
-                self.pieces += (Reference(name.strip()) for name in _innermost(match)[0].split(","))
+                self.pieces += (Reference(name.strip()) for name in innermost(match)[0].split(","))
             case "display":
                 return self._display(match)
             case "environment" if kind_of(name := match["environment_name"]) != "other":
@@ -262,7 +221,7 @@ class MarkdownReader:
                     self._begin(name, name, *title.span(title.lastindex or 0))
                     return title.end()
             case "role" | "inline":
-                self._formula(*_innermost(match)[1], display=False, doubled=match[0].startswith("\\\\"))
+                self._formula(*innermost(match)[1], display=False, doubled=match[0].startswith("\\\\"))
             case "definition":
                 return self._definition(match.start())
         return match.end()
@@ -320,7 +279,7 @@ class MarkdownReader:
         if not info:
             self._end(next((opener for opener in reversed(self._open) if opener[0] == ":"), ":"))
         elif info[0] == "{" and info[1:2] not in ".#" and CODE.match(directive_name(info)):
-            found = self._find(rf"(?m){_MARGIN}{colons}+[ \t]*$", match.end())
+            found = self._find(rf"(?m){MARGIN}{colons}+[ \t]*$", match.end())
             if found:
                 self._directive(info, match.start(), match.end() + 1, found[0])
                 return found[1]
@@ -384,62 +343,12 @@ class MarkdownReader:
         return found[1]
 
     def _formula(self, start: int, end: int, display: bool, doubled: bool = False) -> None:
-        """In a `doubled` one, a backslash may be written twice, since Markdown takes one for itself."""
-        text, margin = self._text, self._margin(start)
-        written: list[Token] = []
-        for escape in _ESCAPE.finditer(self._characters, start, end):
-            if self._characters[escape.start() - 1 : escape.start() + 1] != "\\\\":
-                written += [*text.tokens(start, escape.start()), *_unescaped(escape, text)]
-                start = escape.end()
-        written += text.tokens(start, end)
-        span = Span(text.source, written[0].start if written else text.offsets[start], text.offsets[end])
-        tokens: list[Token] = []
-        line_start = False
-        for token in _undoubled(written) if doubled else written:
-            if token.text[0] == "%":
-                self.pieces += directives(token.text.lstrip("%"), token.span)
-            elif token.text == "\\|" and margin.startswith("|"):  # a table's escaped bar
-                tokens.append(token.saying("|"))
-            elif token.text == PARAGRAPH:
-                tokens.append(token.saying(" "))
-            elif token.text == ">" and line_start and margin.startswith(">"):
-                continue
-            else:
-                tokens.append(token)
-            is_space = token.text.isspace() or token.text[0] == "%"
-            line_start = is_space and (line_start or any(end in token.span.text for end in ("\n", "\\n")))
-        self.pieces.append(Formula(self._expander.expand_all(tokens), display, span))
+        text = self._text
+        tokens, comments = formula_tokens(text, start, end, self._margin(start), doubled)
+        for comment in comments:
+            self.pieces += directives(comment.text.lstrip("%"), comment.span)
+        self.pieces.append(Formula(self._expander.expand_all(tokens), display, text.span(start, end)))
 
 
 def _is_blank(piece: Piece) -> bool:
     return isinstance(piece, Break | Label) or (isinstance(piece, Prose) and not piece.text.strip())
-
-
-def _innermost(match: re.Match[str]) -> tuple[str, tuple[int, int]]:
-    """The text and place of the group that took part inside the mark's own."""
-    name = next(name for name, text in match.groupdict().items() if text and name != match.lastgroup)
-    return match[name], match.span(name)
-
-
-def _unescaped(escape: re.Match[str], text: Text) -> list[Token]:
-    """An entity, bookdown's label, a sign that Markdown would take for emphasis, or kramdown's wrapping."""
-    token = Token(escape[0], *text.span(*escape.span()))
-    if escape[1]:
-        return [token.saying("\\label"), *braced([token.saying(escape[1])], token)]
-    meant = {"&": unescape(escape[0]).strip(), "\\": escape[0][1]}.get(escape[0][0])
-    return [token.saying(meant or " ")]
-
-
-def _undoubled(tokens: list[Token]) -> list[Token]:
-    result: list[Token] = []
-    is_half = False
-    for token in tokens:
-        if is_half and (
-            token.text == "\\\\" or token.text in "{}|,;!" or (len(token.text) > 1 and token.text.isalpha())
-        ):
-            result[-1] = result[-1]._replace(text="\\" + token.text.replace("\\\\", "\\"), end=token.end)
-            is_half = False
-        else:
-            result.append(token)
-            is_half = token.text == "\\\\"
-    return result
