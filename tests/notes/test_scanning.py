@@ -18,6 +18,7 @@ from proofcheck.notes.documents.pieces import (
     Reference,
 )
 from proofcheck.notes.documents.scanning import scan
+from proofcheck.source import InputError
 
 
 def document(body, preamble=""):
@@ -94,6 +95,7 @@ SHOWN_IN_LATEX = lines(r"""
 \only<0>{⊥} \begin{onlyenv}<0> ⊥ \end{onlyenv} \begin{itemize}[<+->] \item<2-> \only<2>{⊤} \end{itemize}
 \begin{algorithm} \For{⊥}{\[a=b\]} \end{algorithm}
 ⊤ \end{document} ⊥
+\foreach in{}{} ⊤
 """)
 
 
@@ -138,6 +140,7 @@ def test_only_what_tex_prints_is_read(formulas, body):
         (r"\NewEnviron{eq}{\begin{align}\BODY\end{align}}", r"\begin{eq}a=b\end{eq}", "a=b"),
         (r"\NewDocumentEnvironment{eq}{b}{\[#1\]}{}", r"\begin{eq}a=b\end{eq}", "a=b"),
         (r"\newenvironment{round}{(}{)}", r"$\begin{round}a\end{round}$", "(a)"),
+        (r"\NewDocumentCommand\p{d()}{[#1]}", r"$\p(f(g(x)){)(}(y))z$", "[f(g(x)){)(}(y)]z"),
         (r"\usepackage{physics}", r"$\dv{f}{x}$", r"\frac{\mathrm{d}f}{\mathrm{d}x}"),
         ("", r"$a \only<1>{= ?} \only<2->{= \alert<3>{b}} \pause$", "a=b"),
         ("", r"$\only<+>{x}\only<+>{a} \alt<1>{<}{=} \temporal<1>{x}{y}{\uncover<2->{b}}$", "a=b"),
@@ -237,6 +240,12 @@ def test_macros_are_found_where_a_project_keeps_them(formulas, files):
 )
 def test_macros_are_not_guessed(formulas, files):
     assert formulas(files) == [r"a\relb"]
+
+
+def test_a_preamble_that_each_part_inputs_is_read_once(formulas):
+    part = document(r"$\lim$", r"\input{head}")
+    files = {"a.tex": document(r"\input{b}", r"\input{head}"), "b.tex": part}
+    assert formulas(files | {"head.tex": r"\let\old\lim \def\lim{\old\limits}"}) == [r"\lim\limits"]
 
 
 def test_a_main_file_may_lie_in_another_folder(scanned, tmp_path):
@@ -379,9 +388,11 @@ def test_missing_files_are_listed_with_their_places(scanned):
     ("name", "text", "message"),
     [
         ("a.tex", r"\iffalse", "has no \\fi"),
+        ("a.tex", "\\newcommand\\a{x\n\n⊥", "argument is never closed"),
         ("a.tex", "\\begin{verbatim}\n", "never closed"),
         ("a.tex", r"\input{\unknown/x}", "cannot find the file"),
         ("a.tex", r"\def\a{\csname\a\endcsname}\a", "nested past the limit"),
+        ("a.tex", r"\def\a{\csname\a\endcsname}\end{\a}", "nested past the limit"),
         ("a.tex", r"\foreach \n in {1,...,999999}{x}", "1,000 turns"),
         ("a.md", "```\n⊤", "fence is never closed"),
         ("a.md", "<!-- ⊥", "comment is never closed"),
@@ -394,6 +405,22 @@ def test_what_cannot_be_followed_gets_a_message(scanned, name, text, message):
     found = scanned({name: f"⊤\n\n{text}"})
     assert [(error.span.line, message in error.message) for error in found.errors] == [(3, True)]
     assert any(isinstance(piece, Formula) for piece in found.pieces)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r"\ifblank{}{" * 2_000, "$" + r"\alert{" * 200 + "a" + "}" * 200 + "$"],
+    ids=["tests", "overlays"],
+)
+def test_arguments_nested_without_end_are_refused(scanned, text):
+    with pytest.raises(InputError, match="arguments inside one another"):
+        scanned({"a.tex": text})
+
+
+@pytest.mark.parametrize("preamble", [r"\iffalse", r"\newcommand\a{x"])
+def test_a_preamble_that_swallows_the_document_gets_a_message(scanned, preamble):
+    [error] = scanned({"a.tex": document("⊥", preamble)}).errors
+    assert "preamble never ends" in error.message
 
 
 def test_a_stray_byte_costs_nothing(formulas):

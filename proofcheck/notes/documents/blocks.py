@@ -113,7 +113,7 @@ class _Finder:
             is_lost = (
                 not is_closed
                 and not self._text[end:].strip()
-                and re.search(r"\$.*[=<>\\].*\$|\$\$", token.content)
+                and re.search(r"\$[^$\n=<>\\]*[=<>\\][^$\n]*\$|\$\$", token.content)
             )
             yield Block(start, end, "unclosed" if is_lost and name != "math" else "fence", info, body)
 

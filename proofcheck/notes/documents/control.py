@@ -7,6 +7,7 @@ branches are read and the test stays among the tokens, so that a formula which h
 import operator
 import re
 from collections.abc import Callable
+from itertools import dropwhile
 
 from proofcheck.notes.documents.expansion import MEANT, NO_VALUE, TRUE, Expansion, Macro, texts
 from proofcheck.notes.documents.tokens import END_OF_FILE, Stream, Token, braced, listed, spelled, split
@@ -251,9 +252,10 @@ def _items(stream: Expansion, tokens: list[Token]) -> list[list[Token]]:
             known = [spelled(each) for each in items[-2:]]
             items += [[item[0].saying(text) for text in each] for each in _range(known, word)]
         elif word and word != "...":
-            while item[0].text == " " or item[0].text[0] == "%":
-                item = item[1:]
+            item = list(dropwhile(lambda token: token.text[0] in " %", item))
             items.append(item[:-1] if item[-1].text == " " else item)
+        if len(items) > MAX_ITEMS:
+            break
         is_range = word == "..."
     return items
 
@@ -280,13 +282,13 @@ def _loop(stream: Expansion, use: Token) -> None:
         names, _, listing = stream.single(), stream.until("="), stream.until("\\do")
         body = stream.argument(paragraphs=True)
     else:
-        names = [each for each in split(stream.until("in") or [use], "[")[0] if each.text[0] == "\\"]
+        names = [each for each in Stream(stream.until("in")).until("[") if each.text[0] == "\\"]
         listing, body = stream.argument(), stream.argument(paragraphs=True)
-    items, tokens = _items(stream, listing), list[Token]()
+    items = _items(stream, listing) if stream.produce([], use, "this loop") else []
     if len(items) > MAX_ITEMS:
         return stream.complain(f"this loop is past the limit of {MAX_ITEMS:,} turns", use)
     for item in reversed(items):
-        tokens = []
+        tokens: list[Token] = []
         for name, value in zip(names, split(item, "/") if len(names) > 1 else [item], strict=False):
             tokens += [use.saying("\\def"), name, *braced(value, use)]
         tokens += body if names else [*body, *braced(item, use)]

@@ -4,16 +4,17 @@ Nothing is run: tokens are only put in the place of others. After `\\def\\sq#1{#
 `Macro((Parameter(),), ("#1", "^", "2"))` under `\\sq`, and `\\sq x` expands to `x^2`.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from proofcheck.notes.documents.tokens import END_OF_FILE, Stream, Token, braced, listed, spelled
+from proofcheck.notes.documents.tokens import END_OF_FILE, MAX_PASSES, Stream, Token, braced, listed, spelled
 from proofcheck.source import InputError
 
 MAX_EXPANSION = 20_000  # tokens from one use of a macro; a page of formulas has about 2,000
 MAX_GROWTH = 20  # tokens from macros for each token of the files; real notes stay under 2
 MAX_NESTING = 40  # of commands that expand their own arguments, such as \csname; real notes stay under 5
+MAX_GROUPS = 255  # that are open, as in TeX; earlier ones never end
 
 NO_VALUE, TRUE = "\\NoValue", "\\BooleanTrue"
 MEANT = " "  # ends a command that `\let` has copied, so that a later redefinition leaves it alone
@@ -43,6 +44,10 @@ def texts(tokens: Iterable[Token]) -> tuple[str, ...]:
     return tuple(token.text for token in tokens if token.text[0] != "%")
 
 
+def _unclosed(tokens: list[Token]) -> int:
+    return sum((token.text == "(") - (token.text == ")") for token in tokens)
+
+
 class Expansion(Stream):
     """The code of an environment `e` is in the table under `\\begin e` and `\\end e`."""
 
@@ -55,13 +60,16 @@ class Expansion(Stream):
         self.in_preamble = False  # where nothing is typeset, and only macros that act are expanded
         self.unfolded: set[str] = set()  # the environments whose code is expanded outside formulas too
         self.conditionals: list[bool] = []  # for each open one, whether its test was decided
-        self._groups: list[tuple[str, dict[str, Macro | None]]] = []  # each opener, and what to restore
+        # Each opener, and what to restore.
+        self._groups: deque[tuple[str, dict[str, Macro | None]]] = deque(maxlen=MAX_GROUPS)
         self._made: Counter[tuple[str, int]] = Counter()
         self._allowance = 10 * MAX_EXPANSION
+        self._spare = MAX_PASSES * MAX_EXPANSION
         self._nesting = 0
 
     def feed(self, tokens: list[Token]) -> None:
         self._allowance += MAX_GROWTH * len(tokens)
+        self._spare += MAX_PASSES * len(tokens)
         self.push(tokens)
 
     def complain(self, message: str, token: Token) -> None:
@@ -84,7 +92,7 @@ class Expansion(Stream):
         """Expand or obey a command that has just been taken, if it is one of ours."""
         text = token.text
         if text in self.primitives:
-            if self._nesting == MAX_NESTING:
+            if self._nesting >= MAX_NESTING:
                 self._give_up(f"{text} is nested past the limit of {MAX_NESTING} levels", token)
             else:
                 self._nesting += 1
@@ -189,10 +197,11 @@ class Expansion(Stream):
         if not closer:
             return self.argument() if opener in "_^" else [use.saying(TRUE)]
         tokens = self.until(closer)
-        while opener == "(" and (inside := texts(tokens)).count("(") > inside.count(")"):
-            if self.peek() in ("", "\\par", END_OF_FILE):
-                break
-            tokens += [use.saying(closer), *self.until(closer)]
+        depth = _unclosed(tokens) if opener == "(" else 0
+        while depth > 0 and self.peek() not in ("", "\\par", END_OF_FILE):
+            more = self.until(closer)
+            tokens += [use.saying(closer), *more]
+            depth += _unclosed(more) - 1
         return tokens
 
     def is_defined(self, name: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from proofcheck.confinement import may_read
+from proofcheck.confinement import may_read, real
 from proofcheck.notes.documents.files import MACRO_SUFFIXES, TEX_SUFFIXES, Files, find
 from proofcheck.notes.documents.macros import Expander, Macro
 from proofcheck.notes.documents.packages import PACKAGES, is_authors_own
@@ -37,6 +37,8 @@ class Inputs:
         self.open: list[File] = []
         self.lacks_macros = False
         self._stream, self._files = stream, files
+        # Parts that also compile alone each input the preamble, which TeX then reads only once.
+        self._preambles: set[Path] = set()
 
     def enter(self, text: Text, path: Path, *, for_macros: bool = False, folder: Path | None = None) -> None:
         stream, end = self._stream, len(text.source.text)
@@ -48,7 +50,12 @@ class Inputs:
         stream.feed([*text.tokens(), Token(END_OF_FILE, text.source, end, end)])
 
     def leave(self) -> None:
-        if self.open and (file := self.open.pop()).for_macros:
+        if not self.open:
+            return
+        file = self.open.pop()
+        if self._stream.in_preamble:
+            self._preambles.add(real(file.path))
+        if file.for_macros:
             self._stream.in_preamble = file.was_preamble
 
     def skip_rest(self) -> None:
@@ -102,6 +109,8 @@ class Inputs:
         path = self._find(name, folder=folder)
         if not path and (stream.in_preamble or is_authors_own(Path(name).stem.replace("_", ""))):
             path = self._files.anywhere(name, ".tex")
+        if path and stream.in_preamble and real(path) in self._preambles:
+            return
         if path:
             is_relative = token.text in _IMPORTS or "subfile" in token.text
             self._open(path, token, folder=path.parent if is_relative else None)

@@ -64,6 +64,7 @@ _SETTINGS = dict.fromkeys(listed("minipage column multicols tabular array longta
 _SETTINGS |= dict.fromkeys(listed("IEEEeqnarray empheq spacing"), 1)
 _SETTINGS |= dict.fromkeys(listed("overlayarea wrapfigure tabularx adjustwidth"), 2)
 _FRAME = re.compile(r"(?:vb|lecture)?frame[a-z0-9]?(?<!framed)")
+_BODY_END = re.compile(r"^\\end\{document\}", re.MULTILINE)
 _BLOCKS = listed("block alertblock exampleblock")
 _WORDS = dict.fromkeys(("~", "\\ ", "\\,", "\\;", "\\\\", "\\\n", "\\quad", "\\qquad", "\\newline"), " ")
 _WORDS |= {"\\ldots": ",", "\\dots": ",", "\\xmark": "✗"}
@@ -115,7 +116,11 @@ class LatexReader:
                 words = stream.plain()
                 if not stream.in_preamble:
                     self._words += [word.text for word in words]
+        is_lost = stream.in_preamble and not for_macros and _BODY_END.search(text.characters)
         stream.in_preamble, stream.in_maths = False, True
+        if is_lost:
+            message = "the preamble never ends, so nothing is checked: look for an open brace or conditional"
+            stream.errors.append(InputError(message, text.span(*is_lost.span())))
         self._add(Break())
         self._close_down_to(0)
 
@@ -318,9 +323,12 @@ class LatexReader:
         """Read up to `closer`. A formula that lacks it ends with its paragraph, and is dropped."""
         stream, tokens = self._stream, list[Token]()
         environment = closer[:1].isalpha()
-        depth = inner = 0
+        inner = 0  # environments that are open in it
+        braces: list[
+            bool
+        ] = []  # for each open one, whether it is in `\text` or its like, where `$` starts a formula
         while token := stream.expanded():
-            text = token.text
+            text, in_text = token.text, any(braces[-1:])
             if text in ("\\begin", "\\end"):
                 name = stream.argument()
                 if text == "\\end" and spelled(name) == closer:
@@ -332,23 +340,26 @@ class LatexReader:
                 tokens += group
             elif text[0] == "%":
                 self._comment(token)
-            elif text == closer[:1] == "$" and _ends_formula(tokens, depth, display and stream.peek() != "$"):
+            elif text == closer[:1] == "$" and not (in_text or (braces and display and stream.peek() != "$")):
                 if display:
                     stream.take("$")
                 break
-            elif text == closer and not environment and (depth <= 0 or not _in_text(tokens)):
+            elif text == closer and not environment and not in_text:
                 break
             elif text == "\\input":
                 self._inputs.obey(token)
             elif text == END_OF_FILE and token.source is not opener.source and len(self._inputs.open) > 1:
                 self._inputs.leave()
-            elif _is_outside(text, tokens):
+            elif text == END_OF_FILE or text in _HEADINGS or (text in _OUTSIDE_FORMULAS and not in_text):
                 goes_on = inner or (environment and stream.peek() in ("\\end", "&"))
                 if not (text == PARAGRAPH and goes_on):
                     return self._unclosed(opener, [token])
             elif text not in ("\\begingroup", "\\endgroup"):
+                if text == "{":
+                    braces.append(in_text or any(last.text.startswith(_TEXTS) for last in tokens[-1:]))
+                elif text == "}":
+                    del braces[-1:]
                 if text in ("{", "}"):
-                    depth += 1 if text == "{" else -1
                     self._group(text == "{")
                 tokens += [token, *stream.plain()]
         end = token.end if token and token.source is opener.source else opener.end
@@ -359,25 +370,3 @@ class LatexReader:
         self._stream.push(unread)
         what = "this environment" if opener.text == "\\begin" else f"this {opener.text}"
         self._stream.complain(f"{what} is never closed, so its formula is not checked", opener)
-
-
-def _ends_formula(tokens: list[Token], depth: int, is_half_a_closer: bool) -> bool:
-    """Whether a `$` after these tokens, inside `depth` braces, ends their formula or starts one in it."""
-    return depth <= 0 or not (is_half_a_closer or _in_text(tokens))
-
-
-def _is_outside(text: str, formula: list[Token]) -> bool:
-    """Whether a command shows that the formula before it should have ended."""
-    return text == END_OF_FILE or text in _HEADINGS or (text in _OUTSIDE_FORMULAS and not _in_text(formula))
-
-
-def _in_text(tokens: list[Token]) -> bool:
-    """Whether a brace that is still open belongs to `\\text` or its like, where `$` starts a formula."""
-    depth = 0
-    for position in reversed(range(1, len(tokens))):
-        depth += (tokens[position].text == "}") - (tokens[position].text == "{")
-        if depth < 0:
-            if tokens[position - 1].text.startswith(_TEXTS):
-                return True
-            depth = 0
-    return False

@@ -33,7 +33,7 @@ from proofcheck.source import InputError, Span
 _OPTIONS = re.compile(r"\s*---\n(?s:.*?)\n[ \t>]*---|(?:\s*:[\w-]+:[^\n]*)*")
 _NAMED = re.compile(r"""(?:^[ \t>]*:?(?:label|name):|\blabel\s*=|\#)[ "']*([\w:.-]+)""", re.MULTILINE)
 _TITLED = re.compile(r"""\b(?:name|title)\s*=\s*(["'])(.*?)\1""")
-_EQUATION_LABEL = re.compile(r"[ \t]*\(([\w:.-]*[a-zA-Z][\w:.-]+)\)(?=[ \t]*(?:\n|\Z))")
+_EQUATION_LABEL = re.compile(r"[ \t]*\(([\d_:.-]*+[^\W\d_][\w:.-]+)\)(?=[ \t]*(?:\n|\Z))")
 # A display may hold a blank line, but not a heading, a fence or a blank line and then a sentence.
 _DISPLAY_ENDS = re.compile(r"\n(?:#{1,6} |```|[ \t]*\n[ \t]*[^\W\d_]{2,},? [^\W\d_]+[ ,])")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\n|\Z")
@@ -124,7 +124,7 @@ class MarkdownReader:
     def _heading(self, level: int, start: int, end: int) -> None:
         written = self._characters[start:end]
         title = re.sub(r"\{[#.-][^{}]*\}", "", written).strip(" #")
-        before = next((each for each in reversed(self.pieces) if not _is_blank(each)), None)
+        before = title and next((each for each in reversed(self.pieces) if not _is_blank(each)), None)
         if self._open and isinstance(before, Open) and before.closed:  # as Quarto titles a theorem
             return self._title(start, end)
         is_proof = kind_of(title.strip(" .:*")) == "proof" and len(title.split()) == 1
@@ -228,10 +228,11 @@ class MarkdownReader:
 
     def _label(self, name: str) -> None:
         """One that stands under a display goes right after it."""
-        place = len(self.pieces)
-        while place and isinstance(before := self.pieces[place - 1], Prose) and not before.text.strip():
-            place -= 1
-        self.pieces.insert(place, Label(name))
+        space: list[Piece] = []
+        while self.pieces and isinstance(before := self.pieces[-1], Prose) and not before.text.strip():
+            self.pieces.pop()
+            space = [Prose(" ")]
+        self.pieces += [Label(name), *space]
 
     def _find(self, closer: str, start: int) -> tuple[int, int] | None:
         found = None if closer in self._lacking else re.compile(closer).search(self._characters, start)

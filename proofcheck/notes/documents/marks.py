@@ -1,4 +1,4 @@
-"""What may interrupt the prose of a Markdown page, in any of its dialects. Each group names one kind of mark."""
+"""What may interrupt the prose of a Markdown page, in any dialect. Each group is one kind of mark."""
 
 import re
 
@@ -9,11 +9,11 @@ _IN_PARAGRAPH = r"(?!\n[ \t>]*\n)"
 MARK = re.compile(
     rf"""(?:^|(?=[\n<%$\\`~{{:@\]^!]))(?:
        (?P<div>{MARGIN}(?P<colons>:{{3,}})[ \t]*(?P<info>[^\n]*))
-      |(?P<include>\{{\{{[<\#][ ]*include[ ]+(?P<shortcode>[^\n>}}]+)>?\}}\}}
-                  |\{{%-?[ ]*include(?:_relative|-markdown)?[ ]+(?P<liquid>[^\s%]+)[^\n%]*%\}}
-                  |{MARGIN}-+8<-+[ ]+(?P<snippet>[^\n]+)|!\[\[(?P<embedded>[^]\n\#|^]+)\]\])
+      |(?P<include>\{{\{{[<\#][ ]*include[ ]++(?P<shortcode>[^\n>{{}}]++)>?\}}\}}
+                  |\{{%-?[ ]*include(?:_relative|-markdown)?[ ]+(?P<liquid>[^\s%]++)[^\n%]*%\}}
+                  |{MARGIN}-+8<-+[ ]+(?P<snippet>[^\n]+)|!\[\[(?P<embedded>[^][\n\#|^]+)\]\])
       |(?P<tagged>\{{%-?[ ]*(?P<tag>math|m|katex|latex|equation)\b[^\n%]*%\}}|\{{\$\$\}}
-                 |\{{\{{<[ ]*(?P<shorttag>katex|math|mathjax)\b[^\n>]*>\}}\}}(?!\s*(?:\$|\\[(\[]|\\begin))
+                 |\{{\{{<[ ]*(?P<shorttag>katex|math|mathjax)\b[^\n<>]*>\}}\}}(?!\s*(?:\$|\\[(\[]|\\begin))
                  |<script[^<>]*type=["']math/tex[^<>]*>)
       |(?P<comment><!--|%%|^%[ ]*(?=proofcheck:)|\{{::comment\}}|\{{%-?[ ]*comment[ ]*-?%\}})
       |(?P<remark>^%[ ][^\n]*|^\[[^]\n^]+\]:[ ][^\n$]*$|^\[(?://|comment)\]:[^\n]*)
@@ -24,7 +24,7 @@ MARK = re.compile(
       |(?P<item>{MARGIN}\(?[a-h]\)[ \t]|{MARGIN}\|)
       |(?P<blank>\n(?:[ \t>]*\n)+)
       |(?P<role>\{{math\}}`(?P<in_role>[^`\n]+)`|\$`(?P<in_ticks>[^`\n]+)`\$|:math:`(?P<in_rest>[^`\n]+)`)
-      |(?P<anchor>\{{\#(?P<in_braces>[\w:.-]+)[^{{}}\n]*\}}
+      |(?P<anchor>\{{\#(?P<in_braces>[\w:.-]++)[^{{}}\n]*\}}
                  |:(?:eqlabel|label|name):[ `]*(?P<option>[\w:.-]+)`?
                  |^\((?P<target>[\w:.-]+)\)=$|(?<=\s)\^(?P<block>[a-zA-Z0-9-]+)$
                  |\\label\{{(?P<in_tex>[^{{}}\n]+)\}})
@@ -34,7 +34,7 @@ MARK = re.compile(
                     |(?<!\w)@(?P<by_quarto>(?i:eq|thm|lem|cor|prp|cnj|def|exm|exr|sec)[-:][\w:.-]*\w)
                     |\]\(\#(?P<by_link>[\w:.-]+)\))
       |(?P<code>(?P<ticks>`++)(?:{_IN_PARAGRAPH}.){{1,1000}}?(?<!`)(?P=ticks)(?!`)|`+|~~[^\n]{{1,500}}?~~|\\[$`]
-               |\]\([^()\s]*\)|\{{%[^\n$%]*%\}}|\{{\{{<[^\n$>]*>\}}\}}|{MARGIN}:[\w-]+:(?:[ ][^\n$]*)?$)
+               |\]\([^()\s]*\)|\{{%[^\n$%]*%\}}|\{{\{{<[^\n$<>]*>\}}\}}|{MARGIN}:[\w-]+:(?:[ ][^\n$]*)?$)
       |(?P<display>\$\$|\\\\?\[|\\begin\{{(?P<name>(?:{"|".join(DISPLAYS)})\*?)\}})
       |(?P<environment>\\(?P<side>begin|end)\{{(?P<environment_name>\w+)\*?\}})
       |(?P<inline>\$(?=\S)(?P<tight>(?:{_IN_PARAGRAPH}(?:[^$\\`]|\\.)){{1,2000}}+)(?<!\s)\$(?!\d)

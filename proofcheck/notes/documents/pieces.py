@@ -24,7 +24,7 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
         r"th[eé]or|^th?m|^lem|lemma|^prop|^prp|^cor|^fact|claim|^satz|observ|^obs$|^result"
     ),
 }
-_DIRECTIVE = re.compile(r"\s*proofcheck\s*:\s*(.*?)\s*$", re.DOTALL)
+_DIRECTIVE = re.compile(r"\s*proofcheck\s*:(.*)", re.DOTALL)
 
 
 class Prose(NamedTuple):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import yaml
 
 MAX_TEMPLATES = 200  # files in one folder of templates or scripts, and those below it
+MAX_TABLES = 20  # of macros in one script, which mostly has one
 MAX_LENGTH = 200_000  # of a settings file; a longer script is a library
 
 # Of Quarto, Jekyll, Jupyter Book, MyST, MkDocs, bookdown, Sphinx, Hugo, mdBook, Obsidian and others.
@@ -76,7 +77,7 @@ class Settings:
 
     def read_code(self, text: str, path: Path) -> None:
         """Tables of macros in JavaScript, JSON or Python, which are matched and never run, and TeX's own."""
-        for table in _TABLE.finditer(text):
+        for table in islice(_TABLE.finditer(text), MAX_TABLES):
             position = table.end()
             while entry := _ENTRY.match(text, position):
                 body, default = _unquoted(entry["alone"] or entry["body"]), entry["default"]

@@ -6,7 +6,9 @@ from functools import lru_cache
 from itertools import accumulate, repeat
 from typing import NamedTuple
 
-from proofcheck.source import Source, Span
+from proofcheck.source import InputError, Source, Span
+
+MAX_PASSES = 50  # over each token, on average. An argument is read again for each command that it stands in.
 
 PARAGRAPH = "\\par"
 END_OF_FILE = "\\end of file"
@@ -27,7 +29,7 @@ _TOKEN = re.compile(
       |\\[a-zA-Z@]+|\\.
       |%[^\n]*(?:\n(?![^\S\n]*\n)[^\S\n]*)?
       |(?P<paragraph>[^\S\n]*\n[^\S\n]*\n\s*)|(?P<space>\s+)
-      |\#+[1-9]|.""",
+      |\#{{1,16}}[1-9]|.""",
     re.VERBOSE | re.DOTALL,
 )
 _STANDS_FOR: dict[str | None, str] = {"verbatim": " ", "paragraph": PARAGRAPH, "space": " "}
@@ -115,9 +117,18 @@ class Stream:
     def __init__(self, tokens: Sequence[Token] = ()) -> None:
         self.pending = list(reversed(tokens))
         self.last: Token | None = None  # the last that an argument took, or its closing brace
+        self._spare = MAX_PASSES * len(tokens)
 
     def push(self, tokens: Sequence[Token]) -> None:
+        self._spare -= len(tokens)
+        if self._spare < 0 and tokens:
+            raise InputError(
+                f"this is past the limit of {MAX_PASSES} arguments inside one another", tokens[0].span
+            )
         self.pending.extend(reversed(tokens))
+
+    def complain(self, message: str, token: Token) -> None:
+        """Only a stream that reads files has anyone to tell."""
 
     def peek(self) -> str:
         """The next text after any spaces and comments, which stay; empty at the end."""
@@ -151,9 +162,11 @@ class Stream:
         while self.pending and self.pending[-1].text not in stops:
             token = self.last = self.pending.pop()
             if token.text == closer and depth <= 0:
-                break
+                return tokens
             depth += (token.text == "{") - (token.text == "}")
             tokens.append(token)
+        if paragraphs and tokens and self.peek() == END_OF_FILE:
+            self.complain("this argument is never closed, so the rest of its file is not checked", tokens[0])
         return tokens
 
     def argument(self, *, paragraphs: bool = False) -> list[Token]:
