@@ -22,7 +22,7 @@ MARK = re.compile(
       |(?P<label>{MARGIN}(?:\*\*|__|\*|_|<b>|<strong>)(?P<word>[^\W\d_]{{4,12}})[^\n*_$<]{{0,80}}
                 (?:\*\*|__|\*|_|</b>|</strong>)[.:]?)
       |(?P<item>{MARGIN}\(?[a-h]\)[ \t]|{MARGIN}\|)
-      |(?P<blank>\n(?:[ \t>]*\n)+)
+      |(?P<blank>\n(?:[ \t>]*+\n)++)
       |(?P<role>\{{math\}}`(?P<in_role>[^`\n]+)`|\$`(?P<in_ticks>[^`\n]+)`\$|:math:`(?P<in_rest>[^`\n]+)`)
       |(?P<anchor>\{{\#(?P<in_braces>[\w:.-]++)[^{{}}\n]*\}}
                  |:(?:eqlabel|label|name):[ `]*(?P<option>[\w:.-]+)`?
