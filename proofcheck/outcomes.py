@@ -28,7 +28,7 @@ def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> St
     if not (findings or decision.refutation):
         return result
 
-    from proofcheck.search.examples import example
+    from proofcheck.examples import example
 
     if refutation := decision.refutation:
         witness = example(goal, refutation.model, inspection=refutation.inspection, table=options.explain)
@@ -45,7 +45,7 @@ def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> St
 
 def shortfall(obligation: Goal, decision: Decision) -> tuple[Verdict, str]:
     """How some masses fared as a distribution, and what is to be said if that was not well."""
-    from proofcheck.search.examples import example
+    from proofcheck.examples import example
 
     masses, is_total = f"the masses of {subject(obligation.statement)}", obligation.statement.relation == "="
     if decision.refutation:

@@ -1,6 +1,8 @@
 """A saved JSON report, read back: all that it says must follow from its evidence."""
 
 import re
+from collections.abc import Sequence
+from math import isclose
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -10,7 +12,7 @@ from proofcheck.kernel import storage
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.notation import parse_claim
 from proofcheck.report.json import summary
-from proofcheck.results import ClaimResult, Report, StepResult, Verdict
+from proofcheck.results import ClaimResult, Example, Report, StepResult, Verdict
 from proofcheck.source import InputError, LimitError
 
 # The fields that only a step with one of these verdicts has.
@@ -112,12 +114,42 @@ def _statement(step: SavedStep) -> str:
 
 def _confirm_counterexample(goal: Goal, saved: Any) -> dict[str, str]:
     # Imported here, with numpy: most proofs need no model.
-    from proofcheck.kernel.counterexample import refute
+    from proofcheck.examples import example, place
+    from proofcheck.kernel.counterexample import Inspection, refute
 
     refutation = refute(goal, storage.decode(saved["model"]))
     if refutation is None:
         raise Rejected("the model does not both meet the assumptions and violate the step")
-    failing = (point for point in refutation.inspection.points if point.violates(goal.statement.relation))
-    if (saved["lhs"], saved["rhs"]) not in ((str(point.lhs), str(point.rhs)) for point in failing):
+    evaluator, points = refutation.inspection
+    failing = (point for point in points if point.violates(goal.statement.relation))
+    sides = (point for point in failing if (str(point.lhs), str(point.rhs)) == (saved["lhs"], saved["rhs"]))
+    point = next((point for point in sides if dict(place(goal, evaluator, point)) == saved["at"]), None)
+    if point is None:
         raise Rejected("the counterexample's sides are not those of its model")
+    _check_shown(saved, example(goal, refutation.model, inspection=Inspection(evaluator, [point])))
     return {"left": saved["lhs"], "right": saved["rhs"]}
+
+
+def _check_shown(saved: Any, found: Example) -> None:
+    """A reader sees the table, and not the stored model."""
+    from flint import fmpq
+
+    from proofcheck.examples.words import describe
+
+    names, rows = saved["variables"], saved["outcomes"]
+    law = {tuple(map(fmpq, row[:-1])): fmpq(row[-1]) for row in rows if saved["words"]}
+    floats = zip((saved["lhs_float"], saved["rhs_float"]), (found.lhs_float, found.rhs_float), strict=True)
+    agreement = {
+        "sizes and values": (saved["sizes"], saved["values"]) == (found.sizes, found.values),
+        "outcomes": _rows(names, rows) == _rows(found.variables, found.outcomes),
+        "words": saved["words"] == describe(names, law),
+        "decimals": all(shown == side or (side and isclose(shown, side)) for shown, side in floats),
+    }
+    for what, agrees in agreement.items():
+        if not agrees:
+            raise Rejected(f"the counterexample's {what} are not those of its model")
+
+
+def _rows(variables: Sequence[str], outcomes: Sequence[Sequence[str]]) -> list[list[tuple[str, str]]]:
+    """A table, whatever the order of its rows and columns."""
+    return sorted(sorted(zip([*variables, ""], row, strict=True)) for row in outcomes)

@@ -5,13 +5,13 @@ from math import isclose
 
 import numpy as np
 
+from proofcheck.examples import approximation
 from proofcheck.kernel.counterexample import Refutation, inspect, refute
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.models.model import Array, Model
 from proofcheck.models.reals import Undecided
 from proofcheck.search.doubt import OVERFLOWING, TAME_DOUBT, Doubt, wildness
 from proofcheck.search.equations import solution
-from proofcheck.search.examples import approximation
 from proofcheck.search.meter import DEFAULT_WORK
 from proofcheck.search.records import Candidate, Records, simplest
 from proofcheck.search.scoring import Scores

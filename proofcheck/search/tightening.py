@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from proofcheck.examples import example
 from proofcheck.kernel.counterexample import Refutation
 from proofcheck.models.evaluator import quietly
 from proofcheck.models.model import Array
@@ -24,7 +25,6 @@ from proofcheck.results import Example
 from proofcheck.search.constants import Constant
 from proofcheck.search.engine import Search
 from proofcheck.search.estimates import CLOSE, estimate
-from proofcheck.search.examples import example
 from proofcheck.search.exploring import Explorer
 from proofcheck.search.scoring import TIED, Scores
 from proofcheck.search.spaces import shapes

@@ -11,11 +11,11 @@ from proofcheck.core.goals import Context, Goal, Statement
 from proofcheck.core.sorts import Domain, Family, Value
 from proofcheck.core.statements import assumptions
 from proofcheck.core.terms import ONE, Term, abstract, fresh
+from proofcheck.examples import example
 from proofcheck.models import model as data
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.exact import EXACT
 from proofcheck.notation import parse_claim, parse_expression
-from proofcheck.search.examples import example
 from proofcheck.search.spaces.space import Space
 from proofcheck.source import InputError
 

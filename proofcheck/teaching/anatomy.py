@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import statement
+from proofcheck.examples import approximation
 from proofcheck.kernel import storage
 from proofcheck.kernel.counterexample import inspect
 from proofcheck.kernel.grounds import Rejected
@@ -14,7 +15,6 @@ from proofcheck.notation import to_text
 from proofcheck.notation.spelling import RELATIONS
 from proofcheck.notation.tree import Call, Claim, Comprehension, Expr, Generator, Number
 from proofcheck.results import Example
-from proofcheck.search.examples import approximation
 from proofcheck.source import InputError, LimitError
 from proofcheck.teaching.sites import ARITHMETIC, FUNCTIONS, is_call
 

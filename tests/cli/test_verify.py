@@ -116,7 +116,22 @@ def test_a_refuted_step_cannot_be_given_another_verdict(saved, verify, verdict, 
     assert (result.exit_code, "1 rejected" in result.stdout) == (1, True)
 
 
-@pytest.mark.parametrize(("field", "value"), [("lhs", "7"), ("rhs", "-1")])
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("lhs", "7"),
+        ("rhs", "-1"),
+        ("lhs_float", 7.0),
+        ("rhs_float", 1.0),
+        ("words", "X = Y = Z"),
+        ("sizes", {"n": 1}),
+        ("values", {"x": "1"}),
+        ("at", {"X": "0"}),
+        ("variables", ["X", "Y", "W"]),
+        ("outcomes", []),
+        ("outcomes", [["0", "0", "0", "1/2"], ["1", "1", "1", "1/2"]]),
+    ],
+)
 def test_a_counterexample_is_that_of_its_model(saved, verify, field, value):
     named(report := json.loads(saved), "too-much")["steps"][0]["counterexample"][field] = value
     assert "1 rejected" in verify(json.dumps(report)).stdout

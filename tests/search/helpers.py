@@ -1,8 +1,8 @@
 from proofcheck.core.elaborate import elaborate
+from proofcheck.examples import example
 from proofcheck.notation import parse_claim
 from proofcheck.options import Options
 from proofcheck.search import Search
-from proofcheck.search.examples import example
 
 
 def goal_of(text):

@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
+from proofcheck.examples import example
 from proofcheck.kernel import storage
 from proofcheck.kernel.counterexample import refute
-from proofcheck.search.examples import example
 from tests.search.helpers import goal_of, search, witness
 
 PAIRWISE = "assume independent(X, Y);; assume independent(Y, Z);; assume independent(X, Z);; "

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from proofcheck.examples import words
 from proofcheck.models.model import Array
-from proofcheck.search.examples import words
 from proofcheck.search.moves.sampling import crisp
 from proofcheck.search.records import Candidate
 from proofcheck.search.spaces.genome import Genome

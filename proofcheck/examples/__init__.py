@@ -9,6 +9,7 @@ from flint import fmpq
 
 from proofcheck.core import pieces
 from proofcheck.core.goals import Goal
+from proofcheck.examples.words import Law, describe
 from proofcheck.kernel import storage
 from proofcheck.kernel.counterexample import Inspection, Point, inspect
 from proofcheck.models.evaluator import Evaluator
@@ -16,7 +17,6 @@ from proofcheck.models.model import Array, Key, Model
 from proofcheck.models.reals import Exact
 from proofcheck.models.tables import Table, entry
 from proofcheck.results import Example
-from proofcheck.search.witnesses.words import Law, describe
 from proofcheck.source import LimitError
 
 MOST_ROWS = 4096  # of a joint law; a larger one stays in the stored model only
@@ -37,7 +37,7 @@ def example(
     point = max(
         points, key=lambda each: (each.defined != undefined, each.violates(relation), _nearness(each))
     )
-    values, at = dict(_values(goal, evaluator)), dict(_place(goal, evaluator, point))
+    values, at = dict(_values(goal, evaluator)), dict(place(goal, evaluator, point))
     # Last, since it may use up the evaluator's work.
     keys, law = _joint(goal, evaluator) if table else ([], {})
     names = tuple(map(_name, keys))
@@ -165,7 +165,7 @@ def _shown(value: Any) -> Any:
     return fmpq(value.numerator, value.denominator) if hasattr(value, "denominator") else value
 
 
-def _place(goal: Goal, evaluator: Evaluator, point: Point) -> Iterator[tuple[str, str]]:
+def place(goal: Goal, evaluator: Evaluator, point: Point) -> Iterator[tuple[str, str]]:
     for label, value in zip(goal.statement.labels, reversed(point.env), strict=False):
         yield label, str(_shown(entry(value, point.outcome)))
     for key in _members(goal, evaluator, "random", "draw") if point.outcome else ():
