@@ -64,7 +64,7 @@ def _undone(op: str, position: int, others: list[Term], value: Term, spare: Term
     match op, position, others:
         case "add", _, _:
             return Isolated(sub(value, add(*others)))
-        case "mul", _, _:
+        case "mul", _, _ if value is not ZERO:  # the search finds a factor's zeros, even beside an infinity
             return Isolated(div(value, mul(*others)), _nonzero(mul(*others)))
         case "div", 0, [below]:
             return Isolated(mul(value, below))
