@@ -1,91 +1,140 @@
 """The edits of a false step that hold in sampled models, each with a penalty for how unlikely it is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
-from itertools import islice
+from functools import cached_property, partial
+from heapq import heapify, heappop, heappush
+from itertools import count, groupby, islice
 from math import inf
 from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
+from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel import storage
 from proofcheck.kernel.counterexample import refute
-from proofcheck.notation.tree import Assume, Base, Call, Claim, Number
+from proofcheck.notation.tree import Assume, Call, Claim, Declare, Define
+from proofcheck.options import Options
 from proofcheck.results import ClaimResult
 from proofcheck.source import InputError, LimitError
 from proofcheck.teaching.edits import Edit, applied, formula_edits
-from proofcheck.teaching.ranking import HYPOTHESIS, NEIGHBOUR, penalty
+from proofcheck.teaching.fitting import FITTED, fitted
+from proofcheck.teaching.premises import PremiseEdit, premise_edits
+from proofcheck.teaching.ranking import (
+    COVERAGE,
+    HYPOTHESIS,
+    IDLE,
+    LEFT_SIDE,
+    NEIGHBOUR,
+    SHARED,
+    form,
+    substance,
+)
 from proofcheck.teaching.samples import Samples
-from proofcheck.teaching.sites import Site, difference, is_call
-from proofcheck.teaching.slips import COMMON, LIKELY
+from proofcheck.teaching.sites import difference, is_call
+from proofcheck.teaching.slips import COMMON, RARE
 from proofcheck.teaching.vocabulary import Vocabulary
 
 MAX_EDITS = 600  # screened for one step, singly and again in pairs: a few tenths of a second
-MAX_WORK = 5e7  # for all the screening of one step, in the evaluator's unit: about a second
-MAX_PREMISE_EDITS = 12  # each is checked without screening; a Markov chain of five links has ten
+MAX_WORK = 1.5e8  # for all the screening of one step, in the evaluator's unit: about a second
+MAX_SAMPLINGS = 8  # under edited assumptions that rule out the counterexample
+MAX_PENALTY = 7.5  # past it, an edit gives another statement, not the one that was meant
+FEW_BATCHES = 3
+PAIR = RARE + 0.01  # the rarity of two slips at once
 
 
 class Candidate(NamedTuple):
     penalty: float
     kind: str
     claim: Claim  # after the edit
-    premise: Assume | Base | None = None  # the new one, if it is a premise that was edited
-    replaces: Assume | None = None
+    premise: PremiseEdit | None = None  # if it is a premise that was edited
+
+
+Search = Callable[[], Iterable[Candidate]]
 
 
 class Screen:
     """For the step at `index` of the samples' claim."""
 
     def __init__(
-        self, samples: Samples, vocabulary: Vocabulary, result: ClaimResult, index: int, deadline: float
+        self, samples: Samples, vocabulary: Vocabulary, result: ClaimResult, index: int, options: Options
     ) -> None:
         self.samples, self.vocabulary, self.result, self.index = samples, vocabulary, result, index
         self.claim = samples.claim
         self.formula = self.claim.steps[index].formula
-        self.deadline, self.last_work = deadline, samples.work + MAX_WORK
+        self.options, self.deadline = options, perf_counter() + (options.budget or inf)
+        self.last_work, self.samplings = samples.work + MAX_WORK, MAX_SAMPLINGS
+        self.held: set[Call] = set()  # the edits that passed the samples
+        self.bar = MAX_PENALTY  # of the candidates that are still wanted
         touched = result.steps[max(index - 1, 0) : index + 2]  # by an edit of either side
         self.witnesses = [storage.decode(s.counterexample.model) for s in touched if s.counterexample]
+        self.witness = self.witnesses[int(index > 0 and bool(touched[0].counterexample))]  # the step's own
 
     def candidates(self) -> Iterator[Candidate]:
         """Best first, and of equals the latest in the formula. Two that differ only in form count as one."""
-        single = formula_edits(self.formula, self.vocabulary)
-        found = list(self._screened(single))
-        if all(self._formula(each).operator != self.formula.operator for each in found):
-            found += self._screened(self._pairs(single))
-        if not self.claim.using:  # a setting is shared, so a slip in it would show in other claims too
-            found += islice(self._premise_edits(), MAX_PREMISE_EDITS)
-        found.reverse()
+        order = count(0, -1)
+        queue: list[tuple[float, int, Candidate | Search]] = [
+            (p, next(order), s) for p, s in self._searches()
+        ]
+        heapify(queue)
         seen = set()
-        for candidate in sorted(found, key=lambda each: each.penalty):
-            if (effect := candidate.premise or self._effect(candidate)) not in seen:
+        while queue and queue[0][0] <= self.bar:
+            first = heappop(queue)[2]
+            if not isinstance(first, Candidate):
+                with suppress(InputError, LimitError):
+                    for each in () if self._is_spent() else first():
+                        heappush(queue, (each.penalty, next(order), each))
+            elif (effect := self._effect(first)) not in seen:
                 seen.add(effect)
-                yield candidate
+                yield first
+
+    def _searches(self) -> Iterator[tuple[float, Search]]:
+        """Each with the least penalty that it could find, so that it waits until it could come next."""
+        if not (single := formula_edits(self.formula, self.vocabulary)):
+            return
+        self.samples.suspect(self.formula)
+        false = [n for n, step in enumerate(self.result.steps) if step.counterexample]
+        gain = NEIGHBOUR * sum(abs(n - self.index) == 1 for n in false)
+        for rarity, edits in groupby(single[:MAX_EDITS], key=lambda edit: edit.rarity):
+            yield rarity - gain, partial(self._screened, list(edits))
+        yield FITTED - gain, partial(self._screened, fitted(self.formula, self.samples))
+        yield PAIR - gain, partial(self._screened, islice(self._pairs(single), MAX_EDITS))
+        for edit in islice(premise_edits(self.claim, self.formula, self.result.in_notes), MAX_EDITS):
+            yield self._least(edit) - NEIGHBOUR * (len(false) - 1), partial(self._premise, edit)
+
+    def _is_spent(self) -> bool:
+        return self.samples.work > self.last_work or perf_counter() > self.deadline
 
     def fails_in_witnesses(self, formula: Call) -> bool:
         goal = self.samples.goal(formula)
         return any(refute(goal, witness) for witness in self.witnesses)
 
-    def _formula(self, candidate: Candidate) -> Call:
-        return candidate.claim.steps[self.index].formula
-
     def _effect(self, candidate: Candidate) -> object:
-        formula = self._formula(candidate)
-        with np.errstate(over="ignore"):
-            sizes = np.abs(np.concatenate(self.samples.sides(formula))).round(6)
-        return candidate.kind, self._term(formula), sizes.tobytes()
+        if edit := candidate.premise:
+            return edit.old if isinstance(edit.old, Declare) else edit.new
+        formula = candidate.claim.steps[self.index].formula
+        lhs, rhs = self.samples.sides(formula)
+        with np.errstate(all="ignore"):
+            if formula.operator[0] in "<>" and rhs.any() and lhs.any():
+                return np.abs(lhs / rhs).round(6).tobytes()
+            return self._term(formula), np.abs([lhs, rhs]).round(6).tobytes()
 
     def _screened(self, proposed: Iterable[Edit]) -> Iterator[Candidate]:
-        for edit in islice(proposed, MAX_EDITS):
-            if self.samples.work > self.last_work or perf_counter() > self.deadline:
+        for edit in proposed:
+            if self._is_spent():
                 return
             with suppress(InputError, LimitError):
                 if self.samples.fails(edit.formula):
                     continue
-                if (own := edit.rarity + penalty(self.formula, edit.formula, self.samples)) < inf:
-                    edited = applied(self.claim, self.index, edit.formula)
+                old, new, samples = self.formula, edit.formula, self.samples
+                own = edit.rarity + form(old, new) + LEFT_SIDE * (new.args[0] != old.args[0])
+                own += substance(old, samples, new, samples)
+                if own < inf and samples.coverage(new, old) >= COVERAGE:
+                    edited = applied(self.claim, self.index, new)
+                    own += IDLE * self._needs_no_assumption(edited)
+                    self.held.add(new)
                     yield Candidate(own + NEIGHBOUR * self._damage(edited), edit.kind, edited)
 
     def _damage(self, edited: Claim) -> int:
@@ -98,15 +147,17 @@ class Screen:
         return damage
 
     def _pairs(self, single: list[Edit]) -> Iterator[Edit]:
-        """Two common slips in one term, those of the last term first."""
+        """Two common slips in one term, those of the last term first. Not if one would do."""
+        if any(each.operator == self.formula.operator for each in self.held):
+            return
         seen = {edit.formula for edit in single}
-        common = [edit for edit in single if edit.rarity == COMMON]
+        common = [edit for edit in single if edit.rarity == COMMON and edit.formula not in self.held]
         for first in sorted(common, key=lambda edit: self._term(edit.formula), reverse=True):
             term = self._term(first.formula)
             for kind, _, formula in formula_edits(first.formula, self.vocabulary, rarest=COMMON):
                 if formula not in seen and self._term(formula) == term:
                     seen.add(formula)
-                    yield Edit(" and ".join(dict.fromkeys((first.kind, kind))), 2 * COMMON, formula)
+                    yield Edit(" and ".join(dict.fromkeys((first.kind, kind))), PAIR, formula)
 
     def _term(self, edited: Call) -> tuple[int, ...]:
         """Which side an edit lies in, and which term of it if it is a sum."""
@@ -114,26 +165,47 @@ class Screen:
         in_a_sum = bool(path) and is_call(path[0].node, "+")
         return tuple(site.position for site in path[: 2 if in_a_sum else 1])
 
-    def _premise_edits(self) -> Iterator[Candidate]:
-        """The wrong base, a Markov chain in the wrong order, or an independence under the wrong condition."""
-        premises = self.claim.premises
-        if _has_logarithm(self.formula) and not any(isinstance(premise, Base) for premise in premises):
-            in_bits = Base(Number(Fraction(2)))
-            edited = replace(self.claim, premises=(in_bits, *premises))
-            yield Candidate(LIKELY + HYPOTHESIS, "log base", edited, in_bits)
-        for n, old in enumerate(premises):
-            match old:
-                case Assume(Call("->" | "independent") as condition):
-                    for kind, rarity, formula in formula_edits(condition, self.vocabulary):
-                        if kind in ("order", "condition"):
-                            new = replace(old, condition=formula)
-                            edited = replace(self.claim, premises=(*premises[:n], new, *premises[n + 1 :]))
-                            yield Candidate(rarity + HYPOTHESIS, kind, edited, new, old)
+    def _premise(self, edit: PremiseEdit) -> Iterator[Candidate]:
+        """A definition is weighed in the same models. Anything else needs models of its own."""
+        edited = edit.applied(self.claim)
+        if isinstance(edit.new, Define):
+            samples = self.samples.redefined(edited)
+        elif self.samplings and not refute(elaborate(edited).steps[self.index], self.witness):
+            self.samplings -= 1
+            samples = Samples(edited, self.options, FEW_BATCHES)
+        else:
+            return
+        is_false = samples.fails(self.formula)
+        self.last_work -= samples.work
+        if is_false:
+            return
+        steps = zip(self.claim.steps, self.result.steps, strict=True)
+        damages = [samples.fails(step.formula) - bool(result.counterexample) for step, result in steps]
+        if max(damages) <= 0:
+            own = self._least(edit) + substance(self.formula, self.samples, self.formula, samples)
+            yield Candidate(own + NEIGHBOUR * (sum(damages) + 1), edit.kind, edited, edit)
+
+    def _least(self, edit: PremiseEdit) -> float:
+        """Its penalty, before its values are known."""
+        own = edit.rarity + HYPOTHESIS
+        match edit.old, edit.new:
+            case (Define(body=old), Define(body=new)) | (Assume(old), Assume(new)):
+                own += form(old, new)
+        is_shared = self.claim.using and not (edit.old and edit.old.span.start >= self.claim.span.start)
+        return own + SHARED * bool(is_shared)
+
+    @cached_property
+    def _unassumed(self) -> Samples | None:
+        """Models that need not meet the claim's own assumptions, if it has any that no other step needs."""
+        kept = tuple(each for each in self.claim.premises if not isinstance(each, Assume))
+        if kept == self.claim.premises or self.claim.using or self.result.in_notes:
+            return None
+        return Samples(replace(self.claim, premises=kept), self.options, FEW_BATCHES)
+
+    def _needs_no_assumption(self, edited: Claim) -> bool:
+        free = self._unassumed
+        return free is not None and not any(free.fails(step.formula) for step in edited.steps)
 
 
 def _turns_about(claim: Claim) -> bool:
     return {step.formula.operator[0] for step in claim.steps} >= {"<", ">"}
-
-
-def _has_logarithm(formula: Call) -> bool:
-    return any(is_call(site.node, "H", "I", "KL", "hb", "log") for site in Site(formula, {}).walk())

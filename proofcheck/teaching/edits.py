@@ -1,12 +1,13 @@
 """Every formula that one slip makes of another, and a chain with such a formula in it."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple, cast
 
 from proofcheck.notation import walk
 from proofcheck.notation.tree import Call, Claim, Expr, Step
-from proofcheck.teaching.sites import Site
-from proofcheck.teaching.slips import RARE, SLIPS
+from proofcheck.teaching.sites import Site, parts, substituted
+from proofcheck.teaching.slips import COMMON, RARE, SLIPS
 from proofcheck.teaching.vocabulary import Vocabulary, vocabulary_of
 
 MAX_NODES = 300  # in a formula, some five lines; the edits of a longer one are too many to try
@@ -14,7 +15,7 @@ MAX_NODES = 300  # in a formula, some five lines; the edits of a longer one are 
 
 class Edit(NamedTuple):
     kind: str  # of slip: sign, ratio, index, variable, condition, relation, constant, exponent, operator, ...
-    rarity: int
+    rarity: float
     formula: Call  # the whole formula after the edit
 
 
@@ -27,13 +28,15 @@ def formula_edits(formula: Call, vocabulary: Vocabulary, rarest: int = RARE) -> 
     """The same for any formula in a claim's terms, such as an assumption."""
     if len(list(walk(formula))) > MAX_NODES:
         return []
-    found = [
-        Edit(kind, rarity, cast(Call, site.put(new)))
-        for site in Site(formula, vocabulary.scope).walk()
-        for slip in SLIPS
-        for kind, rarity, new in slip(site, vocabulary)
-        if rarity <= rarest
-    ]
+    sites = list(Site(formula, vocabulary.scope).walk())
+    counts = Counter(site.node for site in sites if parts(site.node))
+    found = []
+    for site in sites:
+        for kind, rarity, new in (change for slip in SLIPS for change in slip(site, vocabulary)):
+            if rarity <= rarest:
+                found.append(Edit(kind, rarity, cast(Call, site.put(new))))
+                if counts[site.node] > 1 and rarity == COMMON:  # a slip is copied with its term
+                    found.append(Edit(kind, rarity, cast(Call, substituted(formula, site.node, new))))
     distinct: dict[Call, Edit] = {}
     for edit in sorted(found, key=lambda edit: edit.rarity):
         distinct.setdefault(edit.formula, edit)

@@ -5,26 +5,27 @@ Samples turn most edits away, a penalty ranks the rest, and the checker gives th
 
 from contextlib import suppress
 from dataclasses import replace
-from math import inf
 from time import perf_counter
 
 from proofcheck.checker import check_step
 from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel import storage
 from proofcheck.notation import to_text
-from proofcheck.notation.tree import Assume, Base, Call, Claim
+from proofcheck.notation.tree import Assume, Call, Claim, Declare, Define
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, Repair, StepResult, Verdict
 from proofcheck.source import InputError
 from proofcheck.teaching.candidates import Candidate, Screen
-from proofcheck.teaching.patches import patch
+from proofcheck.teaching.patches import Patch, patch
+from proofcheck.teaching.premises import PremiseEdit
 from proofcheck.teaching.samples import Samples
 from proofcheck.teaching.vocabulary import vocabulary_of
 
 MAX_REPAIRS = 3  # offered for one step
 MAX_CHECKS = 4  # of edits that passed the samples
-MAX_PENALTY = 7.5  # past it, an edit gives another statement, not the one that was meant
-MARGIN = 1.25  # how much worse than the best a repair may be, and still be worth reading
+# How much worse than one found a repair may be, and still be worth reading. After one that could not be
+# proved, the next is likely to take a whole search too.
+MARGIN = {Verdict.PROVED: 0.75, Verdict.TESTED: 0.05}
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 
@@ -38,7 +39,7 @@ def with_repairs(claim: Claim, result: ClaimResult, options: Options) -> ClaimRe
     steps = list(result.steps)
     for index, step in enumerate(result.steps):
         if step.counterexample:
-            screen = Screen(samples, vocabulary, result, index, perf_counter() + (options.budget or inf))
+            screen = Screen(samples, vocabulary, result, index, options)
             steps[index] = replace(step, repairs=_Mender(screen, claim, options).repairs())
     return replace(result, steps=tuple(steps))
 
@@ -54,15 +55,16 @@ class _Mender:
 
     def repairs(self) -> tuple[Repair, ...]:
         found: list[Repair] = []
-        bar = MAX_PENALTY
         for candidate in self.screen.candidates():
-            if len(found) == MAX_REPAIRS or candidate.penalty > bar or perf_counter() > self.screen.deadline:
+            if not self.checks or perf_counter() > self.screen.deadline:
                 break
             with suppress(InputError):
                 premise = candidate.premise
                 if repair := self._new_premise(candidate, premise) if premise else self._new_step(candidate):
                     found.append(repair)
-                    bar = min(bar, candidate.penalty + MARGIN)
+                    self.screen.bar = min(self.screen.bar, candidate.penalty + MARGIN[repair.verdict])
+            if len(found) == MAX_REPAIRS:
+                break
         return tuple(found)
 
     def _checked(self, claim: Claim, index: int) -> StepResult:
@@ -73,7 +75,7 @@ class _Mender:
         """A counterexample to one candidate is kept, to turn the next away cheaply."""
         screen = self.screen
         edited = candidate.claim.steps[screen.index]
-        if not self.checks or screen.fails_in_witnesses(edited.formula):
+        if screen.fails_in_witnesses(edited.formula):
             return None
         self.checks -= 1
         step = self._checked(candidate.claim, screen.index)
@@ -90,13 +92,23 @@ class _Mender:
         change = patch(screen.formula, edited.formula, self.latex, edited.span)
         return Repair(candidate.kind, step.reading, step.verdict, *change)
 
-    def _new_premise(self, candidate: Candidate, premise: Assume | Base) -> Repair | None:
+    def _new_premise(self, candidate: Candidate, edit: PremiseEdit) -> Repair | None:
         """It must also keep every step that held."""
+        self.checks -= 1
         verdict = self._checked(candidate.claim, self.screen.index).verdict
         held = (n for n, step in enumerate(self.screen.result.steps) if step.verdict in HOLDS)
         if verdict not in HOLDS or any(self._checked(candidate.claim, n).verdict not in HOLDS for n in held):
             return None
-        match candidate.replaces, premise:
+        return Repair(candidate.kind, to_text(edit.new), verdict, *self._patch(edit))
+
+    def _patch(self, edit: PremiseEdit) -> Patch:
+        match edit.old, edit.new:
             case Assume(Call() as old), Assume(Call() as new):
-                return Repair(candidate.kind, to_text(premise), verdict, *patch(old, new, self.latex))
-        return Repair(candidate.kind, to_text(premise), verdict)
+                between = old.span._replace(start=old.args[0].span.end)
+                blank = len(between.text) - len(between.text.lstrip())
+                return patch(old, new, self.latex, between._replace(start=between.start + blank))
+            case Define(_, target, before), Define(_, _, after):
+                return patch(Call("=", (target, before)), Call("=", (target, after)), self.latex)
+            case Declare(span=line), _:
+                return Patch(line.text, to_text(edit.new), line)
+        return Patch("", "")

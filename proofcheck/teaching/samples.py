@@ -1,24 +1,30 @@
 """Weighs formulas against some hundreds of a claim's small models, in floating point. No verdicts here."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from proofcheck.core.elaborate import elaborate
-from proofcheck.core.goals import Goal
+from proofcheck.core.goals import Context, Goal
 from proofcheck.core.statements import statement
-from proofcheck.models.model import Array
+from proofcheck.models.evaluator import Evaluator
+from proofcheck.models.model import Array, Model
+from proofcheck.notation import walk
 from proofcheck.notation.tree import Call, Claim
 from proofcheck.options import Options
 from proofcheck.search import sample
-from proofcheck.source import LimitError
+from proofcheck.source import InputError, LimitError
+from proofcheck.teaching.sites import is_call
 
 BATCHES = 6  # of different shapes
 REMEMBERED = 16  # formulas: ranking and planting weigh the same few again and again
 ROUNDING = 1e-7  # sides closer than this, beside their size, count as equal; roots of noise come near it
+# Among larger numbers, rounding and underflow make true steps look false.
+TAME, TAME_IN_EXP = 1e3, 25
 MAX_WORK = 2e7  # for one formula on one batch, in the evaluator's unit: some tenths of a second
 
 
@@ -50,7 +56,29 @@ class Samples:
         self.meaning = elaborate(claim)
         self.claim = replace(claim, premises=self.meaning.premises)  # so that no edit changes a name's type
         self._evaluators = list(sample(self.meaning.steps[0], options, batches))
+        self._extent = {id(each.model): _extent(each.model) for each in self._evaluators}
         self._batches = lru_cache(REMEMBERED)(self._weigh)
+
+    def redefined(self, claim: Claim) -> "Samples":
+        """The same models, for the claim with another body to one of its definitions."""
+        other = copy(self)
+        other.claim, other.meaning = claim, elaborate(claim)
+        old, new = self.meaning.context.declarations, other.meaning.context.declarations
+        changed = {name: each for name, each in new.items() if each != old.get(name)}
+        if old.keys() != new.keys() or any(each.kind not in ("let", "draw") for each in changed.values()):
+            raise InputError("the definition changes what the models consist of", claim.span)
+        other._evaluators = [
+            Evaluator(Context({**each.context.declarations, **changed}), each.model, each.numbers)
+            for each in self._evaluators
+        ]
+        other._batches = lru_cache(REMEMBERED)(other._weigh)
+        return other
+
+    def suspect(self, formula: Call) -> None:
+        """Puts first the cheapest batch that shows it false, which will show most edits of it false too."""
+        shows = {id(e): b.failed.any() for e, b in zip(self._evaluators, self._weigh(formula), strict=True)}
+        self._evaluators.sort(key=lambda each: (not shows[id(each)], each.work))
+        self._batches.cache_clear()
 
     @property
     def work(self) -> int:
@@ -70,13 +98,18 @@ class Samples:
     def _each_batch(self, formula: Call) -> Iterator[Batch]:
         """A formula is undefined in a batch that it would take too long on."""
         stated = self.goal(formula).statement
+        has_exp = any(is_call(node, "exp") for node in walk(formula))
         for evaluator in self._evaluators:
             evaluator.algebra.limit = evaluator.work + MAX_WORK
             try:
                 lhs, rhs, live = evaluator.sides(stated)
             except LimitError:
                 lhs, rhs, live = np.zeros((1, 1)), np.zeros((1, 1)), np.zeros((1, 1), dtype=bool)
-            yield Batch(stated.relation, lhs, rhs, live & ~np.isnan(lhs) & ~np.isnan(rhs))
+            live = live & (
+                np.isfinite(lhs) & np.isfinite(rhs) if has_exp else ~np.isnan(lhs) & ~np.isnan(rhs)
+            )
+            tame = self._extent[id(evaluator.model)] <= (TAME_IN_EXP if has_exp else TAME)
+            yield Batch(stated.relation, *np.broadcast_arrays(lhs, rhs, live & tame if tame.any() else live))
 
     def sides(self, formula: Call) -> tuple[Array, Array]:
         """Both sides' values, wherever both are defined."""
@@ -99,5 +132,13 @@ class Samples:
         return float(1 - lost / max(1, sum(theirs.telling.sum() for _, theirs in pairs)))
 
 
+def _extent(model: Model) -> Array:
+    """The largest number in each model of a batch."""
+    largest = (abs(values).reshape(-1, values.shape[-1]).max(axis=0) for values in model.values.values())
+    return reduce(np.maximum, largest, np.zeros(1))
+
+
 def equal(lhs: Array, rhs: Array | float) -> Array:
-    return np.asarray(np.isclose(lhs, rhs, rtol=ROUNDING, atol=ROUNDING))
+    with np.errstate(invalid="ignore", over="ignore"):  # as np.isclose, which takes ten times as long
+        gap = abs(lhs - rhs)
+        return np.asarray((lhs == rhs) | ((gap <= ROUNDING * (1 + np.abs(rhs))) & (gap < np.inf)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from proofcheck.notation.spelling import BINDERS, LOGARITHMS, RELATIONS
-from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name
+from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name, Node
 
 ARITHMETIC = ("+", "neg", "*", "/", "^")
 FUNCTIONS = (*LOGARITHMS, "exp", "sqrt", "abs", "hb")
@@ -40,7 +40,7 @@ def with_parts(node: Expr, new: Sequence[Expr]) -> Expr:
     return node
 
 
-def is_call(node: Expr | None, *operators: str) -> bool:
+def is_call(node: Node | None, *operators: str) -> bool:
     return isinstance(node, Call) and node.operator in operators
 
 

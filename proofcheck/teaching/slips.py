@@ -4,15 +4,25 @@ Most changes have their inverse among them, so they both make and mend. They kno
 nonsense, which the type check then turns away.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 from math import ceil, floor
 
 from proofcheck.notation.spelling import CONDITIONAL, LOGARITHMS, RELATIONS
-from proofcheck.notation.tree import Call, Expr, Index, Name, Number
-from proofcheck.teaching.sites import ARITHMETIC, FUNCTIONS, MOMENTS, Site, flattened, is_call, members, names
+from proofcheck.notation.tree import Call, Comprehension, Expr, Index, Name, Number
+from proofcheck.teaching.sites import (
+    ARITHMETIC,
+    FUNCTIONS,
+    MOMENTS,
+    Site,
+    flattened,
+    is_call,
+    members,
+    names,
+    parts,
+)
 from proofcheck.teaching.vocabulary import Sort, Vocabulary
 
 # How seldom a slip of just this form is made. Repairs try the common ones first.
@@ -24,7 +34,7 @@ OPPOSITE = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "!=", "!=": "="}
 OTHER_STRICTNESS = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
 DUAL = {"inf": "sup", "min": "max", "argmin": "argmax", "and": "or"}
 DUAL |= {dual: operator for operator, dual in DUAL.items()}
-MISTAKEN_FOR = {"sum": ("prod", "max"), "prod": ("sum",), "E": ("Var",), "Var": ("E",)}
+MISTAKEN_FOR = {"sum": ("prod", "max"), "prod": ("sum",), "max": ("sum",), "E": ("Var",), "Var": ("E",)}
 OTHER_BASE = {"log": ("log2", "ln"), "ln": ("log2",), "log2": ("ln",), "log10": ("ln",)}
 
 Change = tuple[str, int, Expr]  # a kind, a rarity, and what to put at the site
@@ -37,20 +47,21 @@ def _signs(site: Site, _: Vocabulary) -> Iterator[Change]:
         case Call("neg", (inner,)):
             yield "sign", COMMON, inner
         case Call("+", (first, Call("neg", (second,)))) if is_term:
-            yield "sign", COMMON, Call("+", (second, _negated(first)))
+            yield "sign", COMMON, Call("+", (second, negated(first)))
         case Call("+") | Number(0):
             pass
         case _ if is_term and not is_call(above, *LOGARITHMS, "sqrt", "abs", "hb"):
             is_right_side = (len(site.ancestry), site.position) == (2, 1)
-            yield "sign", COMMON if is_right_side or is_call(above, "+", "exp") else RARE, _negated(node)
+            yield "sign", COMMON if is_right_side or is_call(above, "+", "exp") else RARE, negated(node)
 
 
 def _ratios(site: Site, _: Vocabulary) -> Iterator[Change]:
     match site.node:
         case Call("/", (top, bottom)) if not _is_constant(site.node):
-            yield "ratio", COMMON, bottom if top == ONE else Call("/", (bottom, top))
+            if not _is_constant(bottom):
+                yield "ratio", COMMON, bottom if top == ONE else Call("/", (bottom, top))
             if top != ONE:
-                yield "ratio", LIKELY, Call("*", (top, bottom))
+                yield "ratio", RARE if _is_constant(bottom) else LIKELY, _product(top, bottom)
         case Call("*", factors):
             for position, factor in enumerate(factors):
                 if isinstance(factor, Name | Index | Number) or position == len(factors) - 1:
@@ -76,6 +87,9 @@ def _orders(site: Site, _: Vocabulary) -> Iterator[Change]:
                 swapped = list(links)
                 swapped[i], swapped[j] = links[j], links[i]
                 yield "order", COMMON if j == i + 1 else LIKELY, Call("->", tuple(swapped))
+            for i, link in enumerate(links):
+                if is_call(link, "tuple"):
+                    yield "order", LIKELY, Call("->", (*links[:i], *members(link), *links[i + 1 :]))
         case Index(_, (first, second)):
             yield "index", LIKELY, replace(node, indices=(second, first))
 
@@ -97,6 +111,13 @@ def _renamings(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
                 yield "variable", LIKELY, Name(other)
 
 
+def _entries(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
+    """One entry or slice of a family for another that the claim mentions."""
+    if isinstance(node := site.node, Index):
+        others = (each for each in vocabulary.entries if each.base == node.base)
+        yield from (("index", LIKELY, other) for other in _in_reach(others, site, vocabulary))
+
+
 def _shifts(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
     """Off by one: in an index, at the end of a range, or in a count."""
     node = site.node
@@ -111,7 +132,7 @@ def _shifts(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
         case Number(value) if is_index:
             yield from ((kind, rarity, Number(near)) for near in (value - 1, value + 1) if near >= 0)
         case _ if (counts or is_call(node, "size")) and not is_call(site.above, "+"):
-            yield from ((kind, rarity, Call("+", (node, step))) for step in (_negated(ONE), ONE))
+            yield from ((kind, rarity, Call("+", (node, step))) for step in (negated(ONE), ONE))
 
 
 def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
@@ -124,7 +145,7 @@ def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
     for new in absent:
         fits = (new in vocabulary.variables) == (node.operator in ("H", "I", "independent"))
         if fits or node.operator != "Pr":
-            yield "condition", COMMON if fits else LIKELY, replace(node, given=(*node.given, new))
+            yield "condition", COMMON if fits else RARE, replace(node, given=(*node.given, new))
     if node.operator == "H":
         for rarity, group in _regroupings(node.args, absent):
             yield "variable", rarity, replace(node, args=group)
@@ -132,7 +153,7 @@ def _conditions(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
             yield "condition", LIKELY, replace(node, args=node.args + node.given, given=())
         elif len(node.args) == 2:
             yield "condition", LIKELY, replace(node, args=node.args[:1], given=node.args[1:])
-    if node.operator == "I":
+    if node.operator == "I" or (node.operator == "independent" and len(node.args) == 2):
         for position, argument in enumerate(node.args):
             for rarity, group in _regroupings(members(argument), absent):
                 args = (*node.args[:position], _joined("tuple", group), *node.args[position + 1 :])
@@ -143,8 +164,25 @@ def _absent(node: Call, site: Site, vocabulary: Vocabulary) -> list[Expr]:
     """The variables and events that could stand in this call, and do not."""
     present = {member for part in node.args + node.given for member in members(part)}
     pool = vocabulary.variables + (() if node.operator in ("H", "I") else vocabulary.events)
+    pasts = (past for each in (*present, *pool) for past in _pasts(each, site))
+    return _in_reach(
+        (new for new in (*pool, *sorted(pasts, key=repr)) if new not in present), site, vocabulary
+    )
+
+
+def _pasts(node: Expr, site: Site) -> Iterator[Expr]:
+    """`X[1..i-1]` for `X[i]`: what a chain rule conditions on."""
+    match node:
+        case Index(base, (Name(name) as counter,)):
+            match site.scope.get(name):
+                case Call("..", (first, _)):
+                    yield Index(base, (Call("..", (first, Call("+", (counter, negated(ONE))))),))
+
+
+def _in_reach(pool: Iterable[Expr], site: Site, vocabulary: Vocabulary) -> list[Expr]:
+    """The first few whose bound names are all bound here."""
     out_of_reach = vocabulary.bound - site.scope.keys()
-    return [new for new in pool if new not in present and out_of_reach.isdisjoint(names(new))][:MAX_NAMES]
+    return [new for new in dict.fromkeys(pool) if out_of_reach.isdisjoint(names(new))][:MAX_NAMES]
 
 
 def _regroupings(group: tuple[Expr, ...], absent: Sequence[Expr]) -> Iterator[tuple[int, tuple[Expr, ...]]]:
@@ -170,24 +208,29 @@ def _constants(site: Site, _: Vocabulary) -> Iterator[Change]:
     if not site.is_quantity or (above and _is_constant(above)):
         return
     is_operand = is_call(above, "*", "/", "^")
-    if value := _value(node):
+    if value := value_of(node):
         kind = "exponent" if is_call(above, "^") and site.position == 1 else "constant"
         for rarity, near in _nearby(value):
-            if near >= 0 and not (is_operand and near in (0, 1)):
-                yield kind, rarity, _number(near)
+            is_odd_divisor = is_call(above, "/") and site.position == 1 and near.denominator > 1
+            if near >= 0 and not (is_operand and near in (0, 1)) and not is_odd_divisor:
+                yield kind, max(rarity, LIKELY) if kind == "exponent" else rarity, number(near)
         return
     match node:
-        case Call("*", (coefficient, *rest)) if _value(coefficient):
-            yield "constant", LIKELY, _joined("*", tuple(rest))
-        case Call("/", (top, divisor)) if _value(divisor):
-            yield "constant", LIKELY, top
+        case Call("*", (coefficient, *rest)) if value_of(coefficient):
+            yield "constant", COMMON if coefficient == TWO else LIKELY, _joined("*", tuple(rest))
+        case Call("/", (top, divisor)) if value_of(divisor):
+            yield "constant", COMMON if divisor == TWO else LIKELY, top
+            if divisor != TWO and not _has_coefficient(top):
+                yield "constant", COMMON, Call("/", (_product(TWO, top), divisor))
         case _ if value is None and not (is_operand or is_call(node, "+", "neg") or is_call(above, *MOMENTS)):
-            yield "constant", LIKELY, flattened(Call("*", (TWO, node)), 1)
-            yield "constant", LIKELY, Call("/", (node, TWO))
+            rarity = COMMON if _is_term(site) else LIKELY if is_call(above, "+", "sqrt", "exp") else RARE
+            yield "constant", rarity, _product(TWO, node)
+            yield "constant", rarity, _quotient(node, TWO)
 
 
 def _nearby(value: Fraction) -> Iterator[tuple[int, Fraction]]:
-    for near in (floor(value), ceil(value), 1 / value, value * 2, value / 2, value + 1, value - 1):
+    yield from ((COMMON, value * 2), (COMMON, value / 2))
+    for near in (floor(value), ceil(value), 1 / value, value + 1, value - 1):
         yield LIKELY, Fraction(near)
     yield from ((RARE, value * 4), (RARE, value / 4))
 
@@ -195,7 +238,7 @@ def _nearby(value: Fraction) -> Iterator[tuple[int, Fraction]]:
 def _exponents(site: Site, _: Vocabulary) -> Iterator[Change]:
     match site.node:
         case Call("^", (inner, Number())) | Call("sqrt", (inner,)):
-            yield "exponent", COMMON, inner
+            yield "exponent", COMMON if parts(site.node)[1:] in ((), (TWO,)) else LIKELY, inner
         case node if site.is_quantity and not _is_constant(node) and not is_call(site.above, "^", "sqrt"):
             if not is_call(node, "neg", "*", "/"):
                 yield "exponent", COMMON if isinstance(node, Name) else LIKELY, Call("^", (node, TWO))
@@ -215,7 +258,7 @@ def _operators(site: Site, _: Vocabulary) -> Iterator[Change]:
         yield "log base", LIKELY, replace(node, operator=other)
     match node:
         case Call("abs", (inner,)):
-            yield "operator", LIKELY, inner
+            yield "operator", COMMON, inner
         case Call("+", (_, Call("neg"))) if site.is_quantity and not is_call(site.above, "abs", "^"):
             yield "operator", RARE, Call("abs", (node,))
         case Call("+" | "*", (first, second)) if site.is_quantity and not is_call(second, "neg"):
@@ -234,13 +277,31 @@ def _terms(site: Site, _: Vocabulary) -> Iterator[Change]:
             yield "extra term", RARE, _joined(node.operator, _without(node.args, position))
 
 
+def _factors(site: Site, vocabulary: Vocabulary) -> Iterator[Change]:
+    node = site.node
+    if node == ONE and site.is_quantity and is_call(site.above, "*", "/"):
+        yield from (
+            ("missing factor", LIKELY, each) for each in _in_reach(vocabulary.factors, site, vocabulary)
+        )
+    if site.is_quantity and isinstance(site.above, Comprehension) and not is_call(node, "+", "neg"):
+        for law, domain in vocabulary.laws:  # the weights of an average
+            for index in site.above.over:
+                if index.domain == domain and law not in names(node):
+                    yield "missing factor", LIKELY, _product(Index(Name(law), (Name(index.name),)), node)
+    if _is_term(site) and not is_call(node, "+", "neg") and not _is_constant(node):
+        for factor in _in_reach(vocabulary.factors, site, vocabulary):
+            if not any(each.node == factor for each in site.walk()):
+                yield "missing factor", RARE, _product(factor, node)
+                yield "missing factor", RARE, _quotient(node, factor)
+
+
 SLIPS: tuple[Callable[[Site, Vocabulary], Iterator[Change]], ...] = (
-    *(_signs, _ratios, _renamings, _shifts, _orders, _conditions),
-    *(_relations, _constants, _exponents, _operators, _terms),
+    *(_signs, _ratios, _renamings, _entries, _shifts, _orders, _conditions),
+    *(_relations, _constants, _exponents, _operators, _terms, _factors),
 )
 
 
-def _negated(node: Expr) -> Expr:
+def negated(node: Expr) -> Expr:
     return node.args[0] if isinstance(node, Call) and node.operator == "neg" else Call("neg", (node,))
 
 
@@ -252,7 +313,31 @@ def _joined(operator: str, nodes: tuple[Expr, ...]) -> Expr:
     return nodes[0] if len(nodes) == 1 else Call(operator, nodes)
 
 
-def _value(node: Expr) -> Fraction | None:
+def _product(factor: Expr, node: Expr) -> Expr:
+    """As a person would write it: with no brackets, and above the line of a fraction."""
+    match node:
+        case Call("/", (top, bottom)):
+            return Call("/", (factor if top == ONE else _product(factor, top), bottom))
+    return flattened(flattened(Call("*", (factor, node)), 1), 0)
+
+
+def _quotient(node: Expr, divisor: Expr) -> Expr:
+    match node:
+        case Call("/", (top, bottom)) if not _is_constant(bottom):
+            return Call("/", (top, _product(divisor, bottom)))
+    return Call("/", (node, divisor))
+
+
+def _is_term(site: Site) -> bool:
+    """Whether it is a side, or is added to or taken from one."""
+    return site.is_quantity and all(is_call(each.node, "+", "neg") for each in site.ancestry[1:-1])
+
+
+def _has_coefficient(node: Expr) -> bool:
+    return isinstance(node, Call) and node.operator == "*" and _is_constant(node.args[0])
+
+
+def value_of(node: Expr) -> Fraction | None:
     match node:
         case Number(value):
             return value
@@ -262,9 +347,9 @@ def _value(node: Expr) -> Fraction | None:
 
 
 def _is_constant(node: Expr) -> bool:
-    return _value(node) is not None
+    return value_of(node) is not None
 
 
-def _number(value: Fraction) -> Expr:
+def number(value: Fraction) -> Expr:
     top, bottom = Number(Fraction(value.numerator)), Number(Fraction(value.denominator))
     return top if value.denominator == 1 else Call("/", (top, bottom))

@@ -20,6 +20,9 @@ class Vocabulary(NamedTuple):
     sorts: Mapping[str, Sort | None]  # of the free names, in the order of first use
     variables: tuple[Expr, ...]  # what its entropies and informations are of
     events: tuple[Expr, ...]  # what its probabilities are of or given
+    entries: tuple[Index, ...]  # the entries and slices of families
+    factors: tuple[Expr, ...]  # the numbers that it names, and the sizes of its sets
+    laws: tuple[tuple[str, Expr], ...]  # its distributions, and the sets that they are on
     bound: frozenset[str]  # anywhere
     scope: Mapping[str, Expr]  # the names that are bound in the whole chain, and their domains
 
@@ -46,10 +49,23 @@ def vocabulary_of(claim: Claim) -> Vocabulary:
     ]
     events = dict.fromkeys(member for _, member in mentions if is_call(member, *RELATIONS))
     variables = [member for operator, member in mentions if member not in events and operator != "Pr"]
+    numbers = {name for name, sort in declared.items() if sort in (Sort("real"), Sort("integer"))}
+    factors: list[Expr] = [Name(name) for name in free if name in numbers]
+    factors += [Call("size", (Name(name),)) for name, sort in declared.items() if sort == Sort("set")]
+    laws = [
+        (target.name, premise.domain)
+        for premise in claim.premises
+        if isinstance(premise, Declare) and premise.kind == "distribution" and premise.domain
+        for target in premise.targets
+        if isinstance(target, Name)
+    ]
     return Vocabulary(
         {name: declared.get(name) for name in free if name in declared or name not in ("e", "pi", "inf")},
         tuple(dict.fromkeys(variables)),
         tuple(events),
+        tuple(dict.fromkeys(site.node for site in sites if isinstance(site.node, Index))),
+        tuple(dict.fromkeys(factors)),
+        tuple(laws),
         bound,
         scope,
     )

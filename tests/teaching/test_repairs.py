@@ -114,3 +114,42 @@ def test_a_tested_repair_withstands_a_check():
     found = repairs("Pr(sum(X[i] for i in 1..n) >= n * (p + t)) <= exp(-3 * n * t^2)", premises)
     assert found
     assert all(proofcheck.check(repair.reading, premises).verdict != "refuted" for repair in found)
+
+
+def mended(text):
+    return patched(repairs(text)[0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "real a, b, s\nrandom X in [a, b]\nlog(E[exp(s * (X - E[X]))]) <= s^2 * (b - a)^2 / «16¦8»",
+        "real a, b\nrandom X in [a, b]\nVar[X] <= (b - a)^2 / «12¦4»",
+        "KL(P||Q) >= «8¦2» * TV(P,Q)^2",
+        "integer n >= 1\nsum(i^3 for i in 1..n) = n^2 * (n + 1)^2 / «7¦4»",
+        "real u >= 0\n(1 + u) * log(1 + u) - u >= u^2 / (2 + «¦2 * »u / 3)",
+        "set S\nreal x[i] for i in S\nsum(x[i] for i in S)^2 <= «¦size(S) * »sum(x[i]^2 for i in S)",
+        "real x, g, s\nlet y = x «+¦-» s * g\ny^2 = x^2 - 2 * s * g * x + s^2 * g^2 <= (x - s * g)^2",
+        "real D > 0\ninteger T >= 1\nlet s = D / «T¦sqrt(T)»\nD^2 / s + s * T = 2 * D * sqrt(T)",
+        "real a, b > 0\nassume a «>=¦<=» b\na / (a + b) <= 1 / 2 <= b / (a + b)",
+        "«concave¦convex» function f on [0, 1]\n2 * f(1/2) <= f(0) + f(1) <= 2 * (f(0) + f(1) - f(1/2))",
+        "real t > 0\nrandom X«¦ in [0, inf)»\nPr(X >= t) <= E[X] / t",
+        "assume V -> X -> «(Y, Z)¦Y -> Z»\nI(V;Y) - I(V;Z) = I(V;Y|Z) <= I(X;Y|Z) = I(X;Y) - I(X;Z)",
+        "integer n >= 1\nrandom X[1..n]\nH(X[1..n]) = sum(H(X[i]«¦ | X[1..i - 1]») for i in 1..n)",
+    ],
+)
+def test_constants_factors_and_premises_are_mended_in_place(text):
+    assert mended(re.sub("«(.*)¦(.*)»", r"\1", text)) == re.sub("«(.*)¦(.*)»", r"\2", text)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "trivial"),
+    [
+        ("TV(P, Q) <= sqrt(1 - exp(-KL(P || Q) / 2))", "1 + exp"),
+        ("real s\nrandom X in [0, 1]\nlog(E[exp(s * (X - E[X]))]) <= s^2 / 16", "exp(E["),
+        ("real x\nx <= x^2", "x^2 / 2 <="),
+        ("integer n >= 1\nrandom X[1..n]\nsum(H(X[i]) for i in 1..n) = n * H(X[1])", "sum(H(X[1])"),
+    ],
+)
+def test_no_repair_holds_by_saying_nothing(wrong, trivial):
+    assert not any(trivial in repair.reading for repair in repairs(wrong))
