@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from proofcheck.source import NOWHERE, InputError, Span
 
@@ -78,6 +78,8 @@ class StepResult:
     tightest: Example | None = None
     undefined: Example | None = None  # a model in which a side is undefined
     notes: tuple[str, ...] = ()
+    false_as_read: bool = False  # of a skipped step: nothing showed it to be a slip
+    macros: tuple[str, ...] = ()  # those in a skipped step whose definitions were not found
 
     @property
     def line(self) -> int:
@@ -131,10 +133,26 @@ class ClaimResult:
         return not self.surprises
 
 
+class Relation(NamedTuple):
+    """One in notes that is no step."""
+
+    role: str  # definition, hypothesis, mention, ignored or unread
+    span: Span
+
+
+class Missing(NamedTuple):
+    """A file that notes ask for, and that was not found."""
+
+    name: str
+    span: Span
+
+
 @dataclass(frozen=True)
 class Report:
     claims: tuple[ClaimResult, ...]
     errors: tuple[InputError, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    missing: tuple[Missing, ...] = ()
 
     @property
     def exit_status(self) -> int:

@@ -4,6 +4,7 @@ import math
 import os
 import re
 from contextlib import nullcontext
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -38,6 +39,7 @@ class Check(click.Command):
 )
 @click.option("--format", "format_", type=click.Choice(FORMATS), default="text", help="How to report.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every step, with its evidence.")
+@click.option("--strict", is_flag=True, help="Also list the steps of notes that are false as they were read.")
 @click.option(
     "--proof", type=click.Choice(PROOF_STYLES), help="Print the proofs, as text if no style is named."
 )
@@ -52,6 +54,7 @@ def check(
     assume: tuple[str, ...],
     format_: str,
     verbose: bool,
+    strict: bool,
     proof: text.ProofStyle | None,
     seed: int,
     budget: float | None,
@@ -80,7 +83,7 @@ def check(
         if rendered := import_module(f"proofcheck.report.{format_}").render(report):
             show(rendered)
     elif claim is None:
-        show(text.render(report, verbose, proof))
+        show(text.render(report, verbose, proof, strict=strict))
     else:
         blocks = [text.render_claim(result, verbose, proof) for result in report.claims]
         show("\n\n".join([*blocks, *map(text.render_error, report.errors)]))
@@ -125,5 +128,5 @@ def _with_baseline(report: Report, path: Path, write: bool) -> Report:
         if write:
             write_baseline(path, report)
     except InputError as error:
-        return Report(report.claims, (*report.errors, error))
+        return replace(report, errors=(*report.errors, error))
     return with_baseline(path, report)

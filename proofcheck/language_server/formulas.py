@@ -18,7 +18,7 @@ Macros = dict[str, Macro]
 def read_all(source: Source, cache: Cache | None = None) -> tuple[list[Entry], Macros]:
     expander = Expander()
     with led_by(source.name):
-        excerpts, errors = notes.read_excerpts(source, cache=cache, expander=expander)
+        excerpts, errors, *_ = notes.read_notes(source, cache=cache, expander=expander)
     return [*map(PassageJob, excerpts), *errors], expander.macros
 
 

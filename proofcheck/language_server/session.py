@@ -54,7 +54,7 @@ class Session:
             if is_notes(source):  # a long document takes a while
                 self._readings[uri] = asyncio.create_task(self._read_notes(uri, document))
             else:
-                document.take(read_entries(source))
+                document.take([item for item in read_entries(source) if isinstance(item, Entry)])
             self._publish(uri, document)
 
     async def _read_notes(self, uri: str, document: Document) -> None:

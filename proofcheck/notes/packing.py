@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any, get_args
 
 from proofcheck.notation.tree import Expr, Generator
-from proofcheck.notes.context.facts import Doubt, Grade, Role
+from proofcheck.notes.context.facts import Role, Unread
 from proofcheck.notes.context.memory import Introduction
 from proofcheck.notes.context.moods import Mood
 from proofcheck.notes.formulas.statements import Link
@@ -22,7 +22,7 @@ from proofcheck.source import NOWHERE, Source, Span
 # Nothing else is ever built.
 _KINDS: dict[str, Any] = {
     kind.__name__: kind
-    for kind in (Fraction, *get_args(Expr), Generator, Link, Doubt, Grade, Role, Mood, Introduction, Passage)
+    for kind in (Fraction, *get_args(Expr), Generator, Link, Unread, Role, Mood, Introduction, Passage)
 }
 
 

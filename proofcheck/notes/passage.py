@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from proofcheck.notation.tree import Expr
 from proofcheck.notes.context.comments import Help
-from proofcheck.notes.context.facts import Doubt, Role
+from proofcheck.notes.context.facts import Role, Unread
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.source import NOWHERE, Span
 
@@ -18,10 +18,22 @@ class Passage:
     facts: tuple[Expr, ...] = ()  # in force
     nearby: tuple[Expr, ...] = ()  # said just before, and likely still meant
     earlier: tuple[Expr, ...] = ()  # perhaps still meant
-    doubts: tuple[Doubt, ...] = ()
+    premise: Expr | None = None  # the relation that it is said to follow from
+    unclaimed: bool = False  # whether its first link is no step, unless it turns out to hold or to be a slip
+    definitions: tuple[Expr, ...] = ()  # the one that such a link makes, and any that this replaces
+    lines: tuple[Expr, ...] = ()  # what earlier relations in its letters say, the latest first
+    cited: tuple[Expr, ...] = ()  # and those that it cites
+    unread: tuple[Unread, ...] = ()  # words that bear on its letters
+    lead: tuple[Unread, ...] = ()  # and others, in its own sentence
     introduced: tuple[str, ...] = ()  # letters of which the text says what they are
     general: bool = False  # whether it says that they may be anything
-    crowded: bool = False  # whether much before it is unread, so that anything may have been assumed
+    crowded: bool = False  # whether its section has words before it that are not read
+    aside: str = ""  # and the last of them, if its own paragraph has any outside the sentences with formulas
+    stated: bool = (
+        False  # whether its place shows that it is asserted, as that of a bare item of a list does not
+    )
+    letters: tuple[str, ...] = ()  # by which its `lines` are found
+    cites: tuple[str, ...] = ()  # labels
     bases: tuple[Expr, ...] = ()  # of logarithms, as far as it says
     literal: bool = False  # whether letters such as `p` and `epsilon` are denied their usual ranges
     help: Help = field(default_factory=Help)

@@ -14,14 +14,22 @@ from proofcheck.notes.documents.macros import CUSTOMARY, Expander
 from proofcheck.notes.documents.pieces import Directive
 from proofcheck.notes.documents.scanning import scan
 from proofcheck.notes.excerpt import Excerpt
+from proofcheck.notes.following import followed
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.stretches import survey
+from proofcheck.results import Missing, Relation
 from proofcheck.source import InputError, Source
 
 
-class _Document(NamedTuple):
+class Notes(NamedTuple):
     excerpts: list[Excerpt]
     errors: list[InputError]
+    relations: list[Relation]  # those that are no steps
+    missing: list[Missing]
+
+
+class _Document(NamedTuple):
+    notes: Notes
     sources: list[Source]
 
 
@@ -31,13 +39,13 @@ _last_whole: dict[tuple[Path, Config, frozenset[Path]], _Document] = {}
 
 def read(source: Source, config: Config | None = None) -> tuple[list[Passage], list[InputError]]:
     """The passages of a file and of those that it inputs. A part of a document is read in its place in it."""
-    excerpts, errors = read_excerpts(source, config)
-    return [excerpt.passage for excerpt in excerpts], errors
+    notes = read_notes(source, config)
+    return [excerpt.passage for excerpt in notes.excerpts], notes.errors
 
 
-def read_excerpts(
+def read_notes(
     source: Source, config: Config | None = None, cache: Cache | None = None, expander: Expander | None = None
-) -> tuple[list[Excerpt], list[InputError]]:
+) -> Notes:
     """With a cache, only what an edit bears on is read again. An `expander` is left holding the macros."""
     path = Path(source.name)
     try:
@@ -45,15 +53,13 @@ def read_excerpts(
         main = files.main_file(source) if path.suffix.lower() in files.TEX_SUFFIXES else None
         whole = main and _whole(main, source, config, cache, expander)
         if not whole or source not in whole.sources:
-            return _document(source, source, config, cache, expander or Expander())[:2]
+            return _document(source, source, config, cache, expander or Expander()).notes
     except InputError as error:
-        return [], [error]
+        return Notes([], [error], [], [])
     own = {path.resolve(), *files.parts(path, main)}
-    names = {each.name for each in whole.sources if Path(each.name).resolve() in own} | {
-        config.span.source.name
-    }
-    excerpts = [excerpt for excerpt in whole.excerpts if excerpt.span.source.name in names]
-    return excerpts, [error for error in whole.errors if error.span.source.name in names]
+    names = {each.name for each in whole.sources if Path(each.name).resolve() in own}
+    names.add(config.span.source.name)
+    return Notes._make([each for each in found if each.span.source.name in names] for found in whole.notes)
 
 
 def _whole(
@@ -75,4 +81,7 @@ def _document(
     pieces = [*(Directive(*comment) for comment in config.comments), *document.pieces]
     ignored = Ignored(pieces, Comments(expander))
     helps = Helps(ignored.pieces, expander)
-    return _Document(survey(helps.parts, ignored, cache), document.errors + helps.errors, document.sources)
+    excerpts, relations = followed(survey(helps.parts, ignored, cache))
+    return _Document(
+        Notes(excerpts, document.errors + helps.errors, relations, document.missing), document.sources
+    )

@@ -18,16 +18,16 @@ from proofcheck.notes.context.ignoring import Ignored
 from proofcheck.notes.context.sentences import starts_afresh
 from proofcheck.notes.context.survey import Survey
 from proofcheck.notes.documents.pieces import Break, Formula, Heading, Open, Prose
-from proofcheck.notes.excerpt import Excerpt
+from proofcheck.notes.following import Row
 from proofcheck.notes.packing import pack, unpack
-from proofcheck.source import Span
+from proofcheck.source import NOWHERE, Span
 
 MIN_LENGTH = 2_048  # of a stretch's spelling: a few paragraphs, which take longer to read than to look up
 MAX_STRETCHES = 128  # in a document, since each ends in a snapshot that may grow with the document
 
 
 class Yield(NamedTuple):
-    excerpts: list[Excerpt]
+    rows: list[Row]
     bases: Sequence[Expr]  # of logarithms, in the order in which they are stated
 
 
@@ -38,34 +38,40 @@ class Stretch:
         self._formulas = [part.span for part in parts if isinstance(part, Formula)]
 
     def read(self, survey: Survey) -> Yield:
-        passages, bases = survey.read(self.parts, self.helps[0])
-        return Yield(list(map(Excerpt.of, passages)), bases)
+        entries, bases = survey.read(self.parts, self.helps[0])
+        return Yield(list(map(Row.of, entries)), bases)
 
     def dump(self, found: Yield) -> str | None:
         """Each place is counted from its formula. None if a macro has put a chain outside every formula."""
         formulas = sorted((span.source.name, span.start, k) for k, span in enumerate(self._formulas))
         helps = {id(help): k for k, help in enumerate(self.helps)}
         rows = []
-        for span, packed, help, bases in found.excerpts:
-            *_, k = formulas[bisect_right(formulas, (span.source.name, span.start + 1)) - 1]
-            source, start, end = self._formulas[k]
-            if source is not span.source or not start <= span.start <= span.end <= end:
-                return None
-            rows.append((k, span.start - start, span.end - start, packed, helps[id(help)], bases))
+        for span, help, *rest in found.rows:
+            place: tuple[int, ...] = ()
+            if span != NOWHERE:
+                *_, k = formulas[bisect_right(formulas, (span.source.name, span.start + 1)) - 1]
+                source, start, end = self._formulas[k]
+                if source is not span.source or not start <= span.start <= span.end <= end:
+                    return None
+                place = k, span.start - start, span.end - start
+            rows.append((place, help and helps[id(help)], *rest))
         return pack((tuple(rows), tuple(found.bases)))
 
     def load(self, record: str) -> Yield:
         rows, stated = unpack(record)
-        excerpts = []
-        for k, start, end, packed, help, bases in rows:
-            source, origin, _ = self._formulas[k]
-            excerpts.append(
-                Excerpt(Span(source, origin + start, origin + end), packed, self.helps[help], bases)
-            )
-        return Yield(excerpts, stated)
+        found = [
+            Row(self._span(*place), None if k is None else self.helps[k], *rest) for place, k, *rest in rows
+        ]
+        return Yield(found, stated)
+
+    def _span(self, formula: int = -1, start: int = 0, end: int = 0) -> Span:
+        if formula < 0:
+            return NOWHERE
+        source, origin, _ = self._formulas[formula]
+        return Span(source, origin + start, origin + end)
 
 
-def survey(parts: Sequence[Part], ignored: Ignored, cache: Cache | None) -> list[Excerpt]:
+def survey(parts: Sequence[Part], ignored: Ignored, cache: Cache | None) -> list[Row]:
     if cache:
         return _joined(list(_recalled(parts, ignored, cache)))
     return _joined([Stretch(parts, Help(), "").read(Survey(ignored))])
@@ -89,14 +95,16 @@ def _recalled(parts: Sequence[Part], ignored: Ignored, cache: Cache) -> Iterator
         yield found
 
 
-def _joined(yields: list[Yield]) -> list[Excerpt]:
+def _joined(yields: list[Yield]) -> list[Row]:
     """Each passage gets all the document's bases: the latest stated first, and then those still to come."""
     everywhere = tuple(dict.fromkeys(base for found in yields for base in found.bases))
-    excerpts: list[Excerpt] = []
+    rows: list[Row] = []
     for found in yields:
-        excerpts += (each._replace(bases=_first(each.bases, everywhere)) for each in found.excerpts)
+        rows += (
+            each._replace(bases=_first(each.bases, everywhere)) if each.help else each for each in found.rows
+        )
         everywhere = _first(found.bases[::-1], everywhere)
-    return excerpts
+    return rows
 
 
 def _first(these: Sequence[Expr], others: Sequence[Expr]) -> tuple[Expr, ...]:

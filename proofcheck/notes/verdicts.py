@@ -1,4 +1,10 @@
-"""One verdict for each step of a passage, in the light of its repairs and of the other steps."""
+"""One verdict for each step of a passage.
+
+proved, tested  it holds under what the text says; only tested, if it needs an earlier line or a guess
+conditional     it is false as read, and there is evidence of a slip
+refuted         the same, with an exact counterexample, where it is asserted and nothing unread bears on it
+skipped         anything else
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,13 +14,17 @@ from time import perf_counter
 from proofcheck import checker
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import conclusion
-from proofcheck.notation import to_text
-from proofcheck.notation.tree import Claim, Step
-from proofcheck.notes.excuses import Evidence, Failure, Outcome, is_short, noted, skipped
-from proofcheck.notes.formulas.shapes import call
+from proofcheck.notation.tree import Claim
+from proofcheck.notation.tree import Step as ClaimStep
+from proofcheck.notes.failures import Failure
+from proofcheck.notes.formulas.shapes import ORDERS, call
 from proofcheck.notes.formulas.statements import Link
+from proofcheck.notes.outcomes import Outcome, passed, skipped
 from proofcheck.notes.passage import Passage
-from proofcheck.notes.trial import StepChecker, Trial
+from proofcheck.notes.sampling.attempts import Attempts
+from proofcheck.notes.slips.evidence import Neighbours
+from proofcheck.notes.steps import Step, facts_of, without_own_definition
+from proofcheck.notes.trial import StepChecker
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, StepResult, Verdict
 from proofcheck.source import InputError, LimitError
@@ -38,51 +48,77 @@ def check_passage(
     mend: Mender = _with_repairs,
 ) -> ClaimResult:
     """`mend` adds repairs to the result of a claim."""
-    frugal = replace(options, effort=options.effort * EFFORT)
-
-    def judged(link: Link) -> Outcome:
-        started = perf_counter()
-        outcome = _outcome(Trial(passage, link, frugal, check_step))
-        outcome.result = replace(outcome.result, span=link.span, seconds=perf_counter() - started)
-        return outcome
-
-    outcomes = [judged(link) for link in passage.links]
+    frugal, facts = replace(options, effort=options.effort * EFFORT), facts_of(passage)
+    steps, seconds = list[Step](), []
+    for position, link in enumerate(passage.links):
+        started, own = (
+            perf_counter(),
+            passage if position or not passage.unclaimed else without_own_definition(passage),
+        )
+        steps.append(Step(own, link, facts if own is passage else facts_of(own), frugal, check_step))
+        seconds.append(perf_counter() - started)
+    outcomes = _outcomes(steps)
     for position, outcome in enumerate(outcomes):
-        if outcome.needs or outcome.is_guessed or (outcome.result.verdict in _FLAGGED and options.explain):
+        if outcome.result.counterexample and options.explain:
             outcome.result = _mended(outcomes, position, mend, options)
-        if outcome.is_guessed and _has_wrong_coefficient(outcome):
-            outcome.result = replace(outcome.result, verdict=Verdict.REFUTED, true_if=(), notes=())
-            outcome.is_special = False
-    for outcome in outcomes:
-        if outcome.result.verdict == Verdict.REFUTED and (why := _hesitation(passage, outcome, outcomes)):
-            outcome.result = replace(outcome.result, verdict=Verdict.CONDITIONAL, notes=why)
-    steps = tuple(outcome.result for outcome in outcomes)
-    whole = _conclusion(passage.links) if any(step.verdict == Verdict.REFUTED for step in steps) else None
+        outcome.result = replace(outcome.result, span=passage.links[position].span, seconds=seconds[position])
+    if passage.unclaimed and outcomes[1:] and outcomes[0].result.verdict == Verdict.SKIPPED:
+        del outcomes[0]
+    results, ending = tuple(outcome.result for outcome in outcomes), None
+    if any(each.verdict == Verdict.REFUTED for each in results) and (
+        whole := _conclusion(passage.links[-len(results) :])
+    ):
+        [last] = _outcomes([Step(passage, whole, facts, frugal, check_step)])
+        ending = replace(last.result, span=whole.span)
     shown = min(outcomes, key=lambda each: (not each.claim, each.result.verdict not in _FLAGGED)).result
-    ending = judged(whole).result if whole else None
-    return ClaimResult(passage.name, steps, ending, passage.span, premises=shown.premises, in_notes=True)
+    return ClaimResult(passage.name, results, ending, passage.span, premises=shown.premises, in_notes=True)
 
 
-def _outcome(trial: Trial) -> Outcome:
-    if reading := trial.accepted:
-        result = trial.check(reading.claim, explain=True)
-        if reading.partial and result.verdict == Verdict.PROVED:
-            result = replace(trial.searched(reading.claim), verdict=Verdict.TESTED, proof=None)
-        return Outcome(noted(result, reading.partial), reading.claim)
-    if trial.failed:
-        return Failure(trial, trial.failed).outcome()
-    return skipped(trial.obstacle or "it is not understood")
+def _outcomes(steps: Sequence[Step]) -> list[Outcome]:
+    held = [passed(step) for step in steps]
+    firsts = {
+        k for k in range(len(steps) - 1) if not (held[k] or held[k + 1]) and _is_bridged(*steps[k : k + 2])
+    }
+    outcomes, is_corroborated = [], any(each and each.result.verdict != Verdict.SKIPPED for each in held)
+    for position, (step, outcome) in enumerate(zip(steps, held, strict=True)):
+        neighbours = Neighbours(
+            len(steps) > 1, is_corroborated, bool({position, position - 1} & firsts), position in firsts
+        )
+        is_claimed = position > 0 or not step.passage.unclaimed
+        outcomes.append(
+            outcome
+            or (
+                skipped(step, step.obstacle)
+                if step.obstacle
+                else Failure(step, neighbours, is_claimed).outcome()
+            )
+        )
+    for k in firsts:  # one slip is one flag
+        if outcomes[k].result.verdict in _FLAGGED and outcomes[k + 1].result.verdict == Verdict.CONDITIONAL:
+            outcomes[k + 1] = skipped(
+                steps[k + 1], "it holds once the step before it is mended", is_false=True
+            )
+    return outcomes
+
+
+def _is_bridged(first: Step, second: Step) -> bool:
+    """Whether the sides around the one that two false steps share are equal."""
+    if not (first.attempts and second.attempts) or "=" not in (first.link.relation, second.link.relation):
+        return False
+    if first.link.right != second.link.left or first.link.left == second.link.right:
+        return False
+    return bool(Attempts(Link(first.link.left, "=", second.link.right), second.facts, is_alone=True).held)
 
 
 def _conclusion(links: Sequence[Link]) -> Link | None:
-    formula = conclusion(
-        [Step(call(link.relation.replace(":", ""), link.left, link.right)) for link in links]
-    )
+    signs = [link.relation.replace(":", "") for link in links]
+    steps = [ClaimStep(call(sign, link.left, link.right)) for sign, link in zip(signs, links, strict=True)]
+    formula = conclusion(steps) if ORDERS.issuperset(signs) else None
     return Link(formula.args[0], formula.operator, formula.args[1], span=links[-1].span) if formula else None
 
 
 def _mended(outcomes: list[Outcome], position: int, mend: Mender, options: Options) -> StepResult:
-    """The result with its repairs, which are ranked by what they do to the steps on either side."""
+    """The result with the checker's repairs, which are ranked by what they do to the steps on either side."""
     own = outcomes[position]
     if (claim := own.claim) is None:
         return own.result
@@ -90,9 +126,10 @@ def _mended(outcomes: list[Outcome], position: int, mend: Mender, options: Optio
     after = [each for each in outcomes[position + 1 :][:1] if _fit_together(claim, each.claim)]
     run = [*before, own, *after]
     claim = replace(claim, steps=tuple(each.claim.steps[0] for each in run if each.claim))
-    result = ClaimResult(claim.name, tuple(each.result for each in run), in_notes=True)
+    result = ClaimResult(claim.name, tuple(replace(each.result, repairs=()) for each in run), in_notes=True)
     with suppress(LimitError):  # a step that is too large to mend still has its verdict
-        return mend(claim, result, options).steps[len(before)]
+        repairs = mend(claim, result, options).steps[len(before)].repairs
+        return replace(own.result, repairs=repairs or own.result.repairs)
     return own.result
 
 
@@ -104,31 +141,3 @@ def _fit_together(claim: Claim, other: Claim | None) -> bool:
         both = replace(claim, steps=claim.steps + other.steps)
         return elaborate(both).premises == elaborate(claim).premises
     return False
-
-
-def _has_wrong_coefficient(outcome: Outcome) -> bool:
-    """Then a hypothesis helps only by making the term 0, and its author would have left the term out."""
-    is_equation = outcome.claim is not None and outcome.claim.steps[0].formula.operator == "="
-    return is_equation and any(repair.kind in ("sign", "constant") for repair in outcome.result.repairs)
-
-
-def _hesitation(passage: Passage, outcome: Outcome, chain: list[Outcome]) -> tuple[str, ...]:
-    """Why a step that nothing is known to rescue may yet be no slip."""
-    if not passage.general and any(other.is_special for other in chain):
-        return ("another step of its chain holds only in a particular setting",)
-    if outcome.needs > _evidence(outcome):
-        return outcome.doubts or ("it does not look like a slip, so it may rest on words that are not read",)
-    return ()
-
-
-def _evidence(outcome: Outcome) -> Evidence:
-    if outcome.claim is None:
-        return Evidence.NONE
-    formula, repairs = outcome.claim.steps[0].formula, outcome.result.repairs
-    sides = [to_text(side) for side in formula.args]
-    turned = [each for each in repairs if each.kind == "relation" and all(s in each.reading for s in sides)]
-    if turned and formula.operator != "=":  # an equation of a special case is often an inequality in general
-        return Evidence.TELLING_REPAIR
-    if len(turned) == len(repairs):
-        return Evidence.NONE
-    return Evidence.REPAIR if is_short(outcome.claim) else Evidence.TELLING_REPAIR

@@ -18,6 +18,10 @@ from proofcheck.source import InputError
 _ROOTS = pytest.StashKey[dict[Path, "_Root"]]()
 
 
+def _entries(file: Path) -> list[Entry]:
+    return [item for item in read_file(file, None) if isinstance(item, Entry)]
+
+
 class ClaimsFile(pytest.File):
     """What cannot be read is a failing test, not an error of collection, so that the rest still runs."""
 
@@ -55,7 +59,7 @@ class _Root:
         with naming([self._path]):
             if file != self._path and file not in self._files_in(file.parent):
                 return []
-            return read_file(file, None) if is_claims(file) else self._passages.get(real(file), [])
+            return _entries(file) if is_claims(file) else self._passages.get(real(file), [])
 
     def _notes(self) -> Iterator[Path]:
         if self._path.is_file():
@@ -71,7 +75,7 @@ class _Root:
         found: dict[Path, list[Entry]] = {real(file): [] for file in files}
         seen = set()
         for file in files:
-            for entry in read_file(file, None):
+            for entry in _entries(file):
                 home = real(entry.span.source.name)
                 if (place := (home, entry.span.start, isinstance(entry, InputError))) not in seen:
                     seen.add(place)

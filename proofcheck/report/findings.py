@@ -25,8 +25,8 @@ RULES = {
         "See that the step was read as you meant it. Then correct it, or state the assumption that it lacks.",
     ),
     "conditional": Rule(
-        "The step is false of arbitrary variables, so it needs a hypothesis.",
-        "The step does not hold in general, but the notes may assume something that was not read.",
+        "The step is false as it was read, and looks like a slip.",
+        "A small edit or a usual hypothesis makes it hold, but the notes may say what was not read.",
         "If the hypothesis holds, state it in a `proofcheck: assume ...` comment. If not, mend the step.",
     ),
     "skipped": Rule(
@@ -71,6 +71,7 @@ def _of_step(claim: ClaimResult, step: StepResult) -> Finding:
     parts = [f"{verdict}: {step.reading}" if step.reading else verdict, wording.headline(step)]
     if step.verdict == Verdict.REFUTED:
         parts += [f"true if {assumption}" for assumption in step.true_if[:1]]
+    if step.verdict in wording.FALSE:
         parts += [f"try {repair.reading}" for repair in step.repairs[:1]]
     return Finding(
         claim.span if step.span == NOWHERE else step.span,

@@ -14,10 +14,9 @@ def render(report: Report) -> str:
     document = {
         "version": VERSION,
         "claims": [_claim(claim) for claim in report.claims],
-        "errors": [
-            {"file": error.span.source.name, **_place(error.span), "message": error.message}
-            for error in report.errors
-        ],
+        "errors": [_placed(error.span, message=error.message) for error in report.errors],
+        "relations": [_placed(each.span, role=each.role) for each in report.relations],
+        "missing": [_placed(each.span, name=each.name) for each in report.missing],
         "summary": summary(report),
         "exit_status": report.exit_status,
     }
@@ -32,6 +31,10 @@ def summary(report: Report) -> dict[str, int]:
 def _place(span: Span) -> dict[str, int]:
     end_line, end_column = span.source.position(span.end)
     return {"line": span.line, "column": span.column, "end_line": end_line, "end_column": end_column}
+
+
+def _placed(span: Span, **fields: str) -> dict[str, Any]:
+    return {"file": span.source.name, **_place(span), **fields}
 
 
 def _claim(claim: ClaimResult) -> dict[str, Any]:
@@ -67,6 +70,8 @@ def _step(step: StepResult, claim: ClaimResult) -> dict[str, Any]:
         "tightest": step.tightest and vars(step.tightest),
         "undefined": step.undefined and vars(step.undefined),
         "notes": step.notes,
+        "false_as_read": step.false_as_read,
+        "macros": step.macros,
     }
     return {
         **_place(step.span),

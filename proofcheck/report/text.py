@@ -5,7 +5,7 @@ from typing import Literal
 
 from click import style
 
-from proofcheck.report import wording
+from proofcheck.report import coverage, wording
 from proofcheck.report.terminal import (
     COLOURS,
     LABEL_WIDTH,
@@ -31,7 +31,9 @@ TABLE_ROWS = 16  # of a counterexample's law; the JSON holds them all
 NAME_WIDTH = 40  # a longer name pushes its own remark aside, not everyone's
 
 
-def render(report: Report, verbose: bool = False, proof: ProofStyle | None = None) -> str:
+def render(
+    report: Report, verbose: bool = False, proof: ProofStyle | None = None, *, strict: bool = False
+) -> str:
     """The text has ANSI colours, which `click.echo` drops where they cannot be shown."""
     blocks = []
     for file, claims in groupby(report.claims, key=lambda claim: claim.file):
@@ -42,9 +44,9 @@ def render(report: Report, verbose: bool = False, proof: ProofStyle | None = Non
         if verbose or (proof and claim.verdict != Verdict.SKIPPED):
             blocks.append(render_claim(claim, verbose, proof))
         else:
-            blocks += [render_step(claim, step) for step in wording.noteworthy(claim)]
+            blocks += [render_step(claim, step) for step in wording.noteworthy(claim, strict=strict)]
     blocks += map(render_error, report.errors)
-    return "\n\n".join([*blocks, _summary(report, verbose)])
+    return "\n\n".join([*blocks, "\n".join([_summary(report, verbose), *map(plain, coverage.lines(report))])])
 
 
 def render_claim(claim: ClaimResult, verbose: bool = False, proof: ProofStyle | None = None) -> str:
@@ -61,7 +63,7 @@ def render_step(
     """A step's source, how it was read, and the evidence for its verdict."""
     lines = _heading(claim, step)
     lines += row("read as", breakable(step.reading))
-    if verbose or (claim.in_notes and step.counterexample):
+    if verbose or (claim.in_notes and step.verdict in wording.FALSE):
         lines += row("given", listed(step.premises, "; "))
     if step.counterexample:
         lines += render_example("false when", step.counterexample)

@@ -123,12 +123,15 @@ def title(claim: ClaimResult) -> str:
     return f"Line {claim.line}" if claim.in_notes else claim.title or claim.name
 
 
-def noteworthy(claim: ClaimResult) -> list[StepResult]:
+def noteworthy(claim: ClaimResult, *, strict: bool = False) -> list[StepResult]:
     """The steps worth a reader's time. A missed `expect refuted` is one finding, however long the chain."""
     if claim.expect == Verdict.REFUTED and claim.verdict in (Verdict.PROVED, Verdict.TESTED):
         return [next(step for step in claim.steps if step.verdict == claim.verdict)]
     surprises = claim.surprises
-    return [step for step in claim.steps if step in surprises or step.verdict == Verdict.CONDITIONAL]
+    doubtful = [
+        step for step in claim.steps if step.verdict == Verdict.CONDITIONAL or (strict and step.false_as_read)
+    ]
+    return [step for step in claim.steps if step in surprises or step in doubtful]
 
 
 def place_in_chain(claim: ClaimResult, step: StepResult) -> str:

@@ -8,7 +8,7 @@ from proofcheck.cache import Cache
 from proofcheck.options import Options
 from proofcheck.results import Report
 from proofcheck.runner.inputs import read_entries, read_paths
-from proofcheck.runner.jobs import Entry, Job, Outcome, report
+from proofcheck.runner.jobs import Item, Job, Outcome, report
 from proofcheck.runner.workers import run_jobs
 from proofcheck.source import Source
 
@@ -33,7 +33,7 @@ def check_source(source: Source, options: Options, *, cache: Cache | None = None
 
 
 def _check(
-    entries: Sequence[Entry], options: Options, cache: Cache | None, progress: Progress | None, parallel: bool
+    entries: Sequence[Item], options: Options, cache: Cache | None, progress: Progress | None, parallel: bool
 ) -> Report:
     outcomes: dict[Job, Outcome] = {}
     jobs = [entry for entry in entries if isinstance(entry, Job)]

@@ -11,16 +11,16 @@ from proofcheck.config import Config, find_config
 from proofcheck.confinement import may_read, naming, real
 from proofcheck.notation import parse_claims
 from proofcheck.notation.reading import led_by, read_source
-from proofcheck.runner.jobs import ClaimJob, Entry, Job, PassageJob
+from proofcheck.runner.jobs import ClaimJob, Item, Job, PassageJob
 from proofcheck.runner.keys import Keys
 from proofcheck.source import InputError, Source
 
 SUFFIXES = (".claims", *NOTES_SUFFIXES)
 
 
-def read_paths(paths: Iterable[Path], cache: Cache | None = None) -> list[Entry]:
+def read_paths(paths: Iterable[Path], cache: Cache | None = None) -> list[Item]:
     """A file that is named twice, or that another file takes as input, counts once."""
-    entries: list[Entry] = []
+    entries: list[Item] = []
     with naming(paths := list(paths)):
         for path in paths:
             try:
@@ -29,14 +29,20 @@ def read_paths(paths: Iterable[Path], cache: Cache | None = None) -> list[Entry]
             except InputError as error:
                 entries.append(error)
     real_path = lru_cache(real)
-    unique: dict[object, Entry] = {}
+    unique: dict[object, Item] = {}
     for entry in entries:
-        what = entry.name if isinstance(entry, Job) else entry.message
+        what = (
+            entry.name
+            if isinstance(entry, Job)
+            else entry.message
+            if isinstance(entry, InputError)
+            else entry[0]
+        )
         unique.setdefault((real_path(entry.span.source.name), entry.span.start, what), entry)
     return list(unique.values())
 
 
-def read_file(path: Path, cache: Cache | None) -> list[Entry]:
+def read_file(path: Path, cache: Cache | None) -> list[Item]:
     try:
         return read_entries(read_source(path), cache)
     except InputError as error:
@@ -47,13 +53,13 @@ def is_notes(source: Source) -> bool:
     return Path(source.name).suffix.lower() in NOTES_SUFFIXES
 
 
-def read_entries(source: Source, cache: Cache | None = None) -> list[Entry]:
+def read_entries(source: Source, cache: Cache | None = None) -> list[Item]:
     with led_by(source.name):
         if is_notes(source):
             from proofcheck import notes
 
-            excerpts, errors = notes.read_excerpts(source, cache=cache)
-            return [*map(PassageJob, excerpts), *errors]
+            found = notes.read_notes(source, cache=cache)
+            return [*map(PassageJob, found.excerpts), *found.errors, *found.relations, *found.missing]
         parsed, keys = parse_claims(source), Keys()
     return [*(ClaimJob(claim, keys) for claim in parsed.claims), *parsed.errors]
 

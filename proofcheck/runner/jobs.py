@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from proofcheck.cache import Cache, digest
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
-from proofcheck.results import ClaimResult, Report
+from proofcheck.results import ClaimResult, Missing, Relation, Report
 from proofcheck.runner import records
 from proofcheck.runner.keys import Keys
 from proofcheck.runner.steps import CachedChecker
@@ -51,6 +51,7 @@ class Job(ABC):
 
 
 Entry = Job | InputError
+Item = Entry | Relation | Missing  # the last two are only reported
 
 
 class ClaimJob(Job):
@@ -79,7 +80,7 @@ def fault(error: Exception, span: Span) -> InputError:
     return InputError(f"not checked, through a fault in proofcheck: {cause}", span)
 
 
-def report(entries: Sequence[Entry], outcomes: Mapping[Job, Outcome]) -> Report:
+def report(entries: Sequence[Item], outcomes: Mapping[Job, Outcome]) -> Report:
     """Jobs with no outcome yet are left out. An error in a setting counts once, however often it is met."""
     results: list[ClaimResult] = []
     errors: dict[tuple[str, int, str], InputError] = {}
@@ -87,6 +88,8 @@ def report(entries: Sequence[Entry], outcomes: Mapping[Job, Outcome]) -> Report:
         outcome = outcomes.get(entry) if isinstance(entry, Job) else entry
         if isinstance(outcome, InputError):
             errors[outcome.span.source.name, outcome.span.start, outcome.message] = outcome
-        elif outcome and isinstance(entry, Job):
+        elif isinstance(outcome, str) and isinstance(entry, Job):
             results.append(entry.result(outcome))
-    return Report(tuple(results), tuple(errors[place] for place in sorted(errors)))
+    relations = tuple(entry for entry in entries if isinstance(entry, Relation))
+    missing = tuple(entry for entry in entries if isinstance(entry, Missing))
+    return Report(tuple(results), tuple(errors[place] for place in sorted(errors)), relations, missing)

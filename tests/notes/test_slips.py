@@ -23,17 +23,20 @@ def documents(file):
 
 
 @pytest.mark.parametrize(("name", "text"), documents("slips.txt"))
-def test_a_slip_is_refuted_and_its_repair_holds(verdicts, name, text):
-    assert "refuted" in verdicts(SLIP.sub(r"\1", text), name)
+def test_a_slip_is_flagged_and_its_repair_holds(verdicts, name, text):
+    *kind, name = name.split()
+    assert (kind or ["refuted"])[0] in verdicts(SLIP.sub(r"\1", text), name)
     repaired = verdicts(SLIP.sub(r"\2", text), name)
     assert repaired
     assert set(repaired) <= HOLDS
 
 
 @pytest.mark.parametrize(("name", "text"), documents("correct.txt"))
-def test_correct_text_is_never_refuted(verdicts, name, text):
+def test_correct_text_is_never_refuted(steps, name, text):
     kind, name = name.split()
-    found = set(verdicts(text, name))
+    results = steps(text, name)
+    found = {step.verdict for step in results}
+    assert kind != "false" or any(step.false_as_read for step in results)
     assert "refuted" not in found
     assert kind == "unrefuted" or ("conditional" in found) == (kind == "conditional")
     assert kind != "holds" or (found and found <= HOLDS)
@@ -63,3 +66,11 @@ def test_the_lecture_is_checked_and_its_two_slips_are_caught():
     assert "A^* = a]" in flagged[1][1]
     assert source.text.count("% proofcheck:") <= 15
     assert source.text.index("% proofcheck:") > source.text.index(r"\inf")
+
+
+def test_the_lectures_slips_are_found_with_no_comments(steps):
+    text = re.sub("% proofcheck:.*", "", LECTURE.read_text(encoding="utf-8"))
+    flagged = [step for step in steps(text) if step.verdict in ("refuted", "conditional")]
+    assert len(flagged) == 2
+    assert r"\inf" in flagged[0].span.text
+    assert [(repair.old, repair.new) for repair in flagged[1].repairs] == [("a", "a'")]

@@ -1,5 +1,6 @@
 """Reading through the cache must give what reading afresh does, whatever was edited."""
 
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -40,6 +41,10 @@ PARAGRAPHS = [
     r"This step follows because of the chain rule.",
     r"However, that is false.",
     r"Nothing to see here.",
+    r"\subsection{A part}",
+    r"Otherwise $a \ge b$.",
+    r"\begin{equation} \label{e} u + v = 2a \end{equation}",
+    r"By \eqref{e}, $u + v - a = a$.",
     r"\section{The centred case}",
     "% proofcheck: assume X -> Y -> Z",
     "% proofcheck: assume $Y$ is uniform",
@@ -68,7 +73,7 @@ def surveyed(monkeypatch):
 
     def spy(*arguments):
         found = read(*arguments)
-        passages.extend(found[0])
+        passages.extend(each for each in found.entries if isinstance(each, notes.Passage))
         return found
 
     monkeypatch.setattr(Survey, "read", spy)
@@ -76,7 +81,7 @@ def surveyed(monkeypatch):
 
 
 def read(paragraphs, cache=None):
-    return notes.read_excerpts(Source("notes.tex", "\n\n".join(paragraphs)), cache=cache)[0]
+    return notes.read_notes(Source("notes.tex", "\n\n".join(paragraphs)), cache=cache)[0]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -113,6 +118,7 @@ def test_packing_keeps_a_passage_and_the_text_of_its_parts(surveyed):
         return [node.span.text for tree in trees for node in walk(tree)]
 
     unpacked = [excerpt.passage for excerpt in read([each for each in PARAGRAPHS if "ogarithms" not in each])]
-    assert unpacked == surveyed != []
+    own = dict.fromkeys(("lines", "cited", "letters", "cites"), ())  # these come from the whole document
+    assert [replace(each, **own) for each in unpacked] == [replace(each, **own) for each in surveyed] != []
     assert list(map(texts, unpacked)) == list(map(texts, surveyed))
     assert [each.links[-1].span for each in unpacked] == [each.links[-1].span for each in surveyed]

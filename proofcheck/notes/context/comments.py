@@ -22,8 +22,6 @@ _PREMISE = re.compile(
 )
 _USING = re.compile(r"using\s+(\S+)(?:\s+from\s+([\"“].*[\"”]))?")
 _MEANS = re.compile(r"(.+?)\s+means\s+(.+)")
-# Only a `;` outside brackets parts two instructions.
-_BETWEEN_INSTRUCTIONS = re.compile(r"(?<!\\);(?![^(\[{]*[)\]}])")
 
 
 class Meaning(NamedTuple):
@@ -65,8 +63,15 @@ class Help:
 
 
 def instructions(directive: Directive) -> list[Directive]:
-    texts = (text.strip() for text in _BETWEEN_INSTRUCTIONS.split(directive.text))
-    return [directive._replace(text=text) for text in texts if text]
+    """Only a `;` outside brackets parts two."""
+    texts, depth = [""], 0
+    for sign in re.findall(r"\\.|.", directive.text, re.DOTALL):
+        depth += (sign in "([{") - (sign in ")]}")
+        if sign == ";" and depth <= 0:
+            texts.append("")
+        else:
+            texts[-1] += sign
+    return [directive._replace(text=text.strip()) for text in texts if text.strip()]
 
 
 def is_premise(text: str) -> bool:

@@ -1,6 +1,6 @@
 """What a text can tell us. A fact is a shape: a relation, or a call of one of these.
 
-`is`           (subjects, a name such as `random`, `distribution` or `convex`)
+`is`           (subjects, a name such as `random`, `convex`, or `described` in words that are not read)
 `defines`      (head, body, any `copy of` facts on the letters that only the body has)
 `law of`       (mass function, variable)
 `independent`, `pairwise independent`, `uncorrelated`, `same law`, `disjoint`, `partition`  (a list)
@@ -8,11 +8,12 @@
 `function of`  (variable, variables)
 `copy of`      (variable, variable): an independent one
 `for all`      (a subscript such as `x in S`), after a formula on the command line
+`shape`        (subjects, their rows and columns)
 `maps`         (function, domain, codomain)
 """
 
 import re
-from enum import IntEnum, StrEnum
+from enum import StrEnum
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -22,8 +23,10 @@ from proofcheck.notes.formulas.shapes import (
     BIG,
     DOTS,
     HOLE,
+    ONE,
     ORDERS,
     SIZES,
+    TIMES,
     TWO,
     applied,
     bare,
@@ -45,29 +48,21 @@ _NUMBERS: dict[Expr, str] = {Name("bbR"): "real", Name("bbN"): "integer", Name("
 _STRUCTURAL = frozenset({"in", "not in", "~", "->", "perp", ":", "subset", "same law"})
 
 
-class Grade(IntEnum):
-    """What something unread does to a step that is false as we read it."""
+class Unread(NamedTuple):
+    """Words or a formula that might make a false step true."""
 
-    NONE = 0
-    DISTANT = 1  # nothing, if a small edit mends the step
-    SLIGHT = 2  # the same, unless a usual hypothesis would make the step true
-    CLOSE = 3  # the same, and the mending must be more than could happen by chance
-    SERIOUS = 4  # the step is only conditional
-    QUIET = 5  # the step is skipped
-    OUT_OF_REACH = 6  # the step is skipped even if it is true of finite variables
-
-
-class Doubt(NamedTuple):
-    grade: Grade
     reason: str
     symbols: tuple[str, ...] = ()  # none, if it may be about any
-    of_scene: bool = False  # whether it comes from the subject of the text, which "for any" overrides
+
+
+IN_A_CASE = Unread("it stands in one of several cases")
 
 
 class Role(StrEnum):
     CLAIM = "claim"
     CITED = "cited"  # said in passing, after "since" or "using"
     GIVEN = "given"  # a fact of the setting if it is not true in general
+    DENIED = "denied"  # asked, or said to be false
     HYPOTHESIS = "hypothesis"
 
 
@@ -89,7 +84,7 @@ def _collect(shape: Expr, bound: frozenset[str], found: set[str]) -> None:
     match shape.operator:
         case "unread":
             args = args[1:]
-        case "is":
+        case "is" | "shape":
             args = args[:1]
         case "row":
             sums = [each for each in map(head, args) if each.name in BIG]
@@ -130,7 +125,8 @@ def is_plain_application(shape: Expr) -> bool:
 def is_condition(chain: Chain) -> bool:
     """Whether a chain only places letters, as `0 < p < 1`, `n = 2` and `X -> Y -> Z` do."""
     if any(link.relation in _STRUCTURAL for link in chain.links):
-        return True
+        compared = [link for link in chain.links if link.relation in ORDERS]
+        return sum(not any(map(is_symbol, (link.left, link.right))) for link in compared) < 2
     sides = chain.sides
     if _lists_members(sides[0], sides[1]) or (chain.links[0].relation == "=" and is_call(sides[1], ",")):
         return True
@@ -207,6 +203,22 @@ def facts_of(chain: Chain) -> list[Expr]:
     return chain_fact + [fact for link in chain.links[arrows:] for fact in _facts_of(link)]
 
 
+def _space(domain: Expr) -> str:
+    """What the members of a set such as `R^d` or `C` are, unless they are real numbers."""
+    name, _, size = head(domain)
+    if name == "bbC":
+        return "complex"
+    if name not in ("bbR", "Rvec", "R", "bbS") or not size or size in (Name("+"), Name("star")):
+        return ""
+    sizes = _sizes(domain)
+    return "symmetric" if name == "bbS" else "matrix" if len(sizes) > 1 and ONE not in sizes else "vector"
+
+
+def _sizes(domain: Expr) -> list[Expr]:
+    size = head(domain).sup
+    return [bare(each) for each in parts(size, "row") if each != TIMES] if size else []
+
+
 def _facts_of(link: Link) -> list[Expr]:
     left, right = link.left, link.right
     match link.relation:
@@ -218,6 +230,8 @@ def _facts_of(link: Link) -> list[Expr]:
             return [call("is", bare(right), Name("listed"))]
         case "in" if right in _NUMBERS and not any(name[0].isupper() for name in symbols(left) - SIZES):
             return [call("is", left, Name(_NUMBERS[right]))]
+        case "in" if kind := _space(right):
+            return [call("is", left, Name(kind)), call("shape", left, *_sizes(right))]
         case "same law":
             return [call("same law", call(",", left, right))]
         case "~" if "iid" in re.sub(r"[. ]", "", link.reason.lower()):

@@ -29,7 +29,13 @@ class Supposition(NamedTuple):
     parts: list["Part"]
 
 
-Part = Prose | Formula | Open | Close | Heading | Break | Help | Supposition
+class Tag(NamedTuple):
+    """A label of the formula that comes next."""
+
+    name: str
+
+
+Part = Prose | Formula | Open | Close | Heading | Break | Label | Reference | Tag | Help | Supposition
 
 
 class Helps:
@@ -50,8 +56,10 @@ class Helps:
                 for instruction in instructions(piece):
                     self._obey(instruction)
             elif isinstance(piece, Heading) and piece.level == RUN_IN:
-                self.parts.append(Break())
-            elif not isinstance(piece, Label | Reference):
+                self.parts += [Break(), Prose(f"{piece.title}.")]
+            elif isinstance(piece, Label) and self.parts and isinstance(self.parts[-1], Formula):
+                self.parts.insert(-1, Tag(piece.name))
+            else:
                 self.parts.append(piece)
                 self._started |= isinstance(piece, Formula | Heading)
                 if isinstance(piece, Open | Close | Heading):
@@ -60,7 +68,7 @@ class Helps:
     def _follow(self, piece: Open | Close | Heading) -> None:
         outline = self._outline
         if isinstance(piece, Heading):
-            outline.next_section()
+            outline.next_section(piece.level)
         else:
             if outline.lasting.kind == "theorem":
                 self._of_theorem = self._help if self._stack[-1][0] is outline.lasting else None
@@ -78,9 +86,7 @@ class Helps:
         if is_prose(instruction):
             reader = MarkdownReader(Text.of(Source("", f"suppose {instruction.text}")), self._expander)
             self.parts.append(
-                Supposition(
-                    [each for each in reader.pieces if not isinstance(each, Directive | Label | Reference)]
-                )
+                Supposition([each for each in reader.pieces if not isinstance(each, Directive)])
             )
             return
         outline = self._outline

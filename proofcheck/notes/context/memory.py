@@ -2,14 +2,14 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, NamedTuple, Self
 
 from proofcheck.notation.tree import Call, Expr
-from proofcheck.notes.context.facts import Doubt, Grade, symbols
+from proofcheck.notes.context.facts import Unread, symbols
 from proofcheck.notes.context.outline import Outline, Scope
 from proofcheck.notes.formulas.operators import stem
-from proofcheck.notes.formulas.shapes import applied, head, is_call, parts
+from proofcheck.notes.formulas.shapes import ORDERS, applied, head, is_call, parts
 
 REMEMBERED = 30  # things said of one letter; with more, the cost of a formula would grow with the document
 MAX_FACTS = 24  # that bear on one chain
@@ -31,7 +31,7 @@ class Definition(NamedTuple):
 
 
 class Entry(NamedTuple):
-    content: Expr | Doubt | Introduction
+    content: Expr | Unread | Introduction
     scope: Scope
     sentence: int
     paragraph: int
@@ -45,8 +45,10 @@ class Entry(NamedTuple):
 class Recalled:
     facts: list[Expr] = field(default_factory=list)  # in force
     nearby: list[Expr] = field(default_factory=list)  # said just before, and likely still meant
-    earlier: list[Expr] = field(default_factory=list)  # said in this section, and perhaps still meant
-    doubts: list[Doubt] = field(default_factory=list)
+    earlier: list[Expr] = field(
+        default_factory=list
+    )  # said in this section or the last, and perhaps still meant
+    unread: list[Unread] = field(default_factory=list)
     introduced: set[str] = field(default_factory=set)
     arbitrary: set[str] = field(default_factory=set)
 
@@ -55,7 +57,7 @@ class Memory(Outline):
     def __init__(self) -> None:
         super().__init__()
         self.resumed = Scope("paragraph", open=False)  # where "in the same setting" holds
-        self._touched: set[str] = set()  # the letters of which this section has said anything
+        self._previous = self.section  # the section before this one
         self._entries: defaultdict[str, deque[Entry]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
         self._definitions: defaultdict[str, deque[Entry]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
 
@@ -85,21 +87,19 @@ class Memory(Outline):
             )
             for _, entry in entries.values()
         )
-        current = self.document, self.section, self.paragraph, self.sentence, self.theorem, self.resumed
-        here = tuple(scopes[scope] for scope in (*current, *self.environments))
-        states = tuple((scope.kind, scope.open, scope.closes_itself) for scope in scopes)
-        return states, here, rank[self.sentences], rows, files, tuple(sorted(self._touched))
+        current = self.document, self._previous, self.paragraph, self.sentence, self.theorem, self.resumed
+        here = tuple(
+            tuple(map(scopes.__getitem__, each)) for each in (current, self.sections, self.environments)
+        )
+        return tuple(map(astuple, scopes)), here, rank[self.sentences], rows, files
 
     @classmethod
     def restored(cls, snapshot: tuple[Any, ...]) -> Self:
         self = cls()
-        states, here, self.sentences, rows, files, touched = snapshot
+        states, here, self.sentences, rows, files = snapshot
         scopes = {number: Scope(*state) for number, state in enumerate(states)}
-        self.document, self.section, self.paragraph, self.sentence, self.theorem, self.resumed, *inside = (
-            scopes[number] for number in here
-        )
-        self.environments += inside
-        self._touched = set(touched)
+        current, self.sections, self.environments = ([scopes[number] for number in each] for each in here)
+        self.document, self._previous, self.paragraph, self.sentence, self.theorem, self.resumed = current
         entries = [
             Entry(
                 said,
@@ -118,24 +118,54 @@ class Memory(Outline):
                 file[name].extend(entries[number] for number in numbers)
         return self
 
-    def next_section(self) -> None:
-        super().next_section()
-        for name in self._touched:
-            kept = [entry for entry in self._entries[name] if self._outlives_section(entry)]
-            self._entries[name] = deque(kept, maxlen=REMEMBERED)
-        self._touched.clear()
+    def next_section(self, level: int) -> None:
+        self._previous = self.section
+        super().next_section(level)
+        for name, entries in list(self._entries.items()):
+            if kept := list(filter(self._outlives_section, entries)):
+                self._entries[name] = deque(kept, maxlen=REMEMBERED)
+            else:
+                del self._entries[name]
 
     def _outlives_section(self, entry: Entry) -> bool:
-        is_setup = isinstance(entry.content, Doubt) and entry.scope.kind == "section"
-        return entry.scope.open or entry.environment is self.theorem or is_setup
+        return entry.scope.open or entry.environment is self.theorem or entry.section is self._previous
 
-    def add(self, content: Expr | Doubt, scope: Scope, tentative: bool = False) -> None:
-        about = frozenset(content.symbols) if isinstance(content, Doubt) else symbols(content)
+    def next_case(self) -> None:
+        """Forget the comparisons that were supposed last, in this proof or section."""
+        supposed = [
+            entry
+            for entries in self._entries.values()
+            for entry in entries
+            if entry.scope in (self.lasting, self.paragraph) and _is_fact(entry, *ORDERS, "!=")
+        ]
+        last = max((entry.sentence for entry in supposed), default=None)
+        for entry in supposed:
+            for name in entry.symbols if entry.sentence == last else ():
+                if entry in self._entries[name]:
+                    self._entries[name].remove(entry)
+
+    def add(
+        self, content: Expr | Unread, scope: Scope, tentative: bool = False, is_inferred: bool = False
+    ) -> None:
+        """What is only inferred is never in force, nor even near."""
+        about = frozenset(content.symbols) if isinstance(content, Unread) else symbols(content)
         entry = self._entry(content, scope, tentative, about)
+        if is_inferred:
+            entry = entry._replace(paragraph=self.paragraphs - NEAR - 1, environment=None)
         if isinstance(content, Call) and content.operator == "defines":
             self._definitions[defined_name(content)].append(entry)
         else:
             self._file(entry, about or [_EVERYTHING])
+
+    def note_once(self, fact: Expr, scope: Scope) -> None:
+        entries = (entry for name in symbols(fact) for entry in self._entries.get(name, ()))
+        if not any(entry.scope.open and entry.content == fact for entry in entries):
+            self.add(fact, scope)
+
+    def shapes(self, about: frozenset[str]) -> list[Expr]:
+        entries = (entry for name in sorted(about) for entry in self._entries.get(name, ()))
+        found = (each.content for each in entries if self.in_force(each))
+        return [each for each in found if isinstance(each, Call) and each.operator == "shape"]
 
     def introduce(self, name: str, scope: Scope, arbitrary: bool) -> None:
         self._file(self._entry(Introduction(arbitrary), scope, False, frozenset()), [name])
@@ -143,10 +173,9 @@ class Memory(Outline):
     def _file(self, entry: Entry, names: Iterable[str]) -> None:
         for name in names:
             self._entries[name].append(entry)
-            self._touched.add(name)
 
     def _entry(
-        self, content: Expr | Doubt | Introduction, scope: Scope, tentative: bool, about: frozenset[str]
+        self, content: Expr | Unread | Introduction, scope: Scope, tentative: bool, about: frozenset[str]
     ) -> Entry:
         environment = next((each for each in reversed(self.environments) if each.kind != "other"), None)
         return Entry(
@@ -181,13 +210,12 @@ class Memory(Outline):
     def recall(self, about: frozenset[str]) -> Recalled:
         """What bears on some letters, or on the letters that are tied to them."""
         recalled, seen = Recalled(), set[int]()
-        names, fresh_since = sorted(about), 0
+        names = sorted(about)
         for name in names:
             since, introduction = self._introduced(name)
             if introduction:
                 recalled.introduced.add(name)
                 recalled.arbitrary |= {name} if introduction.arbitrary else set()
-                fresh_since = max(fresh_since, since if name[0].isupper() else 0)
             for entry in [*self._entries.get(name, ()), *self._definitions_of(name, since)]:
                 hidden = entry.sentence < since
                 is_void = hidden and (name in recalled.arbitrary or not entry.scope.open)
@@ -196,11 +224,8 @@ class Memory(Outline):
                 seen.add(id(entry))
                 if self._sort(entry, hidden, recalled) and len(names) < MAX_LETTERS:
                     names += sorted(entry.symbols.difference(names))
-        for entry in self._entries.get(_EVERYTHING, ()):
-            # A doubt on everything lapses once the step's variables are introduced afresh.
-            is_old = entry.sentence < fresh_since and entry.scope is not self.document
-            if self.in_force(entry) and not (is_old and isinstance(entry.content, Doubt)):
-                self._sort(entry, False, recalled)
+        for entry in filter(self.in_force, self._entries.get(_EVERYTHING, ())):
+            self._sort(entry, False, recalled)
         return recalled
 
     def _definitions_of(self, name: str, since: int) -> list[Entry]:
@@ -217,15 +242,12 @@ class Memory(Outline):
         """File one entry by how surely it still holds. Returns whether it is a fact that may."""
         content = entry.content
         in_force = self.in_force(entry) and not hidden
-        in_section, is_setup = entry.section is self.section, entry.scope.kind == "section"
+        in_section = entry.section.open or entry.section is self._previous
         if isinstance(content, Introduction):
             return False
-        if isinstance(content, Doubt):
-            if in_force:
-                recalled.doubts.append(content)
-            elif not hidden and (in_section or (is_setup and content.grade >= Grade.SERIOUS)):
-                ceiling = Grade.SERIOUS if in_section else Grade.SLIGHT
-                recalled.doubts.append(content._replace(grade=min(content.grade, ceiling)))
+        if isinstance(content, Unread):
+            if in_force or (in_section and not hidden):
+                recalled.unread.append(content)
             return False
         is_near = self._is_recent(entry) and (not entry.environment or entry.environment.open)
         if in_force and not entry.tentative:
@@ -239,8 +261,12 @@ class Memory(Outline):
         if len(tier) < MAX_FACTS:
             tier.append(content)
         elif tier is recalled.facts:
-            recalled.doubts.append(Doubt(Grade.SERIOUS, f"it has more than {MAX_FACTS} hypotheses"))
+            recalled.unread.append(Unread(f"it has more than {MAX_FACTS} hypotheses"))
         return True
+
+
+def _is_fact(entry: Entry, *operators: str) -> bool:
+    return isinstance(entry.content, Call) and entry.content.operator in operators
 
 
 def _is_everyday(definition: Expr) -> bool:

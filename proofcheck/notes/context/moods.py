@@ -25,7 +25,8 @@ _MARKERS = {
         r"|yields|shows?|prove|says|states|becomes|reads|namely|satisfies|satisfy|obeys?|equals|;"
         r"|(?:leaves(?: us)?|left|ends? up) with"
     ),
-    Mood.LETTING: r"let|suppose|assume|fix|define|denote|throughout|draw(?= \$)|(?<=, )write(?= \$\d+r)",
+    Mood.LETTING: r"let|suppose|assume|fix|define|denote|throughout|draw(?= \$)|(?<=, )write(?= \$\d+r)"
+    r"|write(?= \$\d+ for)",
     Mood.SUPPOSING: (
         r"if and only if|only if|iff|if|when|whenever|provided|assuming|supposing|given|as long as|such that"
         r"|subject to|satisfying|under|in (?:the )?case|for which|(?:letting|setting|defining)(?= [$#])"
@@ -37,4 +38,5 @@ _MARKERS = {
     ),
     Mood.CITING: r"since|because|using|use[sd]?|by|recall",
 }
+INFERRING = frozenset({"then", "hence", "thus", "therefore", "consequently", "so", "implies"})
 MARKER = "|".join(rf"(?P<{mood.name}>(?:{words})(?= |$))" for mood, words in _MARKERS.items())

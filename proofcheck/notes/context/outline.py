@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from proofcheck.notes.documents.pieces import Kind
+from proofcheck.notes.documents.pieces import RUN_IN, Kind
 
 
 @dataclass(eq=False)
@@ -10,20 +10,32 @@ class Scope:
     kind: str  # "document", "section", "paragraph", "item", "sentence", or an environment's kind
     open: bool = True
     closes_itself: bool = True
+    level: int = 0  # of a section's heading
+    title: str = ""  # a word of it that is not read
+    labels: tuple[str, ...] = ()
+    cites: tuple[str, ...] = ()  # what its title refers to
 
 
 class Outline:
     def __init__(self) -> None:
-        self.document, self.section = Scope("document"), Scope("section")
+        self.document, self.sections = Scope("document"), [Scope("section", level=RUN_IN)]
         self.paragraph, self.sentence = Scope("paragraph"), Scope("sentence")
         self.environments: list[Scope] = []
         self.theorem = Scope("theorem", open=False)  # the last one, whose hypotheses hold again in a proof
         self.sentences = self.paragraphs = 0
 
     @property
+    def section(self) -> Scope:
+        return self.sections[-1]
+
+    @property
     def lasting(self) -> Scope:
         """The scope of "let" and "suppose"."""
         return self.environments[-1] if self.environments else self.section
+
+    @property
+    def is_listing(self) -> bool:
+        return self.paragraph.kind == "item"
 
     def next_sentence(self) -> None:
         self.sentence.open, self.sentence = False, Scope("sentence")
@@ -34,11 +46,14 @@ class Outline:
         self.paragraphs += 2 if self.paragraph.kind == "item" else 1
         self.paragraph.open, self.paragraph = False, Scope("item" if item else "paragraph")
 
-    def next_section(self) -> None:
+    def next_section(self, level: int) -> None:
+        """What a section says before its first subsection holds in them all."""
         self._close_unclosed()
         self.next_paragraph()
         self.paragraphs += 1
-        self.section.open, self.section = False, Scope("section")
+        while self.sections and self.section.level >= level:
+            self.sections.pop().open = False
+        self.sections.append(Scope("section", level=level))
 
     def open(self, kind: Kind, closed: bool) -> None:
         self._close_unclosed()

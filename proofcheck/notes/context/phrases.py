@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from proofcheck.notation.tree import Expr, Name
-from proofcheck.notes.context.facts import is_symbol, squared, symbols
+from proofcheck.notes.context.facts import ANYTHING, is_symbol, squared, symbols
 from proofcheck.notes.formulas.shapes import DOTS, ONE, TWO, ZERO, bare, call, head, parts
 
 Rule = Callable[..., list[Expr]]
@@ -93,8 +93,18 @@ def _bernoulli(subject: Expr, mean: Expr) -> list[Expr]:
     return [call("~", subject, call("apply", Name("bernoulli"), mean))]
 
 
+def _signs(subject: Expr) -> list[Expr]:
+    law = call("apply", Name("uniform"), call("{}", call(",", call("neg", ONE), ONE)))
+    return [call("is", subject, Name("random")), call("is", subject, Name("sign")), call("~", subject, law)]
+
+
 def _total(subject: Expr) -> list[Expr]:
     return [call("is", subject, Name("distribution"))]
+
+
+def _continuous(subject: Expr, *_: Expr) -> list[Expr]:
+    """That stands for any variable with infinitely many values."""
+    return _is("continuous")(subject)
 
 
 def _nothing(*_: Expr) -> list[Expr]:
@@ -128,7 +138,10 @@ _phrase(
     r"|independent (?:copies|samples|draws|trials)",
     _all("independent", "same law"),
 )
-_phrase(r"pairwise independent", _all("pairwise independent"))
+_phrase(
+    r"pairwise independent|(?:any|every|each) (?:two|pair) (?:of \w+ )?(?:are|is) independent",
+    _all("pairwise independent"),
+)
 _phrase(r"(?:mutually |jointly |statistically |stochastically )?independent(?:ly)?", _all("independent"))
 _phrase(r"(?:pairwise )?uncorrelated", _all("uncorrelated"))
 _phrase(
@@ -170,7 +183,7 @@ _phrase(
     r"(?:fair|uniform|unbiased|uniformly random) (?:coin(?: flip| tosse?)?|bit)s?",
     lambda s: _bernoulli(s, _HALF),
 )
-_phrase(r"binary|bernoulli|bits?(?! \.)", _is("binary"))
+_phrase(r"binary|bernoulli|(?<!\d )bits?", _is("binary"))
 _phrase(r"uniform(?:ly)?(?: distributed| at random)?", _is("uniform"))
 _phrase(
     r"(?:takes?|taking|with|has|on|over|of) (?:on )?(?:at most |exactly )?<one> "
@@ -183,6 +196,10 @@ _phrase(
     lambda subject, low, high: [call("in", subject, call("[]", call(",", low, high)))],
 )
 _phrase(r"from <one> to <one>", lambda subject, source, target: [call("maps", subject, source, target)])
+_phrase(
+    r"(?:takes?|taking|with) values in the (?:positive |nonnegative )?(?:integers|natural numbers)",
+    _is("random", "integer"),
+)
 _phrase(
     rf"(?:(?:takes?|taking|with) (?:on |its |their )?values (?:in|on|from) "
     rf"|(?:bounded |supported )?(?:on|over|in) "
@@ -198,28 +215,42 @@ _phrase(
 _phrase(r"(?:summing|sums?|adds? up|adding up) to (?:one|\$\d+)", _total)
 _phrase(r"(?:mutually exclusive|(?:pairwise |mutually )?disjoint)", _all("disjoint"))
 _phrase(r"partition(?: of the (?:sample )?space| of \$\d+)?", _all("partition"), noun=True)
+_phrase(r"symmetric(?= matri| positive|,| and positive)|positive (?:semi ?)?definite|psd", _is("symmetric"))
+_phrase(r"(?:covariance|precision|diagonal|gram) matri(?:x|ces)|hessian", _is("symmetric"), noun=True)
 _phrase(r"(?:strictly |everywhere )?positive|(?:full|fully) support(?:ed)?", _compared(">", ZERO))
 _phrase(r"nonnegative", _compared(">=", ZERO))
 _phrase(r"nonpositive", _compared("<=", ZERO))
 _phrase(r"negative", _compared("<", ZERO))
 _phrase(r"nonzero", _compared("!=", ZERO))
+_phrase(r"rademacher(?: signs?| random variables?| variables?)?(?! complexit| averag)|random signs?", _signs)
 _phrase(r"(?:strictly )?convex(?! combination| set| hull)", _is("convex"))
 _phrase(r"(?:strictly )?concave", _is("concave"))
 _phrase(r"random vectors?|(?:random )?variables?|random", _is("random"), noun=True)
+_phrase(rf"{_LAW}|probability vectors?", _is("distribution"), noun=True)
+_phrase(rf"{_HAS}(?:probability )?(?:density|densities|pdf)(?: functions?)?(?: <list>)?", _continuous)
 _phrase(
-    rf"{_LAW}|probability vectors?|(?:probability )?density functions?|densit(?:y|ies)",
-    _is("distribution"),
-    noun=True,
+    r"(?:probability )?density functions?|densit(?:y|ies)|pdfs?", _is("distribution", "continuous"), noun=True
 )
-_phrase(r"(?:real|integer) valued", _nothing)
+_phrase(
+    r"(?:jointly |absolutely )?continuous(?! function| map| and| on| at| in)|differential entrop\w+"
+    r"|gaussians?|normal(?:ly distributed)?|poisson|(?:exponential|geometric)(?:ly|ally) distributed|quantum",
+    _continuous,
+)
+_phrase(r"modulo|mod|finite fields?|in binary|no carries", lambda _: _is("modular")(ANYTHING))
+_phrase(r"cauchy(?! schwarz| sequence)|pareto|heavy tailed", _is("continuous", "heavy-tailed"))
+_phrase(r"complex(?: numbers?| valued)?", _is("complex"), noun=True)
+_phrase(r"real valued", _nothing)
+_phrase(r"integer valued", _is("random", "integer"))
 _phrase(r"integers?|natural numbers?", _is("integer"), noun=True)
 _phrase(
-    r"reals?(?! (?:random|function))(?: numbers?)?|numbers?(?! of)|constants?|scalars?",
+    r"reals?(?! (?:random|function))(?: numbers?)?|numbers?(?! of)|(?<!is )(?<!are )constants?|scalars?",
     _is("real"),
     noun=True,
 )
 _phrase(r"(?:deterministic |real )?(?:functions?|maps?|mappings?)", _is("function"), noun=True)
+_phrase(r"product <one>", lambda _, factors: [call("is", call(",", *parts(factors, "row")), Name("factor"))])
 _phrase(r"homomorphisms?", _is("homomorphism"), noun=True)
 _phrase(r"(?:abelian |additive )?groups?", _is("group"), noun=True)
 _phrase(r"events?", _is("event"), noun=True)
-_phrase(r"(?:vectors?|matri(?:x|ces)|kernels?|operators?)", _is("vector"), noun=True)
+_phrase(r"vectors?", _is("vector"), noun=True)
+_phrase(r"(?:square )?matri(?:x|ces)|operators?", _is("matrix"), noun=True)

@@ -10,25 +10,42 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from proofcheck.notation.tree import Expr
+from proofcheck.notation.tree import Expr, Name
 from proofcheck.notes.context import vocabulary
 from proofcheck.notes.context.facts import (
     ANYTHING,
-    Doubt,
-    Grade,
     Role,
+    Unread,
     defined_by,
     is_condition,
     symbols,
 )
-from proofcheck.notes.context.moods import MARKER, Mood
+from proofcheck.notes.context.moods import INFERRING, MARKER, Mood
 from proofcheck.notes.context.phrases import DISTRIBUTED, PHRASES, SUBJECTS, Phrase, markov
 from proofcheck.notes.context.sentences import Sentence
 from proofcheck.notes.context.subjects import bounded, is_dashed, law_in, letters_of, placed_by, subjects_in
-from proofcheck.notes.formulas.shapes import DOTS, call, is_call, joined, parts, quoted
+from proofcheck.notes.formulas.shapes import (
+    DOTS,
+    applied,
+    call,
+    is_call,
+    is_macro,
+    joined,
+    names,
+    parts,
+    quoted,
+)
 from proofcheck.notes.formulas.statements import NEXT_STATEMENT, Chain, Term
 
 _COPULAS = frozenset({"be", "is", "are", "denote", "denotes", "form", "forms", "represent", "represents"})
+_WEAKENING = r"\w+ly|not|never|almost|seldom"  # before a phrase, as in "rarely independent"
+_OF_EVERYTHING = [call("is", ANYTHING, Name(kind)) for kind in ("continuous", "modular")]
+_DEPENDENCE = ("independent", "pairwise independent", "uncorrelated", "->", "function of")
+_CONDITION_FIRST = (
+    r"^(?:given|condition\w+ on) (?:[a-z]+ ){0,4}(\$\d+) , "
+    r"(.*?\b(?:are|is) (?:\w+ )?independent(?: of \$\d+)?)"
+)
+_NAMES_LAST = r"\b(?:denoted(?: by| as)?|denote (?:\w+ ){1,6}by|written(?: as)?) (\$\d+)\b"
 _ENDS_DESCRIPTION = frozenset({"of", "and", ",", "from", "to", "between", "about", "on", "in"})
 _WITHIN_HYPOTHESIS = frozenset({"with", "by", "take", "taking", "denote", "so that"})  # open no new clause
 _CHOOSING = frozenset({"with", "taking", "choosing", "writing", "substituting"})
@@ -45,19 +62,21 @@ class Assertion(NamedTuple):
     role: Role
     lasting: bool  # whether it holds beyond its sentence
     marked: bool  # whether the words before it announce a definition
+    premise: Chain | None = None  # what it is said to follow from
+    is_converse: bool = False  # whether that in turn is said to follow from it
 
 
 @dataclass
 class Understanding:
     assertions: list[Assertion] = field(default_factory=list)
     facts: list[tuple[Expr, bool]] = field(default_factory=list)  # each with whether it lasts
-    doubts: list[tuple[Doubt, bool]] = field(default_factory=list)
+    inferred: list[Expr] = field(default_factory=list)  # after "hence", and so no hypotheses
+    unread: list[tuple[Unread, bool]] = field(default_factory=list)
     introduced: dict[str, bool] = field(default_factory=dict)  # letters given a fresh meaning
     arbitrary: set[str] = field(default_factory=set)  # those that it says may be anything
     sets_scene: bool = False  # whether it says "let" or "suppose"
     leads: Mood = Mood.STATING  # the mood of a list that follows it
     unknown: list[str] = field(default_factory=list)  # its words that might matter and were not read
-    stray: list[str] = field(default_factory=list)  # properties that it gives to we know not what
     residue: str = ""  # its words, less the phrases that were read
 
 
@@ -79,6 +98,18 @@ def _next_part() -> re.Pattern[str]:
     return re.compile(rf"{'|'.join(phrases)}|(?P<subjects>{SUBJECTS}(?! valued)\b)|{MARKER}|(?P<word>\S+)")
 
 
+def _gives_name(text: str) -> bool:
+    return bool(re.search(r"write \$\d+ for|\$\d+ stands for", text))
+
+
+def _is_new_name(words: str) -> bool:
+    """As in "be the collision entropy" and "be a median", but not in "be the entropy of the source"."""
+    ours = re.search(
+        r"(\w+) (?:entropy|information|divergence|expectation|probability|mean|variance)\b", words
+    )
+    return bool(re.match(r"\S+ (?:the|an?) ", words)) and not (ours and vocabulary.is_neutral(ours[1]))
+
+
 def _indices(words: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", words)]
 
@@ -89,7 +120,13 @@ class _Reader:
     def __init__(self, sentence: Sentence, mood: Mood) -> None:
         self._found = Understanding()
         self._sentence = sentence
-        self._text = " ".join(map(self._as_subject, sentence.words))
+        text = " ".join(map(self._as_subject, sentence.words))
+        self._text = (
+            re.sub(r"(\$\d+) (?:stands )?for(?= (?:the|an?) )", r"\1 denotes", text)
+            if _gives_name(text)
+            else text
+        )
+        self._text = re.sub(_CONDITION_FIRST, r"suppose \2 given \1", self._text)
         self._position = 0
         self._conditional = bool(re.search(_CONDITIONAL, self._text))
         # The clause that is being read.
@@ -103,6 +140,7 @@ class _Reader:
         self._subjects: list[Expr] = []
         self._defined = False  # the subjects come with their definition
         self._predicate = False  # as after "is"
+        self._naming = False  # as after "is the"
         self._waiting: list[_Description] = []
         self._unknown: list[str] = []
 
@@ -116,6 +154,8 @@ class _Reader:
                 self._word(part[0])
             elif kind in Mood.__members__:
                 self._marked(Mood[kind], part[0])
+            elif self._unknown[-1:] == [self._word_before] and re.fullmatch(_WEAKENING, self._word_before):
+                self._unknown.append(part[0])
             elif self._mood != Mood.ASIDE:
                 objects = [joined(",", self._named(group, whole=True)) for group in _inner_groups(part)]
                 self._waiting.append(_Description(PHRASES[int(kind[1:])], objects, part[0]))
@@ -123,6 +163,9 @@ class _Reader:
                 residue.append(part[0])
             self._position = part.end() + 1
         self._settle()
+        for word in re.findall(_NAMES_LAST, self._text) if _is_new_name(f"is the {self._text}") else ():
+            named = [each for each in self._named(word) if self._found.unknown or isinstance(each, Name)]
+            self._found.facts += [(call("is", each, Name("described")), True) for each in named]
         self._found.residue = " ".join(residue)
         self._found.leads = self._mood_of_list()
         if self._only_introduces():
@@ -147,6 +190,10 @@ class _Reader:
         return self._text[: self._position].rstrip().rpartition(" ")[2]
 
     @property
+    def _rest(self) -> str:
+        return self._text[self._position :]
+
+    @property
     def _has_noun(self) -> bool:
         return any(description.phrase.noun for description in self._waiting)
 
@@ -168,17 +215,20 @@ class _Reader:
             self._settle()
             self._mood, self._after_comma = self._mood_of_display, False
         elif word in _COPULAS:
+            is_of_subjects = self._word_before.startswith("$")
             self._settle()
-            self._predicate = True
+            is_naming = is_of_subjects and (
+                self._mood == Mood.LETTING or word.startswith(("denote", "repres"))
+            )
+            self._defined &= bool(re.match(r"\S+ (?:the|its|their) ", self._rest))  # only a name adds nothing
+            self._predicate, self._naming = True, is_naming and _is_new_name(self._rest)
         elif word in (",", ":", "and", "."):
             if self._predicate or self._has_noun:
                 self._settle(keep_predicate=True)
             self._after_comma |= word != "and" and not re.fullmatch(MARKER, self._word_before)
         elif word in ("a", "an", "the", "its", "their"):
             self._article(is_definite=word not in ("a", "an"))
-        elif (
-            len(word) > 1 and word.isalpha() and word not in vocabulary.HARMLESS and self._mood != Mood.ASIDE
-        ):
+        elif word.isalpha() and not vocabulary.is_neutral(word) and self._mood != Mood.ASIDE:
             self._unknown.append(word)
             self._found.unknown.append(word)
 
@@ -275,9 +325,12 @@ class _Reader:
         """A formula in which we see no relation may still be a hypothesis, as in "if $X - Y - Z$, then"."""
         stands_alone = re.match(r" (?:[,.;]|then|holds)|$", following)
         for shape in (item.shape for item in items if isinstance(item, Term)):
-            if is_call(shape, "unread") and (letters := tuple(sorted(symbols(shape)))):
-                doubt = Doubt(Grade.SERIOUS, f"{quoted(shape.span)} is not read", letters)
-                self._found.doubts.append((doubt, self._lasting))
+            if (is_call(shape, "unread") or any(map(is_macro, names(shape)[1:]))) and (
+                letters := tuple(sorted(symbols(shape)))
+            ):
+                self._found.unread.append(
+                    (Unread(f"{quoted(shape.span)} is not read", letters), self._lasting)
+                )
             elif stands_alone and self._mood != Mood.QUANTIFYING and is_dashed(shape):
                 self._found.facts += [(fact, self._lasting) for fact in markov(shape)]
 
@@ -287,40 +340,51 @@ class _Reader:
         describing = self._predicate or in_hypothesis
         precedes_subjects = self._text.startswith("$", self._position)
         for description in self._waiting:
-            if self._subjects and (describing or precedes_subjects or description.objects):
+            if (
+                self._subjects and (describing or precedes_subjects or description.objects)
+            ) or description.words.startswith(("product", "mod")):
                 self._describe(description)
-            elif not (description.phrase.noun or description.objects):
+            elif not description.objects:
                 self._describe_nothing(description)
         if self._unknown and not self._defined:
-            self._doubt_unknown(describing)
-        self._waiting, self._unknown = [], []
+            self._leave_unread()
+        self._waiting, self._unknown, self._naming = [], [], False
         self._predicate &= keep_predicate
+
+    @property
+    def _is_inferring(self) -> bool:
+        return self._mood == Mood.STATING and self._marker in INFERRING
 
     def _describe(self, description: _Description) -> None:
         facts = description.phrase.rule(joined(",", self._subjects), *description.objects)
-        self._found.facts += [(fact, self._lasting) for fact in facts]
+        for fact in facts:
+            if self._is_inferring and is_call(fact, *_DEPENDENCE):
+                self._found.inferred.append(fact)
+            else:
+                self._found.facts.append((fact, self._lasting))
         if description.phrase.noun and self._mood.is_hypothetical:
             self._found.introduced |= dict.fromkeys(letters_of(self._subjects), self._lasting)
 
     def _describe_nothing(self, description: _Description) -> None:
         """As in "for independent variables" and "for concave functions"."""
         for fact in description.phrase.rule(ANYTHING):
-            if self._subjects or not self._mood.is_hypothetical:
-                self._found.stray.append(description.words)
-            elif is_call(fact, "independent", "same law"):
-                self._found.facts.append((fact, self._lasting))
-            else:
-                reason = f"it is not clear what is “{description.words}”"
-                self._found.doubts.append((Doubt(Grade.SERIOUS, reason), self._lasting))
+            is_sure = self._mood.is_hypothetical and not self._subjects
+            if fact in _OF_EVERYTHING or (is_sure and is_call(fact, "independent", "same law")):
+                self._found.facts.append((fact, self._lasting and is_sure))
+            elif not (description.phrase.noun or (is_call(fact, ">", ">=") and not is_sure)):
+                self._found.unknown.append(description.words)
+                if is_sure:
+                    unread = Unread(f"it is not clear what is “{description.words}”")
+                    self._found.unread.append((unread, self._lasting))
 
-    def _doubt_unknown(self, describing: bool) -> None:
+    def _leave_unread(self) -> None:
         reason = f"the words “{' '.join(self._unknown[:4])}” are not read"
-        if letters := letters_of(self._subjects):
-            doubt = Doubt(Grade.SERIOUS if describing else Grade.SLIGHT, reason, tuple(sorted(letters)))
-            self._found.doubts.append((doubt, self._mood == Mood.LETTING))
+        if letters := letters_of(self._subjects) | {applied(each).name for each in self._subjects} - {""}:
+            self._found.unread.append((Unread(reason, tuple(sorted(letters))), self._lasting))
+            if self._naming and not self._has_noun:
+                self._found.facts.append((call("is", joined(",", self._subjects), Name("described")), True))
         elif not self._subjects and self._mood not in (Mood.STATING, Mood.CITING):
-            grade = Grade.SERIOUS if self._mood in (Mood.LETTING, Mood.SUPPOSING) else Grade.SLIGHT
-            self._found.doubts.append((Doubt(grade, reason), self._lasting))
+            self._found.unread.append((Unread(reason), self._lasting and self._mood == Mood.LETTING))
 
     def _assert(self, index: int, described: bool = False) -> None:
         chain = self._sentence.items[index]
@@ -328,7 +392,7 @@ class _Reader:
             return
         role = self._role(index, chain)
         marked = described or (role != Role.CLAIM and self._mood not in (Mood.STATING, Mood.CITING))
-        self._found.assertions.append(Assertion(chain, role, self._lasting, marked))
+        self._found.assertions.append(Assertion(chain, role, self._lasting, marked, *self._premise(index)))
         if role == Role.CLAIM and self._mood.is_hypothetical:
             self._mood = Mood.STATING
         if index - 1 not in self._sentence.displayed:
@@ -338,11 +402,22 @@ class _Reader:
             self._leading = False
             self._claimed |= role == Role.CLAIM
 
+    def _premise(self, index: int) -> tuple[Chain | None, bool]:
+        """The relation just before, if only an arrow or the end of a row stands between."""
+        sign = rf"[#$]{index - 1}r? (?:, )?({_EQUIVALENCE} |{NEXT_STATEMENT} |)[#$]{index}r?\b"
+        between, before = re.search(sign, self._text), self._sentence.items[index - 1]
+        if not between or not isinstance(before, Chain):
+            return None, False
+        is_row = {index - 1, index} <= self._sentence.displayed and "," not in between[0]
+        return before if between[1].strip(" ¶") or is_row else None, between[1].startswith(("iff", "if and"))
+
     def _role(self, index: int, chain: Chain) -> Role:
         role, rest = _ROLES.get(self._mood, Role.HYPOTHESIS), self._text[self._position :]
         displayed = index in self._sentence.displayed
         if role == Role.HYPOTHESIS and self._is_consequent(chain, displayed, rest):
             role = Role.CLAIM
+        elif role == Role.CITED and self._leading and (self._after_comma or self._word_before in _COPULAS):
+            role = Role.CLAIM  # as in "By Bayes' rule, ..."
         elif role == Role.GIVEN and self._leading and (self._after_comma or displayed):
             # "With $t = 1/2$," leads to a claim. "Taking logarithms," leads to what an earlier line implies.
             has_chosen = self._marker in _CHOOSING and self._subjects and self._after_comma

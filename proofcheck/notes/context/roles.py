@@ -13,7 +13,9 @@ from proofcheck.notes.formulas.shapes import (
     BIG,
     ORDERS,
     TWO,
+    ZERO,
     applied,
+    bare,
     call,
     calls,
     head,
@@ -24,6 +26,8 @@ from proofcheck.notes.formulas.shapes import (
 )
 from proofcheck.notes.formulas.statements import Chain, Link
 
+CHECKED = ORDERS | {":=", "=:", "approx", "propto", "roughly"}
+READ = ORDERS | {":=", "=:", "!=", "in", "not in", "~", "subset", "perp", "->", ":", "same law", "assigns"}
 _PROBABILISTIC = frozenset({"P", "p", "Pr", "bbE", "E", "sum"})
 
 
@@ -31,6 +35,34 @@ def copies(definition: tuple[Expr, Expr], understanding: Understanding) -> list[
     """The independent copies of its arguments that a definition speaks of."""
     copies = [fact for fact, _ in understanding.facts if is_call(fact, "copy of")]
     return [fact for fact in copies if parts(fact, "copy of")[1] in nodes(definition[0])]
+
+
+def operator_letters(chain: Chain) -> frozenset[str]:
+    """Those such as the `H` of `H(X)`, which the text may have given another meaning."""
+    found = (node for side in chain.sides for node in calls(side, "apply"))
+    return frozenset(applied(node).name for node in found if quantity(node) or applied(node).name == "e")
+
+
+def undifferentiated(target: Expr) -> Expr | None:
+    """The `f(x)` of `f'(x)`."""
+    name = applied(target).name
+    is_derivative = is_call(target, "apply") and isinstance(target.args[0], Name) and name.endswith("'")
+    return call("apply", Name(name.rstrip("'")), parts(target, "apply")[1]) if is_derivative else None
+
+
+def transposed(chain: Chain) -> set[str]:
+    powers = (node for side in chain.sides for node in calls(side, "^"))
+    return {head(node).name for node in powers if node.args[1] == Name("top")} - {""}
+
+
+def as_information(pair: Expr, chain: Chain) -> Link | None:
+    """That two variables are independent, as an equation in the place of a chain."""
+    members = parts(bare(pair), ",")
+    if len(members) != 2:
+        return None
+    return replace(
+        chain.links[0], left=call("apply", Name("I"), call(";", *members)), relation="=", right=ZERO
+    )
 
 
 def is_order(chain: Chain) -> bool:
@@ -46,10 +78,11 @@ def is_helped(target: Expr, help: Help) -> bool:
     )
 
 
-def defines_ours(assertion: Assertion) -> bool:
+def defines_ours(assertion: Assertion, text: str) -> bool:
     """Whether this is the definition of a quantity that we know, such as "let H(X) = -sum ..."."""
     link = assertion.chain.links[0]
     spelled_out = any(head(node).name in ("sum", "sup", "max") for node in nodes(link.right))
+    spelled_out |= "define" in text and any(map(quantity, nodes(link.right)))
     is_ours = quantity(link.left) not in ("", "E", "ind")
     return is_ours and (link.relation == ":=" or (link.relation == "=" and spelled_out and assertion.lasting))
 

@@ -3,14 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from proofcheck.notation.tree import Number
+from proofcheck.notation.tree import Name, Number
 from proofcheck.notes.context.comments import Help
-from proofcheck.notes.context.helps import Part, Supposition
-from proofcheck.notes.documents.pieces import Break, Close, Formula, Heading, Open, Prose
+from proofcheck.notes.context.facts import is_condition
+from proofcheck.notes.context.helps import Part, Supposition, Tag
+from proofcheck.notes.documents.pieces import Break, Close, Formula, Heading, Label, Open, Prose, Reference
+from proofcheck.notes.formulas.shapes import call, is_call
 from proofcheck.notes.formulas.statements import Chain, Term, statements
+from proofcheck.source import Span
 
 MAX_WORDS = 400  # in a sentence, which is then cut, since each formula in it is weighed against the rest
 
@@ -44,7 +47,11 @@ _AFTERTHOUGHT = re.compile(
     r"|(?:but|however|unfortunately|alas|no|false|wrong)\b[^#$]*$"
 )
 
-Structure = Open | Close | Heading | Break | Help | Supposition
+_WITH_PROBABILITY = r"with probability (?:at least \$|#)(\d+)\b"
+_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
+_CITATION = re.compile(r"\\(?:eq|c|C|auto)?ref\s*\{([^{}]*)\}")
+
+Structure = Open | Close | Heading | Break | Label | Help | Supposition
 
 
 @dataclass
@@ -54,6 +61,8 @@ class Sentence:
     words: list[str] = field(default_factory=list)
     items: list[Chain | Term] = field(default_factory=list)
     displayed: set[int] = field(default_factory=set)
+    labels: dict[Span, list[str]] = field(default_factory=dict)  # of its chains, by their places
+    cites: list[str] = field(default_factory=list)
 
     def add(self, item: Chain | Term, display: bool = False) -> None:
         if display:
@@ -63,11 +72,30 @@ class Sentence:
 
     def extend(self, other: "Sentence") -> None:
         self.words.append(";")
+        self.labels |= other.labels
+        self.cites += other.cites
         for word in other.words:
             if word[0] in "#$":
                 self.add(other.items[int(word[1:])], int(word[1:]) in other.displayed)
             else:
                 self.words.append(word)
+
+    def with_chances(self) -> "Sentence":
+        """An inequality that holds "with probability at least p" becomes one on its probability."""
+        text = " ".join(self.words)
+        chains = [k for k, item in enumerate(self.items) if isinstance(item, Chain) and _is_bound(item)]
+        if len(chains) != 1 or not (found := re.search(_WITH_PROBABILITY, text)):
+            return self
+        event, chance = self.items[chains[0]], self.items[int(found[1])]
+        if isinstance(event, Chain) and int(found[1]) != chains[0]:
+            [link] = event.links
+            least = chance.shape if isinstance(chance, Term) else chance.links[-1].right
+            mass = call("apply", Name("Pr"), call(link.relation, link.left, link.right))
+            self.items[chains[0]] = event._replace(
+                links=(replace(link, left=mass, relation=">=", right=least),)
+            )
+            self.words = text.replace(found[0], "").split()
+        return self
 
     @property
     def is_afterthought(self) -> bool:
@@ -77,6 +105,20 @@ class Sentence:
     def ends_in_display(self) -> bool:
         last = next((word for word in reversed(self.words) if word != ","), ",")
         return last[0] in "#$" and int(last[1:]) in self.displayed
+
+
+def citations(latex: str) -> list[str]:
+    return [label.strip() for labels in _CITATION.findall(latex) for label in labels.split(",")]
+
+
+def _is_bound(chain: Chain) -> bool:
+    link = chain.links[0]
+    return (
+        len(chain.links) == 1
+        and link.relation in ("<", "<=", ">", ">=")
+        and not is_call(link.left, "unread")
+        and not is_condition(chain)
+    )
 
 
 def sentences(pieces: Iterable[Part]) -> Iterator[Sentence | Structure]:
@@ -115,12 +157,12 @@ def _words(text: str) -> list[str]:
 
 def _cut(pieces: Iterable[Part]) -> Iterator[Sentence | Structure]:
     """A display belongs to the sentence around it, even across blank lines."""
-    sentence, broken = Sentence(), False
+    sentence, broken, tags = Sentence(), False, list[str]()
 
     def finish() -> Iterator[Sentence | Structure]:
         nonlocal sentence, broken
         if sentence.words:
-            yield sentence
+            yield sentence.with_chances()
         if broken:
             yield Break()
         sentence, broken = Sentence(), False
@@ -147,6 +189,10 @@ def _cut(pieces: Iterable[Part]) -> Iterator[Sentence | Structure]:
                 yield from finish()
             broken = False
             items = statements(piece.tokens)
+            tags += _LABEL.findall(piece.span.text)
+            sentence.labels |= {item.span: tags for item in items if isinstance(item, Chain) and tags}
+            sentence.cites += citations(piece.span.text)
+            tags = []
             for item in items:
                 if isinstance(item, str):
                     for word in _words(item):
@@ -159,7 +205,11 @@ def _cut(pieces: Iterable[Part]) -> Iterator[Sentence | Structure]:
                 yield from finish()
         elif piece == Break():
             broken = True
-        elif isinstance(piece, Help | Supposition):
+        elif isinstance(piece, Tag):
+            tags.append(piece.name)
+        elif isinstance(piece, Reference):
+            sentence.cites.append(piece.name)
+        elif isinstance(piece, Label | Help | Supposition):
             yield piece
         else:
             yield from finish()

@@ -11,6 +11,7 @@ from proofcheck.notes.documents.latex import LatexReader
 from proofcheck.notes.documents.macros import Expander, Macro
 from proofcheck.notes.documents.packages import standard_macros
 from proofcheck.notes.documents.tokens import Text
+from proofcheck.notes.formulas.lexicon import NAMES
 from proofcheck.source import Source
 
 MAX_GLANCES = 100  # files looked at in one folder and those beside it
@@ -47,9 +48,9 @@ def borrow(expander: Expander, files: Files, *, preambles: bool) -> None:
             expander.unfolded |= lender.unfolded
         borrowed = nearest | borrowed
     # Which way a switch is set, and which packages are loaded, is each document's own affair.
-    expander.assume(
-        {name: macro for name, macro in borrowed.items() if macro and not name.startswith("\\if")}
-    )
+    # So is a new meaning for one of LaTeX's own operators.
+    found = {name: macro for name, macro in borrowed.items() if macro and name not in NAMES}
+    expander.assume({name: macro for name, macro in found.items() if not name.startswith("\\if")})
 
 
 def _lends(source: Source, preambles: bool) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from proofcheck.confinement import may_read, real
 from proofcheck.notation.reading import is_file, led_by, read_source
 from proofcheck.notes.documents import folders
-from proofcheck.notes.documents.pieces import Missing
+from proofcheck.results import Missing
 from proofcheck.source import InputError, Source, Span
 
 TEX_SUFFIXES = (".tex", ".ltx", ".latex")

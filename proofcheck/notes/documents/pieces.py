@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from proofcheck.notes.documents.tokens import Token, listed
+from proofcheck.results import Missing
 from proofcheck.source import InputError, Source, Span
 
 MAX_DEPTH = 60  # environments inside one another; TeX itself allows lists only 6 deep
@@ -86,13 +87,6 @@ class Directive(NamedTuple):
 
 
 Piece = Prose | Formula | Open | Close | Heading | Break | Label | Reference | Directive
-
-
-class Missing(NamedTuple):
-    """A file that a document asks for, and that was not found."""
-
-    name: str
-    span: Span
 
 
 class Document(NamedTuple):

@@ -26,9 +26,11 @@ RELATIONS = _table(
         r"\markov → ↔ ⟶",
         "assigns": r"\mapsto \gets \leftarrow",
         "perp": r"\perp \bot \Perp \upmodels \independent \ci ⊥ ⫫ ⟂",
-        "roughly": r"\approx \simeq \asymp \propto \lesssim \gtrsim \ll \gg \cong \lessapprox \gtrapprox "
+        "approx": r"\approx \simeq ≈",
+        "propto": r"\propto ∝",
+        "roughly": r"\asymp \lesssim \gtrsim \ll \gg \cong \lessapprox \gtrapprox "
         r"\prec \preceq \succ \succeq \supset \supseteq \nleq \ngeq \uparrow "
-        r"\downarrow \lessgtr \gtrless ≈ ∝",
+        r"\downarrow \lessgtr \gtrless",
     }
 )
 OPERATIONS = _table(
@@ -58,6 +60,8 @@ OPERATIONS = _table(
         "floor)": r"\rfloor ⌋",
         "ceil(": r"\lceil ⌈",
         "ceil)": r"\rceil ⌉",
+        "angle(": r"\langle ⟨",
+        "angle)": r"\rangle ⟩",
         ":": r": \colon",
         "'": r"' \prime ′ ’",
         "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
@@ -81,10 +85,11 @@ WORDS = _table(
         "since": r"\because",
     }
 )
+TRIGONOMETRY = listed("sin cos tan sinh cosh tanh arctan arcsin arccos")
 NAMES = {
     **{f"\\{name}": name for name in GREEK.values()},
     **{f"\\var{name}": name for name in GREEK.values()},
-    **{f"\\{name}": name for name in listed("log ln exp min max sup inf Pr sum prod ell")},
+    **{f"\\{name}": name for name in listed("log ln exp min max sup inf Pr sum prod ell det") | TRIGONOMETRY},
     **_table(
         {
             "lg": r"\lg",
@@ -103,6 +108,12 @@ NAMES = {
             "bbN": "ℕ",
             "complement": r"\complement",
             "#": r"\#",
+            "%": r"\%",
+            "int": r"\int \oint ∫",
+            "lim": r"\lim \limsup \liminf",
+            "partial": r"\partial ∂",
+            "nabla": r"\nabla \triangledown ∇",
+            "top": r"\top \intercal \dagger ⊤",
         }
     ),
 }
@@ -125,23 +136,17 @@ OPERATOR_WORDS = _table(
         "log": "log Log",
         "lg": "lg ld",
         **{word: word for word in listed("ln exp min max sup inf argmin argmax arg kl CE MSE Bin law ind")},
+        **{word: word for word in listed("det lim") | TRIGONOMETRY},
     }
 )
 # Typed bare, these would be taken for products, or for functions that may be anything.
 BARE_WORDS = listed("""
-    sum prod sqrt abs size floor ceil factorial binom binomial frobenius sin cos tan det mod lim for and not
+    sum prod sqrt abs size floor ceil factorial binom binomial frobenius mod for and not
     let real integer assume
 """)
-OUT_OF_REACH = _table(
-    {
-        "an integral": r"\int \iint \oint ∫",
-        "a limit": r"\lim \limsup \liminf",
-        "a derivative": r"\partial \nabla",
-        "vectors or matrices": r"\top \intercal \det \langle \rangle \dagger",
-        "trigonometry": r"\sin \cos \tan \sinh \cosh \tanh \arctan",
-        "modular arithmetic": r"\mod \bmod \pmod",
-    }
-)
+# Signs that bind less tightly than a product, and so cannot stand in one as an arbitrary factor.
+UNREAD_SIGNS = _table({"modular arithmetic": r"\mod \bmod \pmod", "two signs at once": r"\pm \mp"})
+MATRICES = listed("matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix psmallmatrix bsmallmatrix")
 IGNORED = listed(r"""
     \, \; \: \! \> \/ \- ~ \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits
     \nonumber \notag \allowbreak \nobreak \relax \xspace \thinspace \enspace \negthinspace \medspace

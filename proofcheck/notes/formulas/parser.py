@@ -1,7 +1,9 @@
 """Signs to a shape. What a bar is gets settled here; how far a `log` or a sum reaches does not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from itertools import pairwise
+from zlib import crc32
 
 from proofcheck.notation.spelling import GREEK
 from proofcheck.notation.tree import Call, Expr, Name, Number
@@ -17,9 +19,13 @@ from proofcheck.notes.formulas.shapes import (
     TWO,
     Unreadable,
     call,
+    covering,
     head,
+    integer,
     is_call,
-    names,
+    is_macro,
+    joined,
+    parts,
     spanning,
     spelling,
 )
@@ -29,10 +35,10 @@ from proofcheck.source import NOWHERE, Span
 MAX_BETWEEN_BARS = 400  # signs that are searched for the partner of a bar
 MAX_DIGITS = 100  # of one number
 
-OPENERS = frozenset({"(", "[", "{", "\\{", "floor(", "ceil(", "cases("})
-CLOSERS = frozenset({")", "]", "}", "\\}", "floor)", "ceil)", "cases)"})
+OPENERS = frozenset({"(", "[", "{", "\\{", "floor(", "ceil(", "cases(", "angle(", "matrix("})
+CLOSERS = frozenset({")", "]", "}", "\\}", "floor)", "ceil)", "cases)", "angle)", "matrix)"})
 _GROUPS = {"()": "()", "[]": "[]", "[)": "[)", "(]": "(]", "\\{\\}": "{}"}
-_GROUPS |= {"floor(floor)": "floor", "ceil(ceil)": "ceil"}
+_GROUPS |= {"floor(floor)": "floor", "ceil(ceil)": "ceil", "angle(angle)": "angle"}
 # Loosest first. Relations bind more tightly than all of these.
 _SEPARATORS = ("|", "||", ";", ":", ",", "or", "and", "cup", "cap", "minus")
 _LEVELS = {separator: level for level, separator in enumerate(_SEPARATORS)}
@@ -42,6 +48,7 @@ _OPERANDS = ("name", "word", "digit")
 _BARS = ("|", "|(", "||")
 _SCRIPTS = ("_", "^", "'", "!")
 _MARKS = {"*": "star", "'": "'", "{*}": "star", "{'}": "'", "{''}": "''"}
+_DIFFERENTIALS = ("d", "partial", "\\d", "\\dd", "\\diff")
 _END = operation("", NOWHERE)
 
 
@@ -50,10 +57,42 @@ def parse(signs: list[Sign]) -> Expr:
     return _Parser(signs).whole()
 
 
+def unread(signs: list[Sign], error: Unreadable) -> Expr:
+    """The same signs give the same shape, so that a part which is not understood can still cancel."""
+    why = next((sign.text for sign in signs if sign.kind == "unknown"), str(error))
+    found = [Name(sign.text) for sign in signs if sign.kind in ("name", "word")]
+    checksum = crc32(
+        ascii([sign.span.text if sign.kind == "unknown" else sign.text for sign in signs]).encode()
+    )
+    span = spanning(signs[0].span, signs[-1].span) if signs else NOWHERE
+    return call("unread", Name(why), integer(checksum), *found, span=span)
+
+
+def _marked_up(signs: list[Sign]) -> Iterator[Sign]:
+    """Without alignment, except that of matrices, and with the `d` that ends each integral told apart."""
+    brackets, integrals = [""], [0]  # those that are open, and the integrals that are open in each
+    for sign, following in pairwise([*signs, _END]):
+        if sign.operation in OPENERS:
+            brackets.append(sign.operation)
+            integrals.append(0)
+        elif sign.operation in CLOSERS and brackets[-1]:
+            del brackets[-1], integrals[-1]
+        elif sign.kind == "name" and sign.text == "int":
+            integrals[-1] += 1
+        elif integrals[-1] and sign.text in _DIFFERENTIALS and _may_be_variable(following):
+            integrals[-1] -= 1
+            sign = operation("differential", sign.span)
+        if sign.operation != "gap" and (sign.operation not in ("&", "row") or brackets[-1] == "matrix("):
+            yield _connective(sign) if sign.kind == "prose" else sign
+
+
+def _may_be_variable(sign: Sign) -> bool:
+    return sign is not _END and sign.operation in ("", "(", "[", "{", "^")
+
+
 class _Parser:
     def __init__(self, signs: list[Sign]) -> None:
-        kept = [sign for sign in signs if sign.operation not in ("&", "gap", "row")]
-        self._signs = [*(_connective(sign) if sign.kind == "prose" else sign for sign in kept), _END]
+        self._signs = [*_marked_up(signs), _END]
         self._at, self._next = 0, self._signs[0]
         self._depth = 0
         self._bar = ""  # the bar that is open inside the innermost bracket
@@ -200,15 +239,48 @@ class _Parser:
     def _factor(self) -> Expr:
         start = self._at
         shape = self._scripts(self._atom(), start)
+        name, sub, _ = head(shape)
+        if name == "int":
+            return self._nested(lambda: self._integral(shape, start))
         if self._next.operation not in OPENERS:
             return shape
-        name, sub, _ = head(shape)
         if name in ("", "...", "sum", "prod") or (name in BIG and sub):
             return shape
+        if is_macro(name) and self._next.operation == "{":
+            arguments = []
+            while self._take("{"):
+                arguments.append(self._closed("}"))
+            return self._scripts(self._call(start, "apply", shape, joined(",", arguments)), start)
         shape = self._applied(shape, name, start)
         if name in LAWS and is_call(shape, "apply"):  # as in `law(X)(x)`
             return self._applied(shape, name, start)
         return shape
+
+    def _integral(self, sign: Expr, start: int) -> Expr:
+        """The differential may come first, or be left out."""
+        body = None if self._next.operation == "differential" else self._sum()
+        variable: Expr = HOLE
+        if self._take("differential"):
+            if self._take("^"):
+                self._argument()
+            variable = self._factor()
+            while self._next.kind == self._peek(1).kind == "name" and self._next.text in _DIFFERENTIALS:
+                self._advance()
+                variable = call(",", *parts(variable, ","), self._factor())
+        if body is None:
+            body = self._row() if self._next.kind in _OPERANDS or self._next.operation in _STARTS else ONE
+        return self._call(start, "integral", sign, body, variable)
+
+    def _matrix(self, start: int) -> Expr:
+        rows = []
+        while not self._take("matrix)"):
+            cells = [self._nested(self._list, bar="")]
+            while self._take("&"):
+                cells.append(self._nested(self._list, bar=""))
+            rows.append(call("cells", *cells))
+            if self._next.operation != "matrix)":
+                self._expect("row")
+        return self._call(start, "matrix", *rows)
 
     def _applied(self, target: Expr, name: str, start: int) -> Expr:
         # Braces after a name are its brackets in `H{(X)}` and in `\Pr{A}`.
@@ -230,8 +302,11 @@ class _Parser:
         while (sign := self._next.operation) in _SCRIPTS:
             follows_brace = self._peek(-1).operation == "}"
             self._advance()
-            mark = self._mark() if sign == "^" else _MARKS.get(sign)
-            if mark:
+            mark = self._mark() if sign in ("^", "_") else _MARKS.get(sign)
+            if mark and not isinstance(base, Name):
+                base = self._call(start, "^", self._scripted(base, sub, sup, start), Name(mark))
+                sub = sup = None
+            elif mark and isinstance(base, Name):
                 base = _marked(base, mark, base.span if sub else self._span(start))
             elif sign == "!":
                 base = self._call(start, "factorial", self._scripted(base, sub, sup, start))
@@ -274,27 +349,54 @@ class _Parser:
         return self._nested(self._atom)
 
     def _closed(self, closer: str) -> Expr:
-        shape = self._nested(self._list, bar="")
+        shape = self._inside()
         self._expect(closer)
         return shape
+
+    def _inside(self) -> Expr:
+        """All up to the end of the open bracket. What cannot be read there costs only that bracket."""
+        start, depth, bar = self._at, self._depth, self._bar
+        try:
+            shape = self._nested(self._list, bar="")
+            if self._next.operation in CLOSERS:
+                return shape
+            raise self._unexpected()
+        except Unreadable as error:
+            if str(error) == TOO_DEEP:
+                raise
+            self._at, self._next, self._depth, self._bar = start, self._signs[start], depth, bar
+            return unread(self._skipped(), error)
+
+    def _skipped(self) -> list[Sign]:
+        start, depth = self._at, 0
+        while depth or self._next.operation not in CLOSERS:
+            sign = self._advance().operation
+            depth += (sign in OPENERS) - (sign in CLOSERS)
+        return self._signs[start : self._at]
 
     def _atom(self) -> Expr:
         start, sign = self._at, self._next
         if sign.kind in _OPERANDS:
             return self._number() if sign.kind == "digit" else Name(self._advance().text, span=sign.span)
-        if sign.operation == "cases(" or not (sign.operation in _STARTS or sign.operation in _BARS):
+        if not (sign.operation in _STARTS or sign.operation in _BARS):
             raise self._unexpected()
         match self._advance().operation:
             case "frac" | "binom":
                 return self._fraction(start, "/" if sign.text == "frac" else "binomial")
             case "sqrt":
                 return self._root(start)
+            case "matrix(":
+                return self._matrix(start)
+            case "cases(":
+                cases = unread(self._skipped(), Unreadable("its cases are not understood"))
+                self._advance()
+                return cases
             case "{":
                 inner = self._closed("}")
                 return call("()", inner, span=inner.span) if is_call(inner, "+", "neg", "row", "^") else inner
             case "|" | "|(" | "||":
                 return self._between_bars(start, sign.text.rstrip("("))
-        inner = self._nested(self._list, bar="")
+        inner = self._inside()
         if not (group := _GROUPS.get(sign.text + self._next.operation)):
             raise self._unexpected()
         self._advance()
@@ -302,9 +404,16 @@ class _Parser:
 
     def _fraction(self, start: int, operator: str) -> Expr:
         top, bottom = self._argument(), self._argument()
-        if is_call(bottom, "row") and names(top)[:1] == names(bottom)[:1] == ["d"]:
-            raise Unreadable("it has a derivative")
-        return self._call(start, operator, top, bottom)
+        variables, body = _differentiated(bottom), _differentiated(top)
+        if operator != "/" or not variables or body is None or len(body) > 1:
+            return self._call(start, operator, top, bottom)
+        order = head(parts(parts(top, "row")[0], "apply")[0]).sup
+        if order == TWO and len(variables) == 1:
+            variables = [parts(variables[0], "^")[0]] * 2
+        elif order and order != integer(len(variables)):
+            raise Unreadable("it has a derivative of high order")
+        sign = self._call(start, "_", Name("derivative"), joined(",", variables))
+        return self._call(start, "apply", sign, *body) if body else sign
 
     def _root(self, start: int) -> Expr:
         degree = self._closed("]") if self._take("[") else TWO
@@ -352,9 +461,22 @@ def _connective(prose: Sign) -> Sign:
     return operation(word, prose.span) if word in ("and", "or", "not") else prose
 
 
-def _marked(base: Expr, mark: str, span: Span) -> Name:
-    if not isinstance(base, Name):
-        raise Unreadable("it has a derivative" if mark == "'" else "a star in it is not understood")
+def _differentiated(shape: Expr) -> list[Expr] | None:
+    """For `d^2 f`, `dx dy` or `d(u v)`: what follows each `d`."""
+    found: list[list[Expr]] = []
+    for factor in parts(shape, "row"):
+        target, *inside = parts(factor, "apply")
+        name, sub, _ = head(target)
+        if name in _DIFFERENTIALS and not sub:
+            found.append([call("()", *inside, span=inside[0].span)] if inside else [])
+        elif not found:
+            return None
+        else:
+            found[-1].append(factor)
+    return [joined("row", each, covering(each)) for each in found if each]
+
+
+def _marked(base: Name, mark: str, span: Span) -> Name:
     stem = base.name.rstrip("'") if mark == "star" else base.name  # primes come last
     return Name(stem + mark + base.name[len(stem) :], span=span)
 

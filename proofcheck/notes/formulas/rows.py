@@ -84,7 +84,7 @@ def _matched(signs: list[Sign]) -> tuple[list[Sign], dict[int, int]]:
             signs[position] = operation("stray", sign.span)
         elif sign.kind == "relation" and stack:
             starts_row = signs[position - 1].operation in ("&", "row")
-            if starts_row and all(signs[start].operation != "cases(" for start in stack):
+            if starts_row and all(signs[start].operation not in ("cases(", "matrix(") for start in stack):
                 abandon()
     abandon()
     return signs, closes

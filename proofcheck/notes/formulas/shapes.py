@@ -6,7 +6,10 @@ brackets     `()` `[]` `[)` `(]` `{}` `abs` `norm` `floor` `ceil` (what is insid
 `row`        factors side by side, among them the names `*` and `/`; `*` once their scopes are settled
 separators   `,` `;` `:` `||` `|`, tightest first
 `each`       (term, counter, first, last): the members of a list that dots stand for
-`unread`     (why, the names in it)
+`unread`     (why, a checksum of its signs, the names in it)
+`integral`   (the sign with its scripts, the integrand, the variable or a hole)
+`matrix`     (its rows, each a `cells`); `angle` is what stands between angle brackets
+`derivative` is a name, with the variables as its subscript: `d/dx`, or the head of `df/dx`
 """
 
 import re
@@ -16,6 +19,7 @@ from typing import NamedTuple, TypeGuard
 
 from proofcheck.notation.spelling import INTERVALS
 from proofcheck.notation.tree import Call, Expr, Name, Node, Number
+from proofcheck.notes.formulas.lexicon import TRIGONOMETRY
 from proofcheck.source import NOWHERE, Span
 
 MAX_QUOTED = 40  # characters of a formula in a message
@@ -25,9 +29,13 @@ COMPARISONS = ORDERS | {"!=", "in", "not in"}
 EVENTS = COMPARISONS | {"and", "or", "not"}
 BRACKETS = frozenset({"()", "[]", "{}"})
 BIG = frozenset(
-    {"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf", "union", "intersection", "listed"}
+    {"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf", "union", "intersection", "listed", "lim"}
 )
-PREFIXES = frozenset({"log", "ln", "lg", "exp", "bbE", "Var", "trace", "rank"})  # need no brackets
+DERIVATIVES = frozenset({"derivative", "partial", "nabla"})
+# These need no brackets.
+PREFIXES = (
+    frozenset({"log", "ln", "lg", "exp", "bbE", "Var", "trace", "rank", "det"}) | TRIGONOMETRY | DERIVATIVES
+)
 SIZES = frozenset({"n", "m", "d", "N", "M", "K", "T"})
 LAWS = frozenset({"law", "bernoulli", "uniform"})
 HOLE = Name("·")  # as in `p(\cdot | x)`
@@ -58,6 +66,11 @@ _NO_HEAD = Head("")
 def quoted(span: Span) -> str:
     """The start of what was written, for a message."""
     return f"`{' '.join(span.text.split())[:MAX_QUOTED]}`" if span.text else "a part of it"
+
+
+def is_macro(name: str) -> bool:
+    """Whether this is a command whose definition was not found."""
+    return name[:1] == "\\" and name[1:].rstrip("'").isalpha()
 
 
 def call(operator: str, *args: Expr, span: Span = NOWHERE) -> Call:
@@ -166,7 +179,7 @@ def counters(sub: Expr | None) -> list[str]:
             return [name]
         case Call("," | "and" | "()" | "*" | "row", items):
             return list(dict.fromkeys(name for item in items for name in counters(item)))
-        case Call("=" | "in" | "not in" | "~" | ":" | "|" | ";" | "subset", (first, *_)):
+        case Call("=" | "in" | "not in" | "~" | ":" | "|" | ";" | "subset" | "->", (first, *_)):
             return counters(first)
         case Call("<" | "<=" | ">" | ">=" | "!=", (first, *rest)):
             later = [name for name in counters(joined(",", rest or [ONE])) if name not in SIZES]
@@ -179,6 +192,8 @@ def free_names(shape: Expr) -> set[str]:
         return set(names(shape))
     if shape.operator == "each":
         return set[str]().union(*map(free_names, shape.args)).difference(names(shape.args[1]))
+    if shape.operator == "integral":
+        return (free_names(shape.args[1]) - set(names(shape.args[2]))) | free_names(shape.args[0])
     found: set[str] = set()
     for arg in reversed(shape.args):  # a sum binds in what comes after it, in a row or an `apply`
         name, sub, _ = head(arg)

@@ -1,10 +1,9 @@
 """One side of a relation to its shape. It may be given by cases, or be past reading."""
 
 from proofcheck.notation.tree import Expr, Name
-from proofcheck.notes.formulas.parser import parse
-from proofcheck.notes.formulas.shapes import ONE, ZERO, Unreadable, call, joined, spanning
+from proofcheck.notes.formulas.parser import parse, unread
+from proofcheck.notes.formulas.shapes import ONE, ZERO, Unreadable, call, joined
 from proofcheck.notes.formulas.signs import Sign
-from proofcheck.source import NOWHERE
 
 
 def shape_of(signs: list[Sign]) -> Expr:
@@ -14,10 +13,7 @@ def shape_of(signs: list[Sign]) -> Expr:
             return _cases(signs[1:-1])
         return parse(signs)
     except Unreadable as error:
-        why = next((sign.text for sign in signs if sign.kind == "unknown"), str(error))
-        found = [Name(sign.text) for sign in signs if sign.kind in ("name", "word")]
-        span = spanning(signs[0].span, signs[-1].span) if signs else NOWHERE
-        return call("unread", Name(why), *found, span=span)
+        return unread(signs, error)
 
 
 def _cases(signs: list[Sign]) -> Expr:

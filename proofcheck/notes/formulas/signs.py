@@ -8,7 +8,7 @@ from proofcheck.notation.spelling import spell
 from proofcheck.notes.documents.pieces import DISPLAYS
 from proofcheck.notes.documents.tokens import Stream, Token, spelled
 from proofcheck.notes.formulas import lexicon
-from proofcheck.notes.formulas.shapes import spanning
+from proofcheck.notes.formulas.shapes import is_macro, spanning
 from proofcheck.source import Span
 
 MAX_TOKENS = 20_000  # in one formula; a display that fills a page has about 2,000
@@ -26,6 +26,7 @@ _MARKED_RELATIONS = {
 }
 _ROWS = DISPLAYS | {"array", "alignedat", "multlined", "subarray"}
 _SETTING = lexicon.TEXTS | lexicon.UPRIGHT | lexicon.IGNORED | lexicon.DRESSING | {"{", "}", "$", "\\rm"}
+_CLOSERS = {"cases(": "cases)", "matrix(": "matrix)", "|(": "|"}
 _PROSE = "\\prose"  # starts a token that holds a run of words
 
 
@@ -57,6 +58,7 @@ class _Lexer(Stream):
         super().__init__(tokens)
         self._depth = depth
         self._signs: list[Sign] = []
+        self._closers: list[list[str]] = []  # what the end of each open environment stands for
 
     def read(self) -> list[Sign]:
         before = ""
@@ -221,9 +223,14 @@ class _Lexer(Stream):
             case "\\mkern" | "\\kern" | "\\hskip" | "\\mskip":
                 while self.peek() in (*"-.0123456789", "mu", "pt", "em", "ex"):
                     self.next()
+            case "\\iint":
+                self.push([token.saying("\\int")] * 2)
+            case text if text in lexicon.UNREAD_SIGNS:
+                self._add("unknown", f"it has {lexicon.UNREAD_SIGNS[text]}", token.span)
+            case text if is_macro(text):
+                self._add("name", text, token.span)
             case text if text != "$":
-                known = lexicon.OUT_OF_REACH.get(text)
-                self._add("unknown", f"it has {known}" if known else f"{text} is unknown", token.span)
+                self._add("unknown", f"{text} is unknown", token.span)
 
     def _sized(self, token: Token) -> None:
         """`\\left|` surely opens. Any other size becomes part of its bracket's place."""
@@ -245,13 +252,25 @@ class _Lexer(Stream):
         self.push(_braced(argument, token) if self._operation_before() in _SCRIPTS else argument)
 
     def _environment(self, token: Token, name: str) -> None:
-        begins = token.text == "\\begin"
-        if name in ("cases", "dcases"):
-            self._add("operation", "cases(" if begins else "cases)", token.span)
-        elif name not in _ROWS:
-            self._add("unknown", "it has vectors or matrices", token.span)
-        elif begins and name in ("array", "alignedat", "alignat", "subarray", "IEEEeqnarray"):
-            self.argument()
+        if token.text == "\\begin":
+            openers = self._openers(name)
+            self._closers.append([_CLOSERS[each] for each in reversed(openers)])
+            if name in ("array", "alignedat", "alignat", "subarray", "IEEEeqnarray"):
+                self.argument()
+        else:
+            openers = self._closers.pop() if self._closers else []
+        self._signs += [operation(each, token.span) for each in openers]
+
+    def _openers(self, name: str) -> list[str]:
+        """An array is whatever the bracket before it makes it."""
+        before = self._operation_before() if name == "array" else ""
+        if before == "\\{":
+            self._signs.pop()
+        if name in ("cases", "dcases") or before == "\\{":
+            return ["cases("]
+        if name in lexicon.MATRICES or before in ("(", "["):
+            return ["|(", "matrix("] if name == "vmatrix" else ["matrix("]
+        return [] if name in _ROWS else ["cases("]
 
     def _styled(self, token: Token) -> None:
         """A font or an accent is part of the first name under it."""
@@ -280,6 +299,7 @@ class _Lexer(Stream):
         argument = self.argument()
         span, words = self._through_argument(token), _plain(argument)
         name = re.sub(r"[ -]|\\_", "", words) if token.text.startswith("\\operator") else words
+        name = joined if (joined := re.sub(r"\s", "", name)) in ("argmin", "argmax") else name
         is_padded = bool(argument) and " " in (argument[0].text, argument[-1].text)
         is_one_word = name.isalpha() and not is_padded
         if name in lexicon.OPERATOR_WORDS or (is_one_word and len(name) == 1):
@@ -304,7 +324,7 @@ class _Lexer(Stream):
                 self._signs.append(Sign("relation", relation, token.span, remark))
             case _:
                 script = token.saying("_" if token.text == "\\underset" else "^")
-                self.push([*base, script, *_braced(over, token)])
+                self.push([*base, script, *_braced(over, token)] if over else base)
 
 
 def _braced(tokens: list[Token], place: Token) -> list[Token]:

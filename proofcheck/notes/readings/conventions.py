@@ -24,14 +24,21 @@ def give_usual_ranges(ledger: Ledger, letters: Letters, sides: Sequence[Expr]) -
     """Returns the numbers that are left with no range, and that the text does not call real."""
     sums = [each.args for each in calls(call(",", *sides), "+")]
     subtracted = [terms[-1] for terms in sums if terms[0] == ONE and is_call(terms[-1], "neg")]
-    weights = {name for term in subtracted for name in names(term)[:1] if stem(name) in _WEIGHTS}
+    weights = {
+        name for term in subtracted for name in names(term)[:1] if stem(name) in _WEIGHTS + _PROBABILITIES
+    }
+    powers = {name for each in calls(call(",", *sides), "^") for name in names(each.args[1])}
     assumed, unbounded = mentioned(*ledger.assumptions), []
     for name, symbol in ledger.symbols.items():
         letter, is_real = stem(name), symbol.kind == "real"
-        is_any_real = "real" in letters.kinds[name] and letter not in _PROBABILITIES
+        is_any_real = "real" in letters.kinds[name] and name not in weights
         if symbol.low or is_any_real or not _is_number(ledger, symbol):
             continue
-        if is_real and not symbol.high and (letter in _PROBABILITIES or name in weights):
+        if (
+            is_real
+            and not symbol.high
+            and ((letter in _PROBABILITIES and name not in powers) or name in weights)
+        ):
             symbol.low, symbol.high = Bound(ZERO), Bound(ONE)
         elif is_real and letter in _POSITIVE:
             symbol.low = Bound(ZERO, strict=True)

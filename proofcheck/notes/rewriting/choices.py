@@ -32,3 +32,11 @@ class Choices:
         for question, count in self._asked.items():
             if question not in self._picks:
                 yield from ({**self._picks, question: answer} for answer in range(1, count))
+
+
+def alternatives() -> Iterator[Choices]:
+    """The usual answers, then those that differ in one, in two and so on. Use each before taking the next."""
+    queue: list[dict[str, int]] = [{}]
+    for picks in queue:
+        yield (choices := Choices(picks))
+        queue += [other for other in choices.others() if other not in queue]

@@ -14,6 +14,7 @@ from proofcheck.notes.formulas.operators import (
 )
 from proofcheck.notes.formulas.shapes import (
     BIG,
+    DERIVATIVES,
     DOTS,
     PREFIXES,
     SLASH,
@@ -170,11 +171,16 @@ class Scopes:
                 return len(factors)
             return self.choices.pick(f"how far `{name}` reaches", (len(factors), last + 1))
         whole = self._run(factors, start, (TIMES, DOTS))
+        if name in DERIVATIVES and start < len(factors):
+            first = self._reach(factors, start) if self._is_operator(factors, start) else start + 1
+            reaches = (len(factors), first) if name == "derivative" else (first, len(factors))
+            return self.choices.pick("how far a derivative reaches", list(dict.fromkeys(reaches)))
         ends = [whole, self._run(factors, start, (TIMES, SLASH, DOTS))]
         if name in _LOGARITHMS and start < len(factors) and not self._is_operator(factors, start):
             closed = is_call(factors[start], "/", "()", "[]", "abs") or isinstance(factors[start], Number)
             ends.insert(0 if closed and SLASH not in factors[start:whole] else 2, start + 1)
             ends.append(self._run(factors, start, (DOTS,)))
+            name += " before brackets" * closed
         return self.choices.pick(f"how far `{name}` reaches", list(dict.fromkeys(ends)))
 
     def _extended(self, factors: list[Expr], position: int) -> int:
@@ -192,6 +198,8 @@ class Scopes:
             factors = list(parts(parts(terms[position], "neg")[0], "row"))
             for at in reversed(range(len(factors) - 1)):
                 end = self._last_covered(factors[at], terms, position)
+                if any(_binds_again(factors, term) for term in terms[position + 1 : end + 1]):
+                    continue
                 if end > position:
                     later = terms[position + 1 : end + 1]
                     is_leading = negated and at == 0
@@ -221,6 +229,13 @@ class Scopes:
         if is_plain and not is_closed and self.choices.rather("the sum covers the next term", strained=True):
             return position + 1
         return position
+
+
+def _binds_again(factors: list[Expr], term: Expr) -> bool:
+    """Whether a later term starts a sum of its own over one of these factors' counters."""
+    first = head(parts(parts(term, "neg")[0], "row")[0])
+    bound = {name for each in map(head, factors) if each.name in BIG for name in counters(each.sub)[:1]}
+    return first.name in BIG and not bound.isdisjoint(counters(first.sub)[:1]) and len(bound) > 1
 
 
 def _is_weight(shape: Expr) -> bool:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from proofcheck.notation import replace, walk
 from proofcheck.notation.tree import Expr, Index, Name
+from proofcheck.notes.formulas.lexicon import TRIGONOMETRY
 from proofcheck.notes.formulas.operators import COUNTERS, is_built_in, stem
 from proofcheck.notes.formulas.shapes import (
     DOTS,
@@ -17,6 +18,7 @@ from proofcheck.notes.formulas.shapes import (
     call,
     head,
     is_call,
+    is_macro,
     names,
     parts,
     quoted,
@@ -29,6 +31,12 @@ if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator
 
 _ASYMPTOTIC = ("O", "o", "calO", "Theta", "Omega", "Otilde")
+_ANALYTIC = {
+    **dict.fromkeys(("derivative", "partial", "nabla"), "a derivative"),
+    **dict.fromkeys(("top", "det", "'"), "vectors or matrices"),
+    **dict.fromkeys(TRIGONOMETRY, "trigonometry"),
+    **{"int": "an integral", "%": "a percentage"},
+}
 _CONSTANTS = {"e": Name("e"), "pi": Name("pi"), "infinity": INFINITY}
 
 
@@ -94,7 +102,13 @@ def _refuse_out_of_reach(t: "Translator", name: str, arity: int, is_applied: boo
     is_random = name in t.letters.random
     if name in _ASYMPTOTIC and is_applied:
         raise Unreadable("it is asymptotic")
-    if ("vector" in t.letters.kinds[name] and not arity) or (name.endswith("vec") and not is_random):
+    if is_macro(name):
+        raise Unreadable(f"{name} is not defined")
+    if name in _ANALYTIC:
+        raise Unreadable(f"it has {_ANALYTIC[name]}")
+    if ({"vector", "matrix", "symmetric"} & t.letters.kinds[name] and not arity) or (
+        name.endswith("vec") and not is_random
+    ):
         raise Unreadable("it has vectors or matrices")
     is_reserved = name.startswith("bb") or name in ("H", "I", "#", "empty") or is_built_in(name)
     if is_reserved and not is_random and name not in t.letters.definitions:

@@ -90,7 +90,7 @@ class Hypotheses:
                 self._ledger.unify(f"{part}#0", sets.key_of(t, whole))
             case Call(relation, (left, right)) if relation in ORDERS | {"!="}:
                 ranges.related(t, relation, left, right)
-            case Call("function of" | "~" | "law of" | "defines" | "for all", _):
+            case Call("function of" | "~" | "law of" | "defines" | "for all" | "shape", _):
                 pass  # these have told `letters` all that they can
             case _:
                 raise Unreadable("it is not understood")

@@ -192,8 +192,12 @@ class Letters:
         for name, body in [*self.definitions.items()] * len(self.definitions):  # each may use a later one
             if name in self.random - self.events:
                 self._in_average(body)
-            if self.is_random(body):
-                self.random.add(name)
+            if self.is_random(body):  # the N of `X + N` is noise, and no size
+                terms = _plain_names(parts(each, "neg")[0] for each in parts(body, "+"))
+                self.random |= {
+                    name,
+                    *(each for each in terms if each[0].isupper() and not self.is_told(each)),
+                }
         self.random = (self.random | self.events) - self.distributions
 
     def _note_variables(self, letters: Iterable[str], *other_initials: str) -> None:

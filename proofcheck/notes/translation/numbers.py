@@ -69,6 +69,10 @@ def number(t: "Translator", shape: Expr) -> Expr:
             return t.helped.meant(t, shape)
         case "undefined", (Name(name), _):
             raise Unreadable(f"the definition of {name} is not read")
+        case "integral", _:
+            raise Unreadable("it has an integral")
+        case "matrix" | "angle", _:
+            raise Unreadable("it has vectors or matrices")
         case "unread", (Name(why), *_):
             raise Unreadable(why)
     raise Unreadable(f"{quoted(shape.span)} is not read as a number")
@@ -104,6 +108,8 @@ def _power(t: "Translator", base: Expr, power: Expr) -> Expr:
 
 def _application(t: "Translator", shape: Call, target: Expr, inside: Expr) -> Expr:
     (name, sub, sup), letters = head(target), t.letters
+    if name == "lim":
+        raise Unreadable("it has a limit")
     if name in BIG:
         return binders.translated(t, shape)
     if sup and isinstance(target, Call):  # `log^2(x)`, or `p^n(x)`

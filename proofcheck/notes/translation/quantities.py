@@ -113,10 +113,7 @@ def _entropy_term(t: "Translator", member: Expr) -> Expr:
 
 
 def _of_two_laws(t: "Translator", pair: Sequence[Expr]) -> Expr:
-    """`H(P, Q)` is the cross-entropy, or else the Hellinger distance, with or without its half."""
-    if divisor := t.choices.pick("what H(P, Q) is", (None, ONE, TWO)):
-        squares = _over_outcomes(t, pair, lambda p, q: _squared_gap(call("sqrt", p), call("sqrt", q)))
-        return call("sqrt", call("/", squares, divisor))
+    """`H(P, Q)` is the cross-entropy."""
     return call("neg", _over_outcomes(t, pair, lambda p, q: call("*", p, call("log", q))))
 
 

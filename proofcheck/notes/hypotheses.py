@@ -35,16 +35,6 @@ def is_large(claim: Claim) -> bool:
     return draws + len([*_declared(claim, "random")]) > MAX_VARIABLES
 
 
-def has_variables(claim: Claim) -> bool:
-    return any(isinstance(p, Draw) for p in claim.premises) or any(_declared(claim, "random", "distribution"))
-
-
-def constrained(claim: Claim) -> set[str]:
-    """The variables of which the text has said how they depend on others, and so has not left that unsaid."""
-    found = [node for line in claim.premises for node in walk(line) if is_call(node, "independent", "->")]
-    return set(map(_letter, mentioned(*found)))
-
-
 def _letter(name: str) -> str:
     return name.partition("_")[0].rstrip("0")
 
@@ -69,7 +59,7 @@ def _restricts(premise: Premise) -> bool:
     return isinstance(premise, Assume | Draw | Define)
 
 
-def is_hollow(plain: Claim, rescued: Claim, holds: Holds) -> bool:
+def is_hollow(plain: Claim, assumed: Claim, holds: Holds) -> bool:
     """Whether an assumption makes a step true only by making it say nothing, which no author means.
 
     That is so if the opposite inequality always holds, or if the smaller side then vanishes.
@@ -78,13 +68,13 @@ def is_hollow(plain: Claim, rescued: Claim, holds: Holds) -> bool:
     left, right = formula.args
     if formula.operator in _REVERSED and holds(_stating(plain, _REVERSED[formula.operator], left, right)):
         return True
-    smaller = rescued.steps[0].formula.args[1 if formula.operator[0] == ">" else 0]
-    return ZERO not in formula.args and holds(_stating(rescued, "=", smaller, ZERO))
+    smaller = assumed.steps[0].formula.args[1 if formula.operator[0] == ">" else 0]
+    return ZERO not in formula.args and holds(_stating(assumed, "=", smaller, ZERO))
 
 
 def ranges(claim: Claim, unbounded: Sequence[str], holds: Holds, trusted: bool) -> list[str]:
     """A range for the numbers that the text leaves open, in which the step is true."""
-    if found := _first_rescue(claim, filter(None, _usual_ranges(claim, unbounded, trusted)), holds):
+    if found := _first_sufficient(claim, filter(None, _usual_ranges(claim, unbounded, trusted)), holds):
         return found
     formula = claim.steps[0].formula
     may_be_weak = formula.operator in ("<", ">") and not trusted
@@ -92,16 +82,16 @@ def ranges(claim: Claim, unbounded: Sequence[str], holds: Holds, trusted: bool) 
     return ["its sides are not equal"] if is_weak else []
 
 
-def hypotheses(claim: Claim, holds: Holds) -> list[str]:
+def usual(claim: Claim, holds: Holds) -> list[str]:
     """The first of the field's usual hypotheses under which the step is true."""
-    usual = islice(_usual_hypotheses(claim), MAX_HYPOTHESES)
-    return _first_rescue(claim, ([Assume(hypothesis)] for hypothesis in usual), holds)
+    found = islice(_usual_hypotheses(claim), MAX_HYPOTHESES)
+    return _first_sufficient(claim, ([Assume(hypothesis)] for hypothesis in found), holds)
 
 
-def _first_rescue(claim: Claim, options: Iterable[list[Assume]], holds: Holds) -> list[str]:
+def _first_sufficient(claim: Claim, options: Iterable[list[Assume]], holds: Holds) -> list[str]:
     for assumptions in options:
-        rescued = replace(claim, premises=(*claim.premises, *assumptions))
-        if holds(rescued) and not is_hollow(claim, rescued, holds):
+        assumed = replace(claim, premises=(*claim.premises, *assumptions))
+        if holds(assumed) and not is_hollow(claim, assumed, holds):
             return [_text(assumptions)]
     return []
 

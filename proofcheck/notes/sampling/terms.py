@@ -1,0 +1,114 @@
+"""What a formula means, with nothing yet known of its letters' types.
+
+number      its value is its name
+letter      (its indices); `call` (a letter, its arguments); `unknown` is an arbitrary function
+arithmetic  `+` `*` `neg` `/` `^`, and `function`, whose name says which
+arrays      `transpose` `dot` `norm` (what, which) `matrix` (rows) `entry` (array, its indices)
+binders     `sum` `prod` `max` `min` `argmax` `argmin` `integral` `limit` `each` (variables, domain, body)
+domains     `range` (low, high) `in` (set) `list` (members) `all` `where` (domain, event)
+derivative  (body, variable, the point at which it is taken)
+chance      `mass` (parameters, outcomes, given); `E` `Var` `Cov` (body, given, over, parameters); `H` `I`
+            (variables, given); `cross` and `KL` (values, mass, mass); `ind` (event); `slot` (variable, value)
+events      the relations, `and` `or` `not`, and `occurs` (letter)
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import inf
+
+from proofcheck.source import NOWHERE, Span
+
+BINDERS = frozenset({"sum", "prod", "max", "min", "argmax", "argmin", "integral", "limit", "each"})
+AVERAGES = frozenset({"E", "Var", "Cov"})
+RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
+
+_NONE: frozenset[str] = frozenset()
+
+
+class Term:
+    """Immutable. Its place and its bold face take no part in equality."""
+
+    __slots__ = ("_hash", "args", "bold", "letters", "name", "op", "size", "span")
+
+    def __init__(
+        self, op: str, args: Sequence["Term"] = (), name: str = "", span: Span = NOWHERE, bold: bool = False
+    ) -> None:
+        self.op, self.args, self.name, self.span, self.bold = op, tuple(args), name, span, bold
+        letters, size = frozenset((name,)) if op == "letter" else _NONE, 1
+        for arg in args:
+            letters = letters | arg.letters if letters else arg.letters
+            size += arg.size
+        self.letters: frozenset[str] = letters
+        self.size: int = size
+        self._hash: int = hash((op, name, *[arg._hash for arg in args]))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Term) or self._hash != other._hash:
+            return False
+        return self.op == other.op and self.name == other.name and self.args == other.args
+
+    def __repr__(self) -> str:
+        return f"{self.op}:{self.name}{list(self.args) or ''}"
+
+    def over(self, args: Sequence["Term"]) -> "Term":
+        """The same operator, with other operands."""
+        return Term(self.op, args, self.name, self.span, self.bold)
+
+    def at(self, span: Span) -> "Term":
+        return Term(self.op, self.args, self.name, span, self.bold)
+
+    def mapped(self, change: Callable[["Term"], "Term"]) -> "Term":
+        return self.over([change(arg) for arg in self.args]) if self.args else self
+
+    def replaced(self, values: Mapping["Term", "Term"]) -> "Term":
+        return values.get(self) or self.mapped(lambda arg: arg.replaced(values))
+
+    def nodes(self) -> Iterator["Term"]:
+        stack = [self]
+        while stack:
+            term = stack.pop()
+            yield term
+            stack += reversed(term.args)
+
+    def all(self, *ops: str) -> list["Term"]:
+        return [node for node in self.nodes() if node.op in ops]
+
+
+def term(op: str, *args: Term) -> Term:
+    return Term(op, args)
+
+
+def number(value: float) -> Term:
+    return Term("number", name=f"{value:.15g}") if value >= 0 else term("neg", number(-value))
+
+
+def letter(name: str, *indices: Term) -> Term:
+    return Term("letter", indices, name)
+
+
+def function(name: str, *args: Term) -> Term:
+    return Term("function", args, name)
+
+
+def minus(left: Term, right: Term) -> Term:
+    return term("+", left, term("neg", right))
+
+
+def variables(binder: Term) -> list[Term]:
+    """The letters that a binder binds."""
+    return [each.args[2] if each.op == "each" else each for each in binder.args[0].args]
+
+
+def free_letters(whole: Term) -> frozenset[str]:
+    if whole.op in BINDERS:
+        bound = {each.name for each in variables(whole) if not each.args}
+        return (free_letters(whole.args[1]) | free_letters(whole.args[2])) - bound
+    own = frozenset((whole.name,)) if whole.op == "letter" else _NONE
+    return own.union(*map(free_letters, whole.args))
+
+
+ZERO, ONE, TWO, INFINITY = number(0), number(1), number(2), number(inf)
+EMPTY, ALL = term("list"), term("all")
+POINT = letter("·")  # the variable of `f'`, whose point is given apart

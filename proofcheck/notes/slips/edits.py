@@ -1,0 +1,252 @@
+"""The small changes by which a side may differ from the one that was meant."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from proofcheck.notes.formulas.operators import stem
+from proofcheck.notes.sampling.terms import (
+    AVERAGES,
+    BINDERS,
+    ONE,
+    POINT,
+    TWO,
+    Term,
+    free_letters,
+    letter,
+    minus,
+    number,
+    term,
+)
+from proofcheck.source import NOWHERE, Span
+
+_OPPOSITES = {
+    "max": "min",
+    "min": "max",
+    "argmax": "argmin",
+    "argmin": "argmax",
+    "sum": "prod",
+    "prod": "sum",
+}
+_HALF = term("/", ONE, TWO)
+
+
+class Edit(NamedTuple):
+    kind: str
+    old: Term
+    new: Term
+    span: Span = NOWHERE  # of the author's text, where `text` can be put in its place
+    text: str = ""
+
+
+class Editor:
+    """Letters are exchanged only for others of the same step."""
+
+    def __init__(self, whole: Term, is_loose: bool) -> None:
+        self._is_loose = is_loose
+        self._heads = {each.args[0].name: each.args[0] for each in whole.all("call")}
+        scripts = {node for each in whole.all("letter") for arg in each.args for node in arg.all("letter")}
+        ends = {node for each in whole.all("range") for node in each.all("letter")}
+        bound = {node for each in whole.all(*BINDERS) for node in each.args[0].args if node.op == "letter"}
+        self._indices = {
+            each.name: each for each in whole.all("letter") if each in scripts | ends and not each.args
+        }
+        self._indices |= {each.name: each for each in bound if not each.args}
+        self._indices = {
+            name: each for name, each in self._indices.items() if len(stem(name)) == 1 or each in bound
+        }
+        self._bound = {each.name for each in bound}
+        self._ends = {each.name for each in ends} - self._bound  # sizes, which are not mistaken for counters
+        self._letters = {(each.name, bool(each.args)): each for each in _operands(whole)}
+        self._conditions = list(dict.fromkeys(c for each in whole.nodes() for c in _given(each)))
+        self._has_arrays = bool(whole.all("transpose"))
+
+    def edits(self, side: Term, place: str = "side") -> Iterator[tuple[Term, Edit]]:
+        """Each edited side, with its edit. `place` is the operator above, or as `_place` says."""
+        for edit in self._here(side, place):
+            yield edit.new, edit
+        for k, arg in enumerate(side.args):
+            if (inner := _place(side, k, place)) is not None:
+                for new, edit in self.edits(arg, inner):
+                    yield side.over([*side.args[:k], new, *side.args[k + 1 :]]), edit
+
+    def _here(self, old: Term, place: str) -> Iterator[Edit]:
+        written = old.span.text
+        if old.op == "number":
+            yield from _numbers(old, place)
+        elif old.op == "letter":
+            yield from self._letter(old, place)
+        elif old.op == "neg":
+            yield Edit("sign", old, old.args[0], _sign(old), "+" if place == "+" else "")
+        elif old.op == "/":
+            yield Edit("fraction", old, old.over(old.args[::-1]))
+            yield from _dropped("constant", old, 0) if old.args[1].op == "number" else ()
+        elif old.op == "^":
+            yield from _dropped("exponent", old, 0) if not old.args[1].letters else ()
+        elif old.op == "function" and len(old.args) == 1 and old.args[0].name == old.name:
+            yield from _dropped("function", old, 0)
+        elif old.op == "*":
+            yield from self._factors(old)
+        elif old.op in _OPPOSITES:
+            yield Edit("operator", old, Term(_OPPOSITES[old.op], old.args))
+        elif old.op == "transpose":
+            yield from _dropped("transpose", old, 0)
+        if old.op in BINDERS:
+            yield from self._rebound(old)
+        yield from self._conditioned(old)
+        if place in ("index", "end") and old.op == "letter":
+            for shifted, sign in ((term("+", old, ONE), "+"), (minus(old, ONE), "-")):
+                yield Edit("index", old, shifted, old.span, f"{{{written}{sign}1}}")
+        if place in ("index", "end") and old.op == "+" and old.args[-1] in (ONE, term("neg", ONE)):
+            yield from _dropped("index", old, 0) if len(old.args) == 2 else ()
+        if place in ("index", "end", "head", "slot", "value") or old.op in (
+            "list",
+            "range",
+            "slot",
+            "interval",
+            "in",
+            "all",
+        ):
+            return
+        if old.op != "neg" and place in ("+", "side", "power", "argument"):
+            yield Edit("sign", old, term("neg", old), *_negated(old, place))
+        if old.op not in ("neg", "number") and place in ("+", "side", "neg", "argument"):
+            yield Edit("constant", old, term("*", TWO, old))
+            yield Edit("constant", old, term("*", _HALF, old))
+        if old.op in ("letter", "+", "norm", "call", "E", "entry") and place != "^":
+            yield Edit(
+                "exponent",
+                old,
+                term("^", old, TWO),
+                *((old.span, f"{written}^2") if old.op == "letter" else ()),
+            )
+        if self._has_arrays and old.op == "letter" and place == "*":
+            yield Edit("transpose", old, term("transpose", old), old.span, rf"{written}^\top")
+
+    def _letter(self, old: Term, place: str) -> Iterator[Edit]:
+        if place in ("index", "end", "value"):
+            found = [
+                each for name, each in self._indices.items() if place != "end" or name not in self._bound
+            ]
+            others = [
+                each
+                for each in found
+                if not old.args and (each.name in self._ends) == (old.name in self._ends)
+            ]
+        elif place == "head":
+            others = list(self._heads.values())
+        else:
+            others = [each for (_, is_indexed), each in self._letters.items() if is_indexed == bool(old.args)]
+        for other in others:
+            if _core(other.name) != _core(old.name) and other != POINT:
+                new = Term("letter", old.args, other.name, bold=other.bold)
+                is_whole = not (old.args or other.args) and other.span.text
+                kind = "index" if place in ("index", "end", "value") else "letter"
+                yield Edit(kind, old, new, *((old.span, other.span.text) if is_whole else ()))
+        if len(old.args) == 2 and old.args[0] != old.args[1]:
+            yield Edit("index", old, old.over(old.args[::-1]))
+
+    def _rebound(self, old: Term) -> Iterator[Edit]:
+        match old.args[0].args:
+            case [Term(op="letter", args=()) as own] if old.op != "each":
+                for name in sorted(self._bound & free_letters(old.args[2]) - {own.name}):
+                    yield Edit(
+                        "index", old, old.over([term("list", letter(name)), *old.args[1:]]), own.span, name
+                    )
+
+    def _factors(self, old: Term) -> Iterator[Edit]:
+        for k, factor in enumerate(old.args):
+            if not factor.letters:
+                yield Edit("constant", old, old.over([*old.args[:k], *old.args[k + 1 :]]), factor.span)
+            elif self._has_arrays and k:
+                yield Edit(
+                    "order", old, old.over([*old.args[: k - 1], factor, old.args[k - 1], *old.args[k + 1 :]])
+                )
+
+    def _conditioned(self, old: Term) -> Iterator[Edit]:
+        position = 2 if old.op == "mass" else 1
+        if old.op not in ("mass", "H", "I", *AVERAGES):
+            return
+        given = old.args[position].args
+        options = [
+            (*given, each)
+            for each in self._conditions
+            if each.letters.isdisjoint(old.args[position].letters) and each not in old.nodes()
+        ]
+        options += [(*given[:k], *given[k + 1 :]) for k in range(len(given)) if self._is_loose]
+        for conditions in options:
+            new = old.over([*old.args[:position], Term("list", conditions), *old.args[position + 1 :]])
+            yield Edit("condition", old, new)
+
+
+def _core(name: str) -> str:
+    """Authors mix `x`, `X`, `calX` and `xtilde` freely."""
+    return stem(name).removeprefix("cal").lower() + "'" * name.count("'")
+
+
+def _place(parent: Term, position: int, above: str) -> str | None:
+    """None for what no slip changes."""
+    op = parent.op
+    if op == "unknown" or (op in BINDERS and position == 0) or (op in AVERAGES and position > 1):
+        return None
+    if (
+        op == "each" and position == 1 and above == "slot"
+    ):  # which variables are meant is a hypothesis's to say
+        return None
+    if op in ("letter", "range") or (above in ("index", "end") and op in ("+", "neg", "*")):
+        return "end" if op == "range" or above == "end" else "index"
+    if op == "slot" and position:
+        return "value"
+    if op == "call":
+        return "argument" if position else "head"
+    if op == "derivative":
+        return None if position == 1 or parent.args[1] == parent.args[position] else "*"
+    if op in ("mass", "H", "I", "slot") or (above == "slot" and op in ("list", "each")):
+        return "slot"
+    if op in AVERAGES and position:
+        return "slot"
+    return {"^": "power" if position else "^", "function": "argument", "norm": "*"}.get(op, op)
+
+
+def _operands(whole: Term) -> Iterator[Term]:
+    if whole.op == "letter":
+        yield whole
+    elif whole.op != "range":
+        for arg in whole.args[whole.op == "call" :]:
+            yield from _operands(arg)
+
+
+def _given(each: Term) -> tuple[Term, ...]:
+    if each.op not in ("mass", "H", "I", *AVERAGES):
+        return ()
+    return tuple(slot for slot in each.args[2 if each.op == "mass" else 1].args if slot.op != "each")
+
+
+def _numbers(old: Term, place: str) -> Iterator[Edit]:
+    own = float(old.name)
+    kind = {"index": "index", "end": "index", "power": "exponent"}.get(place, "constant")
+    if own.is_integer() and own < 1000:
+        options = [own - 1, own + 1] + ([] if kind == "index" else [own * 2, own / 2, own * own])
+        for other in dict.fromkeys(
+            each for each in options if each >= 0 and each != own and each.is_integer()
+        ):
+            if other or kind == "index":
+                yield Edit(kind, old, number(other), old.span, f"{other:g}")
+
+
+def _dropped(kind: str, old: Term, kept: int) -> Iterator[Edit]:
+    yield Edit(kind, old, old.args[kept])
+
+
+def _sign(negative: Term) -> Span:
+    source, start, _ = negative.span
+    return Span(source, start, start + 1) if source.text[start : start + 1] in ("-", "−") else NOWHERE
+
+
+def _negated(old: Term, place: str) -> tuple[Span, str]:
+    """Where a minus goes: in the place of the plus before a term, or before a side."""
+    source, start, _ = old.span
+    before = source.text[max(start - 40, 0) : start].rstrip(" &\n")
+    if place == "+" and before.endswith("+"):
+        at = max(start - 40, 0) + len(before) - 1
+        return Span(source, at, at + 1), "-"
+    return (old.span, f"-{old.span.text}") if place == "side" and old.op != "+" else (NOWHERE, "")

@@ -1,0 +1,64 @@
+"""Formulas that are ill-formed whatever their letters mean, such as `sum_i x_j` with no `j` in sight."""
+
+from collections.abc import Iterator
+
+from proofcheck.notes.context.types import Types
+from proofcheck.notes.formulas.operators import COUNTERS
+from proofcheck.notes.formulas.shapes import call, calls, is_call, is_macro, names, parts
+from proofcheck.notes.formulas.statements import Link
+from proofcheck.notes.rewriting.choices import Choices
+from proofcheck.notes.sampling.printing import text
+from proofcheck.notes.sampling.resolving import resolved
+from proofcheck.notes.sampling.terms import BINDERS, Term, free_letters, term, variables
+
+MIN_REPEATED = 6  # nodes in a term that would hardly be added to itself on purpose
+
+
+def is_ill_formed(link: Link) -> bool:
+    whole = call(",", link.left, link.right)
+    sums = ([parts(each, "neg")[0] for each in total.args] for total in calls(whole, "+"))
+    may_be = not {"sum", "prod"}.isdisjoint(names(whole)) or any(each[0] == each[-1] for each in sums)
+    if not may_be or is_call(link.left, "unread") or link.relation not in ("=", ":=", "<=", ">=", "<", ">"):
+        return False
+    return bool(fault(*resolved(whole.args, Types(), Choices())))
+
+
+def fault(left: Term, right: Term) -> str:
+    """What is wrong with the form of a step, if anything is. The left side was the step before's to judge."""
+    return next(_faults(left, right), "")
+
+
+def _indices(whole: Term) -> set[str]:
+    return {name for each in whole.all("letter") for arg in each.args for name in arg.letters}
+
+
+def _faults(left: Term, right: Term) -> Iterator[str]:
+    whole = term("list", left, right)
+    if any(map(is_macro, whole.letters)) or whole.all("unknown", "entry"):
+        return
+    old = set(left.nodes())
+    for node in (each for each in right.nodes() if each not in old):
+        yield from _of_binder(node) if node.op in BINDERS else _of_sum(node) if node.op == "+" else ()
+    counted = {each.name for binder in whole.all("sum", "prod") for each in variables(binder)}
+    strays = counted & _indices(right) & free_letters(right) - free_letters(left)
+    for name in sorted(strays) if left.all("sum", "prod") else ():
+        if any(name in free_letters(binder) for binder in right.all("sum", "prod")):
+            yield f"nothing binds {name} on its right side, and its left side does not depend on {name}"
+
+
+def _of_binder(binder: Term) -> Iterator[str]:
+    _, domain, body = binder.args
+    own = {each.name for each in variables(binder)}
+    others = _indices(body) & COUNTERS & free_letters(body) - domain.letters
+    is_counted = binder.op in ("sum", "prod") and domain.op == "range" and own <= COUNTERS
+    if is_counted and others and own.isdisjoint(body.letters):
+        yield f"the {binder.op} over {min(own)} has no {min(own)} in its terms, which have {min(others)}"
+    is_repeated = body.op in BINDERS and variables(body) == variables(binder)
+    if is_repeated and "each" not in (binder.op, body.op) and all(each.span.end for each in variables(body)):
+        yield f"{text(body.args[0])} is bound twice"
+
+
+def _of_sum(total: Term) -> Iterator[str]:
+    terms = [each.args[0] if each.op == "neg" else each for each in total.args if each.name != "..."]
+    if len(terms) == 2 and terms[0] == terms[1] and terms[0].size >= MIN_REPEATED and terms[0].letters:
+        yield f"both terms are {text(terms[0])}"
