@@ -48,7 +48,9 @@ def _claims(path: Path, options: Options) -> Sequence[Claim | ClaimResult]:
     else:
         with progress_line() as progress:
             report = check_paths([path], options, progress=progress)
-        claims = [result for result in report.claims if result.verdict not in ("skipped", "conditional")]
+        claims = [
+            each for each in report.claims if each.steps and each.verdict not in ("skipped", "conditional")
+        ]
         errors = report.errors
     if errors:
         _stop(*errors)
@@ -98,7 +100,7 @@ def _play(made: Iterator[Exercise], seed: int) -> None:
         answer = _ask(exercise)
         if answer is None:
             break
-        marks.append(bool(answer) and answer <= set(exercise.key or (0,)))
+        marks.append(answer == set(exercise.key or (0,)))
         show(questions.render_answer(exercise, marks[-1]))
     show(bold(f"\nYou found {sum(marks)} of {len(marks)}.") + f" For another set, add --seed {seed + 1}.")
 
@@ -124,4 +126,6 @@ def _ask(exercise: Exercise) -> set[int] | None:
         elif steps == 1 and reply in ("t", "true", "f", "false"):
             return {int(reply.startswith("f"))}
         elif steps > 1 and numbers and numbers <= set(range(1, steps + 1)):
-            return numbers
+            if len(numbers) == len(exercise.key):
+                return numbers
+            show(f"  Name {wording.counted(len(exercise.key), 'step')}.")

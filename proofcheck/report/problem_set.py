@@ -12,9 +12,9 @@ from proofcheck.report.page import environment, fill
 from proofcheck.teaching.exercises import DIFFICULTIES, Exercise
 
 INSTRUCTIONS = (
-    "Find every step that is false for some choice of what is given, and show it with a small "
-    "counterexample. Sets are finite, random variables take finitely many values, and logarithms are "
-    "natural unless a base is given."
+    "A step is false if it fails for some choice of what is given. Show that with a small counterexample, "
+    "and prove a statement that you call true. Sets are finite, random variables take finitely many "
+    "values, and logarithms are natural unless a base is given."
 )
 LATEX_DELIMITERS = ("((*", "*))", "(((", ")))", "((#", "#))")  # Jinja's own are full of braces
 LAST_LATIN = "ž"

@@ -50,7 +50,7 @@ def _numbered(steps: tuple[Step, ...]) -> list[str]:
 
 def hints(exercise: Exercise) -> Iterator[str]:
     """From general to particular. A single statement's hint must not tell whether it is true."""
-    if len(exercise.claim.steps) == 1:
+    if exercise.is_statement:
         yield _hint(GENERAL_ADVICE)
         return
     conclusion = exercise.result.conclusion
@@ -72,10 +72,14 @@ def _hint(sentence: str, *lines: str) -> str:
 def render_answer(exercise: Exercise, right: bool) -> str:
     praise = style(f"{wording.MARKS[Verdict.PROVED]} Right. ", fg="green", bold=True) if right else ""
     lines = [f"\n{praise}{bold(exercise.answer)}", *row("why", exercise.lesson)]
-    lines += row("should read", *(correct for _, correct in exercise.corrections))
+    if proof := exercise.proof:
+        lines += row("by", proof.method) + row("proof", *proof.lines)
     for number in exercise.key:
         step = exercise.result.steps[number - 1]
         if step.counterexample:
             lines += row(f"step {number}", breakable(step.reading))
             lines += text.render_example("false when", step.counterexample)
+        for correction in exercise.corrections:
+            if correction.step == number:
+                lines += row(correction.verb, breakable(correction.formula))
     return "\n".join(lines)

@@ -19,7 +19,9 @@ def derivation(result: ClaimResult, options: Options) -> Claim:
     """The longest run of its steps that keep their verdicts under one list of premises."""
     steps = result.steps
     runs = [steps[n : n + size] for size in range(len(steps), 0, -1) for n in range(len(steps) - size + 1)]
-    if result.verdict == Verdict.REFUTED:
+    unread = [step for step in steps if not _is_in_notation(step)]
+    runs = [run for run in runs if not any(step in unread for step in run)]
+    if any(step.verdict == Verdict.REFUTED for step in steps):
         runs = [run for run in runs if any(step.verdict == Verdict.REFUTED for step in run)]
     for run in runs[:MAX_RUNS]:
         for premises in _premises(run):
@@ -30,6 +32,12 @@ def derivation(result: ClaimResult, options: Options) -> Claim:
     raise InputError(
         f"{result.name} gives no exercise: its steps cannot be set as they were read", result.span
     )
+
+
+def _is_in_notation(step: StepResult) -> bool:
+    with suppress(InputError):
+        return bool(parse_claim(step.reading, step.premises))
+    return False
 
 
 def _premises(run: Sequence[StepResult]) -> Iterator[tuple[str, ...]]:

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from random import Random
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from proofcheck.checker import check_claim
 from proofcheck.core.elaborate import elaborate
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
-from proofcheck.results import ClaimResult, Verdict
+from proofcheck.results import ClaimResult, Proof, Verdict
 from proofcheck.source import InputError
 from proofcheck.teaching.derivations import derivation
 from proofcheck.teaching.planting import plant
+from proofcheck.teaching.repairs import with_repairs
 from proofcheck.teaching.samples import Samples
 
 STARTER_SET = Path(__file__).with_name("starter.claims")
@@ -25,6 +27,12 @@ DIFFICULTIES: tuple[Difficulty, ...] = ("easy", "medium", "hard")
 SELDOM = (0.25, 0.1)
 LONG_CHAIN = 4  # steps
 LONG_STEP = 80  # characters, among which a wrong one hides
+
+
+class Correction(NamedTuple):
+    step: int  # from 1
+    verb: str
+    formula: str
 
 
 @dataclass(frozen=True)
@@ -44,16 +52,22 @@ class Exercise:
         return tuple(n for n, step in enumerate(self.result.steps, 1) if step.verdict == Verdict.REFUTED)
 
     @property
+    def is_statement(self) -> bool:
+        return len(self.claim.steps) == 1
+
+    @property
     def title(self) -> str:
         return self.claim.title or self.claim.name
 
     @property
     def question(self) -> str:
-        return "True or false?" if len(self.claim.steps) == 1 else "Which step is false?"
+        if self.is_statement:
+            return "True or false?"
+        return "Which step is false?" if len(self.key) == 1 else f"Which {len(self.key)} steps are false?"
 
     @property
     def answer(self) -> str:
-        if len(self.claim.steps) == 1:
+        if self.is_statement:
             verdict = "It is false" if self.key else "It is true (proved)"
         elif len(self.key) == 1:
             verdict = f"Step {self.key[0]} is false"
@@ -62,9 +76,33 @@ class Exercise:
         return verdict + (f" (kind of slip: {self.kind})." if self.kind else ".")
 
     @property
-    def corrections(self) -> list[tuple[int, str]]:
-        """Each step that a planted slip made false, as it was before."""
-        return [(n, to_text(self.original.steps[n - 1].formula)) for n in self.key if self.original]
+    def proof(self) -> Proof | None:
+        """Of a statement that was left true."""
+        return None if self.key else self.result.steps[0].proof
+
+    @cached_property
+    def corrections(self) -> list[Correction]:
+        """Each false step as it was before its slip was planted, or else what would make it hold."""
+        if self.original:
+            return [
+                Correction(n, "should read", to_text(self.original.steps[n - 1].formula)) for n in self.key
+            ]
+        steps = with_repairs(self.claim, self.result, Options()).steps
+        found = []
+        for n in self.key:
+            found += [Correction(n, "holds if", each) for each in steps[n - 1].true_if[:1]]
+            for repair in steps[n - 1].repairs[:1]:
+                verb = "holds" if repair.verdict == Verdict.PROVED else "may hold"
+                premise = repair.reading.removeprefix("assume ")
+                found.append(Correction(n, f"{verb} {'as' if premise == repair.reading else 'if'}", premise))
+        return found
+
+
+class _Twins(NamedTuple):
+    """What a claim can be set as."""
+
+    false: Exercise
+    true: Exercise | None = None  # only of a single statement that is proved
 
 
 def exercises(
@@ -74,20 +112,48 @@ def exercises(
 
     A passage of notes is given by its result.
     """
-    picked = Random(options.seed).sample(range(len(claims)), len(claims))
+    rng = Random(options.seed)
+    attempts = _attempts(claims, options, count, rng)
+    for made in attempts:
+        if isinstance(made, _Twins) and made.false.is_statement:  # its truth depends on the rest of the set
+            yield from _balanced([made, *attempts], rng)
+        else:
+            yield made.false if isinstance(made, _Twins) else made
+
+
+def _attempts(
+    claims: Sequence[Claim | ClaimResult], options: Options, count: int, rng: Random
+) -> Iterator[_Twins | InputError]:
+    picked = rng.sample(range(len(claims)), len(claims))
     for position in sorted(picked[:count]) + picked[count:]:
         if count == 0:
             return
         try:
             claim = claims[position]
-            yield exercise(claim if isinstance(claim, Claim) else derivation(claim, options), options)
+            yield _twins(claim if isinstance(claim, Claim) else derivation(claim, options), options)
             count -= 1
         except InputError as error:
             yield error
 
 
+def _balanced(attempts: list[_Twins | InputError], rng: Random) -> Iterator[Exercise | InputError]:
+    """Half of the single statements are left true, as far as there are proved ones."""
+    singles = [each for each in attempts if isinstance(each, _Twins) and each.false.is_statement]
+    proved = [each for each in singles if each.true]
+    true = rng.sample(proved, min(len(proved), (len(singles) + rng.randrange(2)) // 2))
+    for each in attempts:
+        if isinstance(each, _Twins):
+            yield each.true if each.true and any(each is chosen for chosen in true) else each.false
+        else:
+            yield each
+
+
 def exercise(claim: Claim, options: Options) -> Exercise:
     """A false derivation is set as it stands, and a correct one gets a slip."""
+    return _twins(claim, options).false
+
+
+def _twins(claim: Claim, options: Options) -> _Twins:
     result = check_claim(claim, options)
     for step in result.steps:
         if step.verdict == Verdict.SKIPPED:
@@ -102,15 +168,15 @@ def exercise(claim: Claim, options: Options) -> Exercise:
     samples = Samples(claim, options)
     rng = Random(f"{options.seed} {claim.name}")
     if result.verdict == Verdict.REFUTED:
-        return Exercise(claim, result, _graded(claim, result, samples), lesson=_comment_above(claim))
+        return _Twins(Exercise(claim, result, _graded(claim, result, samples), lesson=_comment_above(claim)))
     planted = plant(claim, samples, options, rng)
     if planted is None:
         raise InputError(f"{claim.name} gives no exercise: no slip would hide in it", claim.span)
     # A true statement takes its false twin's grade, so that the grade is no clue.
     difficulty = _graded(planted.claim, planted.result, samples)
-    if len(steps) == 1 and result.verdict == Verdict.PROVED and rng.random() < 1 / 2:
-        return Exercise(claim, result, difficulty)
-    return Exercise(planted.claim, planted.result, difficulty, planted.kind, claim)
+    false = Exercise(planted.claim, planted.result, difficulty, planted.kind, claim)
+    may_be_true = false.is_statement and result.verdict == Verdict.PROVED
+    return _Twins(false, Exercise(claim, result, difficulty) if may_be_true else None)
 
 
 def _graded(claim: Claim, result: ClaimResult, samples: Samples) -> Difficulty:

@@ -27,7 +27,7 @@ COVERAGE = 0.5  # the least share of a step's models in which an edit of it must
 
 def form(old: Expr, new: Expr) -> float:
     """By the look of an edit alone. Infinite if it says one thing twice, or leaves an index unused."""
-    if stutters(new) > stutters(old) or _idle(new) > _idle(old):
+    if stutters(new) > stutters(old) or idle(new) > idle(old):
         return inf
     added = len(list(walk(new))) - len(list(walk(old)))
     site = difference(old, new)[0]
@@ -38,7 +38,7 @@ def form(old: Expr, new: Expr) -> float:
 def substance(old: Call, before: Samples, new: Call, after: Samples) -> float:
     """By the values of a step before and after an edit. Infinite if it now holds by saying nothing."""
     lhs, rhs = after.sides(new)
-    if not lhs.size or _is_trivial(new.operator, (lhs, rhs), before.sides(old)):
+    if not lhs.size or is_trivial(new.operator, (lhs, rhs), before.sides(old)):
         return inf
     if new.operator[0] not in "<>":
         return 0
@@ -53,7 +53,7 @@ def substance(old: Call, before: Samples, new: Call, after: Samples) -> float:
     return slack + LOOSE * round(float(gaps.min() + 2 * gaps.mean()), 4) if gaps.min() < 1 else inf
 
 
-def _is_trivial(relation: str, sides: tuple[Array, Array], were: tuple[Array, Array]) -> bool:
+def is_trivial(relation: str, sides: tuple[Array, Array], were: tuple[Array, Array]) -> bool:
     """Whether, of sides that both varied, one is now constant or a multiple of the other, or a constant
     lies between them.
     """
@@ -74,7 +74,7 @@ def _is_constant(values: Array) -> bool:
     return bool(equal(values, values[:1]).all())
 
 
-def _idle(formula: Expr) -> int:
+def idle(formula: Expr) -> int:
     """How many of its bound indices occur nowhere."""
     binders = (node for node in walk(formula) if isinstance(node, Comprehension))
     return sum(len({each.name for each in binder.over} - names(binder)) for binder in binders)

@@ -31,7 +31,7 @@ def main(seeds: str = "2", *files: str) -> None:
             if not made.original:
                 continue
             planted = process_time()
-            number, correct = made.corrections[0]
+            number, _, correct = made.corrections[0]
             step = with_repairs(made.claim, made.result, options).steps[number - 1]
             planting.append(planted - started)
             repairing.append(process_time() - planted)

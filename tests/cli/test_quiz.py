@@ -1,3 +1,5 @@
+import getpass
+import re
 import shutil
 import subprocess
 
@@ -30,7 +32,7 @@ def fallacy(tmp_path):
     [
         ("2\n", "1 of 1"),
         ("1\n", "0 of 1"),
-        ("1 2 3\n", "0 of 1"),
+        ("1 2 3\n1\n", "0 of 1"),
         ("s\n", "0 of 1"),
         ("what\n9\n2\n", "1 of 1"),
     ],
@@ -46,6 +48,54 @@ def test_neither_the_question_nor_the_hints_hold_the_answer(fallacy):
     assert "Work out each line" in output
     assert "no more hints" in output
     assert not any(word in output for word in ("expect", "refuted", "Step 2", "100%"))
+
+
+def test_a_question_asks_for_as_many_steps_as_are_false(tmp_path):
+    (path := tmp_path / "two.claims").write_text("claim two:\n  H(X) = H(Y) = H(X) <= H(X,Y)\n")
+    output = quiz(path, replies="1\n2 1\n").output
+    assert all(each in output for each in ("Which 2 steps are false?", "Name 2 steps.", "You found 1 of 1."))
+
+
+def test_a_key_marks_the_false_row_and_corrects_it(fallacy, tmp_path):
+    for suffix in ("html", "tex"):
+        quiz(fallacy, "--export", tmp_path / f"set.{suffix}")
+    page, latex = ((tmp_path / f"set-key.{suffix}").read_text() for suffix in ("html", "tex"))
+    assert re.findall(r'<div class="exercise-step(.*?)"', page) == ["", " refuted", ""]
+    assert re.findall(r"\\step\{(\d)\}\{\\false", latex) == ["2"]
+    assert all("Step 2 holds if" in key and "Step 2 holds as" in key for key in (page, latex))
+
+
+@pytest.fixture
+def statements(tmp_path):
+    (path := tmp_path / "a.claims").write_text("claim a:\n  H(X|Y) <= H(X)\n\nclaim b:\n  I(X;Y) <= H(X)\n")
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["html", "tex"])
+def test_a_key_proves_what_is_true(statements, tmp_path, suffix):
+    quiz(statements, "--export", tmp_path / f"set.{suffix}")
+    key = (tmp_path / f"set-key.{suffix}").read_text()
+    assert (key.count("Proof by"), key.count("should read")) == (1, 1)
+    assert "Proof by" not in (tmp_path / f"set.{suffix}").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_a_browser_checks_an_answer(fallacy, tmp_path):
+    quiz(fallacy, "--export", sheet := tmp_path / "set.html")
+    student = """<script>
+    document.querySelector("details").open = true;
+    const said = () => document.querySelector("details").innerText.replace(/\\s+/g, " ");
+    const replies = [said(), ...[...document.querySelectorAll("input")].map(box => (box.click(), said()))];
+    document.title = replies.join("|");
+    </script>"""
+    sheet.write_text(re.sub("<meta http-equiv.*", "", sheet.read_text()) + student)
+    offline = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    as_root = ["--no-sandbox"] * (getpass.getuser() == "root")
+    command = ["chromium", "--headless", *offline, *as_root, f"--user-data-dir={tmp_path / 'profile'}"]
+    shown = subprocess.run([*command, "--dump-dom", sheet.as_uri()], capture_output=True, timeout=120).stdout
+    replies = re.search("<title>(.*)</title>", shown.decode())[1].split("|")
+    verdicts = [re.findall("Tick|Right|Not yet", reply) for reply in replies]
+    assert verdicts == [["Tick"], ["Not yet"], ["Right"], ["Not yet"]]
 
 
 def test_the_end_of_input_ends_the_quiz(fallacy):
@@ -72,9 +122,9 @@ def test_a_sheet_in_latex_keeps_text_as_text(fallacy, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_compiles(fallacy, tmp_path):
+def test_the_latex_compiles(fallacy, statements, tmp_path):
     fallacy.write_text(FALLACY.replace("Entropies", "θ ≤ Entropías 熵"))
-    quiz(fallacy, "--export", tmp_path / "set.tex")
+    quiz(fallacy, statements, "--export", tmp_path / "set.tex")
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "set-key.tex"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, stdin=subprocess.DEVNULL)
     assert (tmp_path / "set-key.pdf").stat().st_size

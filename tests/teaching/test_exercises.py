@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -6,8 +7,11 @@ from proofcheck.checker import check_claim
 from proofcheck.notation import parse_claim, parse_claims, read_source, walk
 from proofcheck.notation.tree import Call
 from proofcheck.options import Options
+from proofcheck.results import StepResult, Verdict
 from proofcheck.source import InputError
+from proofcheck.teaching.disguise import is_plausible, looks_natural
 from proofcheck.teaching.exercises import STARTER_SET, exercise, exercises
+from proofcheck.teaching.samples import Samples
 
 STARTERS = parse_claims(read_source(STARTER_SET))
 CORRECT = parse_claim(
@@ -44,7 +48,55 @@ def test_the_seed_decides_everything(planted):
 
 def test_a_single_statement_is_sometimes_left_true():
     claim = parse_claim("I(X;Y) = H(X) - H(X|Y)")
-    assert {exercise(claim, Options(seed)).key for seed in range(8)} == {(), (1,)}
+    assert {made.key for seed in range(8) for made in exercises([claim], Options(seed), 1)} == {(), (1,)}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_true_and_false_statements_are_balanced_whatever_is_false_already(seed):
+    true = ["H(X|Y) <= H(X)", "I(X;Y) <= H(X)", "H(X,Y) >= H(Y)", "H(X,Y) = H(X) + H(Y|X)"]
+    claims = [*map(parse_claim, [*true, "H(X) <= H(Y)", "I(X;Y|Z) <= I(X;Y)"]), CORRECT]
+    made = [each for each in exercises(claims, Options(seed), 7) if each.is_statement]
+    assert Counter(each.key for each in made) == {(): 3, (1,): 3}
+    assert all(bool(each.proof) != bool(each.corrections) for each in made)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("H(X) - H(Y) <= sum(I(X; Z[i]) for i in 1..n)", "H(X) - H(Y) <= -sum(I(X; Z[i]) for i in 1..n)"),
+        ("H(X|Y) = H(X,Y) - H(Y)", "H(X|Y) = -H(X,Y) - H(Y)"),
+        ("H(X|Y) = H(X,Y) - H(Y)", "H(X,Y) = H(X,Y) - H(Y)"),
+        ("t * s^2 <= s + t", "s * s^2 <= s + t"),
+        ("E[X]^2 / E[X^2] <= E[Y]", "E[X^2] / E[X^2] <= E[Y]"),
+        ("sum(x[i] for i in 1..n) <= n", "sum(x[i] for i in 2..n) <= n"),
+        ("sum(x[i] * x[j] for i, j in S) >= 0", "sum(x[i] * x[i] for i, j in S) >= 0"),
+        ("H(X | Y = y) <= H(X, Y)", "H(X, Y = y) <= H(X, Y)"),
+        ("I(X;Y) >= 0", "I(X;Y) > 0"),
+        ("a * b <= a + c", "a * b <= a + b"),
+    ],
+)
+def test_what_shows_by_its_form(right, wrong):
+    assert not looks_natural(parse_claim(right), parse_claim(wrong))
+
+
+@pytest.mark.parametrize(
+    ("wrong", "plausible"),
+    [("H(X|Y) <= H(X,Y) - H(X)", True), ("H(X|Y) <= H(Y) - H(X,Y)", False)],
+)
+def test_a_side_keeps_its_sign(wrong, plausible):
+    right, slipped = parse_claim("H(X|Y) <= H(X,Y) - H(Y)"), parse_claim(wrong)
+    assert looks_natural(right, slipped)
+    formulas = right.steps[0].formula, slipped.steps[0].formula
+    assert is_plausible(*formulas, Samples(right, Options())) == plausible
+
+
+def test_steps_of_notes_that_are_not_in_the_notation_are_passed_over():
+    checked = check_claim(CORRECT, Options())
+    foreign = StepResult(Verdict.TESTED, reading="∫ f dx ≤ 1")
+    passages = [replace(checked, steps=steps) for steps in ((), (foreign,), (*[foreign] * 9, *checked.steps))]
+    *refused, made = exercises(passages, Options(), 3)
+    assert [type(each) for each in refused] == [InputError] * 2
+    assert len(made.claim.steps) == 4
 
 
 def test_a_claim_that_gives_no_exercise_is_replaced_by_another():
