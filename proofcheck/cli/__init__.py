@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-COMMANDS = ("check", "watch", "tighten", "verify", "quiz", "bandit", "lsp")
+COMMANDS = ("check", "watch", "tighten", "verify", "quiz", "bandit", "examples", "lsp")
 GARBAGE_BATCH = 100_000  # objects made between collections; Python's own 700 costs a tenth of a short run
 
 
