@@ -18,6 +18,15 @@ SHOWN_FRACTION_LENGTH = 9
 FLOAT_DIGITS = 12  # that survive the rounding of a long enumeration
 SHOWN_ROUNDS = 30  # a longer horizon is shown at about this many rounds
 SHOWN_ACTIONS = 10  # a wider M does not fit a line
+REGRET_CAPTION = (
+    "The expected regret of Thompson sampling, summed over rounds 1 to T, and the upper bounds on it. "
+    "A shaded band is a 95% interval, where rounds are simulated."
+)
+RATIO_CAPTION = (
+    "The information ratio in round T, after the worst history. It divides that history's squared regret "
+    "by its own gain, or else by the mean gain of all histories. "
+    "With losses in [0, 1], the first stays under K."
+)
 
 
 def as_json(analysis: Analysis) -> str:
@@ -65,13 +74,13 @@ def as_html(analysis: Analysis) -> str:
         return [(T, float(value)) for T, value in values if value is not None]
 
     band = [(each.T, *each.intervals["bayes_regret"]) for each in rounds if each.intervals]
-    regrets = [Series("regret", curve("bayes_regret"), band)] + [
+    regrets = [Series("Thompson sampling", curve("bayes_regret"), band)] + [
         Series(f"{bound.name}: {bound.formula}", [(each.T, bound.at(each.T)) for each in rounds])
         for bound in analysis.bounds
     ]
     ratios = {
-        "gain after the same history": curve("round_max_ratio"),
-        "gain averaged over histories": curve("round_max_ratio_scalar_denominator"),
+        "ratio: by the same history's gain": curve("round_max_ratio"),
+        "averaged: by the mean gain": curve("round_max_ratio_scalar_denominator"),
     }
     if analysis.bounds:
         ratios["K, the lecture's bound"] = [(T, analysis.bandit.actions) for T, _ in curve("round_max_ratio")]
@@ -84,9 +93,11 @@ def as_html(analysis: Analysis) -> str:
         matrix=_matrix(analysis),
         rounds=_rounds(analysis),
         notes=_notes(analysis),
+        bandit=analysis.bandit,
+        bounds=[bound.name for bound in analysis.bounds],
         plots=[
-            plot(regrets, "horizon T", "Bayesian regret", "Regret, summed over the rounds."),
-            plot(logs, "round T", "log₁₀ of the ratio", "The greatest regret² / gain, by its denominator."),
+            plot(regrets, "horizon T", "Bayesian regret", REGRET_CAPTION),
+            plot(logs, "round T", "log₁₀ of regret² / gain", RATIO_CAPTION),
         ],
     )
 

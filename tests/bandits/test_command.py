@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -40,6 +41,14 @@ def test_the_page_keeps_a_name_as_text(run):
     assert "<script>" not in page
     assert page.count("<figure") == 2
     assert "√(T K log K)" in page
+
+
+def test_the_page_explains_each_column_of_its_table(run):
+    page = run(RARE, "--format", "html").stdout
+    columns = re.findall("<th>(.*?)</th>", page.partition("Round by round")[2])
+    terms = ", ".join(re.findall("<dt>(.*?)</dt>", page)).split(", ")
+    assert len(columns) == 8
+    assert set(columns) <= set(terms)
 
 
 def test_no_bound_is_drawn_for_larger_losses(run):
