@@ -3,15 +3,19 @@
 import re
 from collections import defaultdict
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from markupsafe import Markup
 
-from proofcheck.notation.tree import Claim
+from proofcheck.notation import parse_claim, walk
+from proofcheck.notation.traversal import declared_name
+from proofcheck.notation.tree import Claim, Declare
 from proofcheck.options import Options
 from proofcheck.report.plot import Series, plot
 from proofcheck.results import Example
+from proofcheck.source import InputError
 from proofcheck.teaching.samples import Samples
 
 MAX_DOTS = 400  # more only blacken the plot and swell the page
@@ -34,16 +38,27 @@ class Strip(NamedTuple):
     cells: list[Cell]
 
 
-def strips(example: Example) -> list[Strip]:
+def strips(example: Example, premises: tuple[str, ...]) -> list[Strip]:
     """The random variables share one interval, so that a column is an outcome. Distributions follow."""
     laws: dict[str, list[tuple[str, Fraction | None]]] = defaultdict(list)
     for *values, mass in example.outcomes:
         for name, value in zip(example.variables, values, strict=True):
             laws[name].append((value, _fraction(mass)))
     for name, value in example.values.items():
-        if match := MASS.fullmatch(name):
+        if (match := MASS.fullmatch(name)) and name.partition("[")[0] in _distributions(premises):
             laws[match["law"]].append((match["outcome"], _fraction(value)))
     return [Strip(name, cells) for name, law in laws.items() if (cells := _cells(law))][:MAX_STRIPS]
+
+
+@lru_cache(maxsize=64)
+def _distributions(premises: tuple[str, ...]) -> set[str]:
+    """By their declarations, since the values of a function may happen to sum to 1 too."""
+    try:
+        nodes = list(walk(parse_claim("0 = 0", premises)))
+    except InputError:
+        return set()
+    declared = (node for node in nodes if isinstance(node, Declare) and node.kind == "distribution")
+    return {declared_name(target) for node in declared for target in node.targets}
 
 
 def _cells(law: list[tuple[str, Fraction | None]]) -> list[Cell]:
@@ -81,7 +96,16 @@ def tightness(claim: Claim, counterexample: Example | None) -> Markup | None:
     series = [Series("a model", dots, joined=False), Series("both sides equal", diagonal)]
     if counterexample and counterexample.lhs_float is not None and counterexample.rhs_float is not None:
         series.append(Series("the counterexample", [(counterexample.lhs_float, counterexample.rhs_float)]))
-    return plot(series, "left side", "right side", f"The step holds {side} the line, and is tight on it.")
+    caption = f"The step holds {side} the line, and is tight on it."
+    if counterexample:
+        caption = f"{_frequency(*samples.tally(formula))} {caption}"
+    return plot(series, "left side", "right side", caption)
+
+
+def _frequency(failed: int, models: int) -> str:
+    if not failed:
+        return f"It fails in none of {models} small sampled models, so a few examples would not show it."
+    return f"It fails in {failed} of {models} small sampled models ({100 * failed / models:.3g}%)."
 
 
 def _magnitude(pair: tuple[float, float]) -> float:

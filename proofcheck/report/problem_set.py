@@ -9,6 +9,7 @@ from proofcheck.notation import to_latex
 from proofcheck.notation.spelling import GREEK
 from proofcheck.report import html, typeset, wording
 from proofcheck.report.page import environment, fill
+from proofcheck.results import Proof
 from proofcheck.teaching.exercises import DIFFICULTIES, Exercise
 
 INSTRUCTIONS = (
@@ -48,7 +49,7 @@ def render(exercises: Sequence[Exercise], seed: int, suffix: str) -> tuple[str, 
             return fill("problems.html", **values, **html.HELPERS, view=html.view)
         latex = environment().overlay(*LATEX_DELIMITERS, autoescape=False, finalize=_escaped)
         template = latex.get_template("problems.tex")
-        return template.render(values, wording=wording, math=_Latex, formula=_formula)
+        return template.render(values, wording=wording, math=_Latex, formula=_formula, rows=_rows)
 
     sheet = page(f"Spot the error: set {seed}", key=False)
     return sheet, page(f"Spot the error: key to set {seed}", key=True)
@@ -68,6 +69,14 @@ def _escaped(value: object) -> str:
 def _guarded(char: str) -> str:
     """pdfLaTeX stops at a character beyond the Latin alphabets; the template's `\\beyond` gives it a `?`."""
     return char if char <= LAST_LATIN else rf"\beyond{{{char}}}"
+
+
+def _rows(proof: Proof) -> list[str]:
+    """The rows of its `align*`, which would run off the page rather than break."""
+    rows = (
+        row.removesuffix(r"\\").replace("&&", r"\allowbreak\qquad") for row in proof.latex.splitlines()[1:-1]
+    )
+    return [_Latex("".join(map(_guarded, row.replace("&", "")))) for row in rows]
 
 
 def _formula(text: str) -> str:

@@ -121,9 +121,14 @@ class Samples:
 
     def failures(self, formula: Call) -> float | None:
         """The share of the models in which it is false; None if it is defined in none."""
+        failed, defined = self.tally(formula)
+        return failed / defined if defined else None
+
+    def tally(self, formula: Call) -> tuple[int, int]:
+        """In how many models it is false, and in how many it is defined."""
         batches = self._batches(formula)
-        defined = sum(batch.defined.any(axis=0).sum() for batch in batches)
-        return float(sum(batch.failed.sum() for batch in batches) / defined) if defined else None
+        defined = sum(int(batch.defined.any(axis=0).sum()) for batch in batches)
+        return sum(int(batch.failed.sum()) for batch in batches), defined
 
     def coverage(self, formula: Call, other: Call) -> float:
         """The share of the models that are telling for `other` in which `formula` is defined."""

@@ -90,6 +90,7 @@ def test_a_browser_checks_an_answer(fallacy, tmp_path):
     </script>"""
     sheet.write_text(re.sub("<meta http-equiv.*", "", sheet.read_text()) + student)
     offline = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    offline += ["--no-first-run", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
     as_root = ["--no-sandbox"] * (getpass.getuser() == "root")
     command = ["chromium", "--headless", *offline, *as_root, f"--user-data-dir={tmp_path / 'profile'}"]
     shown = subprocess.run([*command, "--dump-dom", sheet.as_uri()], capture_output=True, timeout=120).stdout

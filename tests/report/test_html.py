@@ -83,9 +83,24 @@ def test_a_sum_is_taken_apart_by_its_index(report):
 
 def test_strips_show_variables_and_distributions(report):
     for step, names in ((report.claims[0].steps[1], "XYZ"), (report.claims[1].steps[0], "PQ")):
-        strips = figures.strips(step.counterexample)
+        strips = figures.strips(step.counterexample, step.premises)
         assert [strip.name for strip in strips] == list(names)
         assert all(sum(cell.share for cell in strip.cells) == pytest.approx(1) for strip in strips)
+
+
+def test_a_function_is_not_drawn_as_a_distribution():
+    premises = ["set S", "distribution P on S", "function f: S -> [0, 1]", "sum(f(x) for x in S) = 1"]
+    (step,) = proofcheck.check("sum(P[x] * f(x) for x in S) >= 1/2", premises).steps
+    assert [strip.name for strip in figures.strips(step.counterexample, step.premises)] == ["P"]
+
+
+def test_a_plot_says_how_often_a_step_fails():
+    def failures(claim):
+        drawn = html.view(proofcheck.check(claim, ["real x in [0, 1]"])).steps[0].plot
+        failed, models = re.search(r"fails in (\d+) of (\d+)", drawn).groups()
+        return int(failed) / int(models)
+
+    assert 0 < failures("x <= 9/10") < failures("x <= 1/10") < 1
 
 
 def test_ticks_are_round_and_enclose_the_values():
