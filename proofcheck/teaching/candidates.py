@@ -15,7 +15,7 @@ import numpy as np
 from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel import storage
 from proofcheck.kernel.counterexample import refute
-from proofcheck.notation.tree import Assume, Call, Claim, Declare, Define
+from proofcheck.notation.tree import Assume, Call, Claim, Declare, Define, Premise
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult
 from proofcheck.source import InputError, LimitError
@@ -196,8 +196,8 @@ class Screen:
 
     @cached_property
     def _unassumed(self) -> Samples | None:
-        """Models that need not meet the claim's own assumptions, if it has any that no other step needs."""
-        kept = tuple(each for each in self.claim.premises if not isinstance(each, Assume))
+        """Models that need not meet the claim's own hypotheses, if it has any."""
+        kept = tuple(each for each in self.claim.premises if not _is_hypothesis(each))
         if kept == self.claim.premises or self.claim.using or self.result.in_notes:
             return None
         return Samples(replace(self.claim, premises=kept), self.options, FEW_BATCHES)
@@ -205,6 +205,11 @@ class Screen:
     def _needs_no_assumption(self, edited: Claim) -> bool:
         free = self._unassumed
         return free is not None and not any(free.fails(step.formula) for step in edited.steps)
+
+
+def _is_hypothesis(premise: Premise) -> bool:
+    """A strict bound, such as `Q[x] > 0`, is often there only so that the sides are defined."""
+    return isinstance(premise, Assume) and not is_call(premise.condition, "<", ">")
 
 
 def _turns_about(claim: Claim) -> bool:

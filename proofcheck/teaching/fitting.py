@@ -12,7 +12,7 @@ from proofcheck.notation.tree import Call
 from proofcheck.source import InputError
 from proofcheck.teaching.edits import Edit
 from proofcheck.teaching.samples import Samples
-from proofcheck.teaching.sites import Site, is_call
+from proofcheck.teaching.sites import FUNCTIONS, Site, is_call
 from proofcheck.teaching.slips import COMMON, number, value_of
 
 FITTED = COMMON + 0.25  # the rarity of such a slip
@@ -47,7 +47,9 @@ def fitted(formula: Call, samples: Samples) -> Iterator[Edit]:
 
 def _constants(formula: Call) -> Iterator[tuple[Site, Fraction]]:
     for site in Site(formula, {}).walk():
-        is_part = site.above is not None and (is_call(site.above, "^") or value_of(site.above) is not None)
+        is_part = site.above is not None and (
+            is_call(site.above, "^", *FUNCTIONS) or value_of(site.above) is not None
+        )
         if site.is_quantity and not is_part and (value := value_of(site.node)):
             yield site, value
 

@@ -38,7 +38,10 @@ def form(old: Expr, new: Expr) -> float:
 def substance(old: Call, before: Samples, new: Call, after: Samples) -> float:
     """By the values of a step before and after an edit. Infinite if it now holds by saying nothing."""
     lhs, rhs = after.sides(new)
-    if not lhs.size or is_trivial(new.operator, (lhs, rhs), before.sides(old)):
+    were = before.sides(old)
+    if not were[0].size:  # nothing could be sampled, so the checker alone must judge
+        return 0
+    if not lhs.size or is_trivial(new.operator, (lhs, rhs), were):
         return inf
     if new.operator[0] not in "<>":
         return 0

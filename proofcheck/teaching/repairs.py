@@ -10,6 +10,7 @@ from time import perf_counter
 from proofcheck.checker import check_step
 from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel import storage
+from proofcheck.kernel.counterexample import refute
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Assume, Call, Claim, Declare, Define
 from proofcheck.options import Options
@@ -23,6 +24,7 @@ from proofcheck.teaching.vocabulary import vocabulary_of
 
 MAX_REPAIRS = 3  # offered for one step
 MAX_CHECKS = 4  # of edits that passed the samples
+MAX_PREMISE_CHECKS = 3  # counted apart, since the samples say less of those
 # How much worse than one found a repair may be, and still be worth reading. After one that could not be
 # proved, the next is likely to take a whole search too.
 MARGIN = {Verdict.PROVED: 0.75, Verdict.TESTED: 0.05}
@@ -50,7 +52,7 @@ class _Mender:
     def __init__(self, screen: Screen, written: Claim, options: Options) -> None:
         self.screen, self.written = screen, written
         self.latex = screen.result.in_notes or "\\" in screen.formula.span.text
-        self.checks = MAX_CHECKS
+        self.checks, self.premise_checks = MAX_CHECKS, MAX_PREMISE_CHECKS
         self.options = Options(options.seed, max(options.effort, 1), explain=False)
 
     def repairs(self) -> tuple[Repair, ...]:
@@ -94,7 +96,10 @@ class _Mender:
 
     def _new_premise(self, candidate: Candidate, edit: PremiseEdit) -> Repair | None:
         """It must also keep every step that held."""
-        self.checks -= 1
+        goal = elaborate(candidate.claim).steps[self.screen.index]
+        if not self.premise_checks or any(refute(goal, witness) for witness in self.screen.witnesses):
+            return None
+        self.premise_checks -= 1
         verdict = self._checked(candidate.claim, self.screen.index).verdict
         held = (n for n, step in enumerate(self.screen.result.steps) if step.verdict in HOLDS)
         if verdict not in HOLDS or any(self._checked(candidate.claim, n).verdict not in HOLDS for n in held):

@@ -131,11 +131,11 @@ def substituted(node: Expr, old: Expr, new: Expr) -> Expr:
 
 
 def stutters(formula: Expr) -> int:
-    """How often it says one thing twice, as in `I(X;X)`, `a - a` or `H(X) <= H(X)`."""
+    """How often it says one thing twice, as in `I(X;X)`, `a - a`, `-(-a)` or `H(X) <= H(X)`."""
     count = 0
     for site in Site(formula, {}).walk():
         if isinstance(site.node, Call) and not is_call(site.node, "*", "^", "..", "tuple"):
             groups = (parts(part) if is_call(part, "tuple", "neg") else (part,) for part in parts(site.node))
             said = [each for group in groups for each in group]
-            count += len(said) - len(set(said))
+            count += len(said) - len(set(said)) + (is_call(site.node, "neg") and is_call(site.above, "neg"))
     return count

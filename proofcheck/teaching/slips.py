@@ -29,6 +29,7 @@ from proofcheck.teaching.vocabulary import Sort, Vocabulary
 COMMON, LIKELY, RARE = 1, 2, 3
 MAX_NAMES = 6  # that one name may be mistaken for, or that may be missing from one place
 FEW_NAMES = 4  # among more, any one mix-up is less likely
+FEW = 6  # the greatest numerator of a fraction that is written as one
 ONE, TWO = Number(Fraction(1)), Number(Fraction(2))
 OPPOSITE = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "!=", "!=": "="}
 OTHER_STRICTNESS = {"<=": "<", "<": "<=", ">=": ">", ">": ">="}
@@ -213,23 +214,34 @@ def _constants(site: Site, _: Vocabulary) -> Iterator[Change]:
         for rarity, near in _nearby(value):
             is_odd_divisor = is_call(above, "/") and site.position == 1 and near.denominator > 1
             if near >= 0 and not (is_operand and near in (0, 1)) and not is_odd_divisor:
-                yield kind, max(rarity, LIKELY) if kind == "exponent" else rarity, number(near)
+                yield kind, max(rarity, LIKELY if is_call(above, "^", *FUNCTIONS) else COMMON), number(near)
         return
     match node:
         case Call("*", (coefficient, *rest)) if value_of(coefficient):
-            yield "constant", COMMON if coefficient == TWO else LIKELY, _joined("*", tuple(rest))
+            yield (
+                "constant",
+                COMMON if 0 < (value_of(coefficient) or 0) <= 2 else LIKELY,
+                _joined("*", tuple(rest)),
+            )
         case Call("/", (top, divisor)) if value_of(divisor):
             yield "constant", COMMON if divisor == TWO else LIKELY, top
             if divisor != TWO and not _has_coefficient(top):
                 yield "constant", COMMON, Call("/", (_product(TWO, top), divisor))
         case _ if value is None and not (is_operand or is_call(node, "+", "neg") or is_call(above, *MOMENTS)):
-            rarity = COMMON if _is_term(site) else LIKELY if is_call(above, "+", "sqrt", "exp") else RARE
+            rarity = LIKELY if is_call(above, "+", "sqrt", "exp") else RARE
+            if _is_term(site) and (
+                len(site.ancestry) == 2 or any(map(_has_coefficient, parts(above or node)))
+            ):
+                rarity = COMMON
             yield "constant", rarity, _product(TWO, node)
             yield "constant", rarity, _quotient(node, TWO)
 
 
 def _nearby(value: Fraction) -> Iterator[tuple[int, Fraction]]:
-    yield from ((COMMON, value * 2), (COMMON, value / 2))
+    if value.denominator > 1 and value.numerator > FEW:  # a decimal, which is near what it should be
+        yield from ((COMMON, Fraction(near)) for near in (floor(value), ceil(value)))
+        return
+    yield from ((COMMON, value * 2), (COMMON if value.numerator % 2 == 0 or value < 1 else LIKELY, value / 2))
     for near in (floor(value), ceil(value), 1 / value, value + 1, value - 1):
         yield LIKELY, Fraction(near)
     yield from ((RARE, value * 4), (RARE, value / 4))

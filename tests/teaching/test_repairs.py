@@ -125,6 +125,7 @@ def mended(text):
     [
         "real a, b, s\nrandom X in [a, b]\nlog(E[exp(s * (X - E[X]))]) <= s^2 * (b - a)^2 / «16¦8»",
         "real a, b\nrandom X in [a, b]\nVar[X] <= (b - a)^2 / «12¦4»",
+        "H(X,Y) <= H(X) + «0.99 * ¦»H(Y)",
         "KL(P||Q) >= «8¦2» * TV(P,Q)^2",
         "integer n >= 1\nsum(i^3 for i in 1..n) = n^2 * (n + 1)^2 / «7¦4»",
         "real u >= 0\n(1 + u) * log(1 + u) - u >= u^2 / (2 + «¦2 * »u / 3)",
