@@ -9,7 +9,7 @@ from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import is_constant, symbols
 from proofcheck.notes.context.roles import spells_out
 from proofcheck.notes.context.types import Types
-from proofcheck.notes.formulas.operators import MASS_LETTERS, quantity
+from proofcheck.notes.formulas.operators import ASYMPTOTIC, MASS_LETTERS, quantity
 from proofcheck.notes.formulas.shapes import ORDERS, applied, call, calls, is_call, names, parts
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
@@ -22,7 +22,6 @@ from proofcheck.notes.slips.evidence import Neighbours, slips
 from proofcheck.notes.trial import StepChecker, Trial
 from proofcheck.options import Options
 
-_ASYMPTOTIC = frozenset({"O", "o", "calO", "Theta", "Omega", "Otilde"})
 _OF_CHANCE = frozenset({"E", "Var", "Cov", "H", "h", "I", "KL", "TV", "Pr", "P", "p"})
 _ON_LAWS = (
     *OF_VARIABLES,
@@ -138,7 +137,7 @@ class Step:
         link = self.link
         if unread := next((side for side in self.shape.args if is_call(side, "unread")), None):
             return names(unread)[0]
-        if link.relation == "roughly" or (self.quantities & _ASYMPTOTIC and link.relation != "="):
+        if link.relation == "roughly" or (self.quantities & ASYMPTOTIC and link.relation != "="):
             return "it is only an approximation or an order of growth"
         if link.relation in ("<", ">") and "infinity" in names(
             call(",", *filter(is_constant, self.shape.args))

@@ -18,6 +18,7 @@ MASS_LETTERS = frozenset({"p", "q", "P", "Q", "Pr"})
 FUNCTION_LETTERS = frozenset({"f", "g", "h", "F", "G", "phi", "varphi", "psi", "Phi", "Psi", "ell"})
 VARIABLE_LETTERS = tuple("UVWXYZ")  # a name that starts with one is of a random variable
 COUNTERS = frozenset({"i", "j", "k", "l", "s", "t", "ell"})
+ASYMPTOTIC = frozenset({"O", "o", "calO", "Theta", "Omega", "Otilde"})  # when applied
 _BUILT_IN = BIG | PREFIXES | LAWS | {"Pr", "Cov", "KL", "TV", "ind", "support", "arg"}
 _ALIASES = {"bbE": "E", "calH": "H", "calI": "I", "kl": "KL", "Ivec": "I"}
 

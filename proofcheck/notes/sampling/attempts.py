@@ -16,7 +16,7 @@ from proofcheck.notes.sampling.comparison import Reading, Relation
 from proofcheck.notes.sampling.interpretation import Exhausted, Work
 from proofcheck.notes.sampling.resolving import resolved
 from proofcheck.notes.sampling.support import MAX_SIZE, Plan, Rule, plans, rewritten, rules_of
-from proofcheck.notes.sampling.terms import Term, free_letters, term
+from proofcheck.notes.sampling.terms import Term, free_letters, term, unshared
 
 MAX_READINGS = 8  # of a step alone
 MAX_PLANS = 14  # of rewriting it, each in its usual reading
@@ -90,7 +90,10 @@ class Attempts:
         self._is_value = any(
             a.op in _NAMED and not b.letters for a, b in permutations((self.step.left, self.step.right))
         )
-        if not self._vary((), 1 if self._is_value else MAX_READINGS) and not is_alone:
+        if (
+            not self._vary((), 1 if self._is_value or _are_strangers(*self.step[:3:2]) else MAX_READINGS)
+            and not is_alone
+        ):
             self._with_support()
 
     def is_false_arithmetic(self) -> bool:
@@ -108,9 +111,9 @@ class Attempts:
         samples = [each.failure for each in self.failed if each.failure]
         if any(type(each.left) is not float or type(each.right) is not float for each in samples):
             return False
-        return not self.is_approximate or not any(
-            isclose(a, b, rel_tol=0.1, abs_tol=0.01) for a, b, _ in samples
-        )
+        is_round = any(_is_round(side) for side in whole.args)
+        tolerance = 0.1 if self.is_approximate else 0.03 if is_round else 0.0
+        return not any(isclose(a, b, rel_tol=tolerance, abs_tol=tolerance / 10) for a, b, _ in samples)
 
     def _resolved(self, choices: Choices) -> Relation:
         left, right = resolved((self._link.left, self._link.right), self._types, choices)
@@ -163,11 +166,15 @@ class Attempts:
         ]
         habits = [rule._replace(source=HABIT - k) for k, rule in enumerate(habits)]
         seen, tried = {whole}, list[Plan]()
-        for plan in plans(left, right, [*self._facts.rules, *habits]):
+        for plan in islice(plans(left, right, [*self._facts.rules, *habits]), 2 * MAX_PLANS):
             if len(seen) > MAX_PLANS:
                 break
             sides = rewritten(whole, plan)
-            if sides not in seen and len(seen) <= MAX_PLANS // (3 if self._is_value else 1):
+            if (
+                not _are_strangers(*sides.args)
+                and sides not in seen
+                and len(seen) <= MAX_PLANS // (3 if self._is_value else 1)
+            ):
                 seen.add(sides)
                 tried.append(plan)
                 if self._try(self.step, Choices(), plan):
@@ -199,6 +206,16 @@ class Attempts:
         yield from ([each] for each in found)
         if len(found) > 1:
             yield found
+
+
+def _is_round(side: Term) -> bool:
+    """Such as `10^12` and `4 * 10^6`, which are seldom meant exactly."""
+    return any(power.args[0].name == "10" for power in side.all("^")) and side.size < 6
+
+
+def _are_strangers(left: Term, right: Term) -> bool:
+    """Whether each side has several letters of its own, which no reading will cancel."""
+    return len(unshared(left, right)) > 1 and len(unshared(right, left)) > 1
 
 
 def sources(reading: Reading) -> list[int]:

@@ -24,7 +24,7 @@ TOLERANCE, ROUGH_TOLERANCE = 1e-8, 3e-4  # relative; the second for differences 
 LIMIT_TOLERANCE = 2e-3  # absolute, since `x log x` nears 0 slowly
 
 _STEPPED = frozenset({"abs", "max", "min", "floor", "ceil"})
-_EVENTS = frozenset({"argmin", "argmax", "ind", "<", "<=", ">", ">=", "=", "!=", "member", "max", "min"})
+_EVENTS = frozenset({"ind", "<", "<=", ">", ">=", "=", "!=", "member", "max", "min"})
 
 
 class Relation(NamedTuple):
@@ -93,6 +93,8 @@ class Reading:
         """None if too few interpretations give the sides a value. Raises Exhausted."""
         is_own = left is self.step.left and right is self.step.right and sign == self.step.sign
         left, right = self.sides if is_own else (rewritten(side, self.plan) for side in (left, right))
+        if not is_own and self.failure and self._still_fails(left, sign, right, self.failure.world):
+            return False
         wanted = (
             FOR_INEQUALITY
             if sign != "="
@@ -124,14 +126,22 @@ class Reading:
                     self.failure = sample if is_own else self.failure
                     return False
                 agreed += 1
-                informative += bool(np.any(sample.left) or np.any(sample.right))
+                informative += not informative and bool(np.any(sample.left) or np.any(sample.right))
                 if agreed == wanted:
                     break
         if not agreed and one_sided > FOR_IDENTITY:
             return False
         self.models = agreed if is_own else self.models
-        is_vacuous = self._has_cases and not informative and left.letters and right.letters
+        is_vacuous = (self._has_cases or not is_own) and not informative and left.letters and right.letters
         return True if 2 * agreed > wanted and not is_vacuous else None
+
+    def _still_fails(self, left: Term, sign: str, right: Term, world: Interpretation) -> bool:
+        """Most edits go no further than the interpretation in which the step failed."""
+        with np.errstate(all="raise"):
+            sample = Sample(_value(left, world), _value(right, world), world)
+            if sample.left is None or sample.right is None:
+                return sign == "="
+            return not _agree(sample, sign, self._rounding(left, right, world))
 
     @cached_property
     def _has_decimals(self) -> bool:
@@ -156,6 +166,8 @@ class Reading:
 def _value(side: Term, world: Interpretation) -> Value:
     try:
         found = value(side, world)
+        if type(found) is float:
+            return found if math.isfinite(found) else None
         return found if type(found) is not list and np.isfinite(found).all() else None
     except UNDEFINED:
         return None

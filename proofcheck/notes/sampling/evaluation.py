@@ -333,7 +333,7 @@ def _extremum(term: Term, world: Interpretation) -> Value:
 def _optimiser(term: Term, world: Interpretation) -> Value:
     """It stands for the order in which the body puts some points, which no increasing function changes."""
     points = (
-        [0.03 + 0.94 * k / 17 for k in range(18)] if len(term.args[0].args) == 1 else [0.1, 0.35, 0.6, 0.9]
+        [0.03 + 0.94 * k / 13 for k in range(14)] if len(term.args[0].args) == 1 else [0.1, 0.35, 0.6, 0.9]
     )
     found = [at(term.args[2], each, world) for each in assignments(term, world, points)]
     if len(set(found)) < 2:

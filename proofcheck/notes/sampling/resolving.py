@@ -8,7 +8,7 @@ from proofcheck.notation.spelling import GREEK
 from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.context.types import Types
 from proofcheck.notes.formulas.lexicon import TRIGONOMETRY
-from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, is_built_in, stem
+from proofcheck.notes.formulas.operators import ASYMPTOTIC, FUNCTION_LETTERS, is_built_in, stem
 from proofcheck.notes.formulas.shapes import (
     BIG,
     DERIVATIVES,
@@ -23,6 +23,8 @@ from proofcheck.notes.formulas.shapes import (
     integer,
     is_call,
     is_macro,
+    joined,
+    mapped,
     names,
     nodes,
     parts,
@@ -56,7 +58,8 @@ def resolved(shapes: Sequence[Expr], types: Types, choices: Choices) -> list[Ter
     heads = {id(part) for each in calls(whole, "apply") for part in nodes(each.args[0])}
     plain = {node.name for node in nodes(whole) if isinstance(node, Name) and id(node) not in heads}
     scopes = Scopes(_functions(shapes, plain, types, choices), choices)
-    settled = [_settled(shape, scopes) for shape in shapes]
+    has_increments = names(whole).count("Delta") > 1 and not choices.rather("Delta is a factor")
+    settled = [_settled(_with_increments(shape) if has_increments else shape, scopes) for shape in shapes]
     resolver = Resolver(call(",", *settled), plain, types, choices)
     return [resolver.term(shape) for shape in settled]
 
@@ -66,7 +69,12 @@ def _functions(shapes: Sequence[Expr], plain: set[str], types: Types, choices: C
     only_applied = {head(target).name for target in targets} - plain
     named = {name for name in only_applied if stem(name) in FUNCTION_LETTERS or name in _FUNCTIONS}
     named |= set(filter(_is_word, only_applied)) | {name for name in only_applied if "'" in name}
+    named |= only_applied & ASYMPTOTIC
     found = applied_letters(shapes, named | types.functions, set())
+    numbered = {
+        each.args[0] for shape in shapes for each in calls(shape, "apply") if isinstance(each.args[1], Number)
+    }
+    found |= {target for target in numbered if head(target).name in only_applied}  # as in `v(1)`
     for target in targets - found:
         name = head(target).name
         if name in only_applied and choices.rather("a letter before a bracket is a function"):
@@ -83,6 +91,20 @@ def _may_multiply(shape: Call) -> bool:
     (name, sub, sup), inside = applied(shape), shape.args[1]
     is_arithmetic = is_call(inside, "+", "row", "matrix") and not _is_word(name) and not is_built_in(name)
     return is_arithmetic and bool(sub or sup) and stem(name) not in FUNCTION_LETTERS | {"E", "bbE"}
+
+
+def _with_increments(shape: Expr) -> Expr:
+    """`Delta x` is one letter."""
+    if is_call(shape, "row"):
+        factors: list[Expr] = []
+        for factor in shape.args:
+            name = head(factor).name
+            is_increment = factors[-1:] == [Name("Delta")] and len(stem(name)) == 1
+            factors[len(factors) - is_increment :] = [
+                _renamed(factor, f"Δ{name}") if is_increment else factor
+            ]
+        shape = joined("row", factors, shape.span)
+    return mapped(shape, _with_increments)
 
 
 def _is_word(name: str) -> bool:
@@ -183,7 +205,7 @@ class Resolver:
         if name == "infinity":
             return INFINITY
         if name == "%":
-            return number(0.01)
+            return number(1 if self.choices.rather("a percentage has been multiplied by 100") else 0.01)
         is_usual = name in ("e", "pi") and name not in {*self.bound, *self.types.told, *self._own_constants}
         return function(name) if is_usual else self.letter(name)
 
@@ -324,6 +346,8 @@ class Resolver:
     def _derivative(self, name: str, sub: Expr | None, sup: Expr | None, inside: Expr) -> Term:
         if is_call(inside, "^") and inside.args[1] in (Name("T"), Name("top")):  # of the gradient, not of f
             return term("transpose", self._derivative(name, sub, sup, inside.args[0]))
+        if name == "nabla" and is_call(inside, "^") and inside.args[1] == integer(-1):  # of the Hessian
+            return term("^", self._derivative(name, sub, sup, inside.args[0]), number(-1))
         body, times = self.term(inside), 2 if sup and self.term(sup) == TWO else 1
         along = self.terms(parts(sub, ",")) if sub else []
         is_lacking = not along or any(each.op != "letter" or each.name not in body.letters for each in along)
@@ -345,7 +369,7 @@ def _usual_variable(body: Term) -> list[Term]:
     """That of a gradient with no subscript: what the functions in it are applied to, or a usual letter."""
     points = [point for each in body.all("call") for point in each.args[1:2] if point.op == "letter"]
     usual = [each for name in ("theta", "w", "beta", "x") for each in body.all("letter") if each.name == name]
-    return [each for each in (*points, *usual) if not each.args][:1]
+    return [each for each in (*points, *usual) if not each.args and each != POINT][:1]
 
 
 def _renamed(target: Expr, name: str) -> Expr:

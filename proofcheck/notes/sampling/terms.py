@@ -109,6 +109,18 @@ def free_letters(whole: Term) -> frozenset[str]:
     return own.union(*map(free_letters, whole.args))
 
 
+def unshared(side: Term, other: Term) -> set[str]:
+    """The letters whose values only one side uses, `X` and `x` being one. Sizes and sets are not values."""
+    theirs = {name.lower() for name in other.letters} | {name.lower() for name in _placing(side)}
+    return {name for name in map(str.lower, free_letters(side)) if name not in theirs}
+
+
+def _placing(whole: Term) -> Iterator[str]:
+    for node in whole.nodes():
+        if node.op in ("letter", "range", "in"):
+            yield from (name for arg in node.args for name in arg.letters)
+
+
 ZERO, ONE, TWO, INFINITY = number(0), number(1), number(2), number(inf)
 EMPTY, ALL = term("list"), term("all")
 POINT = letter("·")  # the variable of `f'`, whose point is given apart

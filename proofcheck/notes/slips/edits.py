@@ -1,23 +1,28 @@
 """The small changes by which a side may differ from the one that was meant."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from proofcheck.notes.formulas.operators import stem
 from proofcheck.notes.sampling.terms import (
     AVERAGES,
     BINDERS,
+    EMPTY,
     ONE,
     POINT,
     TWO,
     Term,
     free_letters,
+    function,
     letter,
     minus,
     number,
     term,
 )
 from proofcheck.source import NOWHERE, Span
+
+MAX_JOINED = 5  # terms or factors, between any two of which the sign may be wrong
 
 _OPPOSITES = {
     "max": "min",
@@ -43,6 +48,8 @@ class Editor:
 
     def __init__(self, whole: Term, is_loose: bool) -> None:
         self._is_loose = is_loose
+        self.lost: list[Term] = []
+        self.lost_functions: list[str] = []
         self._heads = {each.args[0].name: each.args[0] for each in whole.all("call")}
         scripts = {node for each in whole.all("letter") for arg in each.args for node in arg.all("letter")}
         ends = {node for each in whole.all("range") for node in each.all("letter")}
@@ -59,6 +66,13 @@ class Editor:
         self._letters = {(each.name, bool(each.args)): each for each in _operands(whole)}
         self._conditions = list(dict.fromkeys(c for each in whole.nodes() for c in _given(each)))
         self._has_arrays = bool(whole.all("transpose"))
+
+    def aim(self, side: Term, other: Term) -> None:
+        """Say which side is edited next."""
+        factors = (each for product in other.all("*") for each in product.args if each.op == "letter")
+        self.lost = list(dict.fromkeys(each for each in factors if each.letters.isdisjoint(side.letters)))[:1]
+        ours, theirs = ({each.name for each in whole.all("function")} for whole in (side, other))
+        self.lost_functions = sorted((theirs - ours) & {"log", "ln", "exp", "sqrt"})
 
     def edits(self, side: Term, place: str = "side") -> Iterator[tuple[Term, Edit]]:
         """Each edited side, with its edit. `place` is the operator above, or as `_place` says."""
@@ -90,6 +104,9 @@ class Editor:
             yield Edit("operator", old, Term(_OPPOSITES[old.op], old.args))
         elif old.op == "transpose":
             yield from _dropped("transpose", old, 0)
+        yield from _exchanged(old)
+        if place in ("+", "side", "neg") and old.op not in ("neg", "number", "list"):
+            yield from self._completed(old)
         if old.op in BINDERS:
             yield from self._rebound(old)
         yield from self._conditioned(old)
@@ -145,6 +162,15 @@ class Editor:
         if len(old.args) == 2 and old.args[0] != old.args[1]:
             yield Edit("index", old, old.over(old.args[::-1]))
 
+    def _completed(self, old: Term) -> Iterator[Edit]:
+        """With a factor or a logarithm that only the other side has."""
+        for factor in self.lost:
+            yield Edit("factor", old, term("*", factor, old))
+            if old.op == "*" and self._has_arrays:
+                yield Edit("factor", old, old.over([*old.args, factor]))
+        for name in self.lost_functions:
+            yield Edit("function", old, function(name, old))
+
     def _rebound(self, old: Term) -> Iterator[Edit]:
         match old.args[0].args:
             case [Term(op="letter", args=()) as own] if old.op != "each":
@@ -176,6 +202,31 @@ class Editor:
         for conditions in options:
             new = old.over([*old.args[:position], Term("list", conditions), *old.args[position + 1 :]])
             yield Edit("condition", old, new)
+
+
+def _exchanged(old: Term) -> Iterator[Edit]:
+    """Two things that have changed places, or a plus and a product."""
+    match old:
+        case Term(op="mass", args=(parameters, outcomes, given)) if given.args and outcomes.args:
+            swapped = term("list", given.args[0]), Term("list", [*outcomes.args, *given.args[1:]])
+            yield Edit("order", old, old.over([parameters, *swapped]))
+            yield Edit(
+                "condition", old, old.over([parameters, Term("list", outcomes.args + given.args), EMPTY])
+            )
+        case Term(op="KL" | "cross", args=(points, first, second)):
+            yield Edit("order", old, old.over([points, second, first]))
+        case Term(op="call", args=(own, first, second)):
+            yield Edit("order", old, old.over([own, second, first]))
+        case Term(op="neg", args=(Term(op="function", args=(inner,)) as outer,)):
+            yield Edit("sign", old, outer.over([term("neg", inner)]))
+        case Term(op="+" | "*", args=args) if len(args) < MAX_JOINED:
+            for k, pair in enumerate(pairwise(args)):
+                if not all(each.letters and each.op != "neg" for each in pair):
+                    continue
+                if old.op == "+":
+                    yield Edit("operator", old, old.over([*args[:k], Term("*", pair), *args[k + 2 :]]))
+                else:
+                    yield Edit("operator", old, term("+", old.over(args[: k + 1]), old.over(args[k + 1 :])))
 
 
 def _core(name: str) -> str:

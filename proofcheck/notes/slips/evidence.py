@@ -5,16 +5,18 @@ the mended step must say enough, or have the rest of its chain behind it.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from proofcheck.notes.context.types import Types
-from proofcheck.notes.formulas.operators import COUNTERS
+from proofcheck.notes.formulas.operators import ASYMPTOTIC, COUNTERS
 from proofcheck.notes.sampling.attempts import Attempts
 from proofcheck.notes.sampling.comparison import Reading, Relation
 from proofcheck.notes.sampling.support import Rule, rewritten
-from proofcheck.notes.sampling.terms import POINT, ZERO, Term, free_letters, term
+from proofcheck.notes.sampling.terms import INFINITY, Term, free_letters, letter, term, unshared
 from proofcheck.notes.slips.expansions import wrong_degree
 from proofcheck.notes.slips.forms import fault
+from proofcheck.notes.slips.idle import is_idle
 from proofcheck.notes.slips.near_misses import NearMiss, difference, near_misses
 from proofcheck.notes.slips.shapes import misfit
 
@@ -55,11 +57,41 @@ def sign_of_slip(attempts: Attempts, types: Types, neighbours: Neighbours, is_cl
 
 
 def slips(attempts: Attempts, neighbours: Neighbours) -> list[NearMiss]:
+    is_telling = partial(_is_telling, neighbours=neighbours)
     for reading in _searched(attempts):
-        found = near_misses(reading, loose=neighbours.is_bridged)
-        if telling := [miss for miss in found if _is_telling(miss, neighbours)]:
-            return telling
+        loose = neighbours.is_bridged
+        if _may_tell(reading, neighbours) and (found := near_misses(reading, is_telling, loose=loose)):
+            return found
     return []
+
+
+def _may_tell(reading: Reading, neighbours: Neighbours) -> bool:
+    """Whether numbers stand for the step well enough, and few edits could mend it by chance."""
+    whole = term("list", reading.step.left, reading.step.right)
+    if _is_complex(whole) or any(each.args[0].name in ASYMPTOTIC for each in whole.all("call")):
+        return False
+    if reading.step.sign != "=" and (INFINITY in whole.nodes() or whole.all("limit")):
+        return False
+    if neighbours.is_bridged:
+        return True
+    if whole.all("argmin", "argmax") and not neighbours.is_corroborated:
+        return False
+    if any(not side.letters for side in whole.args) and whole.all("max", "min"):
+        return False  # these are taken over a few points only
+    if reading.used:
+        return not whole.all("unknown", "<", "<=", ">", ">=")
+    return reading.step.sign != "=" or not (_is_lone(reading) and whole.all("mass", "limit"))
+
+
+def _is_complex(whole: Term) -> bool:
+    """Whether it has something like `e^{i x}`."""
+    powers = [each.args[1] for each in whole.all("^") if each.args[0].name == "e"]
+    powers += [each.args[0] for each in whole.all("function") if each.name == "exp"]
+    return "i" in free_letters(whole) and any(letter("i") in each.args for p in powers for each in p.all("*"))
+
+
+def _is_lone(reading: Reading) -> bool:
+    return not reading.used and any(side.op in ("letter", "number") for side in reading.sides)
 
 
 def _searched(attempts: Attempts) -> Iterator[Reading]:
@@ -90,7 +122,7 @@ def weight(miss: NearMiss) -> int:
 
 def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
     step, used = miss.reading.step, miss.reading.used
-    if _is_idle(miss):
+    if is_idle(miss):
         return False
     if miss.edit.kind == "condition" and not (miss.brings_letter or neighbours.is_bridged):
         return False  # a Markov property would excuse it
@@ -99,20 +131,17 @@ def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
     if miss.edit.kind == "relation":
         return _is_standard(step, neighbours)
     whole = term("list", step.left, step.right)
-    if whole.all("argmin", "argmax") and not (
-        neighbours.is_corroborated and miss.edit.kind in ("sign", "operator")
-    ):
-        return False  # many edits leave an optimiser where it is
-    if used and whole.all("unknown", "<", "<=", ">", ">="):
+    if whole.all("argmin", "argmax") and miss.edit.kind not in ("sign", "operator"):
         return False
+    if miss.edit.kind in ("factor", "operator", "function") and not neighbours.is_corroborated:
+        return weight(miss) >= MIN_RESTATED  # a hypothesis may well make a factor 1, or a term 0
     if any(rule.pattern in whole.args for rule in used) and not neighbours.is_chain:
         return weight(miss) >= MIN_RESTATED
-    is_lone = not used and any(side.op in ("letter", "number") for side in whole.args)
-    if is_lone and whole.all("mass", "limit"):
-        return False
+    if miss.reading.given and step.left.op in ("letter", "call"):
+        return False  # rows that each give one unknown are a system, and do not follow from each other
     is_recurrence = all(_head(rule) in step.left.letters & step.right.letters for rule in used)
     least = MIN_WEIGHT_IN_CHAIN if neighbours.is_corroborated else MIN_WEIGHT
-    return weight(miss) >= least + EXTRA_WEIGHT * (is_lone or not is_recurrence)
+    return weight(miss) >= least + EXTRA_WEIGHT * (_is_lone(miss.reading) or not is_recurrence)
 
 
 def _head(rule: Rule) -> str:
@@ -121,31 +150,13 @@ def _head(rule: Rule) -> str:
 
 def _is_standard(step: Relation, neighbours: Neighbours) -> bool:
     """Whether it holds the other way round for a better reason than that letters are positive by habit."""
+    whole = term("list", step.left, step.right)
+    if whole.all("call") and not (neighbours.is_corroborated or whole.all("E", "sum")):
+        return False  # a few samples say little of an inequality about any function
+    if (unshared(step.left, step.right) or unshared(step.right, step.left)) and not whole.all(*_CHANCE):
+        return False  # a letter on one side alone has some bound that was not read
     left, right = (set(map(str.lower, free_letters(side))) - COUNTERS for side in (step.left, step.right))
     if neighbours.is_corroborated and not (left and right):
-        return bool(term("list", step.left, step.right).all("H", "I", "KL", "Var"))
+        return bool(whole.all("H", "I", "KL", "Var"))
     is_long = step.left.size + step.right.size >= MIN_TURNED
     return bool(left & right) and (is_long or neighbours.is_corroborated)
-
-
-def _is_idle(miss: NearMiss) -> bool:
-    """Whether an edit works only by making the step say less."""
-    step, edit = miss.reading.step, miss.edit
-    is_renaming = (
-        edit.kind in ("letter", "index") and (step.left if miss.is_on_left else step.right).op == "letter"
-    )
-    is_whole = edit.old in (step.left, step.right) and ZERO in (step.left, step.right)
-    return is_renaming or is_whole or edit.old == POINT or _cancels(miss.step) > _cancels(step)
-
-
-def _cancels(step: Relation) -> int:
-    """How many things stand twice in one sum, quotient or entropy, as they do after an idle edit."""
-    whole = term("list", step.left, step.right)
-    groups = [[arg.args[0] if arg.op == "neg" else arg for arg in each.args] for each in whole.all("+", "/")]
-    groups += [[*_listed(each)] for each in whole.all("H", "I", "mass")]
-    return sum(len(group) - len(set(group)) for group in groups)
-
-
-def _listed(whole: Term) -> Iterator[Term]:
-    for arg in whole.args:
-        yield from _listed(arg) if arg.op == "list" else [arg]

@@ -18,7 +18,11 @@ def is_ill_formed(link: Link) -> bool:
     whole = call(",", link.left, link.right)
     sums = ([parts(each, "neg")[0] for each in total.args] for total in calls(whole, "+"))
     may_be = not {"sum", "prod"}.isdisjoint(names(whole)) or any(each[0] == each[-1] for each in sums)
-    if not may_be or is_call(link.left, "unread") or link.relation not in ("=", ":=", "<=", ">=", "<", ">"):
+    if (
+        not (may_be or COUNTERS.intersection(names(link.left)))
+        or is_call(link.left, "unread")
+        or link.relation not in ("=", ":=", "<=", ">=", "<", ">")
+    ):
         return False
     return bool(fault(*resolved(whole.args, Types(), Choices())))
 
@@ -32,6 +36,12 @@ def _indices(whole: Term) -> set[str]:
     return {name for each in whole.all("letter") for arg in each.args for name in arg.letters}
 
 
+def _points(whole: Term) -> set[str]:
+    """The small letters that are indices, or values in a mass."""
+    found = _indices(whole).union(*(each.args[1].letters for each in whole.all("mass")))
+    return {name for name in found if len(name.rstrip("'")) == 1 and name.islower()}
+
+
 def _faults(left: Term, right: Term) -> Iterator[str]:
     whole = term("list", left, right)
     if any(map(is_macro, whole.letters)) or whole.all("unknown", "entry"):
@@ -39,6 +49,21 @@ def _faults(left: Term, right: Term) -> Iterator[str]:
     old = set(left.nodes())
     for node in (each for each in right.nodes() if each not in old):
         yield from _of_binder(node) if node.op in BINDERS else _of_sum(node) if node.op == "+" else ()
+    for binder in right.all("sum", "prod"):
+        own, body = {each.name.lower() for each in variables(binder)}, binder.args[2]
+        strays = _points(body) & free_letters(right) - {*left.letters, *binder.args[1].letters}
+        is_named = all(each.span.end and "'" not in each.name for each in variables(binder))
+        if is_named and strays and own.isdisjoint(map(str.lower, body.letters)) and binder not in old:
+            yield f"the {binder.op} over {min(own)} has no {min(own)}, and nothing binds {min(strays)}"
+    ours, theirs = (_indices(side) & COUNTERS & free_letters(side) for side in (left, right))
+    if (
+        left.op == "letter"
+        and ours
+        and theirs
+        and ours.isdisjoint(right.letters)
+        and right.size >= MIN_REPEATED
+    ):
+        yield f"its left side depends on {min(ours)}, and its right side on {min(theirs)}"
     counted = {each.name for binder in whole.all("sum", "prod") for each in variables(binder)}
     strays = counted & _indices(right) & free_letters(right) - free_letters(left)
     for name in sorted(strays) if left.all("sum", "prod") else ():

@@ -1,16 +1,16 @@
 """The edits that make a false step hold. Each is tried in the interpretations in which the step failed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from proofcheck.notes.sampling.comparison import Reading, Relation
 from proofcheck.notes.sampling.interpretation import Exhausted
-from proofcheck.notes.sampling.terms import Term, term
+from proofcheck.notes.sampling.terms import Term, letter, term, unshared
 from proofcheck.notes.slips.edits import Edit, Editor
 
 WORK = 50_000  # terms that are evaluated in one search: at worst about 0.1 s, and usually a few ms
-MAX_MISSES = 4
+MAX_MISSES = 3
 
 _TURNED = {"<=": ">=", ">=": "<="}
 
@@ -31,31 +31,36 @@ class NearMiss(NamedTuple):
         return not self.edit.new.letters <= old.letters
 
 
-def near_misses(reading: Reading, *, loose: bool = False) -> list[NearMiss]:
+def near_misses(reading: Reading, is_telling: Callable[[NearMiss], bool], *, loose: bool) -> list[NearMiss]:
     """Many edits make an inequality hold. Unless `loose`, only turning it round counts."""
     found: list[NearMiss] = []
     reading.work.left = WORK
     with suppress(Exhausted):
-        for step, edit in _candidates(reading.step, loose, not reading.plan):
-            if step.left != step.right and reading.holds(*step[:3]):
-                found.append(NearMiss(edit, step, reading))
+        for step, edit in _candidates(reading, loose):
+            if (
+                step.left != step.right
+                and reading.holds(*step[:3])
+                and is_telling(miss := NearMiss(edit, step, reading))
+            ):
+                found.append(miss)
                 if len(found) == MAX_MISSES:
                     break
     return found
 
 
-def _candidates(step: Relation, loose: bool, is_alone: bool) -> Iterator[tuple[Relation, Edit]]:
-    left, sign, right, _ = step
-    whole = term("list", left, right)
-    if sign in _TURNED and is_alone:
-        yield (
-            step._replace(sign=_TURNED[sign]),
-            Edit("relation", Term("letter", name=sign), Term("letter", name=_TURNED[sign])),
-        )
+def _candidates(reading: Reading, loose: bool) -> Iterator[tuple[Relation, Edit]]:
+    left, sign, right, _ = step = reading.step
+    if sign in _TURNED and not reading.plan:
+        yield step._replace(sign=_TURNED[sign]), Edit("relation", letter(sign), letter(_TURNED[sign]))
     if sign == "=" or loose:
-        editor = Editor(whole, loose)
-        yield from ((step._replace(right=side), edit) for side, edit in editor.edits(right))
-        yield from ((step._replace(left=side), edit) for side, edit in editor.edits(left))
+        editor = Editor(term("list", left, right), loose)
+        # An edit brings in one letter at most.
+        if loose or len(unshared(*reading.sides)) < 2:
+            editor.aim(right, left)
+            yield from ((step._replace(right=side), edit) for side, edit in editor.edits(right))
+        if loose or len(unshared(*reading.sides[::-1])) < 2:
+            editor.aim(left, right)
+            yield from ((step._replace(left=side), edit) for side, edit in editor.edits(left))
 
 
 def difference(left: Term, right: Term) -> tuple[Term, Term]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from proofcheck.notation import replace, walk
 from proofcheck.notation.tree import Expr, Index, Name
 from proofcheck.notes.formulas.lexicon import TRIGONOMETRY
-from proofcheck.notes.formulas.operators import COUNTERS, is_built_in, stem
+from proofcheck.notes.formulas.operators import ASYMPTOTIC, COUNTERS, is_built_in, stem
 from proofcheck.notes.formulas.shapes import (
     DOTS,
     HOLE,
@@ -30,7 +30,6 @@ from proofcheck.notes.translation.uses import subscripts
 if TYPE_CHECKING:
     from proofcheck.notes.translation.translator import Translator
 
-_ASYMPTOTIC = ("O", "o", "calO", "Theta", "Omega", "Otilde")
 _ANALYTIC = {
     **dict.fromkeys(("derivative", "partial", "nabla"), "a derivative"),
     **dict.fromkeys(("top", "det", "'"), "vectors or matrices"),
@@ -100,7 +99,7 @@ def _symbol(t: "Translator", name: str, arity: int, is_applied: bool) -> Symbol:
 
 def _refuse_out_of_reach(t: "Translator", name: str, arity: int, is_applied: bool) -> None:
     is_random = name in t.letters.random
-    if name in _ASYMPTOTIC and is_applied:
+    if name in ASYMPTOTIC and is_applied:
         raise Unreadable("it is asymptotic")
     if is_macro(name):
         raise Unreadable(f"{name} is not defined")
