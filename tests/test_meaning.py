@@ -143,13 +143,13 @@ def test_skipped(text, reason):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("x^T y = y^T x", "no transposes"),
-        ("integer T; xᵀy = T", "no transposes"),
+        ("x^T y = y^T x", "a transpose needs a declaration"),
+        ("integer T; xᵀy = T", "a transpose needs a declaration"),
         ("x^T * A * x >= 0", "declare `real T`"),
-        ("d/dlam exp(2*lam) = 2*exp(2*lam)", "no derivatives"),
-        ("d^2/dx^2 x^3 = 6x", "no derivatives"),
-        ("df/dθ = 1", "no derivatives"),
-        ("d/d x x^2 = 2x", "no derivatives"),
+        ("d/dlam exp(2*lam) = 2*exp(2*lam)", "a derivative is written"),
+        ("d^2/dx^2 x^3 = 6x", "a derivative is written"),
+        ("df/dθ = 1", "a derivative is written"),
+        ("d/d x x^2 = 2x", "a derivative is written"),
         ("n!=1", "`a! = b`"),
         ("assume (n+1)!=2; n = 1", "`a != b`"),
         ("mu*-mu >= 0", "`mu* - x`"),
@@ -164,6 +164,11 @@ def test_errors_say_what_to_write(text, advice):
     with pytest.raises(InputError) as raised:
         elaborate(claim_of(text))
     assert advice in raised.value.message
+
+
+@pytest.mark.parametrize("text", ["H(P)!=H(Q)", "2*H(X)!=1", "E[X]!=1", "x + log(y)!=1", "0.5!=x"])
+def test_what_cannot_have_a_factorial_differs(text):
+    assert claim_of(text).steps[0].formula.operator == "!="
 
 
 def test_a_step_is_no_surer_than_its_masses():

@@ -12,6 +12,7 @@ from proofcheck.notation.cursor import DERIVATIVES, TRANSPOSES
 from proofcheck.notation.spelling import GREEK, KEYWORDS, OPERATORS
 from proofcheck.notation.traversal import declared_name, walk
 from proofcheck.notation.tree import Call, Claim, Declare, Define, Draw, Expr, Generator, Index, Name, Node
+from proofcheck.notation.words import has_arrays
 from proofcheck.source import InputError
 
 _LETTER = re.compile(r"[A-Za-z](?:_?[0-9]+)?'*")
@@ -20,8 +21,9 @@ _APPLIED = re.compile(r"[a-z]?(?P<operator>log(?:2|10)?|ln|exp|sqrt|Var|E)(?P<ar
 _TWO_LETTERS = re.compile(r"[^\W\d_].*[^\W\d_]")
 _MARKS = ("T", "^ᵀ", "d")  # of a transpose or a derivative
 _WORDS = {*OPERATORS, *KEYWORDS, *GREEK.values(), "assume"}
-# The notation lacks these, and `sin x` must not be read as a product.
-_MISSING = {"sin", "cos", "tan", "arctan", "sinh", "cosh", "tanh", "lg", "sgn", "det", "lim", "mod", "choose"}
+# `sin x` must not be read as a product, nor must the words that the notation lacks.
+_BRACKETED = {"sin", "cos", "tan", "arctan", "sinh", "cosh", "tanh", "det"}
+_MISSING = {"lg", "sgn", "lim", "mod", "choose"}
 
 
 def refuse_ambiguous_names(claim: Claim, tokens: set[str]) -> None:
@@ -31,13 +33,16 @@ def refuse_ambiguous_names(claim: Claim, tokens: set[str]) -> None:
     nodes = list(walk(claim))
     known = _WORDS.union(_declared(nodes))
     indexed = {node.base.name for node in nodes if isinstance(node, Index) and isinstance(node.base, Name)}
-    usage = _Usage(nodes)
+    usage, arrays = _Usage(nodes), has_arrays(claim)
     for node in nodes:
         if isinstance(node, Call):
-            _refuse_transpose(node, known, usage)
+            if not arrays:
+                _refuse_transpose(node, known, usage)
             _refuse_derivative(node, known, usage)
         if not isinstance(node, Name) or (name := node.name) in known:
             continue
+        if name in _BRACKETED:
+            raise InputError(f"expected a bracket after `{name}`: if it is a name, declare it", node.span)
         if name in _MISSING:
             raise InputError(f"`{name}` is not in the notation: if it is a name, declare it", node.span)
         if name not in indexed and (meant := usage.meant(name)):

@@ -7,17 +7,38 @@ from functools import cached_property, lru_cache
 
 from proofcheck.notation.cursor import CLOSING, END, OPENING, Cursor
 from proofcheck.notation.layout import tokenize
-from proofcheck.notation.spelling import KEYWORDS, OPERATORS, PROSE, RELATIONS, is_name
-from proofcheck.notation.tree import Expr, Name, Number
-from proofcheck.source import InputError, LimitError
+from proofcheck.notation.spelling import KEYWORDS, OPERATORS, ORDERS, PROSE, is_name, spell
+from proofcheck.notation.tree import Call, Expr, Name, Number
+from proofcheck.source import LimitError
 
 # Exact arithmetic pays for every digit. Both limits are far past what a float can hold.
 MAX_DIGITS = 1_000
 MAX_EXPONENT = 1_000
 
-_ENDS_PRODUCT = RELATIONS | {"+", "-", ",", ")", "]", END}  # most often
+_ENDS_PRODUCT = ORDERS | {"+", "-", ",", ")", "]", END}  # most often
 _FENCES = {"|": ("|", "abs"), "⌊": ("⌋", "floor"), "⌈": ("⌉", "ceil")}
-_OPENS_FACTOR = frozenset("([√⌊⌈")
+_ARITHMETIC = frozenset({"+", "neg", "*", "/", "^"})
+# What may give a whole number. Nobody takes the factorial of an entropy, a mean or a logarithm.
+_COUNTING = _ARITHMETIC | {
+    "abs",
+    "size",
+    "floor",
+    "ceil",
+    "binomial",
+    "factorial",
+    "rank",
+    "sum",
+    "prod",
+    "min",
+    "max",
+}
+_OPENS_FACTOR = frozenset("([√⌊⌈⟨")
+
+
+def _may_count(expr: Expr) -> bool:
+    if isinstance(expr, Call):
+        return expr.operator in _COUNTING
+    return not isinstance(expr, Number) or expr.value.denominator == 1
 
 
 class Bar(Enum):
@@ -144,6 +165,8 @@ class Arithmetic(Cursor, ABC):
     def raised(self, first: int, base: Expr) -> Expr:
         if self.accept("!"):
             base = self.call("factorial", first, base)
+        if self.accept_all("^", "⊤") or self.accept_all("^", "{", "⊤", "}"):
+            return self.call("transpose", first, base)
         if self.accept("^"):
             return self.call("^", first, base, self.braced() if self.peek() == "{" else self.exponent(base))
         if self.peek().startswith("^"):
@@ -168,9 +191,20 @@ class Arithmetic(Cursor, ABC):
             return self.number(token)
         if token in _FENCES:
             closing, operator = _FENCES[token]
-            return self.call(operator, first, self.fenced(closing))
+            match self.fenced(closing):
+                case Call("abs", (inside,)) if token + self.tokens[first + 1] == "||" and self._subscripted():
+                    return self.norm(first, inside)
+                case inside:
+                    return self.call(operator, first, inside)
         if token == "‖":
-            return self.norm()
+            return self.norm(first, self.fenced("‖"))
+        if self.accept("⟨"):
+            outer, self.bar = self.bar, Bar.OPENS
+            left = self.sum()
+            self.expect(",")
+            right, self.bar = self.sum(), outer
+            self.expect("⟩", "the end of the inner product")
+            return self.call("dot", first, left, right)
         if self.accept("√"):
             return self.call("sqrt", first, self.bare_argument())
         return self.operand()
@@ -211,21 +245,45 @@ class Arithmetic(Cursor, ABC):
         self.expect(closing, f"`{closing}` to close the `{opening}`")
         return inside
 
-    def norm(self) -> Expr:
-        """`‖M‖_F`, with any square before the `F`, where print and PDFs have it."""
-        first = self.at
-        matrix = self.fenced("‖")
+    def _subscripted(self) -> bool:
+        """Whether a norm's subscript comes next, perhaps after a square, where print and PDFs have it."""
+        square = int(self.peek() == "^")
+        square += self.peek(square) in ("2", "^²")
+        return self.peek(square).startswith("_") or (self.peek(square) == "F" and self.peek(-1) == "‖")
+
+    def norm(self, first: int, inside: Expr) -> Expr:
+        if not self._subscripted():
+            return self.call("norm", first, inside)
         self.accept("^")
         square = self.number("2") if self.peek() in ("2", "^²") else None
-        if not (self.accept("_F") or self.accept("F")):
-            raise InputError("expected the Frobenius norm, `‖M‖_F`: no other is built in", self.since(first))
-        norm = self.call("frobenius", first, matrix)
+        if self.accept("_F") or self.accept("F"):
+            norm = self.call("frobenius", first, inside)
+        else:
+            if not self.accept("_"):
+                self.tokens[self.at] = spell(self.peek()[1:])
+                self.starts[self.at] += 1
+            norm = self.call(
+                "norm", first, inside, self.braced() if self.peek() == "{" else self._subscript()
+            )
         return self.call("^", first, norm, square) if square else norm
 
-    def refuse_factorial(self) -> None:
+    def _subscript(self) -> Expr:
+        if is_name(self.peek()) and not (self.peek(1) == "[" and self.touches(1)):
+            return Name(self.take(), span=self.since(self.at - 1))
+        return self.atom()
+
+    def refuse_factorial(self, left: Expr) -> None:
         """Refuses the sign of `n!=1`, if it comes next. No factorial is 0, so `x!=0` has one reading."""
+        if self.here().text != "!=" or not self.touches():
+            return
+        while (
+            isinstance(left, Call)
+            and left.operator in _ARITHMETIC
+            and left.args[-1].span.end == self.ends[self.at - 1]
+        ):
+            left = left.args[-1]
         is_zero = self.peek(1) == "0" and self.peek(2) not in ("+", "-")
-        if self.here().text == "!=" and self.touches() and not is_zero:
+        if _may_count(left) and not is_zero:
             raise self.error("this is ambiguous: write `a != b` if they differ, or `a! = b` for a factorial")
 
     def starred(self) -> bool:

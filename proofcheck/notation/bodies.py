@@ -9,7 +9,7 @@ from proofcheck.notation.chains import read_chain
 from proofcheck.notation.cursor import END, MAX_NESTING
 from proofcheck.notation.layout import Line, logical_lines
 from proofcheck.notation.premises import Premises
-from proofcheck.notation.spelling import PREMISE_WORDS, is_name
+from proofcheck.notation.spelling import PREMISE_WORDS, is_name, opening
 from proofcheck.notation.tree import Assume, Claim, Generator, Loop, Premise, Step
 from proofcheck.source import InputError, Span
 
@@ -35,12 +35,12 @@ class Body:
         premises: list[Premise] = []
         while self._lines and self._lines[0].indent > indent:
             line = self._lines.popleft()
-            word = line.tokens[0] if line.tokens else END
+            word = opening(line.tokens)
             if self.steps:
-                self._check_late(line, word in PREMISE_WORDS)
+                self._check_late(line, bool(word))
             if word == "for":
                 premises += self._loop(line, over)
-            elif word in PREMISE_WORDS or self._assumes:
+            elif word or self._assumes:
                 premises += _premises(line)
             else:
                 premises += self._chain(line, over)

@@ -12,7 +12,7 @@ from proofcheck.notation.cursor import END
 from proofcheck.notation.expressions import Expressions
 from proofcheck.notation.layout import Line, tokenize
 from proofcheck.notation.premises import Premises
-from proofcheck.notation.spelling import RELATIONS
+from proofcheck.notation.spelling import ORDERS
 from proofcheck.notation.tree import Call, Claim, Expectation, Expr, Generator, Step
 from proofcheck.source import InputError, Span
 
@@ -58,16 +58,16 @@ class _Chains(Premises):
             return self._statement(self.markov_chain(0, left))
         if isinstance(left, Call) and left.operator == "independent":
             return self._statement(left)
-        if self.peek() not in RELATIONS:
+        if self.peek() not in ORDERS:
             raise self.expected("a relation such as `=` or `<=`")
         steps: list[Step] = []
-        while self.peek() in RELATIONS:
-            self.refuse_factorial()
+        while self.peek() in ORDERS:
+            self.refuse_factorial(left)
             sign, relation = self.at, self.take()
             right = self.sum()
             steps.append(Step(self.call(relation, first, left, right), span=self.since(sign)))
             left, first = right, sign + 1
-            if self.peek() in _PUNCTUATION and self.peek(1) in (*RELATIONS, "for", "if", END):
+            if self.peek() in _PUNCTUATION and self.peek(1) in (*ORDERS, "for", "if", END):
                 self.at += 1
             if over := self.generators():
                 if self.over not in ((), over):

@@ -16,8 +16,8 @@ MAX_NESTING = 60
 OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
 _LOOKAHEAD = 4  # ends after the last token, so that no peek runs off the list
 
-TRANSPOSES = "the notation has no transposes, so write entries, as in `sum(x[i] * y[i] for i in 1..n)`"
-DERIVATIVES = "the notation has no derivatives, so state the step that uses this one"
+TRANSPOSES = "a transpose needs a declaration, such as `vector x in R^d` or `matrix A in R^(m×n)`"
+DERIVATIVES = "a derivative is written `derivative(EXPRESSION, x)`"
 
 # Signs from other languages, and what to write for them.
 _ADVICE = {
@@ -25,7 +25,7 @@ _ADVICE = {
     "=<": "write `<=`",
     **dict.fromkeys(("=>", "⇒", "⟹"), "write `>=` for a relation, and `assume` for a hypothesis"),
     **dict.fromkeys(("%", "//"), "a comment starts with `#`"),
-    "⊤": TRANSPOSES,
+    "⊤": "a transpose is written `A^T` or `A^⊤`",
     "∂": DERIVATIVES,
     "~": "a draw is declared as in `random X ~ bernoulli(p)`",
 }

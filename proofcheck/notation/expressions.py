@@ -14,6 +14,7 @@ from proofcheck.notation.spelling import (
     CONDITIONAL,
     LOGARITHMS,
     OPERATORS,
+    ORDERS,
     RELATIONS,
     is_name,
 )
@@ -61,10 +62,10 @@ class Expressions(Arithmetic):
         if self.accept("∉") or self.accept_all("not", "in"):
             return self.call("not", first, self.call("in", first, left, self.domain()))
         links, start = [], first
-        while self.peek() in RELATIONS:
+        while self.peek() in ORDERS:
             # In a bracket or a filter, as in `Pr(X!=Y)`, nobody means a factorial.
             if not self.depth and "for" not in self.tokens[: self.at]:
-                self.refuse_factorial()
+                self.refuse_factorial(left)
             relation, following = self.take(), self.at
             right = self.side()
             links.append(self.call(relation, start, left, right))
@@ -87,6 +88,12 @@ class Expressions(Arithmetic):
     def domain(self) -> Expr:
         """A set. Here `(a, b)` is an interval, `S × T` holds pairs, and `[n]` is `1..n`."""
         first = self.at
+        if self.peek() in ("R", "ℝ") and self.peek(1).startswith("^") and self.peek(2) != "*":
+            self.at += 1
+            power = self.raised(first, Name("R"))
+            size = power.args[-1] if isinstance(power, Call) else power
+            sizes = size.args if isinstance(size, Call) and size.operator == "*" else (size,)
+            return self.call("space", first, *sizes)
         if self.peek() in ("ℝ", "real", "reals"):
             self.at += 1
             return interval("()", None, None, self.since(first))
@@ -121,6 +128,8 @@ class Expressions(Arithmetic):
             names = self.listed(self.name)
             if self.accept(":"):
                 domain: Expr = self.signature()
+            elif self.accept("~"):
+                domain = self.call("~", self.at, self.sum())
             else:
                 self.expect("in")
                 domain = self.domain()
@@ -136,7 +145,7 @@ class Expressions(Arithmetic):
         ahead = 0
         while self.peek(ahead) == "," and is_name(self.peek(ahead + 1)):
             ahead += 2
-        return ahead > 0 and self.peek(ahead) in ("in", ":")
+        return ahead > 0 and self.peek(ahead) in ("in", ":", "~")
 
     def listed(self, item: Callable[[], T]) -> list[T]:
         items = [item()]
@@ -185,6 +194,8 @@ class Expressions(Arithmetic):
         if is_call and (operator := operator or self._operator_in_disguise()):
             call = self.operation(operator)
             return self.indexed(first, call) if operator in _LAWS else call
+        if is_call and token in ("limit", "lim") and "as" in self.level(first + 2):
+            return self._limit()
         if token in _CLOSERS:
             return self.bracket()
         if not is_name(token):
@@ -195,6 +206,24 @@ class Expressions(Arithmetic):
             self.at += 1
             return self.call(operator, first, self.bare_argument())
         return self.indexed(first, self.name())
+
+    def _limit(self) -> Call:
+        """`as` is a name anywhere else, so here it is made a sign, which ends a product."""
+        first, depth = self.at, 0
+        for index in range(first + 1, len(self.tokens)):
+            depth += (self.tokens[index] in _CLOSERS) - (self.tokens[index] in _CLOSERS.values())
+            if depth == 1 and self.tokens[index] == "as":
+                self.tokens[index] = "↦"
+                break
+        self.at += 1
+        opening, outer = self.open(Bar.OPENS)
+        body = self.sum()
+        self.expect("↦", "`as`")
+        start, name = self.at, self.expect_name()
+        self.expect("->")
+        over = Generator(name, self.call("to", self.at, self.sum()), span=self.since(start))
+        self.close(opening, outer)
+        return self.call("limit", first, Comprehension(body, (over,), span=self.since(first)))
 
     def _operator_in_disguise(self) -> str | None:
         """`P(X = x)` and `D(P || Q)`, whose insides could not be indices."""
@@ -332,7 +361,7 @@ def checked_chain(chain: Call) -> Call:
 
 def _check_arguments(call: Call) -> None:
     operator, count = call.operator, len(call.args)
-    if count != ARITY.get(operator, count):
+    if count != ARITY.get(operator, count) and (operator, count) != ("Cov", 1):
         wanted = "one argument" if ARITY[operator] == 1 else "two arguments"
         raise InputError(f"expected {wanted} for `{operator}`, found {count}", call.span)
     if operator in BINDERS:

@@ -16,6 +16,7 @@ from proofcheck.notation.expressions import Expressions
 from proofcheck.notation.layout import tokenize
 from proofcheck.notation.reading import read_source, whole
 from proofcheck.notation.tree import Assume, Claim, Expr, Premise
+from proofcheck.notation.words import resolved
 from proofcheck.source import InputError, Source, Span
 
 # Some 10,000 claims. Their trees take about 100 bytes a character.
@@ -87,6 +88,7 @@ class _File:
         self.claims: dict[str, Claim] = {}
         self.depths: dict[str, int] = {}  # of the citations under each claim
         self.settings: dict[str, tuple[Premise, ...]] = {}
+        self.shared: set[str] = set()  # the tokens of the settings
         self.headers: dict[tuple[str, str], Span] = {}  # of broken claims and settings too
         if len(source.text) > MAX_CLAIMS_CHARACTERS:
             message = f"this is past the limit of {MAX_CLAIMS_CHARACTERS:,} characters of claims"
@@ -131,6 +133,7 @@ class _File:
             raise InputError("a setting holds only declarations and assumptions", place)
         else:
             self.settings[header.name] = header.premises + body.premises
+            self.shared |= body.tokens
 
     def _claim(self, header: Claim, body: Body) -> None:
         if not body.steps:
@@ -143,7 +146,9 @@ class _File:
             *(premise for premise in extra if isinstance(premise, Assume)),
         )
         claim = replace(header, premises=premises, steps=body.steps, over=body.over)
-        refuse_ambiguous_names(claim, body.tokens.union(*(each.tokens for each in self.extra)))
+        tokens = body.tokens.union(*(each.tokens for each in self.extra))
+        claim = resolved(claim, tokens | self.shared if header.using else tokens)
+        refuse_ambiguous_names(claim, tokens)
         depth = max((self.depths[cited.name] + 1 for step in claim.steps for cited in step.cites), default=0)
         if depth > MAX_CITATION_DEPTH:
             message = f"this rests on a line of citations past the limit of {MAX_CITATION_DEPTH} claims"
@@ -181,6 +186,7 @@ class _File:
         self.claims |= other.claims
         self.depths |= other.depths
         self.settings |= other.settings
+        self.shared |= other.shared
         return span._replace(start=match.end())
 
     def _load(self, path: Path, span: Span) -> "_File":

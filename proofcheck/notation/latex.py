@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TypeGuard
 
 from proofcheck.notation.spelling import BINDERS, GREEK, INTERVALS
-from proofcheck.notation.text import FUNCTION_NAMES, LEVELS, Level, decimal
+from proofcheck.notation.text import FUNCTION_NAMES, LEVELS, Level, decimal, primed
 from proofcheck.notation.traversal import children
 from proofcheck.notation.tree import (
     Assume,
@@ -28,6 +28,7 @@ from proofcheck.notation.tree import (
 )
 
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "->": r"\to", "and": r"\land", "or": r"\lor"}
+_SIGNS |= {"<=_psd": r"\preceq", ">=_psd": r"\succeq"}
 _SYMBOLS = {name: "\\" + name for name in (*GREEK.values(), "ell") if name != "omicron"} | {"inf": r"\infty"}
 _HEADS = {
     **{name: "\\" + name for name in ("log", "ln", "exp", "Pr", "sum", "prod", "min", "max", "sup", "inf")},
@@ -40,6 +41,9 @@ _HEADS = {
         "trace": r"\operatorname{tr}",
     },
     **{"KL": r"D_{\mathrm{KL}}", "log2": r"\log_2", "log10": r"\log_{10}"},
+    **{name: "\\" + name for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "arctan", "det")},
+    **{"Phi": r"\Phi", "Gamma": r"\Gamma", "h": "h", "normal": r"\mathcal{N}"},
+    **{"lambda_min": r"\lambda_{\min}", "lambda_max": r"\lambda_{\max}"},
     **{"argmin": r"\operatorname*{argmin}", "argmax": r"\operatorname*{argmax}"},
 }
 _FENCES = {
@@ -49,9 +53,10 @@ _FENCES = {
     "ceil": (r"\lceil ", r" \rceil"),
     "set": (r"\{", r"\}"),
     "tuple": ("(", ")"),
+    "dot": (r"\langle ", r" \rangle"),
     **{kind: (kind[0], kind[1]) for kind in INTERVALS},
 }
-_TALL = re.compile(r"\\(?:frac|sum|prod|binom)(?![a-z])")
+_TALL = re.compile(r"\\(?:frac|sum|prod|binom|int)(?![a-z])")
 _ACCENTED = re.compile("(.+)(hat|bar|tilde)")
 _NAME = re.compile(r"(.+?)(?:_([^\W_]+?))?(star)?('*)")
 
@@ -67,6 +72,8 @@ def to_latex(node: Node) -> str:
             return rf"\text{{{kind} }} {_list(targets)}{_membership(domain, kind)}{_for(over)}"
         case Draw(targets, law, over):
             return rf"{_list(targets)} \sim {_expression(law)}{_for(over)}"
+        case Define(_, target, Call("∝", (weight,)), over):
+            return rf"{_expression(target)} \propto {_expression(weight)}{_for(over)}"
         case Define(_, target, body, over):
             return f"{_expression(target)} := {_expression(body)}{_for(over)}"
         case Assume(condition, over):
@@ -127,7 +134,9 @@ def _level(node: Expr) -> Level:
     match node:
         case Call(operator, (Comprehension(),)) if operator in BINDERS:
             return Level.NEGATION  # it reaches to the end of its term
-        case Call("/" | "factorial"):
+        case Call("integral" | "limit" | "derivative" | "gradient" | "hessian"):
+            return Level.NEGATION
+        case Call("/" | "factorial" | "transpose"):
             return Level.POWER
         case Call(operator):
             return LEVELS.get(operator, Level.ATOM)
@@ -265,6 +274,30 @@ def _call(node: Call) -> str:
             return _expression(args[0], Level.ATOM) + "!"
         case "frobenius", _:
             return _fenced(_list(args), r"\lVert ", r" \rVert") + "_F"
+        case "norm", (inner, *which):
+            subscript = f"_{{{_list(which)}}}" if which else ""
+            return _fenced(_expression(inner), r"\lVert ", r" \rVert") + subscript
+        case "transpose", (inner,):
+            return _expression(inner, Level.ATOM) + r"^{\top}"
+        case "space", _:
+            return r"\mathbb{R}^{" + _list(args, r" \times ") + "}"
+        case "identity", _:
+            return f"I_{{{_list(args)}}}"
+        case "'", _:
+            name, indices = primed(node)
+            return _name(name) + _fenced(_list(indices))
+        case "derivative", (body, x, *order):
+            power = f"^{{{_list(order)}}}" if order else ""
+            return rf"\frac{{\partial{power}}}{{\partial {_expression(x)}{power}}} {_term(body)}"
+        case "gradient" | "hessian", (body, x):
+            return rf"\nabla{'^2' * (operator == 'hessian')}_{{{_expression(x)}}} {_term(body)}"
+        case "limit", (Comprehension(body, (Generator(name, Call(_, point)),)),):
+            return rf"\lim_{{{_name(name)} \to {_list(point)}}} {_term(body)}"
+        case "integral", (Comprehension(body, (Generator(name, Call(_, (low, high)), None),)),):
+            ends = f"_{{{_expression(low)}}}^{{{_expression(high)}}}"
+            return rf"\int{ends} {_term(body)} \, d{_name(name)}"
+        case "E", (Comprehension(body, over),):
+            return f"{head}_{{{_generators(over)}}}" + _fenced(_expression(body), "[", "]")
         case "I", _:
             inside = "; ".join(map(_group, args))
         case "KL", _:
@@ -305,6 +338,8 @@ def _domain(domain: Expr) -> str:
 def _membership(domain: Expr | None, kind: str = "") -> str:
     if domain is None:
         return ""
+    if _is_call(domain, "~"):
+        return r" \sim " + _list(domain.args)
     if _is_call(domain, "functions"):
         return r" \colon " + _expression(domain)
     return (r" \text{ on } " if kind in ("distribution", "convex", "concave") else r" \in ") + _domain(domain)

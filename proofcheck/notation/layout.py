@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from proofcheck.notation.spelling import PREMISE_WORDS, RAISED, RELATIONS, SIGNS, is_name, spell
+from proofcheck.notation.spelling import KEYWORDS, ORDERS, RAISED, SIGNS, is_name, opening, spell
 from proofcheck.source import Source, Span
 
 _NOT_LETTERS = RAISED + "¼-¾⅐-⅞"  # which `\w` would take into a name
@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     | _\|_
     | [^\W\d{_NOT_LETTERS}] (?:[^\W{_NOT_LETTERS}]|[\u0300-\u036f])*+ ['′’″]*+ (?:[∗⋆](?=[(\[]))?
     | (?:[0-9]+(?:\.(?!\.)[0-9]*)? | \.[0-9]+) (?:[eE][-+]?[0-9]+)?
-    | <-> | --> | [-−]> | [<>=!:]= | =[<>] | \*\* | // | \.\.\.? | ⊥⊥ | && | [{RAISED}]+
+    | [<>]=_psd\b | <-> | --> | [-−]> | [<>=!:]= | =[<>] | \*\* | // | \.\.\.? | ⊥⊥ | && | [{RAISED}]+
     | \|\| (?=(?:[^|]*+\|\|)?{_SQUARED}_F\b)   # the two ends of ||M||_F; any other bar stands alone
     | [^\s\u200b\u2060-\u2064\ufeff]           # invisible characters count as spaces
     )""",
@@ -25,9 +25,11 @@ _TOKEN = re.compile(
 )
 _REMARK = re.compile(r"(?<![\w'])(?:by|expect)(?!\S)")
 
-_INFIX = RELATIONS | {"+", "-", "*", "/", "^", "->", "and", "or"}
+_INFIX = ORDERS | {"+", "-", "*", "/", "^", "->", "and", "or"}
 _OPENS_CONTINUATION = _INFIX | {"for", "if"}
 _AWAITS_CONTINUATION = _INFIX | {","}
+_BEFORE_OPERAND = _AWAITS_CONTINUATION | KEYWORDS | {"(", "[", "{", "assume"}
+_LONGEST_PRODUCT = 200  # tokens in `<x, y>`
 
 TAB_WIDTH = 8
 
@@ -59,7 +61,32 @@ def tokenize(span: Span, *, lowered: bool = False) -> Line:
     tokens = list(map(SIGNS.get, tokens, tokens))
     if not text.isascii():
         tokens = [f"^{token}" if token[0] in RAISED else spell(token) for token in tokens]
-    return Line(span.source, len(pieces[0].expandtabs(TAB_WIDTH)), tokens, offsets[1:-1:2], offsets[2::2])
+    line = Line(span.source, len(pieces[0].expandtabs(TAB_WIDTH)), tokens, offsets[1:-1:2], offsets[2::2])
+    if "<" in tokens and ">" in tokens:
+        _mark_inner_products(line)
+    return line
+
+
+def _mark_inner_products(line: Line) -> None:
+    """`<x, y>` is one where no operand comes before it, or where it is spaced as no two relations are."""
+    tokens = line.tokens
+    for first in reversed([index for index, token in enumerate(tokens) if token == "<"]):
+        depth, commas = 0, 0
+        for last in range(first + 1, min(len(tokens), first + _LONGEST_PRODUCT)):
+            depth += (tokens[last] in "([{⟨") - (tokens[last] in ")]}⟩")
+            commas += not depth and tokens[last] == ","
+            if depth < 0 or (not depth and (tokens[last] in ORDERS or tokens[last] in KEYWORDS)):
+                break
+        is_free = not first or tokens[first - 1] in _BEFORE_OPERAND
+        if commas == 1 and tokens[last] == ">" and not depth:
+            hugs = line.ends[first] == line.starts[first + 1] and line.ends[last - 1] == line.starts[last]
+            if is_free or (hugs and (line.ends[first - 1] < line.starts[first] or _is_factor(tokens, first))):
+                tokens[first], tokens[last] = "⟨", "⟩"
+
+
+def _is_factor(tokens: list[str], first: int) -> bool:
+    """As in `2<x, y>` and `|<x, y>|`, unless it is an assumption, as in `assume 0<x, y>0`."""
+    return not {"assume", "if"} & set(tokens[:first]) and not {"Pr", "P", "E", "ind"} & set(tokens[:first])
 
 
 def logical_lines(span: Span) -> list[Line]:
@@ -100,7 +127,7 @@ def _continues(before: Line, line: Line) -> bool:
         return True
     if first == "for" and line.tokens[-1] == ":":
         return False
-    if first == "-" and before.tokens[0] in PREMISE_WORDS:
+    if first == "-" and opening(before.tokens):
         # A chain may open with a minus sign, so only a deeper line continues a premise.
         return line.indent > before.indent and last != ":"
     return first in _OPENS_CONTINUATION

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, takewhile
-from typing import Any, cast
 
 from proofcheck.notation.cursor import END
 from proofcheck.notation.expressions import Expressions, checked_chain, interval
-from proofcheck.notation.spelling import OPERATORS, PREMISE_WORDS, RELATIONS
+from proofcheck.notation.spelling import OPERATORS, ORDERS, opening
 from proofcheck.notation.traversal import declared_name
 from proofcheck.notation.tree import Assume, Base, Call, Declare, Define, Draw, Expr, Index, Name, Number
 from proofcheck.source import InputError
@@ -15,14 +14,16 @@ from proofcheck.source import InputError
 # An assumption with one of these, and no relation, is a statement of structure: ITIP's `X/Y/Z`,
 # `X.Y.Z` and `X:Y,Z`, and the textbooks' `X - Y - Z` and `X ⊥ Y | Z`.
 _SHORTHANDS = {"/": "->", "-": "->", ".": "independent", "⊥": "independent", ":": "H"}
-_VERBS = RELATIONS | {"in", "∉", "->"}
-_CONDITIONS = RELATIONS | {"in", "and", "or", "not", "independent", "->"}
+_VERBS = ORDERS | {"in", "∉", "->"}
+_CONDITIONS = ORDERS | {"in", "and", "or", "not", "independent", "->"}
 
 
 class Premises(Expressions):
     def premises(self) -> list[Declare | Draw | Define | Assume | Base]:
         """What one line declares or assumes. With no keyword, it is an assumption."""
-        word = self.take() if self.peek() in PREMISE_WORDS else "assume"
+        word = opening(self.tokens)
+        self.at += len(word.split())
+        word = word or "assume"
         if word == "base":
             base = self.sum()
             self.expect(END, "the end of the line")
@@ -48,12 +49,16 @@ class Premises(Expressions):
             if word == "set":
                 return Define("set", targets[0], self.domain())
             return Define("distribution" if word == "distribution" else "let", targets[0], self.expression())
+        if word == "distribution" and (self.accept("∝") or self.accept_all("proportional", "to")):
+            if len(targets) > 1:
+                raise InputError("expected one name to a definition", targets[1].span)
+            return Define("distribution", targets[0], self.call("∝", self.at, self.sum()))
         if word == "random" and self.accept("~"):
             return Draw(targets, self.sum())
         if word in ("function", "convex", "concave", "distribution"):
             for target in targets:
                 _refuse_operator(target)
-        return Declare(cast(Any, word), targets, self._declared_domain(word))
+        return Declare(word, targets, self._declared_domain(word))
 
     def _target(self) -> Name | Index:
         target = self.indexed(self.at, self.name())
@@ -63,7 +68,13 @@ class Premises(Expressions):
 
     def _declared_domain(self, word: str) -> Expr | None:
         first = self.at
-        if word == "function":
+        if word.endswith(("vector", "matrix")):
+            self.expect("in")
+            space, count = self.domain(), 2 if word.endswith("matrix") else 1
+            if not (isinstance(space, Call) and space.operator == "space" and len(space.args) == count):
+                raise InputError(f"expected `{('R^d', 'R^(m×n)')[count - 1]}` after a {word}", space.span)
+            return space
+        if word.endswith("function"):
             self.expect(":", "`:`, as in `function f: S -> T`")
             return self.signature()
         if word == "set":
@@ -102,6 +113,8 @@ class Premises(Expressions):
         condition = self.expression()
         if self.peek() == "->":
             return self.markov_chain(first, condition)
+        if isinstance(condition, Index) and condition.base == Name("subgaussian"):
+            return condition
         if isinstance(condition, Name) and self.peek() == ",":
             raise self.error("expected a relation for each name, as in `x > 0, y > 0`")
         if not (isinstance(condition, Call) and condition.operator in _CONDITIONS):

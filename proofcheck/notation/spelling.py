@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 RELATIONS = frozenset({"=", "!=", "<=", ">=", "<", ">"})
+LOEWNER = frozenset({"<=_psd", ">=_psd"})
+ORDERS = RELATIONS | LOEWNER  # all that may stand between two sides
 KEYWORDS = frozenset({"for", "in", "if", "and", "or", "not", "on", "by", "expect"})
 _DECLARING = ("set", "integer", "real", "function", "convex", "concave", "distribution", "random", "let")
 PREMISE_WORDS = frozenset({*_DECLARING, "assume", "base", "for"})  # these open a line
@@ -30,11 +32,34 @@ OPERATORS = {
     **{"log_2": "log2", "log_10": "log10", "supp": "support", "h_b": "hb"},
 }
 
+# These are operators only where the claim does not declare them. Each has its numbers of arguments.
+_SPECIAL = "sin cos tan sinh cosh tanh arctan sign erf Phi Gamma digamma"
+_OF_ARRAYS = "transpose det identity ones diag lambda_min lambda_max"
+LAWS = {"normal": 2, "exponential": 1, "gamma": 2, "beta": 2, "poisson": 1, "geometric": 1}
+WORDS: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys((*_SPECIAL.split(), *_OF_ARRAYS.split(), "integral"), (1,)),
+    **dict.fromkeys(("dot", "gradient", "hessian", "subgaussian"), (2,)),
+    **{law: (count,) for law, count in LAWS.items()},
+    **{"derivative": (2, 3), "h": tuple(range(1, 10))},
+}
+# With these, which have signs of their own, they are the operators that finite models do not give a meaning.
+ANALYTIC = frozenset({*WORDS, *LOEWNER, "norm", "space", "limit", "'", "~", "∝"})
+TRAITS = ("symmetric", "diagonal", "orthogonal", "invertible", "positive definite", "positive semidefinite")
+_KIND = re.compile(
+    rf"(?:(?:random )?vector|(?:(?:{'|'.join(TRAITS)}) )*matrix|smooth (?:convex |concave )?function)(?= \w)"
+)
+
 _SIGNS = {
     "=": "== :=",
     "!=": "≠",
     "<=": "≤ ⩽ ≦",
     ">=": "≥ ⩾ ≧",
+    "<=_psd": "⪯ ≼",
+    ">=_psd": "⪰ ≽",
+    "_1": "₁",
+    "_2": "₂",
+    "⟨": "〈",
+    "⟩": "〉",
     "-": "− – ‐ ‑",
     "*": "· × ⋅ ∗ ∙ ⋆",
     "/": "÷ ∕ ⁄",
@@ -82,6 +107,15 @@ def spell(token: str) -> str:
         return token
     token = _SUBSCRIPT.sub(r"_\1", token)
     return unicodedata.normalize("NFKC", token.translate(_MARKS)).translate(_LETTERS)
+
+
+def opening(tokens: list[str]) -> str:
+    """The words that make a line a premise, such as `let` or `symmetric matrix`, if it opens with any."""
+    if not tokens:
+        return ""
+    if ("in" in tokens or ":" in tokens) and (kind := _KIND.match(" ".join(tokens[:8]))):
+        return kind[0] if is_name(tokens[len(kind[0].split())]) else tokens[0] * (tokens[0] == "random")
+    return tokens[0] if tokens[0] in PREMISE_WORDS else ""
 
 
 def is_name(token: str) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from enum import IntEnum
 from fractions import Fraction
 from textwrap import indent
+from typing import cast
 
-from proofcheck.notation.spelling import INTERVALS, RELATIONS
+from proofcheck.notation.spelling import INTERVALS, ORDERS
 from proofcheck.notation.tree import (
     Assume,
     Base,
@@ -44,7 +45,7 @@ class Level(IntEnum):
 
 LEVELS = {
     **{"->": Level.CHAIN, "functions": Level.CHAIN, "or": Level.OR, "and": Level.AND, "not": Level.NOT},
-    **dict.fromkeys((*RELATIONS, "in"), Level.RELATION),
+    **dict.fromkeys((*ORDERS, "in"), Level.RELATION),
     **{"..": Level.RANGE, "+": Level.SUM, "neg": Level.NEGATION},
     **{"*": Level.PRODUCT, "/": Level.PRODUCT, "^": Level.POWER},
 }
@@ -64,6 +65,8 @@ def to_text(node: Node) -> str:
             return _declaration(node) + _for(node.over)
         case Draw(targets, law, over):
             return f"random {_list(targets)} ~ {_expression(law, Level.SUM)}{_for(over)}"
+        case Define(kind, target, Call("∝", (weight,)), over):
+            return f"{kind} {_expression(target)} ∝ {_expression(weight)}{_for(over)}"
         case Define(kind, target, body, over):
             value = _domain(body) if kind == "set" else _expression(body)
             return f"{kind} {_expression(target)} = {value}{_for(over)}"
@@ -133,6 +136,8 @@ def _declaration(node: Declare) -> str:
 
 
 def _membership(domain: Expr) -> str:
+    if isinstance(domain, Call) and domain.operator == "~":
+        return f" ~ {_list(domain.args)}"
     is_signature = isinstance(domain, Call) and domain.operator == "functions"
     return f": {_expression(domain)}" if is_signature else f" in {_domain(domain)}"
 
@@ -222,6 +227,16 @@ def _call(node: Call) -> str:
             return f"({_list(args)})"
         case "set", _:
             return f"{{{_list(args, level=Level.SUM)}}}"
+        case "space", _:
+            return f"R^({_list(args, '×')})" if len(args) > 1 else f"R^{_list(args, level=Level.ATOM)}"
+        case "norm", (inner, *which):
+            subscript = which and (f"_{_list(which)}" if _is_plain(which[0]) else f"_({_list(which)})")
+            return f"‖{_expression(inner, Level.SUM)}‖{subscript or ''}"
+        case "'", _:
+            name, indices = primed(node)
+            return f"{name}({_list(indices)})"
+        case "limit", (Comprehension(body, (Generator(name, Call(_, point)),)),):
+            inside = f"{_expression(body)} as {name} -> {_list(point)}"
         case "I", _:
             inside = "; ".join(map(_group, args))
         case "KL", _:
@@ -233,6 +248,20 @@ def _call(node: Call) -> str:
     if node.given:
         inside += " | " + _list(node.given)
     return f"{operator}[{inside}]" if operator in ("E", "Var", "Cov") else f"{operator}({inside})"
+
+
+def _is_plain(subscript: Expr) -> bool:
+    return subscript in (Number(Fraction(1)), Number(Fraction(2))) or (
+        isinstance(subscript, Name) and subscript.name.isalnum() and subscript.name != "F"
+    )
+
+
+def primed(node: Expr) -> tuple[str, tuple[Expr, ...]]:
+    """The `f''` and the `x` of `f''(x)`."""
+    if isinstance(node, Index):
+        return _expression(node.base), node.indices
+    name, indices = primed(cast(Call, node).args[0])
+    return name + "'", indices
 
 
 def _group(group: Expr) -> str:

@@ -1,7 +1,7 @@
 """Visiting and rewriting trees. Neither enters the claims that a step cites."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 from proofcheck.notation.tree import Expr, Index, Name, Node
@@ -39,19 +39,20 @@ def declared_name(target: Expr) -> str:
     return cast(Name, target).name
 
 
+def mapped(node: N, change: Callable[[Any], Any]) -> N:
+    """The node with each child changed. It is the same object if they all are."""
+    parts: dict[str, Any] = {}
+    for name in _fields(node):
+        value = getattr(node, name)
+        if isinstance(value, tuple):
+            items = tuple(map(change, value))
+            if any(a is not b for a, b in zip(items, value, strict=True)):
+                parts[name] = items
+        elif isinstance(value, Node) and (item := change(value)) is not value:
+            parts[name] = item
+    return dataclasses.replace(node, **parts) if parts else node
+
+
 def replace(node: N, old: Node, new: Node) -> N:
     """The tree with `new` in place of the very object `old`. Nodes that only equal it stay."""
-
-    def rewritten(value: Any) -> Any:
-        if value is old:
-            return new
-        if isinstance(value, tuple):
-            items = tuple(map(rewritten, value))
-            return value if all(a is b for a, b in zip(items, value, strict=True)) else items
-        if not isinstance(value, Node):
-            return value
-        parts = {name: rewritten(getattr(value, name)) for name in _fields(value)}
-        unchanged = all(part is getattr(value, name) for name, part in parts.items())
-        return value if unchanged else dataclasses.replace(value, **parts)
-
-    return cast(N, rewritten(node))
+    return cast(N, new) if node is old else mapped(node, lambda child: replace(child, old, new))

@@ -48,6 +48,10 @@ class Call(Node):
                  `min` and `max` also of several arguments
     functions    `log` `ln` `log2` `log10` `exp` `sqrt` `abs` `floor` `ceil` `factorial` `binomial`
                  `trace` `rank` `frobenius`
+    analysis     the `WORDS` of `spelling`; `space` (`R^d` or `R^(m×n)`, of its sizes); `<=_psd` `>=_psd`;
+                 `norm` (and its subscript, if any); `'` (of `f(x)`); `∝` (the body of a distribution);
+                 `integral` and `limit`, of one `Comprehension`, which for a limit ranges over `to(point)`;
+                 `~` (a law, as the domain of a generator)
     """
 
     operator: str
@@ -83,7 +87,7 @@ class Declare(Node):
     where `S` may be a `tuple` of sets, as may the domain of a joint distribution.
     """
 
-    kind: Literal["set", "integer", "real", "function", "convex", "concave", "distribution", "random"]
+    kind: str  # the words that open its line, such as `real` or `symmetric matrix`; but `convex`, `concave`
     targets: tuple[Name | Index, ...]
     domain: Expr | None = None
     over: tuple[Generator, ...] = ()

@@ -130,7 +130,7 @@ def test_spellings(written, plain):
         ("log(a, b)", 1, "one argument"),
         ("sum(x)", 1, "expected a `for`"),
         ("H(X1, ..., Xn)", 7, "`X[1..n]`"),
-        ("‖x‖", 1, "Frobenius"),
+        ("‖x", 3, "to close"),
         ("a ⊕ b", 3, "U+2295 circled plus"),
         ("X -> Y", 1, "three or more"),
         ("1e999999", 1, "limit of 1,000"),

@@ -117,8 +117,8 @@ def test_letters_run_together_are_ambiguous(text):
         ("Var[X + Y] = VarX + VarY", "write `Var(X)`"),
         ("assume 0 < p, q <= 1\np * q <= 1", "give `p` and `q` both bounds"),
         ("assume x, y > 0\nx * y > 0", "a relation for each name"),
-        ("sin x <= 1", "`sin` is not in the notation"),
-        ("cosh(x) >= 1", "`cosh` is not in the notation"),
+        ("sin x <= 1", "expected a bracket after `sin`"),
+        ("sgn(x) <= 1", "`sgn` is not in the notation"),
         ("n choose k >= 1", "`choose` is not in the notation"),
     ],
 )
