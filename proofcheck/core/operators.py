@@ -8,6 +8,7 @@ from proofcheck.core.scope import Scope, mismatch
 from proofcheck.core.sorts import EVENT, NUMBER, Domain, Family, Scalar, Sort, Value
 from proofcheck.core.terms import (
     HALF,
+    INFINITY,
     NOTHING,
     ONE,
     ZERO,
@@ -23,6 +24,7 @@ from proofcheck.core.terms import (
     subterms,
 )
 from proofcheck.notation import to_text
+from proofcheck.notation.spelling import ANALYTIC
 from proofcheck.notation.tree import Call, Comprehension, Expr, Index, Name, Number
 from proofcheck.source import InputError
 
@@ -34,6 +36,8 @@ _RULES: dict[str, tuple[Rule, int, int | None, bool]] = {}
 
 
 def apply(scope: Scope, call: Call) -> Value:
+    if call.operator in ANALYTIC:
+        raise InputError(f"{to_text(call)} has no place among finite models", call.span)
     if call.operator not in _RULES:
         raise InputError(f"{to_text(call)} can only be a whole assumption or claim", call.span)
     rule, least, most, conditional = _RULES[call.operator]
@@ -162,7 +166,10 @@ def _numbers(term: Term) -> Domain:
 
 @_rule("..", 2, 2)
 def _range(scope: Scope, call: Call) -> Value:
-    return _numbers(make("range", *map(scope.number, call.args)))
+    ends = [scope.number(arg) for arg in call.args]
+    if ends[1] is INFINITY:
+        raise InputError("only a `sum` may run to `inf`", call.span)
+    return _numbers(make("range", *ends))
 
 
 @_rule("set", 1, None)

@@ -1,0 +1,37 @@
+"""Which kind of model gives a claim its meaning."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from proofcheck.core.elaborate import Meaning, elaborate
+from proofcheck.notation.tree import Claim
+from proofcheck.source import InputError, LimitError
+
+if TYPE_CHECKING:
+    from proofcheck.core.analysis.elaborate import Meaning as Analytic
+
+
+class Finite(NamedTuple):
+    claim: Claim  # with any vectors written as families of reals
+    meaning: Meaning
+
+
+def meaning_of(claim: Claim) -> "Finite | Analytic":
+    """Finite models come first, so a claim that they can read loads nothing more."""
+    try:
+        return Finite(claim, elaborate(claim))
+    except InputError:
+        from proofcheck.core.entries import by_entries, is_analytic
+
+        if not is_analytic(claim):
+            raise
+    from proofcheck.core.analysis import elaborate as analysis
+    from proofcheck.core.analysis.scope import Unsupported
+
+    try:
+        return analysis.elaborate(claim)
+    except Unsupported:
+        if is_analytic(plain := by_entries(claim)):
+            raise
+    except LimitError as error:
+        raise InputError(str(error), claim.span) from None
+    return Finite(plain, elaborate(plain))
