@@ -19,6 +19,7 @@ from proofcheck.core.terms import Term
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import Theorem, prove
 from proofcheck.notation import parse_claim, parse_expression
+from proofcheck.notation.tree import Claim
 from proofcheck.source import InputError
 
 VERSION = 1
@@ -29,6 +30,8 @@ _KINDS = {
     "shannon": "proofcheck.kernel.shannon",
     "derivation": "proofcheck.kernel.derivation",
     "calculus": "proofcheck.kernel.calculus",
+    "analysis": "proofcheck.kernel.analysis",
+    "arrays": "proofcheck.core.analysis.goals",
     "core": "proofcheck.core",
     "model": "proofcheck.models.model",
 }
@@ -75,6 +78,10 @@ def restore(stored: Any, text: str) -> Theorem:
 
 
 def goal_of(text: str) -> Goal:
+    return elaborate(claim_of(text)).steps[0]
+
+
+def claim_of(text: str) -> Claim:
     """Of some premises and then one step, in the notation."""
     if _HEADER.search(text):
         raise Rejected("a saved step stands alone, with no `claim`, `setting` or `import`")
@@ -83,7 +90,7 @@ def goal_of(text: str) -> Goal:
         raise InputError(f"expected one step, but found {len(claim.steps)}", claim.span)
     if "\n" in text[claim.steps[0].formula.span.start :].rstrip():
         raise Rejected("a saved step is the whole of the last line")  # or a premise could hide part of it
-    return elaborate(claim).steps[0]
+    return claim
 
 
 def encode(value: object) -> dict[str, Any]:

@@ -38,6 +38,15 @@ class Uninhabited(Rejected):
     """The certificate is right, but nothing shows that its assumptions can be met."""
 
 
+def checked(goal: Goal, certificate: object, known: Sequence[Theorem]) -> Grounds:
+    """That the goal holds wherever its sides are defined, if they are anywhere."""
+    home = ".".join(type(certificate).__module__.split(".")[:3])
+    if home not in CHECKERS or any(type(theorem) is not Theorem for theorem in known):
+        raise Rejected("not a certificate, or it cites what is not a theorem")
+    grounds: Grounds = import_module(home).check(goal, certificate, known)
+    return grounds
+
+
 def prove(
     goal: Goal,
     certificate: object,
@@ -46,10 +55,7 @@ def prove(
     name: str = "",
     text: str = "",
 ) -> Theorem:
-    home = ".".join(type(certificate).__module__.split(".")[:3])
-    if home not in CHECKERS or any(type(theorem) is not Theorem for theorem in known):
-        raise Rejected("not a certificate, or it cites what is not a theorem")
-    grounds: Grounds = import_module(home).check(goal, certificate, known)
+    grounds = checked(goal, certificate, known)
     if not grounds.inhabited:
         # Imported here so that an entropy identity is proved without loading numpy.
         from proofcheck.kernel.counterexample import admits
