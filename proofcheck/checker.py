@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from hashlib import blake2b
 from time import perf_counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.core.elaborate import elaborate
+from proofcheck.core.meaning import Finite, meaning_of
 from proofcheck.core.obligations import obligations
 from proofcheck.core.statements import conclusion
 from proofcheck.core.terms import abstract
@@ -23,6 +24,9 @@ from proofcheck.options import Options
 from proofcheck.outcomes import outcome, shortfall
 from proofcheck.results import ClaimResult, StepResult, Verdict
 from proofcheck.source import InputError, LimitError
+
+if TYPE_CHECKING:
+    from proofcheck.core.analysis.elaborate import Meaning
 
 RECENT_CLAIMS = 256  # whose meanings and theorems are kept, for later steps and for claims that cite them
 UNBROKEN_SEARCH = 0.1  # of the usual search, for the conclusion of steps that have each withstood one
@@ -38,12 +42,18 @@ def check_step(claim: Claim, index: int, options: Options, recall: Recall | None
     return _argument(claim).result(index, _Request(options, recall))
 
 
+def finite(claim: Claim) -> Claim | None:
+    """The claim as finite models read it, unless it needs matrices, calculus or named laws."""
+    argument = _argument(claim)
+    return argument.claim if isinstance(argument, _Argument) else None
+
+
 def check_claim(
     claim: Claim, options: Options, check: StepChecker = check_step, *, conclude: bool = True
 ) -> ClaimResult:
     argument = _argument(claim)
     steps = tuple(check(claim, index, options) for index in range(len(claim.steps)))
-    ending = check(claim, len(steps), options) if conclude and argument.meaning.conclusion else None
+    ending = check(claim, len(steps), options) if conclude and len(argument.goals) > len(steps) else None
     return ClaimResult(claim.name, steps, ending, claim.span, claim.title, claim.expect, argument.premises)
 
 
@@ -60,17 +70,16 @@ class _Request(NamedTuple):
 class _Argument:
     """One claim's goals: its steps, then its conclusion if it has one."""
 
-    def __init__(self, claim: Claim) -> None:
-        self.claim = claim
-        self.meaning = elaborate(claim)
+    def __init__(self, read: Finite) -> None:
+        self.claim = claim = read.claim
+        self.meaning = read.meaning
         self.goals, self.steps = list(self.meaning.steps), list(claim.steps)
         if self.meaning.conclusion and (formula := conclusion(claim.steps)):
             self.goals.append(self.meaning.conclusion)
             self.steps.append(Step(formula, span=formula.span))
         self._masses: dict[Options, list[tuple[Verdict, str]]] = {}
         self.premises = tuple(map(to_text, self.meaning.premises))
-        over = f" for {', '.join(map(to_text, claim.over))}" if claim.over else ""
-        self.readings = [to_text(step.formula) + over for step in self.steps]
+        self.readings = _readings(claim, self.steps)
 
     @cached_property
     def digest(self) -> bytes:
@@ -162,11 +171,52 @@ class _Argument:
         return Hints(known, given, incomplete=len(known) < len(offered))
 
 
+class _Analysis:
+    """The goals of a claim with matrices, calculus or named laws. No other claim can cite them."""
+
+    def __init__(self, claim: Claim, meaning: "Meaning") -> None:
+        self.goals, formulas, premises = meaning
+        self.steps = [*claim.steps, *(Step(each, span=each.span) for each in formulas[len(claim.steps) :])]
+        self.premises, self.readings = tuple(map(to_text, premises)), _readings(claim, self.steps)
+        self._alone = [replace(claim, premises=premises, steps=(step,)) for step in self.steps]
+
+    def result(self, index: int, request: _Request) -> StepResult:
+        """A step is read as it is when saved alone, so one that finite models can read is left to them."""
+        from proofcheck.analysis import decide
+
+        step, started = self.steps[index], perf_counter()
+        try:
+            alone = _Argument(Finite(self._alone[index], elaborate(self._alone[index])))
+        except InputError:
+            result = decide(self.goals[index], request.options)
+        else:
+            result = alone.result(0, request._replace(recall=None))
+        return replace(
+            result,
+            span=step.span,
+            reading=self.readings[index],
+            premises=self.premises,
+            expect=step.expect,
+            seconds=perf_counter() - started,
+        )
+
+
+def _readings(claim: Claim, steps: list[Step]) -> list[str]:
+    over = f" for {', '.join(map(to_text, claim.over))}" if claim.over else ""
+    return [to_text(step.formula) + over for step in steps]
+
+
+def _read(claim: Claim) -> _Argument | _Analysis:
+    found = meaning_of(claim)
+    return _Argument(found) if isinstance(found, Finite) else _Analysis(claim, found)
+
+
 def _cited(step: Step) -> Iterator[_Argument]:
     for claim in step.cites:
         # An ill-typed claim has its own error, and offers nothing.
         with suppress(InputError):
-            yield _argument(claim)
+            if isinstance(argument := _argument(claim), _Argument):
+                yield argument
 
 
 def _doubts(step: Step, request: _Request) -> Iterator[str]:
@@ -177,13 +227,14 @@ def _doubts(step: Step, request: _Request) -> Iterator[str]:
             yield f"it rests on {cited.claim.name}, which is {'only ' * (worst == Verdict.TESTED)}{worst}"
 
 
-_arguments: dict[int, _Argument] = {}
+_arguments: dict[int, tuple[Claim, _Argument | _Analysis]] = {}
 
 
-def _argument(claim: Claim) -> _Argument:
+def _argument(claim: Claim) -> _Argument | _Analysis:
     # By identity: hashing a claim would walk every claim that it cites.
-    argument = _arguments.pop(id(claim), None) or _Argument(claim)
-    _arguments[id(claim)] = argument
+    known = _arguments.pop(id(claim), None)
+    argument = known[1] if known else _read(claim)
+    _arguments[id(claim)] = claim, argument
     if len(_arguments) > RECENT_CLAIMS:
         _arguments.pop(next(iter(_arguments)), None)
     return argument

@@ -4,16 +4,20 @@ import re
 from collections.abc import Sequence
 from math import isclose
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from proofcheck.config import SUFFIXES
 from proofcheck.core.goals import Goal
+from proofcheck.core.meaning import Finite, meaning_of
 from proofcheck.kernel import storage
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.notation import parse_claim
 from proofcheck.report.json import summary
 from proofcheck.results import ClaimResult, Example, Report, StepResult, Verdict
 from proofcheck.source import InputError, LimitError
+
+if TYPE_CHECKING:
+    from proofcheck.core.analysis import goals as analysis
 
 # The fields that only a step with one of these verdicts has.
 _FALSE = (Verdict.REFUTED, Verdict.CONDITIONAL)
@@ -79,6 +83,8 @@ def confirm(step: SavedStep) -> dict[str, str]:
         return {}
     try:
         text = _statement(step)
+        if not isinstance(meaning := meaning_of(parse_claim(text)), Finite):
+            return _confirm_analytic(meaning.goals[0], step)
         if step.verdict == Verdict.PROVED:
             theorem = storage.restore(step.fields["proof"]["certificate"], text)
             return {"lemmas": ", ".join(theorem.grounds.lemmas)}
@@ -104,12 +110,32 @@ def _check_verdict(step: SavedStep) -> None:
 def _statement(step: SavedStep) -> str:
     """The kernel sees premises and step as one text, so it cannot tell if a premise stands in the reading."""
     text = "\n".join([*step.premises, step.reading])
-    storage.goal_of(text)  # first, since it refuses an `import`
+    storage.claim_of(text)  # first, since it refuses an `import`
     claim, start = parse_claim(text), len(text) - len(step.reading)
     has_more = "\n" in step.reading or "\r" in text or "#" in step.reading or claim.steps[0].reason
     if has_more or any(premise.span.end > start for premise in claim.premises):
         raise Rejected("a reading holds one step, and no premise or remark")
     return text
+
+
+def _confirm_analytic(goal: "analysis.Goal", step: SavedStep) -> dict[str, str]:
+    from proofcheck.core.analysis.goals import Model
+    from proofcheck.examples.analysis import example
+    from proofcheck.kernel.analysis import Analytic, Replay, prove, refute
+
+    if step.verdict == Verdict.PROVED:
+        model, certificate = storage.decode(step.fields["proof"]["certificate"])
+        return {"lemmas": ", ".join(prove(goal, Analytic(*certificate), Model(*model)).lemmas)}
+    saved = step.fields["counterexample"]
+    model, certificate = storage.decode(saved["model"])
+    refutation = refute(goal, Model(*model), Replay(certificate).advice)
+    if refutation is None:
+        raise Rejected("the model does not violate the step")
+    found = example(refutation)
+    shown = ("sizes", "values", "lhs", "rhs", "at", "words")
+    if any(saved[field] != getattr(found, field) for field in shown) or saved["outcomes"]:
+        raise Rejected("the counterexample that is shown is not its model")
+    return {"left": found.lhs, "right": found.rhs}
 
 
 def _confirm_counterexample(goal: Goal, saved: Any) -> dict[str, str]:

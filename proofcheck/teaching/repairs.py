@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from time import perf_counter
 
-from proofcheck.checker import check_step
+from proofcheck.checker import check_step, finite
 from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel import storage
 from proofcheck.kernel.counterexample import refute
@@ -33,7 +33,7 @@ HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 def with_repairs(claim: Claim, result: ClaimResult, options: Options) -> ClaimResult:
     """The result, with repairs on each step that has a counterexample."""
-    if not any(step.counterexample for step in result.steps):
+    if not any(step.counterexample for step in result.steps) or finite(claim) is not claim:
         return result
     # Without what it cites, which would all be decided again.
     samples = Samples(replace(claim, steps=tuple(replace(s, cites=()) for s in claim.steps)), options)

@@ -57,7 +57,13 @@ def test_random_expressions():
 
 @pytest.mark.parametrize(
     "path",
-    sorted([*ROOT.glob("tests/cases/claims/*.claims"), *ROOT.glob("properties/[0-9]*.claims")]),
+    sorted(
+        [
+            *ROOT.glob("tests/cases/claims/*.claims"),
+            *ROOT.glob("tests/cases/mathematics/*.claims"),
+            *ROOT.glob("properties/[0-9]*.claims"),
+        ]
+    ),
     ids=lambda path: path.name,
 )
 def test_whole_claims(path):
