@@ -53,6 +53,7 @@ class Failure:
         if (
             failed
             and self._is_claimed
+            and not (sign and failed.unexplained)  # a counterexample would only be to what is not read
             and (is_evident or self._lacks_hypothesis(failed) or self._leaves_no_room(failed))
         ):
             return self._with_counterexample(failed, sign)
@@ -64,7 +65,8 @@ class Failure:
 
     @cached_property
     def _misses(self) -> list[NearMiss]:
-        return slips(self._attempts, self._neighbours) if self._is_exact and not self._trial.true_if else []
+        is_exact = self._is_exact or self._attempts.step.left.op == "scaled"
+        return slips(self._attempts, self._neighbours) if is_exact and not self._trial.true_if else []
 
     def _skipped(self, reason: str) -> Outcome:
         is_false = self._is_exact and bool(self._trial.failed or self._attempts.failed)

@@ -8,12 +8,15 @@ from proofcheck.notes import hypotheses
 from proofcheck.notes.formulas.shapes import INFINITY, is_interval, is_macro
 from proofcheck.notes.sampling.attempts import sources
 from proofcheck.notes.sampling.comparison import Reading, Relation
+from proofcheck.notes.sampling.orders import has_order
 from proofcheck.notes.sampling.printing import text
+from proofcheck.notes.slips.forms import fault
 from proofcheck.notes.steps import Step
 from proofcheck.notes.trial import Tier
 from proofcheck.results import StepResult, Verdict
 
 ON_NUMBERS = "it was tried on numbers: what the text leaves open was arbitrary, and mostly positive"
+AT_A_LIMIT = "its remainder was followed on numbers, towards 0 or infinity"
 
 
 @dataclass
@@ -27,7 +30,8 @@ def noted(result: StepResult, *notes: str) -> StepResult:
 
 
 def printed(relation: Relation) -> str:
-    return f"{text(relation.left)} {relation.sign} {text(relation.right)}"
+    sign = "∝" if relation.left.op == "scaled" else relation.sign
+    return f"{text(relation.left)} {sign} {text(relation.right)}"
 
 
 def premises(reading: Reading) -> tuple[str, ...]:
@@ -46,7 +50,9 @@ def skipped(step: Step, reason: str, *, is_false: bool = False) -> Outcome:
 
 
 def passed(step: Step) -> Outcome | None:
-    trial = step.trial
+    trial, attempts = step.trial, step.attempts
+    if attempts and attempts.failed and not attempts.held and fault(*attempts.step[:3:2]):
+        return None  # it holds only by an accident of how it was put to the checker
     if reading := trial.accepted:
         result, limit = trial.check(reading.claim, explain=True), reading.partial or _limit(step)
         if result.verdict == Verdict.TESTED and _has_extremum_over_reals(reading.claim):
@@ -56,6 +62,8 @@ def passed(step: Step) -> Outcome | None:
         if limit and result.verdict == Verdict.PROVED:
             result = replace(trial.searched(reading.claim), verdict=Verdict.TESTED, proof=None)
         return Outcome(noted(result, limit), reading.claim)
+    if step.attempts and not step.attempts.held and has_order(step.attempts.step, step.types):
+        return Outcome(StepResult(Verdict.TESTED, reading=printed(step.attempts.step), notes=(AT_A_LIMIT,)))
     if (held := step.attempts and step.attempts.held) and not _is_overruled(step, held):
         result = StepResult(Verdict.TESTED, reading=printed(held.step), premises=premises(held))
         return Outcome(replace(result, models=held.models, notes=(ON_NUMBERS,)))

@@ -16,12 +16,14 @@ from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import conclusion
 from proofcheck.notation.tree import Claim
 from proofcheck.notation.tree import Step as ClaimStep
+from proofcheck.notes.context.facts import is_constant
 from proofcheck.notes.failures import Failure
 from proofcheck.notes.formulas.shapes import ORDERS, call
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.outcomes import Outcome, passed, skipped
 from proofcheck.notes.passage import Passage
-from proofcheck.notes.sampling.attempts import Attempts
+from proofcheck.notes.sampling.attempts import Attempts, sources
+from proofcheck.notes.sampling.comparison import Reading
 from proofcheck.notes.slips.evidence import Neighbours
 from proofcheck.notes.steps import Step, facts_of, without_own_definition
 from proofcheck.notes.trial import StepChecker
@@ -76,13 +78,19 @@ def check_passage(
 
 def _outcomes(steps: Sequence[Step]) -> list[Outcome]:
     held = [passed(step) for step in steps]
-    firsts = {
-        k for k in range(len(steps) - 1) if not (held[k] or held[k + 1]) and _is_bridged(*steps[k : k + 2])
-    }
+    open_pairs = (k for k in range(len(steps) - 1) if not (held[k] or held[k + 1]))
+    firsts = {k: bridge for k in open_pairs if (bridge := _bridge(*steps[k : k + 2]))}
     outcomes, is_corroborated = [], any(each and each.result.verdict != Verdict.SKIPPED for each in held)
+    opposed = _opposed([step.link for step in steps], [bool(each) for each in held])
     for position, (step, outcome) in enumerate(zip(steps, held, strict=True)):
+        after = [each.attempts.step.right for each in steps[position + 1 :][:1] if each.attempts]
         neighbours = Neighbours(
-            len(steps) > 1, is_corroborated, bool({position, position - 1} & firsts), position in firsts
+            is_chain=len(steps) > 1,
+            is_corroborated=is_corroborated,
+            is_bridged=position in firsts or position - 1 in firsts,
+            is_first=position in firsts and not sources(firsts[position]),
+            following=next(iter(after), None),
+            is_opposed=position == opposed,
         )
         is_claimed = position > 0 or not step.passage.unclaimed
         outcomes.append(
@@ -101,13 +109,27 @@ def _outcomes(steps: Sequence[Step]) -> list[Outcome]:
     return outcomes
 
 
-def _is_bridged(first: Step, second: Step) -> bool:
-    """Whether the sides around the one that two false steps share are equal."""
+def _opposed(links: Sequence[Link], held: Sequence[bool]) -> int | None:
+    """The inequality that stands alone against the others. Words may cut a chain, and `>= 0` ends one."""
+    ways = {
+        k: link.relation[0]
+        for k, link in enumerate(links)
+        if link.relation[0] in "<>" and not (link.reason or any(map(is_constant, (link.left, link.right))))
+    }
+    alone = [k for k, way in ways.items() if [*ways.values()].count(way) == 1 and not held[k]]
+    return alone[-1] if alone and len({*ways.values()}) == 2 else None
+
+
+def _bridge(first: Step, second: Step) -> Reading | None:
+    """The reading in which the sides around the one that two false steps share are equal."""
     if not (first.attempts and second.attempts) or "=" not in (first.link.relation, second.link.relation):
-        return False
+        return None
     if first.link.right != second.link.left or first.link.left == second.link.right:
-        return False
-    return bool(Attempts(Link(first.link.left, "=", second.link.right), second.facts, is_alone=True).held)
+        return None
+    held = Attempts(Link(first.link.left, "=", second.link.right), second.facts).held
+    # A line that only says the same as the two steps may be of another case.
+    is_said = held and (held.given or any(rule.pattern in held.step[:3:2] for rule in held.used))
+    return None if is_said else held
 
 
 def _conclusion(links: Sequence[Link]) -> Link | None:

@@ -50,6 +50,21 @@ def test_an_ill_formed_formula_is_flagged_even_in_a_definition(steps, document, 
     assert reason in step.reason
 
 
+@pytest.mark.parametrize(
+    ("slipped", "reason"),
+    [
+        (r"$$R(h) + \frac{(a - b)^2}{2 c} = L(h) + \frac{(a «+¦-» b)^2}{2 c}$$", "carries"),
+        (r"$$2R + \sqrt{a_i + b} = L + \sqrt{a_«j¦i» + b} \le M + \sqrt{a_i + b}$$", "before and after"),
+        (r"$$R(h) - \log Z = L(h) «+¦-» \log Z$$", "changes its sign"),
+        (r"$$R(h) \le L(h) + u «\ge¦\le» M(h) + v \le K(h)$$", "the other way"),
+    ],
+)
+def test_a_slip_is_flagged_beside_a_part_that_is_not_understood(steps, verdicts, slipped, reason):
+    [flag] = [each for each in steps(SLIP.sub(r"\1", slipped), "notes.md") if each.verdict in FLAGS]
+    assert reason in " ".join([flag.reason, *flag.notes])
+    assert FLAGS.isdisjoint(verdicts(SLIP.sub(r"\2", slipped), "notes.md"))
+
+
 def test_an_earlier_line_is_shown_and_never_gives_a_proof(steps):
     *_, step = steps(r"We saw that $u^2 + v^2 = 2 r$. Hence $(u^2 + v^2) / 2 + r = 2 r$.")
     assert step.verdict == "tested"

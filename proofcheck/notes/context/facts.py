@@ -95,6 +95,8 @@ def _collect(shape: Expr, bound: frozenset[str], found: set[str]) -> None:
                 found.update(variable_of(value) for value in names(args[1]) if value[0].islower())
             elif kind := quantity(shape):
                 args = (args[1], sub) if sub and kind == "E" else args[1:]
+            elif name.endswith("'"):
+                found.add(name.rstrip("'"))
     for arg in args:
         _collect(arg, bound, found)
 

@@ -20,8 +20,8 @@ from proofcheck.notes.context.facts import (
 )
 from proofcheck.notes.context.memory import Memory
 from proofcheck.notes.context.outline import Scope
-from proofcheck.notes.context.prose import Assertion, Understanding
 from proofcheck.notes.context.sentences import Sentence
+from proofcheck.notes.context.understanding import Assertion, Understanding
 from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, VARIABLE_LETTERS
 from proofcheck.notes.formulas.shapes import ORDERS, applied, call, calls, head, is_call, names, quoted
 from proofcheck.notes.formulas.statements import Chain, Link, Term
@@ -73,7 +73,9 @@ class Learner:
             self.statements[k] = replace(each, own=(*each.own, *later))
         told = {each.chain.span for each in self.statements}
         untold = (item for item in sentence.items if isinstance(item, Chain) and item.span not in told)
-        self.statements += [Statement(chain, Role.CITED) for chain in untold]
+        for chain in untold:  # a derivation is checked even where it stands in an aside
+            is_derivation = len(chain.links) > 1 and not is_condition(chain)
+            self.statements.append(Statement(chain, Role.CITED, chain.links if is_derivation else ()))
 
     def _learn_words(self) -> None:
         memory, understanding, scopes = self._memory, self._understanding, self._scopes

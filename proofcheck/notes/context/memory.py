@@ -162,10 +162,10 @@ class Memory(Outline):
         if not any(entry.scope.open and entry.content == fact for entry in entries):
             self.add(fact, scope)
 
-    def shapes(self, about: frozenset[str]) -> list[Expr]:
-        entries = (entry for name in sorted(about) for entry in self._entries.get(name, ()))
+    def about(self, letters: frozenset[str], operator: str) -> list[Expr]:
+        entries = (entry for name in sorted(letters) for entry in self._entries.get(name, ()))
         found = (each.content for each in entries if self.in_force(each))
-        return [each for each in found if isinstance(each, Call) and each.operator == "shape"]
+        return [each for each in found if isinstance(each, Call) and each.operator == operator]
 
     def introduce(self, name: str, scope: Scope, arbitrary: bool) -> None:
         self._file(self._entry(Introduction(arbitrary), scope, False, frozenset()), [name])

@@ -5,7 +5,6 @@ other chain.
 """
 
 import re
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -24,6 +23,7 @@ from proofcheck.notes.context.moods import INFERRING, MARKER, Mood
 from proofcheck.notes.context.phrases import DISTRIBUTED, PHRASES, SUBJECTS, Phrase, markov
 from proofcheck.notes.context.sentences import Sentence
 from proofcheck.notes.context.subjects import bounded, is_dashed, law_in, letters_of, placed_by, subjects_in
+from proofcheck.notes.context.understanding import Assertion, Understanding, is_new_name, plain_text
 from proofcheck.notes.formulas.shapes import (
     DOTS,
     applied,
@@ -41,10 +41,6 @@ _COPULAS = frozenset({"be", "is", "are", "denote", "denotes", "form", "forms", "
 _WEAKENING = r"\w+ly|not|never|almost|seldom"  # before a phrase, as in "rarely independent"
 _OF_EVERYTHING = [call("is", ANYTHING, Name(kind)) for kind in ("continuous", "modular")]
 _DEPENDENCE = ("independent", "pairwise independent", "uncorrelated", "->", "function of")
-_CONDITION_FIRST = (
-    r"^(?:given|condition\w+ on) (?:[a-z]+ ){0,4}(\$\d+) , "
-    r"(.*?\b(?:are|is) (?:\w+ )?independent(?: of \$\d+)?)"
-)
 _NAMES_LAST = r"\b(?:denoted(?: by| as)?|denote (?:\w+ ){1,6}by|written(?: as)?) (\$\d+)\b"
 _ENDS_DESCRIPTION = frozenset({"of", "and", ",", "from", "to", "between", "about", "on", "in"})
 _WITHIN_HYPOTHESIS = frozenset({"with", "by", "take", "taking", "denote", "so that"})  # open no new clause
@@ -55,29 +51,6 @@ _DEMANDING = r"\b(?:must|conditions|axioms|constraints)\b"
 _NAMING = r"\b(?:say|said|call|called)\b"
 _CONSEQUENCE = r"\b(?:then|we have|we get|it holds)\b"
 _ROLES = {Mood.STATING: Role.CLAIM, Mood.CITING: Role.CITED, Mood.EXPLAINING: Role.GIVEN}
-
-
-class Assertion(NamedTuple):
-    chain: Chain
-    role: Role
-    lasting: bool  # whether it holds beyond its sentence
-    marked: bool  # whether the words before it announce a definition
-    premise: Chain | None = None  # what it is said to follow from
-    is_converse: bool = False  # whether that in turn is said to follow from it
-
-
-@dataclass
-class Understanding:
-    assertions: list[Assertion] = field(default_factory=list)
-    facts: list[tuple[Expr, bool]] = field(default_factory=list)  # each with whether it lasts
-    inferred: list[Expr] = field(default_factory=list)  # after "hence", and so no hypotheses
-    unread: list[tuple[Unread, bool]] = field(default_factory=list)
-    introduced: dict[str, bool] = field(default_factory=dict)  # letters given a fresh meaning
-    arbitrary: set[str] = field(default_factory=set)  # those that it says may be anything
-    sets_scene: bool = False  # whether it says "let" or "suppose"
-    leads: Mood = Mood.STATING  # the mood of a list that follows it
-    unknown: list[str] = field(default_factory=list)  # its words that might matter and were not read
-    residue: str = ""  # its words, less the phrases that were read
 
 
 class _Description(NamedTuple):
@@ -98,18 +71,6 @@ def _next_part() -> re.Pattern[str]:
     return re.compile(rf"{'|'.join(phrases)}|(?P<subjects>{SUBJECTS}(?! valued)\b)|{MARKER}|(?P<word>\S+)")
 
 
-def _gives_name(text: str) -> bool:
-    return bool(re.search(r"write \$\d+ for|\$\d+ stands for", text))
-
-
-def _is_new_name(words: str) -> bool:
-    """As in "be the collision entropy" and "be a median", but not in "be the entropy of the source"."""
-    ours = re.search(
-        r"(\w+) (?:entropy|information|divergence|expectation|probability|mean|variance)\b", words
-    )
-    return bool(re.match(r"\S+ (?:the|an?) ", words)) and not (ours and vocabulary.is_neutral(ours[1]))
-
-
 def _indices(words: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", words)]
 
@@ -120,13 +81,7 @@ class _Reader:
     def __init__(self, sentence: Sentence, mood: Mood) -> None:
         self._found = Understanding()
         self._sentence = sentence
-        text = " ".join(map(self._as_subject, sentence.words))
-        self._text = (
-            re.sub(r"(\$\d+) (?:stands )?for(?= (?:the|an?) )", r"\1 denotes", text)
-            if _gives_name(text)
-            else text
-        )
-        self._text = re.sub(_CONDITION_FIRST, r"suppose \2 given \1", self._text)
+        self._text = plain_text(sentence)
         self._position = 0
         self._conditional = bool(re.search(_CONDITIONAL, self._text))
         # The clause that is being read.
@@ -163,7 +118,7 @@ class _Reader:
                 residue.append(part[0])
             self._position = part.end() + 1
         self._settle()
-        for word in re.findall(_NAMES_LAST, self._text) if _is_new_name(f"is the {self._text}") else ():
+        for word in re.findall(_NAMES_LAST, self._text) if is_new_name(f"is the {self._text}") else ():
             named = [each for each in self._named(word) if self._found.unknown or isinstance(each, Name)]
             self._found.facts += [(call("is", each, Name("described")), True) for each in named]
         self._found.residue = " ".join(residue)
@@ -197,15 +152,6 @@ class _Reader:
     def _has_noun(self) -> bool:
         return any(description.phrase.noun for description in self._waiting)
 
-    def _as_subject(self, word: str) -> str:
-        """A condition or a definition can be described like a term: "let $X >= 0$ be random"."""
-        chain = self._sentence.items[int(word[1:])] if word[0] == "#" else None
-        if isinstance(chain, Chain) and (
-            is_condition(chain) or (len(chain.links) == 1 and defined_by(chain))
-        ):
-            return f"${word[1:]}r"
-        return word
-
     def _word(self, word: str) -> None:
         if word[0] == "#":
             if self._predicate or self._has_noun or self._unknown:
@@ -221,7 +167,7 @@ class _Reader:
                 self._mood == Mood.LETTING or word.startswith(("denote", "repres"))
             )
             self._defined &= bool(re.match(r"\S+ (?:the|its|their) ", self._rest))  # only a name adds nothing
-            self._predicate, self._naming = True, is_naming and _is_new_name(self._rest)
+            self._predicate, self._naming = True, is_naming and is_new_name(self._rest)
         elif word in (",", ":", "and", "."):
             if self._predicate or self._has_noun:
                 self._settle(keep_predicate=True)

@@ -7,7 +7,7 @@ from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.context import vocabulary
 from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import is_constant
-from proofcheck.notes.context.prose import Assertion, Understanding
+from proofcheck.notes.context.understanding import Assertion, Understanding
 from proofcheck.notes.formulas.operators import MASS_LETTERS, quantity
 from proofcheck.notes.formulas.shapes import (
     BIG,

@@ -16,16 +16,19 @@ from proofcheck.notes.context.learning import Learner, Statement
 from proofcheck.notes.context.lines import NEXT_CASE, Line, consequences, letters_in
 from proofcheck.notes.context.memory import Memory, Recalled
 from proofcheck.notes.context.moods import INFERRING, Mood
-from proofcheck.notes.context.prose import Understanding, understand
+from proofcheck.notes.context.prose import understand
 from proofcheck.notes.context.sentences import Sentence, Structure, citations, sentences
-from proofcheck.notes.context.types import Types
+from proofcheck.notes.context.types import LAW_NAMES, Types
+from proofcheck.notes.context.understanding import Understanding
 from proofcheck.notes.documents.pieces import Break, Close, Heading, Label, Open
 from proofcheck.notes.formulas.operators import MASS_LETTERS
-from proofcheck.notes.formulas.shapes import call, calls, is_call
+from proofcheck.notes.formulas.shapes import applied, call, calls, is_call
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.rewriting.choices import Choices
+from proofcheck.notes.sampling.laws import OF_A_LAW
 from proofcheck.notes.sampling.resolving import resolved
+from proofcheck.notes.sampling.usual import is_usual
 from proofcheck.notes.slips.forms import is_ill_formed
 from proofcheck.notes.slips.shapes import misfit
 
@@ -173,11 +176,7 @@ class Survey:
     ) -> Iterator[Passage | Line]:
         chain, memory = statement.chain, self._memory
         steps = [link for link in statement.steps if link.relation in roles.CHECKED]
-        faulty = [
-            link
-            for link in chain.links
-            if link not in statement.steps and (is_ill_formed(link) or self._misfits(link))
-        ]
+        faulty = [link for link in chain.links if link not in statement.steps and self._is_suspect(link)]
         ignored = [link for link in chain.links if self._ignored.covers(link)]
         links = tuple(link for link in (*faulty[:1], *steps) if link not in ignored)
         passage = self._passage(statement, links, words) if links else None
@@ -212,11 +211,24 @@ class Survey:
             span=chain.span if not links else others[0].span if others else chain.span,
         )
 
+    def _is_suspect(self, link: Link) -> bool:
+        """Whether a relation that asserts nothing is worth checking all the same."""
+        return is_ill_formed(link) or self._misfits(link) or self._is_known(link)
+
+    def _is_known(self, link: Link) -> bool:
+        """Whether it defines what we know: a named density or function, or something of a named law."""
+        name = applied(link.left).name
+        if link.relation not in ("=", ":=") or not is_call(link.left, "apply"):
+            return False
+        if is_usual(name) or (name.lower() in LAW_NAMES and is_call(link.left.args[1], ";", "|")):
+            return True
+        return name in OF_A_LAW and bool(Types(self._memory.about(symbols(link.left), "~")).draws)
+
     def _misfits(self, link: Link) -> bool:
         """Whether a product in it does not conform, by the sizes that the text has given."""
         if link.relation not in ("=", ":=") or not calls(link.right, "row"):
             return False
-        facts = self._memory.shapes(symbols(link.right))
+        facts = self._memory.about(symbols(link.right), "shape")
         return len(facts) > 1 and bool(
             misfit(resolved([link.right], Types(facts), Choices())[0], Types(facts))
         )

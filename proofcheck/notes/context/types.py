@@ -15,7 +15,22 @@ Symbol = tuple[
 Kinds = frozenset[tuple[str, str]]  # letters, each with one thing that it is
 
 NUMBER, COLUMN, MATRIX = range(3)
-NORMAL = frozenset({"calN", "N", "Normal", "normal"})
+LAW_NAMES = {  # in lower case
+    spelling: law
+    for law, spellings in {
+        "normal": "caln n normal gaussian",
+        "log-normal": "lognormal",
+        "exponential": "exp expo exponential",
+        "gamma": "gamma gam ga",
+        "beta": "beta bet",
+        "uniform": "u calu unif uniform",
+        "bernoulli": "ber bern bernoulli",
+        "binomial": "bin binom binomial",
+        "poisson": "poi pois poiss poisson",
+        "geometric": "geo geom geometric",
+    }.items()
+    for spelling in spellings.split()
+}
 _RANKS = {"vector": COLUMN, "matrix": MATRIX, "symmetric": MATRIX}
 _FINITE_LAWS = frozenset({"bernoulli", "uniform", "Bin", "law"})
 
@@ -53,7 +68,7 @@ class Types:
         self.bounds: dict[str, tuple[float, float]] = {}
         self.independent: list[frozenset[str]] = []  # in lower case, and with no condition
         self.alike: set[str] = set()  # families whose members have one law
-        self.normals: list[tuple[Expr, Expr, Expr]] = []  # a variable, its mean and its variance
+        self.draws: list[tuple[Expr, str, tuple[Expr, ...]]] = []  # a variable, its law and its parameters
         self.bases = tuple(_value(base) or e for base in bases)
         for fact in facts:
             self._learn(fact)
@@ -140,10 +155,14 @@ class Types:
         self._note(subject, "random")
         name, parameters = applied(law).name, parts(parts(law, "apply")[-1], ",")
         is_interval_law = name == "uniform" and (is_interval(parameters[0]) or len(parameters) == 2)
-        if is_interval_law or name in NORMAL or (len(name) > 2 and name not in _FINITE_LAWS):
+        law_name = LAW_NAMES.get(name.lower())
+        if is_interval_law or law_name == "normal" or (len(name) > 2 and name not in _FINITE_LAWS):
             self._note(subject, "continuous")
-        if name in NORMAL and len(parameters) == 2:
-            self.normals.append((subject, *parameters))
+        if law_name:
+            listed = parts(bare(parameters[0]), ",") if len(parameters) == 1 else parameters
+            self.draws.append((subject, name, listed))
+        for each in parameters if law_name in ("gamma", "beta") else ():
+            self._bound(each, 1, None)  # below which a density has a pole, and a quadrature is rough
 
     def _bound(self, subject: Expr, low: float | None, high: float | None) -> None:
         """Only of a whole letter: what is said of `x_1` or `x^2` does not bound `x`."""

@@ -1,6 +1,6 @@
 """A formula's signs to its rows, and a row to its cells: the statements and the words in it."""
 
-from proofcheck.notes.formulas.parser import CLOSERS, OPENERS
+from proofcheck.notes.formulas.cursor import CLOSERS, OPENERS
 from proofcheck.notes.formulas.signs import Sign, operation
 
 OPERATORS = ("+", "-", "*", "/")

@@ -1,13 +1,14 @@
 """One formula to the statements in it: where a chain ends, and what is only a remark beside it."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from proofcheck.notation.tree import Expr
 from proofcheck.notes.documents.tokens import Token
 from proofcheck.notes.formulas.rows import OPERATORS, Unit, cells, dangles, is_relation, relates, rows
-from proofcheck.notes.formulas.shapes import spanning
+from proofcheck.notes.formulas.shapes import bare, call, head, spanning
 from proofcheck.notes.formulas.sides import shape_of
 from proofcheck.notes.formulas.signs import Sign, signs_of
 from proofcheck.source import NOWHERE, Span
@@ -50,7 +51,21 @@ def statements(tokens: list[Token]) -> list[Item]:
     splitter = _Splitter()
     for row in rows(signs_of(tokens)):
         splitter.add(row)
-    return [item if isinstance(item, str) else item.finished() for item in splitter.items]
+    return list(_with_maps(item if isinstance(item, str) else item.finished() for item in splitter.items))
+
+
+def _with_maps(items: Iterable[Item]) -> Iterator[Item]:
+    """`f: x ↦ y` and `f: A → B, x ↦ y` define `f(x)`."""
+    function: Expr | None = None
+    for item in items:
+        if isinstance(item, Chain):
+            relations, last = [link.relation for link in item.links], item.links[-1]
+            function = item.sides[0] if relations[0] == ":" else function
+            if function and head(function).name and relations in (["assigns"], [":", "assigns"]):
+                target = call("apply", function, bare(last.left))
+                item = Chain((replace(last, left=target, relation=":="),), item.span)
+            function = function if relations == [":", "->"] else None
+        yield item
 
 
 class _Draft:

@@ -12,7 +12,7 @@ import numpy as np
 
 from proofcheck.notes.sampling.evaluation import RULES, assignments, at, numbers, rule, unit, value
 from proofcheck.notes.sampling.interpretation import Cell, Interpretation, Value
-from proofcheck.notes.sampling.terms import INFINITY, POINT, Term, free_letters
+from proofcheck.notes.sampling.terms import INFINITY, POINT, WORKED_OUT, Term, free_letters
 
 STEP = 1e-3  # of a central difference, whose error is then near 1e-6, in a second derivative too
 SERIES_TERMS = 70  # by which a geometric series of the letters' usual values has converged
@@ -65,6 +65,9 @@ def _integral(term: Term, world: Interpretation) -> Value:
             total = total + weight * at(body, {cell: x}, world)
         except OverflowError:  # far out in a tail
             continue
+        except ValueError:  # or where a density has underflowed, and its logarithm is taken
+            if term.name != WORKED_OUT:
+                raise
     return total
 
 
@@ -101,6 +104,8 @@ def _series(term: Term, world: Interpretation) -> Value:
     low = max(value(domain.args[0], world), -SERIES_TERMS)
     far = assignments(term, world, [SERIES_TERMS - 1.0, float(SERIES_TERMS)])
     if any(np.abs(at(body, each, world)).max() > 1e-7 for each in far):
+        if term.name == WORKED_OUT:
+            raise OverflowError
         return _finite_sum(term, world)
     points = [float(k) for k in range(math.ceil(low), SERIES_TERMS + 1)]
     return sum((at(body, each, world) for each in assignments(term, world, points)), 0.0)
@@ -123,3 +128,11 @@ def _limit(term: Term, world: Interpretation) -> Value:
         raise OverflowError
     near, nearer = (at(body, {cell: point + step}, world) for step in (2e-4, 1e-4))
     return 2 * nearer - near
+
+
+@rule("scaled")
+def _scaled(term: Term, world: Interpretation) -> Value:
+    """Over its value at another point, so that a factor without the variable makes no difference."""
+    body, variable = term.args
+    cell, rank = unit(variable, world)
+    return value(body, world) / at(body, world.placed(cell, rank, world.points[0]), world)

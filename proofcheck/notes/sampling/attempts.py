@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from itertools import islice, permutations
+from itertools import chain, islice, permutations
 from math import isclose
 
 from proofcheck.notation.tree import Expr
@@ -11,7 +11,7 @@ from proofcheck.notes.context.types import Kinds, Types
 from proofcheck.notes.formulas.shapes import ORDERS, call, is_call, names
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.rewriting.choices import Choices, alternatives
-from proofcheck.notes.sampling import usual
+from proofcheck.notes.sampling import laws, usual
 from proofcheck.notes.sampling.comparison import Reading, Relation
 from proofcheck.notes.sampling.interpretation import Exhausted, Work
 from proofcheck.notes.sampling.resolving import resolved
@@ -24,7 +24,7 @@ MAX_VARIED = 2  # of those that are tried in other readings too
 MAX_GIVEN = 3  # relations that are met together
 WORK = 25_000  # terms that are evaluated for one reading: about 40 ms
 TOTAL_WORK = 60_000  # and for all of a step's
-HABIT = -1  # the source of a rule that no fact gives
+BY_LAW, HABIT = -1, -2  # the sources of rules that no fact gives: a named law's, and from here down any other
 
 _NAMED = ("letter", "call", "mass")
 SIGNS = {"<": "<=", ">": ">=", ":=": "=", "=:": "=", "defines": "=", "approx": "=", "propto": "="}
@@ -73,8 +73,6 @@ class Attempts:
         facts: Facts,
         is_usable: Callable[[Expr], bool] = lambda _: True,
         premise: Expr | None = None,
-        *,
-        is_alone: bool = False,
     ) -> None:
         """The `premise` is the fact that it is said to follow from."""
         self._link, self._facts, self._types, self._is_usable = link, facts, facts.types, is_usable
@@ -90,10 +88,7 @@ class Attempts:
         self._is_value = any(
             a.op in _NAMED and not b.letters for a, b in permutations((self.step.left, self.step.right))
         )
-        if (
-            not self._vary((), 1 if self._is_value or _are_strangers(*self.step[:3:2]) else MAX_READINGS)
-            and not is_alone
-        ):
+        if not self._vary((), 1 if self._is_value or _are_strangers(*self.step[:3:2]) else MAX_READINGS):
             self._with_support()
 
     def is_false_arithmetic(self) -> bool:
@@ -117,6 +112,9 @@ class Attempts:
 
     def _resolved(self, choices: Choices) -> Relation:
         left, right = resolved((self._link.left, self._link.right), self._types, choices)
+        if self._link.relation == "propto" and (candidates := _variables_of_both(left, right)):
+            variable = choices.pick("the variable of a proportionality", candidates)
+            left, right = (term("scaled", side, variable) for side in (left, right))
         return Relation(left, self._sign, right)
 
     def _vary(self, plan: Plan, count: int, skip: int = 0) -> bool:
@@ -166,7 +164,11 @@ class Attempts:
         ]
         habits = [rule._replace(source=HABIT - k) for k, rule in enumerate(habits)]
         seen, tried = {whole}, list[Plan]()
-        for plan in islice(plans(left, right, [*self._facts.rules, *habits]), 2 * MAX_PLANS):
+        by_law = [
+            (*(Rule(*pair, frozenset(), BY_LAW, False) for pair in pairs), *habits)
+            for pairs in laws.meanings(whole, self._types)
+        ]
+        for plan in islice(chain(by_law, plans(left, right, [*self._facts.rules, *habits])), 2 * MAX_PLANS):
             if len(seen) > MAX_PLANS:
                 break
             sides = rewritten(whole, plan)
@@ -208,6 +210,14 @@ class Attempts:
             yield found
 
 
+def _variables_of_both(left: Term, right: Term) -> list[Term]:
+    """What a mass is of, if one stands on the left. Else the letters that every factor on the right has."""
+    if left.op == "mass":
+        return [each for each in left.args[1].args if each.op == "letter"][:1]
+    shared = free_letters(left).intersection(*map(free_letters, right.args if right.op == "*" else [right]))
+    return [*dict.fromkeys(each for each in right.all("letter") if each.name in shared and not each.args)][:4]
+
+
 def _is_round(side: Term) -> bool:
     """Such as `10^12` and `4 * 10^6`, which are seldom meant exactly."""
     return any(power.args[0].name == "10" for power in side.all("^")) and side.size < 6
@@ -221,4 +231,4 @@ def _are_strangers(left: Term, right: Term) -> bool:
 def sources(reading: Reading) -> list[int]:
     """The facts that a reading rests on."""
     used = {rule.source for rule in reading.used} | {each.source for each in reading.given}
-    return sorted(source for source in used if source > HABIT)
+    return sorted(source for source in used if source >= 0)

@@ -155,7 +155,7 @@ class Reading:
         for each in set(gap.all("number")):
             digits = np.format_float_positional(float(each.name), trim="-").partition(".")[2]
             is_rounded = len(each.name.strip("0.")) > 1 or each in (left, right)
-            if digits and is_rounded:
+            if digits and is_rounded and not (each in left.nodes() and each in right.nodes()):
                 moved = gap.replaced(
                     {each: Term("number", name=repr(float(each.name) + 10.0 ** -len(digits)))}
                 )

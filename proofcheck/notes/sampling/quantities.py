@@ -21,6 +21,7 @@ from proofcheck.notes.sampling.reader import Reader
 from proofcheck.notes.sampling.terms import EMPTY, ONE, Term, function, letter, minus, term
 
 _SET_OPERATIONS = ("cup", "cap", "minus")
+_FILTRATIONS = ("calF", "calG", "calH", "F")
 _ANY = letter("x")  # the one variable of a distribution that is only a function
 
 
@@ -217,7 +218,8 @@ class Quantities:
         inside = bare(inside) if is_call(bare(inside), "|") else inside
         first, *conditions = parts(inside, "|")
         body = Term("list", r.terms(parts(first, ",", ";"))) if kind == "Cov" else r.term(first)
-        given = list(self._slots([each for part in conditions for each in _members(part)]).args)
+        slots = self._slots([each for part in conditions for each in _members(part)]).args
+        given = [each for slot in slots for each in self._history(slot) or [slot]]
         draws = (
             [] if sub is None else parts(sub, ",") if all(is_call(e, "~") for e in parts(sub, ",")) else [sub]
         )
@@ -226,6 +228,20 @@ class Quantities:
             body = Term(kind, [body, Term("list", [*law.args[2].args, *given]), over, law.args[0]], law.name)
             given = []
         return body if draws else Term(kind, [body, Term("list", given), EMPTY, EMPTY], "p")
+
+    def _history(self, condition: Term) -> list[Term]:
+        """What a filtration knows at some time: each of the step's sequences of variables, up to then."""
+        if condition.op != "letter" or condition.name not in _FILTRATIONS or len(condition.args) != 1:
+            return []
+        heads = map(head, calls(self._r.whole, "_"))
+        families = {
+            name for name, sub, _ in heads if len(name) == 1 and name.isupper() and not is_call(sub, ",")
+        }
+        counter, until = letter("l''"), term("range", ONE, condition.args[0])
+        return [
+            term("each", term("list", counter), until, letter(name, counter))
+            for name in sorted(families - {condition.name, "E", "P"})
+        ]
 
     def _drawn(self, sub: Expr, body: Term) -> tuple[Term, Term]:
         """The letters that a subscript averages over, none if it may be all; and a mass of their law."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 from proofcheck.notation.spelling import GREEK
 from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.context.types import Types
+from proofcheck.notes.documents.tokens import Text
 from proofcheck.notes.formulas.lexicon import TRIGONOMETRY
 from proofcheck.notes.formulas.operators import ASYMPTOTIC, FUNCTION_LETTERS, is_built_in, stem
 from proofcheck.notes.formulas.shapes import (
@@ -29,6 +30,7 @@ from proofcheck.notes.formulas.shapes import (
     nodes,
     parts,
 )
+from proofcheck.notes.formulas.statements import Chain, statements
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.rewriting.ellipses import without_dots
 from proofcheck.notes.rewriting.scopes import Scopes, applied_letters
@@ -46,6 +48,7 @@ from proofcheck.notes.sampling.terms import (
     number,
     term,
 )
+from proofcheck.source import Source
 
 _FUNCTIONS = {"ln", "exp", "log", "trace", "det", "Gamma", "erf", *TRIGONOMETRY}
 _FENCES = ("sqrt", "floor", "ceil", "factorial", "binomial", "abs")
@@ -62,6 +65,13 @@ def resolved(shapes: Sequence[Expr], types: Types, choices: Choices) -> list[Ter
     settled = [_settled(_with_increments(shape) if has_increments else shape, scopes) for shape in shapes]
     resolver = Resolver(call(",", *settled), plain, types, choices)
     return [resolver.term(shape) for shape in settled]
+
+
+def spelled(latex: str) -> list[Term]:
+    """The sides of a chain of our own."""
+    [chain] = statements(Text.of(Source("", latex)).tokens())
+    assert isinstance(chain, Chain)
+    return resolved(chain.sides, Types(), Choices())
 
 
 def _functions(shapes: Sequence[Expr], plain: set[str], types: Types, choices: Choices) -> set[Expr]:

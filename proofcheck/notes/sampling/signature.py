@@ -8,7 +8,15 @@ from proofcheck.notes.formulas.operators import COUNTERS, stem
 from proofcheck.notes.formulas.shapes import SIZES
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.sampling import ranks
-from proofcheck.notes.sampling.terms import AVERAGES, BINDERS, INFINITY, Term, free_letters, variables
+from proofcheck.notes.sampling.terms import (
+    AVERAGES,
+    BINDERS,
+    INFINITY,
+    WORKED_OUT,
+    Term,
+    free_letters,
+    variables,
+)
 
 _SYMMETRIC = frozenset({"Sigma", "Lambda", "Omega", "V", "P", "K", "H", "Q", "C", "S"})
 _SIGNED = frozenset("abuvwxyzXYZ")  # any other letter is positive, unless the text says what it is
@@ -31,7 +39,9 @@ class Signature:
         if has_logs and ("derivative" in ops or set(map(_degree, sides)) not in ({1}, {2})):
             self.base = choices.pick("the base of logarithms", types.bases or (e, 2.0))
         is_explicit = any(each.op == "limit" or each.args[1].op == "interval" for each in binders)
-        self.is_numeric = is_explicit and choices.rather("integrals and limits are worked out")
+        self.is_numeric = any(each.name == WORKED_OUT for each in binders) or (
+            is_explicit and choices.rather("integrals and limits are worked out")
+        )
         slopes = [
             each
             for each in nodes

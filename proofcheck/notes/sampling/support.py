@@ -12,6 +12,7 @@ from proofcheck.notes.formulas.shapes import SIZES
 from proofcheck.notes.sampling.terms import (
     ALL,
     BINDERS,
+    POINT,
     TWO,
     Term,
     free_letters,
@@ -149,6 +150,9 @@ def _substituted(body: Term, values: dict[Term, Term], incoming: frozenset[str])
         return body.over(
             [over, _substituted(domain, inner if domain.op == "where" else values, incoming), inside]
         )
+    if body.op == "derivative" and body.args[1] in values:  # it is taken at what comes in, not along that
+        inside, point = _substituted(body.args[0], values | {body.args[1]: POINT}, incoming), body.args[2]
+        return body.over([inside, POINT, _substituted(point, values, incoming)])
     if body.op == "call":
         return body.over([body.args[0], *(_substituted(arg, values, incoming) for arg in body.args[1:])])
     return body.mapped(lambda arg: _substituted(arg, values, incoming))
@@ -179,7 +183,7 @@ def rewritten(side: Term, plan: Plan, used: set[Rule] | None = None, depth: int 
         return side.over([inner(side.args[0]), side.args[1], inner(side.args[2])])
     if side.op == "call":
         return side.over([side.args[0], *map(inner, side.args[1:])])
-    if side.op in ("E", "Var", "Cov"):
+    if side.op in ("E", "Var", "Cov", "scaled"):
         return side.over([inner(side.args[0]), *side.args[1:]])
     return (
         side if side.op in ("mass", "letter") and not side.all("<", "<=", ">", ">=") else side.mapped(inner)

@@ -6,7 +6,7 @@ arithmetic  `+` `*` `neg` `/` `^`, and `function`, whose name says which
 arrays      `transpose` `dot` `norm` (what, which) `matrix` (rows) `entry` (array, its indices)
 binders     `sum` `prod` `max` `min` `argmax` `argmin` `integral` `limit` `each` (variables, domain, body)
 domains     `range` (low, high) `in` (set) `list` (members) `all` `where` (domain, event)
-derivative  (body, variable, the point at which it is taken)
+derivative  (body, variable, the point at which it is taken); `scaled` (body, variable) is a side of `∝`
 chance      `mass` (parameters, outcomes, given); `E` `Var` `Cov` (body, given, over, parameters); `H` `I`
             (variables, given); `cross` and `KL` (values, mass, mass); `ind` (event); `slot` (variable, value)
 events      the relations, `and` `or` `not`, and `occurs` (letter)
@@ -20,6 +20,7 @@ from proofcheck.source import NOWHERE, Span
 BINDERS = frozenset({"sum", "prod", "max", "min", "argmax", "argmin", "integral", "limit", "each"})
 AVERAGES = frozenset({"E", "Var", "Cov"})
 RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
+WORKED_OUT = "worked out"  # the name of an integral that is never taken for an arbitrary linear operator
 
 _NONE: frozenset[str] = frozenset()
 

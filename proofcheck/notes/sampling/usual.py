@@ -3,32 +3,34 @@
 from collections.abc import Iterator
 from functools import cache
 
-from proofcheck.notes.context.types import Types
-from proofcheck.notes.documents.tokens import Text
-from proofcheck.notes.formulas.statements import Chain, statements
+from proofcheck.notes.context.types import LAW_NAMES, Types
 from proofcheck.notes.rewriting.choices import Choices
-from proofcheck.notes.sampling.resolving import resolved
+from proofcheck.notes.sampling.resolving import resolved, spelled
 from proofcheck.notes.sampling.terms import AVERAGES, EMPTY, ONE, TWO, Term, function, letter, minus, term
-from proofcheck.source import Source
 
 _DEFINITIONS = (
     r"\sigma(x) = 1 / (1 + \exp(-x))",
     r"\mathrm{sigmoid}(x) = 1 / (1 + \exp(-x))",
     r"\mathrm{logit}(p) = \ln(p / (1 - p))",
+    r"\mathrm{softplus}(x) = \ln(1 + \exp(x))",
+    r"\mathrm{ReLU}(x) = \max(x, 0)",
+    r"\phi(x) = \exp(-x^2 / 2) / \sqrt{2 \pi}",
     r"B(a, b) = \Gamma(a) \Gamma(b) / \Gamma(a + b)",
     r"\psi(x) = \frac{d}{dx} \ln \Gamma(x)",
     r"\Phi(x) = (1 + \mathrm{erf}(x / \sqrt{2})) / 2",
     r"h(p) = -p \log p - (1 - p) \log(1 - p)",
-    r"\mathcal{N}(x; m, v) = \frac{1}{\sqrt{2 \pi v}} \exp(-\frac{(x - m)^2}{2 v})",
     r"\mathcal{N}(x; m, V) = \frac{1}{\sqrt{\det(2 \pi V)}} \exp(-\frac12 (x - m)^\top V^{-1} (x - m))",
 )
 
 
 @cache
 def _functions() -> list[tuple[Term, Term]]:
-    chains = (statements(Text.of(Source("", text)).tokens())[0] for text in _DEFINITIONS)
-    found = (resolved(chain.sides, Types(), Choices()) for chain in chains if isinstance(chain, Chain))
-    return [(left, right) for left, right in found]
+    return [(left, right) for left, right in map(spelled, _DEFINITIONS)]
+
+
+def is_usual(function: str) -> bool:
+    """Whether this name, by itself, says what a function is. A single letter does not."""
+    return len(function) > 5 and any(head.args[0].name == function for head, _ in _functions())
 
 
 def _standard(variable: Term) -> Term:
@@ -50,8 +52,10 @@ def meanings(whole: Term, types: Types) -> Iterator[tuple[Term, Term]]:
             counter = letter("l''")
             member = Term("letter", [counter], bar.name.removesuffix("bar"), bold=bar.bold)
             yield bar, term("/", term("sum", term("list", counter), term("range", ONE, count), member), count)
-    for normal in types.normals:
-        variable, mean, variance = resolved(normal, types, Choices())
+    for subject, name, parameters in types.draws:
+        if LAW_NAMES[name.lower()] != "normal" or len(parameters) != 2:
+            continue
+        variable, mean, variance = resolved([subject, *parameters], types, Choices())
         if variable in whole.nodes() and not variable.bold:
             yield variable, term("+", mean, term("*", function("sqrt", variance), _standard(variable)))
     means = [each for each in whole.nodes() if each.op in AVERAGES]

@@ -23,6 +23,7 @@ from proofcheck.notes.sampling.terms import (
 from proofcheck.source import NOWHERE, Span
 
 MAX_JOINED = 5  # terms or factors, between any two of which the sign may be wrong
+MAX_LOST = 6  # nodes in a factor that may have been lost
 
 _OPPOSITES = {
     "max": "min",
@@ -32,6 +33,7 @@ _OPPOSITES = {
     "sum": "prod",
     "prod": "sum",
 }
+_DOMAINS = ("range", "interval", "in", "all")
 _HALF = term("/", ONE, TWO)
 
 
@@ -69,8 +71,9 @@ class Editor:
 
     def aim(self, side: Term, other: Term) -> None:
         """Say which side is edited next."""
-        factors = (each for product in other.all("*") for each in product.args if each.op == "letter")
-        self.lost = list(dict.fromkeys(each for each in factors if each.letters.isdisjoint(side.letters)))[:1]
+        own = {*side.nodes()}
+        factors = (each for product in other.all("*") for each in product.args if each.size <= MAX_LOST)
+        self.lost = [*dict.fromkeys(each for each in factors if each.letters and each not in own)][:3]
         ours, theirs = ({each.name for each in whole.all("function")} for whole in (side, other))
         self.lost_functions = sorted((theirs - ours) & {"log", "ln", "exp", "sqrt"})
 
@@ -105,7 +108,7 @@ class Editor:
         elif old.op == "transpose":
             yield from _dropped("transpose", old, 0)
         yield from _exchanged(old)
-        if place in ("+", "side", "neg") and old.op not in ("neg", "number", "list"):
+        if place in ("+", "side", "neg", "sum") and old.op not in ("neg", "number", "list", *_DOMAINS):
             yield from self._completed(old)
         if old.op in BINDERS:
             yield from self._rebound(old)
@@ -115,14 +118,7 @@ class Editor:
                 yield Edit("index", old, shifted, old.span, f"{{{written}{sign}1}}")
         if place in ("index", "end") and old.op == "+" and old.args[-1] in (ONE, term("neg", ONE)):
             yield from _dropped("index", old, 0) if len(old.args) == 2 else ()
-        if place in ("index", "end", "head", "slot", "value") or old.op in (
-            "list",
-            "range",
-            "slot",
-            "interval",
-            "in",
-            "all",
-        ):
+        if place in ("index", "end", "head", "slot", "value") or old.op in ("list", "slot", *_DOMAINS):
             return
         if old.op != "neg" and place in ("+", "side", "power", "argument"):
             yield Edit("sign", old, term("neg", old), *_negated(old, place))
@@ -249,6 +245,8 @@ def _place(parent: Term, position: int, above: str) -> str | None:
         return "value"
     if op == "call":
         return "argument" if position else "head"
+    if op == "scaled":
+        return None if position else "*"
     if op == "derivative":
         return None if position == 1 or parent.args[1] == parent.args[position] else "*"
     if op in ("mass", "H", "I", "slot") or (above == "slot" and op in ("list", "each")):

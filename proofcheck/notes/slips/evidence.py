@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from proofcheck.notes.context.types import Types
 from proofcheck.notes.formulas.operators import ASYMPTOTIC, COUNTERS
-from proofcheck.notes.sampling.attempts import Attempts
+from proofcheck.notes.sampling.attempts import BY_LAW, Attempts
 from proofcheck.notes.sampling.comparison import Reading, Relation
+from proofcheck.notes.sampling.orders import has_order
 from proofcheck.notes.sampling.support import Rule, rewritten
 from proofcheck.notes.sampling.terms import INFINITY, Term, free_letters, letter, term, unshared
+from proofcheck.notes.slips.copying import miscopied
 from proofcheck.notes.slips.expansions import wrong_degree
 from proofcheck.notes.slips.forms import fault
 from proofcheck.notes.slips.idle import is_idle
@@ -35,7 +37,9 @@ class Neighbours(NamedTuple):
     is_chain: bool = False
     is_corroborated: bool = False  # another step holds
     is_bridged: bool = False  # the sides before and after one of its own agree
-    is_first: bool = False  # of the two steps that share that side
+    is_first: bool = False  # of the two steps that share that side, and those agree with no fact's help
+    following: Term | None = None  # the side after its own
+    is_opposed: bool = False  # the chain's other inequalities point the other way
 
 
 def sign_of_slip(attempts: Attempts, types: Types, neighbours: Neighbours, is_clear: bool) -> str:
@@ -50,10 +54,17 @@ def sign_of_slip(attempts: Attempts, types: Types, neighbours: Neighbours, is_cl
     if attempts.is_approximate and (degree := max(map(wrong_degree, attempts.failed), default=0)):
         return f"as a Taylor polynomial, it is right but for its terms of degree {degree}"
     # A hypothesis is seldom at work in plain algebra that brings in no letter.
-    is_plain = not whole.all(*_CHANCE, "unknown", "integral") and free_letters(right) <= free_letters(left)
+    is_plain = not whole.all("unknown", "H", "I") and free_letters(right) <= free_letters(left)
+    is_plain &= not whole.all("mass") or free_letters(right) < free_letters(left)
     if neighbours.is_first and is_plain and sign == "=" and not slips(attempts, neighbours):
         return "the sides before and after its right side are equal, but that differs from both"
-    return fault(left, right) or misfit(right, types) or misfit(left, types)
+    if has_order(attempts.step, types) is False:
+        return "its remainder grows faster than it says"
+    if neighbours.is_opposed:
+        return "it points the other way from the rest of its chain, which then says nothing of its ends"
+    found = fault(left, right) or misfit(right, types) or misfit(left, types)
+    is_understood = attempts.failed and not _is_complex(whole)
+    return found or (miscopied(attempts.step, neighbours.following) if is_understood else "")
 
 
 def slips(attempts: Attempts, neighbours: Neighbours) -> list[NearMiss]:
@@ -72,15 +83,28 @@ def _may_tell(reading: Reading, neighbours: Neighbours) -> bool:
         return False
     if reading.step.sign != "=" and (INFINITY in whole.nodes() or whole.all("limit")):
         return False
-    if neighbours.is_bridged:
+    if neighbours.is_bridged or _is_by_law(reading):
         return True
     if whole.all("argmin", "argmax") and not neighbours.is_corroborated:
         return False
     if any(not side.letters for side in whole.args) and whole.all("max", "min"):
         return False  # these are taken over a few points only
+    if reading.step.left.op == "scaled" and len({bool(side.all("mass")) for side in whole.args}) > 1:
+        return False
+    if _is_lone(reading) and any(each.args[1].args for each in whole.all("E")):
+        return False  # it says what a martingale is, or an unbiased estimate
+    if any(map(_shifts_members, whole.all("sum", "prod"))):
+        return False
     if reading.used:
         return not whole.all("unknown", "<", "<=", ">", ">=")
     return reading.step.sign != "=" or not (_is_lone(reading) and whole.all("mass", "limit"))
+
+
+def _shifts_members(binder: Term) -> bool:
+    """As a sum over a group does in `Y[j - i]`. The few points that stand for a set are no group."""
+    own = binder.args[0].letters
+    indices = (index for each in binder.args[2].all("letter") for index in each.args)
+    return binder.args[1].op == "in" and any(each.op == "+" and own & each.letters for each in indices)
 
 
 def _is_complex(whole: Term) -> bool:
@@ -88,6 +112,10 @@ def _is_complex(whole: Term) -> bool:
     powers = [each.args[1] for each in whole.all("^") if each.args[0].name == "e"]
     powers += [each.args[0] for each in whole.all("function") if each.name == "exp"]
     return "i" in free_letters(whole) and any(letter("i") in each.args for p in powers for each in p.all("*"))
+
+
+def _is_by_law(reading: Reading) -> bool:
+    return any(rule.source == BY_LAW for rule in reading.used)
 
 
 def _is_lone(reading: Reading) -> bool:
@@ -105,7 +133,11 @@ def _searched(attempts: Attempts) -> Iterator[Reading]:
         each for each in failed if not each.plan and [g.source for g in each.given] == [attempts.premise]
     ]
     planned = [each for each in failed if each.used and not each.given and all(map(_is_formula, each.used))]
-    yield from planned[:MAX_SEARCHED]
+    yield from sorted(planned, key=_untied)[:MAX_SEARCHED]
+
+
+def _untied(reading: Reading) -> int:
+    return len(unshared(*reading.sides)) + len(unshared(*reading.sides[::-1]))
 
 
 def _is_formula(rule: Rule) -> bool:
@@ -126,13 +158,21 @@ def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
         return False
     if miss.edit.kind == "condition" and not (miss.brings_letter or neighbours.is_bridged):
         return False  # a Markov property would excuse it
-    if neighbours.is_bridged:
+    if miss.edit.kind == "factor" and miss.is_on_left and miss.edit.new.args[0].args:
+        return False
+    if neighbours.is_bridged or (_is_by_law(miss.reading) and miss.step.right.letters):
         return True
     if miss.edit.kind == "relation":
         return _is_standard(step, neighbours)
     whole = term("list", step.left, step.right)
     if whole.all("argmin", "argmax") and miss.edit.kind not in ("sign", "operator"):
         return False
+    if (
+        miss.edit.kind == "factor"
+        and neighbours.following
+        and miss.edit.new.args[0] in neighbours.following.args
+    ):
+        return not miss.is_on_left  # the next side has it again
     if miss.edit.kind in ("factor", "operator", "function") and not neighbours.is_corroborated:
         return weight(miss) >= MIN_RESTATED  # a hypothesis may well make a factor 1, or a term 0
     if any(rule.pattern in whole.args for rule in used) and not neighbours.is_chain:

@@ -1,5 +1,6 @@
 """The edits that make a false step hold. Each is tried in the interpretations in which the step failed."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -57,10 +58,20 @@ def _candidates(reading: Reading, loose: bool) -> Iterator[tuple[Relation, Edit]
         # An edit brings in one letter at most.
         if loose or len(unshared(*reading.sides)) < 2:
             editor.aim(right, left)
-            yield from ((step._replace(right=side), edit) for side, edit in editor.edits(right))
+            yield from ((step._replace(right=side), edit) for side, edit in _everywhere(editor, right))
         if loose or len(unshared(*reading.sides[::-1])) < 2:
             editor.aim(left, right)
             yield from ((step._replace(left=side), edit) for side, edit in editor.edits(left))
+
+
+def _everywhere(editor: Editor, side: Term) -> Iterator[tuple[Term, Edit]]:
+    """Each edit in one place and then, since a slip is soon copied, wherever the same part stands."""
+    counts, repeated = Counter(side.nodes()), {}
+    for edited, edit in editor.edits(side):
+        yield edited, edit
+        if counts[edit.old] > 1 and edit.old.args and edit.kind in ("sign", "exponent", "constant"):
+            repeated[edit.old, edit.new] = Edit(edit.kind, edit.old, edit.new)
+    yield from ((side.replaced({edit.old: edit.new}), edit) for edit in repeated.values())
 
 
 def difference(left: Term, right: Term) -> tuple[Term, Term]:
