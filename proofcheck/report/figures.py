@@ -84,7 +84,9 @@ def tightness(claim: Claim, counterexample: Example | None) -> Markup | None:
     if not counterexample and samples.failures(formula):
         return None
     lhs, rhs = samples.sides(formula)
-    pairs = sorted(set(zip(lhs.round(6).tolist(), rhs.round(6).tolist(), strict=True)), key=_magnitude)
+    pairs = sorted(
+        {(round(x, 6), round(y, 6)) for x, y in zip(lhs.tolist(), rhs.tolist(), strict=True)}, key=_magnitude
+    )
     pairs = pairs[: len(pairs) - int(OUTLIERS * len(pairs))]
     dots = [pair for pair in pairs[:: 1 + len(pairs) // MAX_DOTS] if _magnitude(pair) < float("inf")]
     if len(dots) < 2:

@@ -1,94 +1,77 @@
-"""The report as one page that needs no script, font or network."""
+"""The report as one page that needs no script, font or network: the author's text, and verdicts."""
 
-from contextlib import suppress
+import re
+from collections import Counter
 from itertools import groupby
-from typing import NamedTuple
 
 from click import unstyle
-from markupsafe import Markup
 
-from proofcheck.kernel.grounds import Rejected
-from proofcheck.notation import to_latex
-from proofcheck.notation.tree import Claim
-from proofcheck.report import figures, text, typeset, wording
-from proofcheck.report.page import fill, mathml
-from proofcheck.results import ClaimResult, Report, StepResult, Verdict
-from proofcheck.source import InputError, LimitError
-from proofcheck.teaching.anatomy import Part, term_by_term
-
-
-class StepView(NamedTuple):
-    result: StepResult
-    line: typeset.Line | None  # None if it was not read, and is shown as it was written
-    parts: list[Part]  # of its sides, in the counterexample
-    plot: Markup | None
-
-
-class ClaimView(NamedTuple):
-    result: ClaimResult
-    premises: list[str]  # in LaTeX
-    steps: list[StepView]
+from proofcheck.report import claims, coverage, figures, proofs, text, typeset, wording
+from proofcheck.report.mathml import mathml
+from proofcheck.report.page import fill
+from proofcheck.report.sheets import Sheet
+from proofcheck.report.stories import Story, gist, mended, stories
+from proofcheck.results import Report, Verdict
 
 
 def render(report: Report) -> str:
-    files = list(dict.fromkeys(claim.file for claim in report.claims))
-    title = files[0] if len(files) == 1 and wording.is_file(files[0]) else "proofcheck report"
-    return fill("report.html", title=title, **_contents(report), **HELPERS)
+    told = stories(report)
+    shown = sheets(report, told)
+    title = shown[0].name if len(shown) == 1 and wording.is_file(shown[0].name) else "proofcheck report"
+    return _fill("report.html", report, told, shown, title)
 
 
 def render_fragment(report: Report) -> str:
     """To stand inside another page, such as a notebook."""
-    return fill("fragment.html", **_contents(report), **HELPERS)
+    told = stories(report)
+    return _fill("fragment.html", report, told, sheets(report, told))
 
 
-def view(result: ClaimResult, plots: bool = True) -> ClaimView:
-    steps = []
-    premises: list[str] = []
-    previous: Claim | None = None
-    for step in result.steps:
-        claim = typeset.as_read(result, step)
-        if claim is None:
-            steps.append(StepView(step, None, [], None))
-        else:
-            premises = [to_latex(premise) for premise in claim.premises]
-            steps.append(_step(step, claim, previous, plots))
-        previous = claim
-    return ClaimView(result, premises, steps)
+def sheets(report: Report, told: list[list[Story]]) -> list[Sheet]:
+    """Every step is on one of them."""
+    found: list[Sheet] = []
+    chains = [chain for chain in told if not chain[0].claim.in_notes]
+    in_notes = [story for chain in told for story in chain if story.claim.in_notes]
+    if in_notes or report.relations:
+        from proofcheck.report import documents
+
+        found, unplaced = documents.sheets(in_notes, report.relations)
+        chains += [list(chain) for _, chain in groupby(unplaced, lambda story: id(story.claim))]
+    for _, of_source in groupby(chains, lambda chain: chain[0].claim.span.source):
+        found.append(claims.sheet(list(of_source), f"claims-{len(found) + 1}"))
+    return found
 
 
-def _step(step: StepResult, claim: Claim, previous: Claim | None, plots: bool) -> StepView:
-    parts, plot = [], None
-    # In notes, a step may rest on other premises than its chain shows, and then it gets no figures.
-    with suppress(InputError, LimitError, Rejected):
-        if step.counterexample:
-            parts = term_by_term(claim, step.counterexample)
-        if plots and step.verdict != Verdict.SKIPPED:
-            plot = figures.tightness(claim, step.counterexample)
-    return StepView(step, typeset.lines(claim, after=previous)[0], parts, plot)
+def _fill(template: str, report: Report, told: list[list[Story]], shown: list[Sheet], title: str = "") -> str:
+    steps = [story for chain in told for story in chain]
+    flagged = groupby((story for story in steps if story.is_flagged), lambda story: story.claim.file)
+    counts = Counter(story.result.verdict for story in steps)
+    return fill(
+        template,
+        title=title,
+        report=report,
+        sheets=shown,
+        flagged=[(file, list(group)) for file, group in flagged],
+        tally={verdict: counts[verdict] for verdict in reversed(Verdict) if counts[verdict]},
+        coverage=coverage.lines(report),
+        **HELPERS,
+    )
 
 
-def _contents(report: Report) -> dict[str, object]:
-    files = []
-    for name, group in groupby(report.claims, key=lambda claim: claim.file):
-        shown, unread = [], []
-        for claim in group:
-            if claim.in_notes and all(step.verdict == Verdict.SKIPPED for step in claim.steps):
-                unread.append(claim)
-            else:
-                shown.append(view(claim))
-        files.append({"name": name, "claims": shown, "unread": unread})
-    return {"report": report, "files": files}
-
-
-def _formula(written: str) -> Markup:
-    latex = typeset.latex_of(written)
-    return mathml(latex) if latex else Markup("<code>{}</code>").format(written)
+def _sentence(words: str) -> str:
+    """A letter that opens it is the author's, and keeps its case."""
+    opened = re.sub(r"^(?:[a-z]{2,}|a)(?= [a-z]{2})", lambda word: word[0].capitalize(), words)
+    return opened if opened.endswith((".", "?")) else opened + "."
 
 
 HELPERS = {
     "wording": wording,
+    "proofs": proofs,
     "math": mathml,
-    "formula": _formula,
+    "formula": typeset.formula,
+    "gist": gist,
+    "mended": mended,
     "strips": figures.strips,
+    "sentence": _sentence,
     "error_text": lambda error: unstyle(text.render_error(error)),
 }

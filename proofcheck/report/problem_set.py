@@ -9,7 +9,8 @@ from proofcheck.notation import to_latex
 from proofcheck.notation.spelling import GREEK
 from proofcheck.report import html, typeset, wording
 from proofcheck.report.page import environment, fill
-from proofcheck.results import Proof
+from proofcheck.report.stories import Story, stories
+from proofcheck.results import ClaimResult, Proof, Report
 from proofcheck.teaching.exercises import DIFFICULTIES, Exercise
 
 INSTRUCTIONS = (
@@ -46,13 +47,17 @@ def render(exercises: Sequence[Exercise], seed: int, suffix: str) -> tuple[str, 
     def page(title: str, key: bool) -> str:
         values = {"title": title, "key": key, "problems": problems, "instructions": INSTRUCTIONS}
         if suffix == ".html":
-            return fill("problems.html", **values, **html.HELPERS, view=html.view)
+            return fill("problems.html", **values, **html.HELPERS, stories=_stories)
         latex = environment().overlay(*LATEX_DELIMITERS, autoescape=False, finalize=_escaped)
         template = latex.get_template("problems.tex")
         return template.render(values, wording=wording, math=_Latex, formula=_formula, rows=_rows)
 
     sheet = page(f"Spot the error: set {seed}", key=False)
     return sheet, page(f"Spot the error: key to set {seed}", key=True)
+
+
+def _stories(result: ClaimResult) -> list[Story]:
+    return stories(Report((result,)), plots=False)[0]
 
 
 class _Latex(str):

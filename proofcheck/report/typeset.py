@@ -1,13 +1,18 @@
 """Claims laid out as lines of LaTeX, for the HTML report and for problem sets."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from proofcheck.notation import parse_claim, parse_expression, to_latex
-from proofcheck.notation.tree import Call, Claim, Expr, Name
+from proofcheck.notation.tree import Call, Claim, Expr, Name, Node
+from proofcheck.report.mathml import mathml
 from proofcheck.results import ClaimResult, StepResult
-from proofcheck.source import InputError
+from proofcheck.source import InputError, LimitError
 
 BLANK = Name("x")  # stands for an operand, so that the printer gives what goes around it
 
@@ -49,20 +54,31 @@ def _after_blank(node: Call) -> str:
     return "{}" + to_latex(node).removeprefix(BLANK.name)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def latex_of(text: str) -> str | None:
-    """A name, a number or a formula from a result, if it is in the notation."""
-    try:
-        return to_latex(parse_expression(text))
-    except InputError:
-        return None
+    """A name, a number, a formula or a premise from a result, if it is in the notation."""
+    # As an expression, the keyword of `set S` would be a factor.
+    for parse in (_premise,) if re.match(r"[a-z]{3,} (?!in )\w", text) else (parse_expression, parse_claim):
+        with suppress(InputError, LimitError):
+            return to_latex(parse(text))
+    return None
+
+
+def _premise(text: str) -> Node:
+    return parse_claim("0 = 0", [text]).premises[-1]
+
+
+def formula(text: str, display: bool = False) -> Markup:
+    """Typeset if it can be, and else as it is."""
+    latex = latex_of(text)
+    return mathml(latex, display) if latex else Markup("<code>{}</code>").format(text)
 
 
 def as_read(result: ClaimResult, *steps: StepResult) -> Claim | None:
     """Some steps of a result as a claim again, unless they were never read into the notation."""
     try:
-        claims = [parse_claim(step.reading, result.premises) for step in steps]
-    except InputError:
+        claims = [parse_claim(step.reading, step.premises or result.premises) for step in steps]
+    except (InputError, LimitError):
         return None
     chain = tuple(step for claim in claims for step in claim.steps)
     return replace(claims[-1], name=result.name, steps=chain, title=result.title, span=result.span)

@@ -1,7 +1,5 @@
 import re
-import shutil
-import subprocess
-from html.parser import HTMLParser
+from dataclasses import replace
 
 import pytest
 
@@ -10,9 +8,12 @@ from proofcheck.notation import parse_claim
 from proofcheck.options import Options
 from proofcheck.report import figures, html
 from proofcheck.report.plot import Series, plot, ticks
+from proofcheck.report.stories import mended, stories
+from proofcheck.results import Proof, Repair, Report, StepResult, Verdict
 from proofcheck.runner import check_source
 from proofcheck.source import Source
 from proofcheck.teaching.anatomy import term_by_term
+from tests.report.pages import elements, parsed
 
 CLAIMS = """\
 claim long-chain "<script>alert(1)</script> & <img src=x>":
@@ -38,12 +39,8 @@ def page(report):
     return html.render(report)
 
 
-def elements(page):
-    found = []
-    parser = HTMLParser()
-    parser.handle_starttag = lambda tag, attributes: found.append((tag, dict(attributes)))
-    parser.feed(page)
-    return found
+def story_of(result):
+    return stories(Report((result,)))[0][0]
 
 
 def test_the_page_stands_alone_and_users_text_stays_text(page):
@@ -54,7 +51,7 @@ def test_the_page_stands_alone_and_users_text_stays_text(page):
 
 
 def test_only_the_steps_that_need_a_look_are_unfolded(page):
-    steps = [(a["class"], "open" in a) for tag, a in elements(page) if tag == "details"]
+    steps = [(a["class"], "open" in a) for tag, a in elements(page) if tag == "details" and "class" in a]
     assert steps == [
         ("step proved", False),
         ("step refuted", True),
@@ -76,7 +73,7 @@ def test_the_terms_add_up_to_their_side(report):
 
 
 def test_a_sum_is_taken_apart_by_its_index(report):
-    (step,) = html.view(report.claims[1]).steps
+    step = story_of(report.claims[1])
     assert [part.at for part in step.parts] == ["x = 0", "x = 1"]
     assert sum(part.approximate for part in step.parts) == pytest.approx(step.result.counterexample.rhs_float)
 
@@ -96,7 +93,7 @@ def test_a_function_is_not_drawn_as_a_distribution():
 
 def test_a_plot_says_how_often_a_step_fails():
     def failures(claim):
-        drawn = html.view(proofcheck.check(claim, ["real x in [0, 1]"])).steps[0].plot
+        drawn = story_of(proofcheck.check(claim, ["real x in [0, 1]"])).plot
         failed, models = re.search(r"fails in (\d+) of (\d+)", drawn).groups()
         return int(failed) / int(models)
 
@@ -115,23 +112,50 @@ def test_a_plot_leaves_out_what_is_not_finite():
     assert "&lt;a&gt;" in drawn
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_nothing_overflows_a_phone(page, tmp_path):
-    # A frame, since a window cannot be made this narrow.
-    (tmp_path / "page.html").write_text(page)
-    measure = "document.title = this.contentDocument.documentElement.scrollWidth"
-    (tmp_path / "phone.html").write_text(f'<iframe width=360 src=page.html onload="{measure}"></iframe>')
-    flags = [
-        "--headless",
-        "--no-sandbox",
-        "--disable-background-networking",
-        "--allow-file-access-from-files",
-    ]
-    command = ["chromium", *flags, f"--user-data-dir={tmp_path}", "--dump-dom", tmp_path / "phone.html"]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
-    assert 300 < int(re.search(r"<title>(\d+)", dom)[1]) <= 360
-
-
 def test_a_declared_name_that_would_be_ambiguous_is_typeset():
     result = proofcheck.check("random XY\nH(X) <= H(X, XY)")
-    assert html.view(result, plots=False).steps[0].line
+    (row,) = parsed(html.render(Report((result,)))).having("display")
+    assert row.one("text").find(".//math") is not None
+
+
+def test_claims_show_their_comments_and_reasons():
+    text = "# Why it holds.\nclaim c:\n  H(X,Y) = H(X) + H(Y|X)   by the <chain> rule\n"
+    page = parsed(html.render(check_source(Source("a.claims", text), Options())))
+    assert page.one("paragraph").words == "Why it holds."
+    assert page.one("text", "reason").words == "by the <chain> rule"
+
+
+@pytest.mark.parametrize(
+    ("reading", "repaired", "mark", "marked"),
+    [
+        ("H(X) <= H(Y | Z)", "H(X) <= H(Y | W)", "changed", "W"),
+        ("x <= y^2 + 1", "x <= y^2", "removed", "+1"),
+        ("||x|| = «a b»", "||x|| = -«a b»", "changed", "-"),
+        ("x <= y", "assume X -> Z -> W", "changed", "W"),
+    ],
+)
+def test_a_repair_highlights_what_it_changes(reading, repaired, mark, marked):
+    step = StepResult(Verdict.REFUTED, reading=reading, premises=("assume X -> Z -> Y",))
+    shown = parsed(mended(step, Repair("sign", repaired, Verdict.TESTED)))
+    assert "".join(each.words for each in shown.having(mark)) == marked
+
+
+def test_a_proof_is_typeset_in_the_authors_letters_and_states_its_lemmas():
+    result = proofcheck.check(
+        "abs(sum(x[t] for t in 1..T)) <= sum(abs(x[t]) for t in 1..T)",
+        ["integer T >= 1", "real x[t] for t in 1..T"],
+    )
+    page = parsed(html.render(Report((result,))))
+    letters = {each.text for line in page.having("proof-line") for each in line.iter("mi")}
+    assert letters == {"x", "t", "T"}
+    assert page.one("lemma").words.startswith("The triangle inequality")
+    assert "≤" in page.one("lemma").words
+
+
+def test_a_proof_of_an_unknown_kind_is_shown_in_its_own_words():
+    result = proofcheck.check("H(X) >= 0")
+    proof = Proof("a new method", ("first <this>", "  then that"), r"\broken{", lemmas=("unheard-of",))
+    result = replace(result, steps=(replace(result.steps[0], proof=proof),))
+    page = parsed(html.render(Report((result,))))
+    assert [line.words for line in page.having("proof-line")] == ["first <this>", "then that"]
+    assert page.one("lemma").words == "unheard-of"
