@@ -10,7 +10,7 @@ from urllib.parse import quote
 from markupsafe import Markup, escape
 
 from proofcheck.confinement import real
-from proofcheck.notes.documents import printing
+from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.pieces import (
     RUN_IN,
     Break,
@@ -23,12 +23,12 @@ from proofcheck.notes.documents.pieces import (
     Prose,
     Reference,
 )
-from proofcheck.notes.documents.printing import Bullet, Face, InFile, Listing, Printed
-from proofcheck.notes.documents.tokens import spelled
+from proofcheck.notes.documents.printing import Bullet, Face, InFile, Listing, Print, Printed, printed
+from proofcheck.notes.documents.tokens import Text
 from proofcheck.report import formulas
 from proofcheck.report.mathml import mathml, width
 from proofcheck.report.sheets import Entry, Row, Sheet
-from proofcheck.report.stories import Story
+from proofcheck.report.stories import Story, changed
 from proofcheck.results import Relation, Verdict
 from proofcheck.source import NOWHERE, InputError, Source, Span
 
@@ -81,38 +81,45 @@ def _start(result: Story | Relation) -> int:
 def sheets(stories: Sequence[Story], relations: Sequence[Relation]) -> tuple[list[Sheet], list[Story]]:
     """A sheet for each document, and the steps that none has a place for, as when a file has changed."""
     results = Results(stories, relations)
-    documents: list[tuple[list[Printed], dict[object, Source]]] = []
+    documents: list[tuple[Print, dict[object, Source]]] = []
     for file, source in results.sources.items():
         if any(file in files for _, files in documents):
             continue
         try:
-            pieces, sources = printing.printed(source)
+            document = printed(source)
         except InputError:
             continue
-        files: dict[object, Source] = {_file(each.name): each for each in sources}
+        files: dict[object, Source] = {_file(each.name): each for each in document.sources}
         if all(results.sources.get(key, each).text == each.text for key, each in files.items()):
             documents = [other for other in documents if next(iter(other[1])) not in files]
-            documents.append((pieces, files))
+            documents.append((document, files))
     found = []
-    for number, (pieces, files) in enumerate(documents, 1):
-        name = next(iter(files.values())).name
+    for number, (document, files) in enumerate(documents, 1):
+        pieces, name = document.pieces, document.sources[0].name
         if _is_partly_checked(pieces, results):
             checked = [source.name for file, source in results.sources.items() if file in files]
             pieces, name = _only(pieces, results), name if checked[1:] else checked[0]
-        found.append(_Setter(Sheet(name, f"notes-{number}"), results, pieces).sheet)
+        found.append(_Setter(Sheet(name, f"notes-{number}"), results, pieces, document.expander).sheet)
     return found, [each for left in results.left.values() for each in left if isinstance(each, Story)]
 
 
 def _is_partly_checked(pieces: list[Printed], results: Results) -> bool:
-    """Every relation of a checked file is in the report, so a file with several and no result was not."""
-    silent = [
-        piece
+    """Every relation of a checked file is in the report, so a file with one and no result was not."""
+    return any(
+        _file(piece.span.source.name) not in results.sources and _relates(piece)
         for piece in pieces
         if isinstance(piece, Formula)
-        and _file(piece.span.source.name) not in results.sources
-        and re.search(r"[^_{]{3}\s*(=|\\le|\\ge)", spelled(piece.tokens))
-    ]
-    return bool(silent)
+    )
+
+
+def _relates(formula: Formula) -> bool:
+    """By a sign outside all brackets."""
+    depth = 0
+    for token in formula.tokens:
+        depth += (token.text in "({[") - (token.text in ")}]")
+        if depth == 0 and token.text in ("=", "<", ">", "\\le", "\\leq", "\\ge", "\\geq"):
+            return True
+    return False
 
 
 def _only(pieces: list[Printed], results: Results) -> list[Printed]:
@@ -128,8 +135,8 @@ def _only(pieces: list[Printed], results: Results) -> list[Printed]:
 class _Setter:
     """Sets the pieces of one document in rows."""
 
-    def __init__(self, sheet: Sheet, results: Results, pieces: list[Printed]) -> None:
-        self.sheet, self._results = sheet, results
+    def __init__(self, sheet: Sheet, results: Results, pieces: list[Printed], macros: Expander) -> None:
+        self.sheet, self._results, self._macros = sheet, results, macros
         self._labels = {piece.name for piece in pieces if isinstance(piece, Label)}
         for piece in pieces:
             if isinstance(piece, Formula) and piece.display:
@@ -195,6 +202,7 @@ class _Setter:
         self._length += length
 
     def _prose(self, text: str) -> None:
+        text = text if self._length else text.lstrip()
         ended = _SENTENCE_END.fullmatch(text)
         for position, words in enumerate(ended.groups() if ended else [text]):
             if position:
@@ -259,11 +267,20 @@ class _Setter:
             self._unplaced.pop().title += Markup(" <small>line {}</small>").format(formula.span.line)
         return formulas.rows(formula.tokens, self._results.suspects.get(_file(formula.span.source.name), ()))
 
-    def _inline(self, formula: Formula) -> None:
+    def _take(self, formula: Formula) -> list[Story | Relation]:
         results = self._results.take(formula)
+        for story in (each for each in results if isinstance(each, Story)):
+            for repair in story.result.repairs:
+                new = self._macros.fully(Text.of(Source("", repair.new)).tokens())
+                if edit := formulas.edited(formula.tokens, repair.span, new):
+                    story.rewritten[repair] = changed(*edit)
+        return results
+
+    def _inline(self, formula: Formula) -> None:
+        results = self._take(formula)
         stories = [each for each in results if isinstance(each, Story)]
         roles = [each.role for each in results if isinstance(each, Relation) and each.role in UNCHECKED]
-        content = Markup().join(mathml(f"{row.lead} {row.rest}") for row in self._rows(formula))
+        content = Markup().join(mathml(row.latex) for row in self._rows(formula))
         if stories or roles:
             self._start_row_at_sentence()
             worst = min(
@@ -272,6 +289,10 @@ class _Setter:
             content = Markup('<span class="judged {}">{}</span>').format(worst, content)
             self._row.stories += stories
             self._row.roles += roles
+        elif others := [each.role for each in results if isinstance(each, Relation)]:
+            content = Markup('<span class="taken" title="Not checked: a {}">{}</span>').format(
+                others[0], content
+            )
         self._write(content, 1 + len(formula.tokens) // 2)
 
     def _start_row_at_sentence(self) -> None:
@@ -302,9 +323,9 @@ class _Setter:
                 )
                 rows.append(Row("display aligned", anchors + rest, lead=lead, indent=round(indent, 1)))
             else:
-                rows.append(Row("display", anchors + mathml(f"{row.lead} {row.rest}", True)))
+                rows.append(Row("display", anchors + mathml(row.latex, True)))
         starts = [row.start for row in written]
-        for each in self._results.take(formula):
+        for each in self._take(formula):
             # A step over several rows is told under the last; another relation is marked at the first.
             place = _span(each).end if isinstance(each, Story) else _start(each) + 1
             home = rows[max(bisect_left(starts, place) - 1, 0)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from proofcheck.notes.documents.pieces import DISPLAYS
 from proofcheck.notes.documents.printing import SYMBOLS
 from proofcheck.notes.documents.tokens import Stream, Token, braced, listed, spelled
-from proofcheck.report.mathml import MARK_OFF, MARK_ON
+from proofcheck.report.mathml import MARK_OFF, MARK_ON, differing
 from proofcheck.source import InputError, Span
 
 _ALIGNMENTS = DISPLAYS | listed("alignedat multlined")
@@ -42,6 +42,10 @@ class Row(NamedTuple):
     labels: list[str]
     is_aligned: bool = False
 
+    @property
+    def latex(self) -> str:
+        return f"{self.lead} {self.rest}"
+
 
 def rows(tokens: list[Token], suspects: Sequence[Span] = ()) -> list[Row]:
     """The symbols that stand within one of `suspects` are highlighted."""
@@ -59,6 +63,27 @@ def rows(tokens: list[Token], suspects: Sequence[Span] = ()) -> list[Row]:
             start = min(token.start for token in written if token.text != " ")
             found.append(Row(*(lead, right) if rest else ("", lead), start, labels(written), bool(rest)))
     return found
+
+
+def edited(tokens: list[Token], span: Span, new: list[Token]) -> tuple[str, str] | None:
+    """The rows that change, before and after `new` takes the place of `span`, if that cuts no token."""
+    inside = _inside(tokens, span)
+    if not inside or tokens[inside[0]].start != span.start or max(tokens[k].end for k in inside) != span.end:
+        return None
+    mended = [*tokens[: inside[0]], *new, *tokens[inside[-1] + 1 :]]
+    before, after = ([row.latex for row in rows(each)] for each in (tokens, mended))
+    lost, gained = (
+        " ".join(ours[k] for k in differing(ours, theirs))
+        for ours, theirs in ((before, after), (after, before))
+    )
+    return (lost, gained) if lost and gained else None
+
+
+def _inside(tokens: list[Token], span: Span) -> list[int]:
+    source, start, end = span
+    return [
+        k for k, each in enumerate(tokens) if start <= each.start < end and each.source.name == source.name
+    ]
 
 
 def labels(tokens: list[Token]) -> list[str]:
@@ -99,12 +124,8 @@ def _skip_spacing(stream: Stream) -> None:
 
 def _marked(tokens: list[Token], suspects: Sequence[Span]) -> list[Token]:
     """Braces keep a marked exponent an exponent, so only a run that is a whole in itself is marked."""
-    for source, start, end in suspects:
-        inside = [
-            k
-            for k, each in enumerate(tokens)
-            if start <= each.start < end and each.source.name == source.name
-        ]
+    for span in suspects:
+        inside = _inside(tokens, span)
         run = tokens[inside[0] : inside[-1] + 1] if inside else []
         texts = [token.text for token in run]
         pairs = (("{", "}"), ("\\left", "\\right"), ("\\begin", "\\end"))

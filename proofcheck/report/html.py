@@ -1,5 +1,6 @@
 """The report as one page that needs no script, font or network: the author's text, and verdicts."""
 
+import os
 import re
 from collections import Counter
 from itertools import groupby
@@ -15,19 +16,15 @@ from proofcheck.results import Report, Verdict
 
 
 def render(report: Report) -> str:
-    told = stories(report)
-    shown = sheets(report, told)
-    title = shown[0].name if len(shown) == 1 and wording.is_file(shown[0].name) else "proofcheck report"
-    return _fill("report.html", report, told, shown, title)
+    return _fill("report.html", report)
 
 
 def render_fragment(report: Report) -> str:
     """To stand inside another page, such as a notebook."""
-    told = stories(report)
-    return _fill("fragment.html", report, told, sheets(report, told))
+    return _fill("fragment.html", report)
 
 
-def sheets(report: Report, told: list[list[Story]]) -> list[Sheet]:
+def _sheets(report: Report, told: list[list[Story]]) -> list[Sheet]:
     """Every step is on one of them."""
     found: list[Sheet] = []
     chains = [chain for chain in told if not chain[0].claim.in_notes]
@@ -42,16 +39,23 @@ def sheets(report: Report, told: list[list[Story]]) -> list[Sheet]:
     return found
 
 
-def _fill(template: str, report: Report, told: list[list[Story]], shown: list[Sheet], title: str = "") -> str:
-    steps = [story for chain in told for story in chain]
+def _fill(template: str, report: Report) -> str:
+    told = stories(report)
+    sheets, steps = _sheets(report, told), [story for chain in told for story in chain]
+    # The folder that holds every file is named once, in the title.
+    names = [*(sheet.name for sheet in sheets), *(claim.file for claim in report.claims)]
+    folder = "".join(os.path.commonprefix(names).rpartition(os.sep)[:2])  # noqa: RUF071
+    title = sheets[0].name if len(sheets) == 1 and wording.is_file(sheets[0].name) else folder
+    for sheet in sheets:
+        sheet.name = sheet.name.removeprefix(folder)
     flagged = groupby((story for story in steps if story.is_flagged), lambda story: story.claim.file)
     counts = Counter(story.result.verdict for story in steps)
     return fill(
         template,
-        title=title,
+        title=title or "proofcheck report",
         report=report,
-        sheets=shown,
-        flagged=[(file, list(group)) for file, group in flagged],
+        sheets=sheets,
+        flagged=[(file.removeprefix(folder), list(group)) for file, group in flagged],
         tally={verdict: counts[verdict] for verdict in reversed(Verdict) if counts[verdict]},
         coverage=coverage.lines(report),
         **HELPERS,

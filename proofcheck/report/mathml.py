@@ -213,6 +213,17 @@ def _spaced(nodes: list[_Node]) -> list[_Node]:
     row: list[_Node] = []
     for node, following in zip(nodes, [*nodes[1:], None], strict=False):
         before, sign = row[-1] if row else None, node.nucleus
+        if (
+            before
+            and before.tag == "mtable"
+            and row[1:]
+            and row[-2].is_among(_OPENING + _BARS)
+            and node.is_among(_CLOSING + _BARS)
+        ):
+            matrix = _Node("mrow", "", [*row[-2:], node])
+            row[-2].attributes["stretchy"] = node.attributes["stretchy"] = "true"
+            row[-2:] = [matrix]
+            continue
         if before and before.text == ":" and node.text == "=":
             before.text = ":="
             continue

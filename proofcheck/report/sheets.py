@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from proofcheck.report.stories import Story
 from proofcheck.results import Verdict
@@ -47,4 +47,4 @@ class Sheet:
     @property
     def whole(self) -> Entry:
         verdicts = Counter(story.result.verdict for row in self.rows for story in row.stories)
-        return Entry(Markup("<b>{}</b>").format(self.name), self.anchor, 0, verdicts)
+        return Entry(escape(self.name), self.anchor, 0, verdicts)

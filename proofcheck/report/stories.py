@@ -28,6 +28,9 @@ class Story(NamedTuple):
     parts: list[Part]  # of its sides, in the counterexample
     plot: Markup | None
     lemmas: list[proofs.Lemma]
+    rewritten: dict[
+        Repair, Markup
+    ]  # the row of the author's formula after each repair that has a place in it
 
 
 def stories(report: Report, plots: bool = True) -> list[list[Story]]:
@@ -44,7 +47,9 @@ def stories(report: Report, plots: bool = True) -> list[list[Story]]:
             parts, plot = _figures(claim, step, plots and not (is_rationed and plotted >= MAX_PLOTS))
             plotted += bool(plot and is_rationed)
             lemmas = [proofs.lemma(name, known) for name in (step.proof.lemmas if step.proof else ())]
-            found[-1].append(Story(claim, step, f"step-{number}-{position}", is_flagged, parts, plot, lemmas))
+            found[-1].append(
+                Story(claim, step, f"step-{number}-{position}", is_flagged, parts, plot, lemmas, {})
+            )
         known[claim.name] = claim
     return found
 
@@ -64,11 +69,16 @@ def _figures(claim: ClaimResult, step: StepResult, plots: bool) -> tuple[list[Pa
 
 
 def mended(step: StepResult, repair: Repair) -> Markup:
-    """The step or the premise after a repair, with what it gains highlighted, or else what it loses."""
+    """The step or the premise after a repair, with the change highlighted."""
     old = get_close_matches(repair.reading, [step.reading, *step.premises], n=1, cutoff=0)[0]
     before, after = typeset.latex_of(old), typeset.latex_of(repair.reading)
     if not (before and after):
         return _in_code(repair.reading, old, "changed") or _in_code(old, repair.reading, "removed")
+    return changed(before, after)
+
+
+def changed(before: str, after: str) -> Markup:
+    """Of two formulas in LaTeX, the second with what it gains, or else the first with what it loses."""
     gained = mathml(after, True, before)
     if 'class="changed"' in gained:
         return gained

@@ -106,7 +106,7 @@ def test_each_verdict_stands_beside_its_own_row(page):
 def test_the_top_leads_to_each_flag_by_its_file_and_its_own_line(page):
     flags = page.one("flags")
     (link,) = flags.iter("a")
-    assert flags.find("h3").words.endswith("chapter.tex")
+    assert flags.find("h3").words == "chapter.tex"
     assert link.words == "line 7"
     assert page.one("flagged").find("a").get("id") == link.get("href")[1:]
 
@@ -120,7 +120,7 @@ def test_every_link_leads_somewhere(page):
 
 def test_the_outline_counts_each_section_and_proof(page):
     entries = [each.words for each in page.one("outline").iter("li")]
-    assert entries[0].endswith("main.tex 3 of 4")
+    assert entries[0] == "main.tex 3 of 4"
     assert entries[1:] == ["On H(X) 2 of 2", "Proof of lemma (Splitting) line 5 2 of 2", "Later 1 of 2"]
 
 
@@ -134,6 +134,21 @@ def test_the_symbol_that_a_repair_replaces_is_marked_in_the_authors_formula():
     page = parsed(html.render(check_source(Source("unsaved.md", notes), Options())))
     assert "3" in "".join(each.words for each in page.one("text").having("suspect"))
     assert page.one("repairs", "changed").words == "2"
+
+
+def test_a_repair_is_shown_in_the_authors_own_letters():
+    notes = (
+        r"$\newcommand{\sq}[1]{{#1}^2}$ For any real $u$ and $v$, $\sq{(u - v)} = \sq{u} + 2 u v + \sq{v}$."
+    )
+    page = parsed(html.render(check_source(Source("unsaved.md", notes), Options())))
+    assert "(u+v)2=u2+2uv+v2" in [each.find("div").words for each in page.one("repairs")]
+
+
+def test_code_that_only_sets_things_up_is_no_text():
+    notes = r"""\newcommand{\uses}[1]{\clist_map_inline:nn{#1}{\ref{##1}}}
+    \begin{frame}{Title} \setkeys{a}{b=c} One \uses{x, y} word: $1 + 1 = 2$. \end{frame}"""
+    page = parsed(html.render(check_source(Source("unsaved.tex", notes), Options())))
+    assert [each.words for each in page.having("text")] == ["Title", "One word: 1+1=2."]
 
 
 def test_a_part_is_shown_alone_with_its_books_macros(book):

@@ -63,6 +63,11 @@ def test_a_formula_shows_what_its_author_wrote(latex, shown):
     assert parsed(typeset(latex)).words == shown
 
 
+def test_a_matrix_has_brackets_of_its_own_height():
+    signs = parsed(typeset(r"(\begin{pmatrix} a \\ b \end{pmatrix} + x)")).iter("mo")
+    assert [each.get("stretchy") for each in signs if each.text in "()"] == ["false", "true", "true", "false"]
+
+
 def test_an_alignment_is_cut_into_rows_but_a_matrix_is_not():
     found = rows(
         r"\begin{aligned} a &= \begin{cases} 1 & b \\ 2 & c \end{cases} \\[1ex]&<d\label{e}\\\end{aligned}"

@@ -47,9 +47,13 @@ SYMBOLS = {
 }
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
 _CITATIONS = listed(r"\cite \citep \citet \citealp \parencite \textcite \autocite")
+# How many arguments of these are no text.
+_SETTINGS = dict.fromkeys(listed(r"\setkeys \multicolumn \multirow \setbeamertemplate \setbeamercolor"), 2)
+_SETTINGS |= dict.fromkeys(listed(r"\pgfkeys \cline \cmidrule \parbox \rowcolor \cellcolor \column"), 1)
 _LISTS = listed("itemize enumerate description compactitem compactenum")
 _PICTURES = listed(r"tikzpicture tikzcd picture pspicture \includegraphics")
 _NAMED = listed("remark note abstract algorithm")  # parts that print their name, beside theorems and such
+_EXPL3 = re.compile("_[a-z_]+:([nNVvoxefcTF]+)")  # what follows `\\clist` in `\\clist_map_inline:nn`
 _PLACEHOLDER = re.compile("\ue000([0-9]{1,9})\ue001")
 _TABLE_RULE = re.compile(r"[\s|:]*-{3,}[-\s|:]*")
 
@@ -80,8 +84,14 @@ class Listing(Prose):
 Printed = Piece | Face | InFile | Bullet
 
 
-def printed(source: Source) -> tuple[list[Printed], list[Source]]:
-    """The whole document that `source` is a part of, and its files. Raises InputError.
+class Print(NamedTuple):
+    pieces: list[Printed]
+    sources: list[Source]  # the main file first
+    expander: Expander  # with the macros that hold at its end
+
+
+def printed(source: Source) -> Print:
+    """The whole document that `source` is a part of. Raises InputError.
 
     A `Heading` has no title: the paragraph after it is its title. An `Open` with no name prints none.
     """
@@ -89,10 +99,10 @@ def printed(source: Source) -> tuple[list[Printed], list[Source]]:
         path = Path(source.name)
         main = main_file(source) if path.suffix.lower() in TEX_SUFFIXES else None
         whole = main and _printed(read_source(main), source)
-        return whole if whole and source in whole[1] else _printed(source, source)
+        return whole if whole and source in whole.sources else _printed(source, source)
 
 
-def _printed(root: Source, part: Source) -> tuple[list[Printed], list[Source]]:
+def _printed(root: Source, part: Source) -> Print:
     path, expander = Path(root.name), Expander()
     expander.macros = dict(standard_macros())
     expander.learn(CUSTOMARY + find_config(Path(part.name)).macros)
@@ -102,13 +112,13 @@ def _printed(root: Source, part: Source) -> tuple[list[Printed], list[Source]]:
         pages = _PrintedPages(expander, files)
         texts = markdown_cells(root) if path.suffix.lower() == ".ipynb" else [Text.of(root)]
         pieces = [piece for text in texts for piece in pages.read(text)]
-        return [InFile(root.name), *_with_faces(pieces)], files.sources
+        return Print([InFile(root.name), *_with_faces(pieces)], files.sources, expander)
     if not (is_whole(root) or has_body(root)):
         borrow(expander, files, preambles=True)
     reader = _PrintedLatex(expander, files, partial(borrow, expander, files, preambles=not is_whole(root)))
     reader.printed, reader.faces, reader.lists = [InFile(root.name)], [()], []
     reader.read(Text.of(root), path)
-    return reader.printed, files.sources
+    return Print(reader.printed, files.sources, expander)
 
 
 class _PrintedLatex(LatexReader):
@@ -122,7 +132,7 @@ class _PrintedLatex(LatexReader):
             if isinstance(each, Prose):
                 each = Prose(re.sub("|".join(_LIGATURES), lambda found: _LIGATURES[found[0]], each.text))
             elif isinstance(each, Open) and each.kind == "other":
-                is_named = each.name in _NAMED or each.name in self._stream.titles.values()
+                is_named = each.name in _NAMED | set(self._stream.titles.values()) - {"frame"}
                 each = each if is_named else each._replace(name="")
             self.printed.append(each)
         self.pieces.clear()
@@ -168,6 +178,15 @@ class _PrintedLatex(LatexReader):
         elif text[1:] in _ACCENTS:
             letter = spelled(stream.argument()).lstrip("\\")
             self._words.append(unicodedata.normalize("NFC", letter + _ACCENTS[text[1:]]))
+        elif name := _EXPL3.match(spelled(stream.pending[:-12:-1])):  # which the tokens take for words
+            stream.until(":")
+            stream.next()
+            for _ in name[1]:
+                stream.argument(paragraphs=True)
+        elif text in _SETTINGS:
+            stream.optional()
+            for _ in range(_SETTINGS[text]):
+                stream.argument()
         elif text in _CITATIONS:
             notes = list(map(spelled, iter(stream.optional, None)))
             self._words.append(f"[{', '.join(filter(None, [spelled(stream.argument()), *notes]))}]")
@@ -227,7 +246,11 @@ class _PrintedMarkdown(MarkdownReader):
     def _prose(self, text: str) -> None:
         if text:
             self.pieces.append(
-                Prose(re.sub(r"(?m)(?<=\n)[ \t]*>[ \t>]*|^>[ \t>]*(?=\w)|\{[#.:][^{}\n]*\}", "", text))
+                Prose(
+                    re.sub(
+                        r"(?m)(?<=\n)[ \t]*>[ \t>]*|^>[ \t>]*(?=\w)|\{[#.:][^{}\n]*\}|:[a-z]+:\Z", "", text
+                    )
+                )
             )
 
     def _block(self, block: Block) -> int:
