@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from contextlib import suppress
 from importlib import import_module
@@ -57,5 +58,7 @@ def main() -> None:
       proofcheck check notes.tex
       proofcheck check -c "I(X;Y) >= I(X;Z)" --assume "X -> Y -> Z"
     """
+    # Arrays are small and work is shared among processes, so numpy's idle threads would only burn time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(GARBAGE_BATCH)
     atexit.register(gc.freeze)  # the process is ending, so nothing needs collecting

@@ -44,23 +44,28 @@ class Failure:
         if step.types.bears_on(step.names, "modular"):
             return self._skipped("its arithmetic is not that of ordinary numbers")
         sign = sign_of_slip(self._attempts, step.types, neighbours, is_clear=not step.unread)
-        if sign or self._misses:
+        if sign or self._misses or self._may_be_false():
             step.consult()
+            self._trial.widen()
             if outcome := passed(step):
                 return outcome
         failed = self._trial.failed
-        is_evident = bool(sign or self._misses)
-        if (
-            failed
-            and self._is_claimed
-            and not (sign and failed.unexplained)  # a counterexample would only be to what is not read
-            and (is_evident or self._lacks_hypothesis(failed) or self._leaves_no_room(failed))
-        ):
+        is_evident = bool(sign or (self._misses and not self._trial.true_if))
+        # Beside a fault in its form, a counterexample to letters that are not explained would only mislead.
+        is_shown = failed and self._is_claimed and not (sign and failed.unexplained)
+        if failed and is_shown and (is_evident or self._may_be_false()):
             return self._with_counterexample(failed, sign)
         if is_evident:
             return self._on_numbers(sign)
         return (
             self._skipped(self._lack()) if self._is_claimed else skipped(step, "it is taken as a definition")
+        )
+
+    def _may_be_false(self) -> bool:
+        """Whether its counterexample is evidence enough."""
+        failed = self._trial.failed
+        return bool(
+            failed and self._is_claimed and (self._leaves_no_room(failed) or self._lacks_hypothesis(failed))
         )
 
     @cached_property
@@ -113,11 +118,15 @@ class Failure:
         is_asserted = self._passage.role == Role.CLAIM and not (step.unread or failed.unexplained)
         return is_asserted and step.is_of_chance and not step.is_continuous and bool(self._true_if)
 
-    @cached_property
+    @property
     def _true_if(self) -> list[str]:
+        return self._trial.true_if or self._usual_hypotheses
+
+    @cached_property
+    def _usual_hypotheses(self) -> list[str]:
         """No hypothesis excuses a wrong coefficient: it helps by making the term 0, which one leaves out."""
-        if self._trial.true_if or not (failed := self._trial.failed):
-            return self._trial.true_if
+        if not (failed := self._trial.failed):
+            return []
         link, claim, holds = self._step.link, failed.claim, self._trial.holds
         if link.relation == "=" and any(miss.edit.kind in ("sign", "constant") for miss in self._misses):
             return []

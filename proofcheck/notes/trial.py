@@ -67,6 +67,8 @@ class Trial:
         self.true_if: list[str] = []  # under a strained reading, or a hypothesis from further back
         self.guesses: list[str] = []  # why the reading that failed may not be the one that was meant
         self._is_hopeless = False
+        self._wider: list[tuple[Tier, Sequence[Expr]]] = []  # the facts that are still to be tried
+        self._tried: Sequence[Expr] = ()
         self._results: dict[tuple[Claim, bool], StepResult] = {}
 
     def check(self, claim: Claim, explain: bool = False) -> StepResult:
@@ -111,12 +113,20 @@ class Trial:
         ):
             self.accepted = first
             return
-        tried = None
-        for self.tier, given in zip(Tier, (facts, nearby, passage.earlier + nearby), strict=True):
-            found = relevant(given, step)
-            if (found != tried and self._try(found)) or is_likely or not self.failed:
+        if not self._try(in_force) and not is_likely:
+            self._wider = [(Tier.NEARBY, nearby), (Tier.EARLIER, passage.earlier + nearby)]
+            self._tried = in_force
+            if not self._is_hopeless:
+                self.widen()
+
+    def widen(self) -> None:
+        """Try a step that has failed with what was said earlier too. Among unread words that seldom helps."""
+        wider, self._wider = self._wider, []
+        for tier, given in wider if self.failed else ():
+            self.tier, found = tier, relevant(given, call(",", self.link.left, self.link.right))
+            if found != self._tried and self._try(found):
                 return
-            tried = found
+            self._tried = found
 
     def _try(self, facts: Sequence[Expr]) -> bool:
         """Whether the readings with these facts settle the matter."""

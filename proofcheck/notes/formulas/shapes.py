@@ -15,6 +15,7 @@ separators   `,` `;` `:` `||` `|`, tightest first
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from operator import is_
 from typing import NamedTuple, TypeGuard
 
 from proofcheck.notation.spelling import INTERVALS
@@ -163,7 +164,8 @@ def mapped(shape: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """The shape with `change` made to each of its operands."""
     if not isinstance(shape, Call):
         return shape
-    return Call(shape.operator, tuple([change(arg) for arg in shape.args]), span=shape.span)
+    args = tuple([change(arg) for arg in shape.args])
+    return shape if all(map(is_, args, shape.args)) else Call(shape.operator, args, span=shape.span)
 
 
 def substituted(shape: Expr, values: Mapping[Expr, Expr]) -> Expr:

@@ -54,7 +54,7 @@ class Facts:
         ]
 
 
-@lru_cache(maxsize=512)  # the steps of a proof share their facts
+@lru_cache(maxsize=2048)  # the steps of a proof share their facts
 def _resolved_once(sides: tuple[Expr, ...], kinds: Kinds) -> list[Term]:
     return resolved(sides, Types.with_kinds(kinds), Choices())
 

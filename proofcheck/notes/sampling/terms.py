@@ -14,6 +14,7 @@ events      the relations, `and` `or` `not`, and `occurs` (letter)
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import inf
+from operator import is_
 
 from proofcheck.source import NOWHERE, Span
 
@@ -28,7 +29,7 @@ _NONE: frozenset[str] = frozenset()
 class Term:
     """Immutable. Its place and its bold face take no part in equality."""
 
-    __slots__ = ("_hash", "args", "bold", "letters", "name", "op", "size", "span")
+    __slots__ = ("_free", "_hash", "_nodes", "args", "bold", "letters", "name", "op", "size", "span")
 
     def __init__(
         self, op: str, args: Sequence["Term"] = (), name: str = "", span: Span = NOWHERE, bold: bool = False
@@ -41,6 +42,8 @@ class Term:
         self.letters: frozenset[str] = letters
         self.size: int = size
         self._hash: int = hash((op, name, *[arg._hash for arg in args]))
+        self._nodes: list[Term] | None = None
+        self._free: frozenset[str] | None = None
 
     def __hash__(self) -> int:
         return self._hash
@@ -61,17 +64,19 @@ class Term:
         return Term(self.op, self.args, self.name, span, self.bold)
 
     def mapped(self, change: Callable[["Term"], "Term"]) -> "Term":
-        return self.over([change(arg) for arg in self.args]) if self.args else self
+        args = [change(arg) for arg in self.args]
+        return self if all(map(is_, args, self.args)) else self.over(args)
 
     def replaced(self, values: Mapping["Term", "Term"]) -> "Term":
         return values.get(self) or self.mapped(lambda arg: arg.replaced(values))
 
-    def nodes(self) -> Iterator["Term"]:
-        stack = [self]
-        while stack:
-            term = stack.pop()
-            yield term
-            stack += reversed(term.args)
+    def nodes(self) -> Sequence["Term"]:
+        if self._nodes is None:
+            self._nodes, stack = [], [self]
+            while stack:
+                self._nodes.append(term := stack.pop())
+                stack += reversed(term.args)
+        return self._nodes
 
     def all(self, *ops: str) -> list["Term"]:
         return [node for node in self.nodes() if node.op in ops]
@@ -103,11 +108,13 @@ def variables(binder: Term) -> list[Term]:
 
 
 def free_letters(whole: Term) -> frozenset[str]:
-    if whole.op in BINDERS:
+    if whole._free is None and whole.op in BINDERS:
         bound = {each.name for each in variables(whole) if not each.args}
-        return (free_letters(whole.args[1]) | free_letters(whole.args[2])) - bound
-    own = frozenset((whole.name,)) if whole.op == "letter" else _NONE
-    return own.union(*map(free_letters, whole.args))
+        whole._free = (free_letters(whole.args[1]) | free_letters(whole.args[2])) - bound
+    elif whole._free is None:
+        own = frozenset((whole.name,)) if whole.op == "letter" else _NONE
+        whole._free = own.union(*map(free_letters, whole.args))
+    return whole._free
 
 
 def unshared(side: Term, other: Term) -> set[str]:
