@@ -55,7 +55,9 @@ def _comments(text: str) -> Iterator[Row]:
 
 def _chain(claim: ClaimResult, chain: list[Story], reasons: dict[int, str]) -> Iterator[Row]:
     if claim.premises:
-        given = Markup().join(Markup("<li>{}</li>").format(typeset.formula(each)) for each in claim.premises)
+        given = Markup().join(
+            Markup("<li>{}</li>").format(typeset.formula(each, claim.premises)) for each in claim.premises
+        )
         yield Row("premises", Markup('<ul class="given">{}</ul>').format(given))
     previous: Claim | None = None
     for story in chain:
@@ -71,5 +73,5 @@ def _chain(claim: ClaimResult, chain: list[Story], reasons: dict[int, str]) -> I
         yield Row("display" + " continued" * bool(line and not line.left), content, [story])
         previous = read
     if (conclusion := claim.conclusion) and claim.verdict not in wording.FALSE:
-        statement = typeset.formula(conclusion.reading)
+        statement = typeset.formula(conclusion.reading, claim.premises)
         yield Row("conclusion", Markup("The conclusion {} is {}.").format(statement, conclusion.verdict))

@@ -93,6 +93,8 @@ def tightness(claim: Claim, counterexample: Example | None) -> Markup | None:
         return None
     lefts, rights = zip(*dots, strict=True)
     ends = max(min(lefts), min(rights)), min(max(lefts), max(rights))
+    if ends[0] >= ends[1]:  # as when a side is constant
+        ends = min(*lefts, *rights), max(*lefts, *rights)
     diagonal = [(end, end) for end in ends]
     side = "above" if formula.operator[0] == "<" else "below"
     series = [Series("a model", dots, joined=False), Series("both sides equal", diagonal)]

@@ -88,8 +88,12 @@ def _authors_letters(proof: Proof, step: StepResult) -> dict[str, str]:
 def lemma(name: str, claims: Mapping[str, ClaimResult]) -> Lemma:
     """One of the library, or an earlier claim of the report."""
     if claim := claims.get(name):
-        statement = typeset.formula((claim.conclusion or claim.steps[0]).reading, display=True)
-        return Lemma(name, claim.title, list(map(typeset.formula, claim.premises)), statement)
+        statement = typeset.formula(
+            (claim.conclusion or claim.steps[0]).reading, claim.premises, display=True
+        )
+        return Lemma(
+            name, claim.title, [typeset.formula(each, claim.premises) for each in claim.premises], statement
+        )
     return _from_library(name) if name in library.texts() else Lemma(name, "", [], Markup())
 
 

@@ -71,7 +71,7 @@ def _figures(claim: ClaimResult, step: StepResult, plots: bool) -> tuple[list[Pa
 def mended(step: StepResult, repair: Repair) -> Markup:
     """The step or the premise after a repair, with the change highlighted."""
     old = get_close_matches(repair.reading, [step.reading, *step.premises], n=1, cutoff=0)[0]
-    before, after = typeset.latex_of(old), typeset.latex_of(repair.reading)
+    before, after = (typeset.latex_of(each, step.premises) for each in (old, repair.reading))
     if not (before and after):
         return _in_code(repair.reading, old, "changed") or _in_code(old, repair.reading, "removed")
     return changed(before, after)

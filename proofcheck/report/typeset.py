@@ -1,9 +1,11 @@
 """Claims laid out as lines of LaTeX, for the HTML report and for problem sets."""
 
 import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -14,6 +16,7 @@ from proofcheck.report.mathml import mathml
 from proofcheck.results import ClaimResult, StepResult
 from proofcheck.source import InputError, LimitError
 
+_KEYWORD = re.compile(r"[a-z]{3,} (?!in )\w")  # as in `set S`
 BLANK = Name("x")  # stands for an operand, so that the printer gives what goes around it
 
 
@@ -55,22 +58,30 @@ def _after_blank(node: Call) -> str:
 
 
 @lru_cache(maxsize=4096)
-def latex_of(text: str) -> str | None:
-    """A name, a number, a formula or a premise from a result, if it is in the notation."""
-    # As an expression, the keyword of `set S` would be a factor.
-    for parse in (_premise,) if re.match(r"[a-z]{3,} (?!in )\w", text) else (parse_expression, parse_claim):
+def latex_of(text: str, given: tuple[str, ...] | None = None) -> str | None:
+    """A name, a number, a step or a premise from a result, if it is in the notation.
+
+    The premises that are `given` decide such things as whether `X^T` is a power or a transpose.
+    """
+    parsers: list[Callable[[str], Node]] = [parse_expression]
+    if _KEYWORD.match(text):  # which an expression would take for a factor
+        before = takewhile(text.__ne__, given or ())
+        parsers = [_premise, partial(_premise, before=before)]
+    elif given is not None:
+        parsers = [partial(parse_claim, assume=given), parse_claim, parse_expression]
+    for parse in parsers:
         with suppress(InputError, LimitError):
             return to_latex(parse(text))
     return None
 
 
-def _premise(text: str) -> Node:
-    return parse_claim("0 = 0", [text]).premises[-1]
+def _premise(text: str, before: Iterable[str] = ()) -> Node:
+    return parse_claim("0 = 0", [*before, text]).premises[-1]
 
 
-def formula(text: str, display: bool = False) -> Markup:
+def formula(text: str, given: tuple[str, ...] | None = None, display: bool = False) -> Markup:
     """Typeset if it can be, and else as it is."""
-    latex = latex_of(text)
+    latex = latex_of(text, given)
     return mathml(latex, display) if latex else Markup("<code>{}</code>").format(text)
 
 

@@ -159,3 +159,17 @@ def test_a_proof_of_an_unknown_kind_is_shown_in_its_own_words():
     page = parsed(html.render(Report((result,))))
     assert [line.words for line in page.having("proof-line")] == ["first <this>", "then that"]
     assert page.one("lemma").words == "unheard-of"
+
+
+def test_a_bound_by_a_constant_is_plotted_with_its_line():
+    drawn = story_of(proofcheck.check("x^2 + 1 >= 1", ["real x"])).plot
+    assert [len(a["points"].split()) for tag, a in elements(drawn) if tag == "polyline"] == [2, 2]
+
+
+def test_premises_decide_how_a_formula_is_typeset():
+    given = ["integer n >= 1", "matrix X in R^(n×n)", "let M = X^T * X"]
+    result = proofcheck.check("trace(M) = trace(X^T * X) >= 0", given)
+    page = parsed(html.render(Report((result,))))
+    assert page.one("premises").find(".//code") is None
+    assert "⊤" in page.one("premises").words
+    assert "trace" not in page.one("conclusion").words
