@@ -47,14 +47,10 @@ class Results:
     def __init__(self, stories: Iterable[Story], relations: Iterable[Relation]) -> None:
         self.left: dict[object, list[Story | Relation]] = defaultdict(list)
         self.sources: dict[object, Source] = {}
-        self.suspects: dict[object, list[Span]] = defaultdict(list)  # what the best repairs would replace
         for each in [*list[Story | Relation](stories), *relations]:
             source = _span(each).source
             self.sources.setdefault(_file(source.name), source)
             self.left[_file(source.name)].append(each)
-            if isinstance(each, Story) and each.is_flagged:
-                spans, known = (r.span for r in each.result.repairs[:1]), self.suspects[_file(source.name)]
-                known += [span for span in spans if span != NOWHERE and span not in known]
         for results in self.left.values():
             results.sort(key=_start)
 
@@ -262,25 +258,34 @@ class _Setter:
         self._end_row("sequel")
         self._add(row)
 
-    def _rows(self, formula: Formula) -> list[formulas.Row]:
+    def _take(
+        self, formula: Formula
+    ) -> tuple[list[Story | Relation], list[tuple[formulas.Row, formulas.Row]]]:
+        """Its results, and each of its rows as it is and as the best repair would leave it."""
         while self._unplaced:
             self._unplaced.pop().title += Markup(" <small>line {}</small>").format(formula.span.line)
-        return formulas.rows(formula.tokens, self._results.suspects.get(_file(formula.span.source.name), ()))
-
-    def _take(self, formula: Formula) -> list[Story | Relation]:
         results = self._results.take(formula)
+        written = formulas.rows(formula.tokens) or [formulas.Row("", "", 0, [])]
+        best: dict[int, formulas.Row] = {}
         for story in (each for each in results if isinstance(each, Story)):
-            for repair in story.result.repairs:
+            for rank, repair in enumerate(story.result.repairs):
                 new = self._macros.fully(Text.of(Source("", repair.new)).tokens())
-                if edit := formulas.edited(formula.tokens, repair.span, new):
-                    story.rewritten[repair] = changed(*edit)
-        return results
+                edited = formulas.edited(formula.tokens, repair.span, new)
+                places = [
+                    k for k, (a, b) in enumerate(zip(written, edited, strict=False)) if a.latex != b.latex
+                ]
+                if len(places) == 1 and len(edited) == len(written):
+                    [k] = places
+                    story.rewritten[repair] = changed(written[k].latex, edited[k].latex)
+                    if rank == 0:
+                        best.setdefault(k, edited[k])
+        return results, [(row, best.get(k, row)) for k, row in enumerate(written)]
 
     def _inline(self, formula: Formula) -> None:
-        results = self._take(formula)
+        results, rows = self._take(formula)
         stories = [each for each in results if isinstance(each, Story)]
         roles = [each.role for each in results if isinstance(each, Relation) and each.role in UNCHECKED]
-        content = Markup().join(mathml(row.latex) for row in self._rows(formula))
+        content = Markup().join(_typeset(row.latex, mended.latex, display=False) for row, mended in rows)
         if stories or roles:
             self._start_row_at_sentence()
             worst = min(
@@ -308,24 +313,23 @@ class _Setter:
         return any(each.startswith('<span class="judged') for each in self._words[self._sentence[0] :])
 
     def _display(self, formula: Formula) -> None:
-        written = self._rows(formula) or [formulas.Row("", "", 0, [])]
+        results, pairs = self._take(formula)
+        written = [row for row, _ in pairs]
         widths = [width(row.lead) if row.lead else 0 for row in written]
         is_aligned = len(written) > 1 and any(row.is_aligned for row in written)
         indent = max(CONTINUED, *(each if each <= MAX_LEAD else 0 for each in widths))
         rows = []
-        for row, wide in zip(written, widths, strict=True):
+        for (row, mended), wide in zip(pairs, widths, strict=True):
             anchors = Markup().join(
                 Markup('<a id="{}"></a>').format(self._anchor(each)) for each in row.labels
             )
             if is_aligned and row.is_aligned and wide <= MAX_LEAD:
-                lead, rest = (
-                    mathml(each, True) if each else Markup() for each in (row.lead, "{}" + row.rest)
-                )
+                lead, rest = _typeset(row.lead, mended.lead), _typeset("{}" + row.rest, "{}" + mended.rest)
                 rows.append(Row("display aligned", anchors + rest, lead=lead, indent=round(indent, 1)))
             else:
-                rows.append(Row("display", anchors + mathml(row.latex, True)))
+                rows.append(Row("display", anchors + _typeset(row.latex, mended.latex)))
         starts = [row.start for row in written]
-        for each in self._take(formula):
+        for each in results:
             # A step over several rows is told under the last; another relation is marked at the first.
             place = _span(each).end if isinstance(each, Story) else _start(each) + 1
             home = rows[max(bisect_left(starts, place) - 1, 0)]
@@ -335,6 +339,12 @@ class _Setter:
                 home.roles.append(each.role)
         for each_row in rows:
             self._block(each_row)
+
+
+def _typeset(latex: str, mended: str, display: bool = True) -> Markup:
+    if not latex.strip():
+        return Markup()
+    return mathml(latex, display, mended if mended != latex else "", "suspect")
 
 
 def _unlinked(content: str) -> Markup:

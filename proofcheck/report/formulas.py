@@ -1,13 +1,12 @@
 """An author's formula, with its macros expanded, as rows of the LaTeX that `mathml` knows."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from proofcheck.notes.documents.pieces import DISPLAYS
 from proofcheck.notes.documents.printing import SYMBOLS
 from proofcheck.notes.documents.tokens import Stream, Token, braced, listed, spelled
-from proofcheck.report.mathml import MARK_OFF, MARK_ON, differing
 from proofcheck.source import InputError, Span
 
 _ALIGNMENTS = DISPLAYS | listed("alignedat multlined")
@@ -47,13 +46,12 @@ class Row(NamedTuple):
         return f"{self.lead} {self.rest}"
 
 
-def rows(tokens: list[Token], suspects: Sequence[Span] = ()) -> list[Row]:
-    """The symbols that stand within one of `suspects` are highlighted."""
+def rows(tokens: list[Token]) -> list[Row]:
     found = []
     for cells in _cells(tokens):
         written = [token for cell in cells for token in cell]
         try:
-            lead, *rest = [" ".join(_latex(_marked(cell, suspects))) for cell in cells]
+            lead, *rest = [" ".join(_latex(cell)) for cell in cells]
         except (InputError, RecursionError):
             lead, rest = _text(spelled(written)), []
         # After the first, a tab only lines up a relation, unless it starts the next pair of columns.
@@ -65,25 +63,15 @@ def rows(tokens: list[Token], suspects: Sequence[Span] = ()) -> list[Row]:
     return found
 
 
-def edited(tokens: list[Token], span: Span, new: list[Token]) -> tuple[str, str] | None:
-    """The rows that change, before and after `new` takes the place of `span`, if that cuts no token."""
-    inside = _inside(tokens, span)
-    if not inside or tokens[inside[0]].start != span.start or max(tokens[k].end for k in inside) != span.end:
-        return None
-    mended = [*tokens[: inside[0]], *new, *tokens[inside[-1] + 1 :]]
-    before, after = ([row.latex for row in rows(each)] for each in (tokens, mended))
-    lost, gained = (
-        " ".join(ours[k] for k in differing(ours, theirs))
-        for ours, theirs in ((before, after), (after, before))
-    )
-    return (lost, gained) if lost and gained else None
-
-
-def _inside(tokens: list[Token], span: Span) -> list[int]:
+def edited(tokens: list[Token], span: Span, new: list[Token]) -> list[Row]:
+    """The rows after `new` takes the place of `span`. There are none if that would cut a token."""
     source, start, end = span
-    return [
+    inside = [
         k for k, each in enumerate(tokens) if start <= each.start < end and each.source.name == source.name
     ]
+    if not inside or tokens[inside[0]].start != start or max(tokens[k].end for k in inside) != end:
+        return []
+    return rows([*tokens[: inside[0]], *new, *tokens[inside[-1] + 1 :]])
 
 
 def labels(tokens: list[Token]) -> list[str]:
@@ -120,26 +108,6 @@ def _cells(tokens: list[Token]) -> list[list[list[Token]]]:
 def _skip_spacing(stream: Stream) -> None:
     if stream.pending and stream.pending[-1].text == "[":
         stream.optional()
-
-
-def _marked(tokens: list[Token], suspects: Sequence[Span]) -> list[Token]:
-    """Braces keep a marked exponent an exponent, so only a run that is a whole in itself is marked."""
-    for span in suspects:
-        inside = _inside(tokens, span)
-        run = tokens[inside[0] : inside[-1] + 1] if inside else []
-        texts = [token.text for token in run]
-        pairs = (("{", "}"), ("\\left", "\\right"), ("\\begin", "\\end"))
-        if run and all(texts.count(a) == texts.count(b) for a, b in pairs) and texts[0] not in "^_}":
-            on, off = run[0].saying(MARK_ON), run[0].saying(MARK_OFF)
-            is_argument = spelled(tokens[: inside[0]][-1:]).startswith(("^", "_", "\\")) and len(run) == 1
-            marked = braced([on, *run, off], on) if is_argument else [on, *run, off]
-            is_scripted = spelled(tokens[inside[-1] + 1 :][:1]) in ("^", "_", "'")
-            tokens = [
-                *tokens[: inside[0]],
-                *(braced(marked, on) if is_scripted else marked),
-                *tokens[inside[-1] + 1 :],
-            ]
-    return tokens
 
 
 def _latex(tokens: list[Token]) -> Iterator[str]:

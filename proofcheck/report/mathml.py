@@ -16,8 +16,6 @@ from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 
-MARK_ON, MARK_OFF = "\ue002", "\ue003"  # around symbols of the LaTeX that are to be highlighted
-
 # Widths are estimates, in ems. A phone has room for about 17.
 UNBROKEN = 11  # a formula or a bracket of at most this width stays whole
 SHORTEST = 3  # piece that is cut off outside brackets
@@ -103,13 +101,22 @@ def mathml(latex: str, display: bool = False, unlike: str = "", mark: str = "cha
     """Symbols that the formula `unlike` lacks get the class `mark`. Broken LaTeX is shown as code."""
     row = _tree(latex, display)
     if row is None:
-        return Markup("<code>{}</code>").format(latex.replace(MARK_ON, "").replace(MARK_OFF, ""))
+        return Markup("<code>{}</code>").format(latex)
     if unlike and (other := _tree(unlike, display)):
-        ours, theirs = ([node for node in each.walk() if node.text] for each in (row, other))
-        for position in differing([node.text for node in ours], [node.text for node in theirs]):
-            for node in ours[max(position - (ours[position].text == "′"), 0) : position + 1]:
-                node.attributes["class"] = mark
+        _mark(row, other, mark)
     return Markup("".join(_piece(nodes, display) for nodes in _pieces(row)))
+
+
+def _mark(row: _Node, other: _Node, mark: str) -> None:
+    """A prime goes with its letter. A `suspect` that only lacks symbols is marked just before them."""
+    ours, theirs = ([node for node in each.walk() if node.text] for each in (row, other))
+    before, after = [node.text for node in ours], [node.text for node in theirs]
+    positions = differing(before, after)
+    if mark == "suspect" and not positions:
+        positions = [max(position - 1, 0) for position in differing(after, before)[:1] if ours]
+    for position in positions:
+        for node in ours[max(position - (before[position] == "′"), 0) : position + 1]:
+            node.attributes["class"] = mark
 
 
 @lru_cache(maxsize=1024)
@@ -128,16 +135,9 @@ def _tree(latex: str, display: bool) -> _Node | None:
     from latex2mathml.converter import convert_to_element
 
     try:
-        row = _copied(convert_to_element(latex, display="block" if display else "inline")[0])
+        return _copied(convert_to_element(latex, display="block" if display else "inline")[0])
     except Exception:  # the converter has no one class for its errors, and meets bad input with any
         return None
-    is_marked = False
-    for node in row.walk() if MARK_ON in latex else ():
-        if node.text in (MARK_ON, MARK_OFF):
-            is_marked, node.tag, node.text = node.text == MARK_ON, "mrow", ""
-        elif is_marked and node.text:
-            node.attributes["class"] = "suspect"
-    return row
 
 
 def _copied(element: Element) -> _Node:

@@ -132,7 +132,7 @@ def test_what_was_not_checked_says_why_where_it_stands(page):
 def test_the_symbol_that_a_repair_replaces_is_marked_in_the_authors_formula():
     notes = "For any real $a$ and $b$, $(a + b)^2 = a^2 + 3 a b + b^2$."
     page = parsed(html.render(check_source(Source("unsaved.md", notes), Options())))
-    assert "3" in "".join(each.words for each in page.one("text").having("suspect"))
+    assert [each.words for each in page.one("text").having("suspect")] == ["3"]
     assert page.one("repairs", "changed").words == "2"
 
 

@@ -171,5 +171,5 @@ def test_premises_decide_how_a_formula_is_typeset():
     result = proofcheck.check("trace(M) = trace(X^T * X) >= 0", given)
     page = parsed(html.render(Report((result,))))
     assert page.one("premises").find(".//code") is None
-    assert "⊤" in page.one("premises").words
+    assert "M:=XT·X" in page.one("premises").words
     assert "trace" not in page.one("conclusion").words

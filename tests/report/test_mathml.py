@@ -5,7 +5,7 @@ import pytest
 from proofcheck.notes.documents.tokens import Text
 from proofcheck.report import formulas
 from proofcheck.report.mathml import mathml
-from proofcheck.source import Source, Span
+from proofcheck.source import Source
 from tests.report.pages import elements, parsed
 
 HOSTILE = [
@@ -23,14 +23,12 @@ PARTS = r"""
 TAGS = "page code math mrow mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup munder mover munderover"
 
 
-def rows(latex, suspect=""):
-    source = Source("a.tex", latex)
-    start = latex.find(suspect)
-    return formulas.rows(Text.of(source).tokens(), [Span(source, start, start + len(suspect))])
+def rows(latex):
+    return formulas.rows(Text.of(Source("a.tex", latex)).tokens())
 
 
-def typeset(latex, suspect=""):
-    return "".join(mathml(f"{row.lead} {row.rest}", True) for row in rows(latex, suspect))
+def typeset(latex):
+    return "".join(mathml(row.latex, True) for row in rows(latex))
 
 
 def test_nothing_but_mathematics_comes_out():
@@ -75,13 +73,18 @@ def test_an_alignment_is_cut_into_rows_but_a_matrix_is_not():
     assert [(row.lead, row.rest[0], row.labels) for row in found] == [("a", "=", []), ("", "<", ["e"])]
 
 
-@pytest.mark.parametrize("latex", ["a + x^2 + b", "a + 2^x + b", r"\frac{1}{2} + b", r"a + \sqrt 2"])
-def test_a_highlight_changes_no_symbols_place(latex):
-    def shape(page):
-        return [tag for tag, _ in elements(page) if tag not in ("mrow", "math")]
-
-    assert [each.words for each in parsed(typeset(latex, "2")).having("suspect")] == ["2"]
-    assert shape(typeset(latex, "2")) == shape(typeset(latex))
+@pytest.mark.parametrize(
+    ("latex", "mended", "marked"),
+    [
+        ("a + x^2 + b", "a + x^3 + b", "2"),
+        ("p(a) + b", "p(a') + b", "a"),
+        ("x + 1", "-x + 1", "x"),
+        ("x", "x", ""),
+    ],
+)
+def test_a_suspect_is_marked_where_its_repair_changes_it(latex, mended, marked):
+    shown = parsed(mathml(latex, True, mended, "suspect"))
+    assert "".join(each.words for each in shown.having("suspect")) == marked
 
 
 def test_a_long_formula_is_cut_but_not_before_a_relation_in_brackets():
