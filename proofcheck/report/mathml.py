@@ -16,6 +16,10 @@ from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 
+from proofcheck.source import LimitError
+
+MAX_DEPTH = 80  # of elements; a deeper formula is shown as code, and a browser could not draw it legibly
+
 # Widths are estimates, in ems. A phone has room for about 17.
 UNBROKEN = 11  # a formula or a bracket of at most this width stays whole
 SHORTEST = 3  # piece that is cut off outside brackets
@@ -135,13 +139,15 @@ def _tree(latex: str, display: bool) -> _Node | None:
     from latex2mathml.converter import convert_to_element
 
     try:
-        return _copied(convert_to_element(latex, display="block" if display else "inline")[0])
+        return _copied(convert_to_element(latex, display="block" if display else "inline")[0], MAX_DEPTH)
     except Exception:  # the converter has no one class for its errors, and meets bad input with any
         return None
 
 
-def _copied(element: Element) -> _Node:
-    children = [_copied(child) for child in element]
+def _copied(element: Element, room: int) -> _Node:
+    if not room:
+        raise LimitError(f"a formula may be nested {MAX_DEPTH} deep")
+    children = [_copied(child, room - 1) for child in element]
     tag = element.tag if element.tag in _TAGS and not (children and element.tag in _TOKENS) else "mrow"
     attributes = {
         name: value

@@ -229,3 +229,10 @@ def test_nothing_is_cut_off_on_a_phone_or_on_paper(tmp_path):
     dom = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     found = [json.loads(each) for each in re.findall(r"<output>(.*?)</output>", dom)]
     assert [(parts > 300, spare <= 0, cut) for parts, spare, cut in found] == [(True, True, [])] * 2
+
+
+def test_deep_nesting_neither_fails_nor_swells_the_page():
+    notes = r"\emph{a " * 500 + "}" * 500 + " $" + "a^{b+" * 200 + "x" + "}" * 200 + "$ and $1 + 1 = 2$."
+    page = html.render(check_source(Source("unsaved.tex", notes), Options()))
+    assert len(page) < 100_000
+    assert parsed(page).one("text").find(".//code").words.startswith("a ^ { b +")

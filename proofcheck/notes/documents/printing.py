@@ -55,7 +55,7 @@ _PICTURES = listed(r"tikzpicture tikzcd picture pspicture \includegraphics")
 _NAMED = listed("remark note abstract algorithm")  # parts that print their name, beside theorems and such
 _EXPL3 = re.compile("_[a-z_]+:([nNVvoxefcTF]+)")  # what follows `\\clist` in `\\clist_map_inline:nn`
 _PLACEHOLDER = re.compile("\ue000([0-9]{1,9})\ue001")
-_TABLE_RULE = re.compile(r"[\s|:]*-{3,}[-\s|:]*")
+_TABLE_RULE = re.compile(r"[\s|:]*+---[-\s|:]*+")
 
 
 class Face(NamedTuple):
@@ -131,6 +131,8 @@ class _PrintedLatex(LatexReader):
         for each in self.pieces:
             if isinstance(each, Prose):
                 each = Prose(re.sub("|".join(_LIGATURES), lambda found: _LIGATURES[found[0]], each.text))
+                if any(name.startswith(("tabular", "longtable")) for name, _ in self._open[-1:]):
+                    each = Prose(each.text.replace("&", " │ "))
             elif isinstance(each, Open) and each.kind == "other":
                 is_named = each.name in _NAMED | set(self._stream.titles.values()) - {"frame"}
                 each = each if is_named else each._replace(name="")
@@ -142,8 +144,8 @@ class _PrintedLatex(LatexReader):
         self.printed.append(piece)
 
     def _set_face(self, names: tuple[str, ...]) -> None:
-        self.faces[-1] = names
-        self._print(Face(names))
+        self.faces[-1] = tuple(dict.fromkeys(names))
+        self._print(Face(self.faces[-1]))
 
     def _group(self, begins: bool) -> None:
         super()._group(begins)
@@ -322,7 +324,7 @@ def _paragraph(pieces: list[Piece]) -> Iterator[Printed]:
     for token in _inline().parseInline("" if _TABLE_RULE.fullmatch(markdown) else markdown)[0].children or ():
         if token.tag in _FACES:
             faces = [*faces, _FACES[token.tag]] if token.nesting > 0 else faces[:-1]
-            yield Face(tuple(faces))
+            yield Face(tuple(dict.fromkeys(faces)))
         elif token.type == "code_inline":
             yield from (Face((*faces, "typewriter")), *words(token.content), Face(tuple(faces)))
         elif token.type == "image":
