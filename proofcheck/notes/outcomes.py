@@ -36,7 +36,7 @@ def printed(relation: Relation) -> str:
 
 def premises(reading: Reading) -> tuple[str, ...]:
     """The lines and definitions that a reading on numbers rests on, and the habits."""
-    rules = sorted(f"{text(rule.pattern)} = {text(rule.body)}" for rule in reading.used)
+    rules = sorted(f"{text(rule.pattern)} {rule.sign} {text(rule.body)}" for rule in reading.used)
     given = map(printed, reading.given)
     return (*rules, *given, *reading.signature.habits)
 

@@ -58,7 +58,7 @@ def _applied_quantity(target: Head, inside: Expr) -> str:
             return "ind"
         case "I" | "bbI" if not sub and is_call(parts(inside, "|")[0], ";", ":", ","):
             return "I"
-        case "V" if not sub and any(each[0].isupper() for each in names(inside)):
+        case "V" if not (sub or sup) and any(each[0].isupper() for each in names(inside)):
             return "Var"
     return ""
 

@@ -1,6 +1,6 @@
 """A formula's signs to its rows, and a row to its cells: the statements and the words in it."""
 
-from proofcheck.notes.formulas.cursor import CLOSERS, OPENERS
+from proofcheck.notes.formulas.cursor import CLOSERS, END, OPENERS
 from proofcheck.notes.formulas.signs import Sign, operation
 
 OPERATORS = ("+", "-", "*", "/")
@@ -13,6 +13,17 @@ Cell = list[Unit] | str
 _GAPS = ("gap", "&")
 _COMMAS = (",", ";")
 _COMMA = " , "
+_STARTING = OPENERS | {
+    "-",
+    "|",
+    "|(",
+    "||",
+    "frac",
+    "binom",
+    "sqrt",
+    "gap",
+    "&",
+}  # an operand may follow these
 
 
 def is_relation(unit: Unit) -> bool:
@@ -38,7 +49,7 @@ def _is_digit(unit: Unit) -> bool:
 
 
 def rows(signs: list[Sign]) -> list[list[Unit]]:
-    signs, closes = _matched(signs)
+    signs, closes = _matched(_with_angles(signs))
     found: list[list[Unit]] = [[]]
     position = 0
     while position < len(signs):
@@ -53,6 +64,27 @@ def rows(signs: list[Sign]) -> list[list[Unit]]:
             found[-1].append(signs[position:end])
         position = end
     return found
+
+
+def _with_angles(signs: list[Sign]) -> list[Sign]:
+    """`<x, y>` is an inner product, where nothing follows that could be less than it."""
+    signs = list(signs)
+    opened: list[tuple[int, int] | None] = [None]  # in each open bracket: its last `<`, and the commas since
+    for position, (sign, following) in enumerate(zip(signs, [*signs[1:], END], strict=True) if signs else ()):
+        last = opened[-1]
+        if sign.operation in OPENERS:
+            opened.append(None)
+        elif sign.operation in CLOSERS and opened[1:]:
+            opened.pop()
+        elif sign.operation == "," and last:
+            opened[-1] = last[0], last[1] + 1
+        elif sign.kind in ("relation", "prose") or sign.operation in ("row", "&", "gap"):
+            opened[-1] = (position, 0) if sign.text == "<" else None
+            is_operand = following.kind in ("name", "word", "digit") or following.operation in _STARTING
+            if last and last[1] == 1 and sign.text == ">" and not is_operand:
+                signs[last[0]] = operation("angle(", signs[last[0]].span)
+                signs[position] = operation("angle)", sign.span)
+    return signs
 
 
 def _only_encloses(signs: list[Sign], start: int, end: int, row: list[Unit]) -> bool:

@@ -16,6 +16,7 @@ from proofcheck.notes.formulas.shapes import (
     BIG,
     DERIVATIVES,
     DOTS,
+    ONE,
     PREFIXES,
     SLASH,
     TIMES,
@@ -49,6 +50,7 @@ def applied_letters(shapes: Iterable[Expr], functions: set[str], numbers: set[st
     in_laws |= {node for each in every if is_call(each, "norm") for node in nodes(each)}
     found: set[Expr] = set()
     products: set[Expr] = set()
+    sure: set[Expr] = set()
     for each in calls:
         target, inside = each.args
         name = head(target).name
@@ -57,6 +59,9 @@ def applied_letters(shapes: Iterable[Expr], functions: set[str], numbers: set[st
             products.add(target)
         elif is_built_in(name) or quantity(each) or name in functions or name in ("H", "Pr"):
             found.add(target)
+        elif stem(name) in MASS_LETTERS and is_call(inside, "|", ","):  # even in `p(y | p)`
+            found.add(target)
+            sure.add(target)
         elif name in numbers or target in nodes(inside) or (target in operands and target not in in_laws):
             products.add(target)
         elif stem(name) in MASS_LETTERS:
@@ -65,7 +70,7 @@ def applied_letters(shapes: Iterable[Expr], functions: set[str], numbers: set[st
             (products if is_complement and not has_selector else found).add(target)
         elif stem(name) in FUNCTION_LETTERS or not (is_arithmetic or is_call(inside, "row", "^", "sqrt")):
             found.add(target)
-    return found - products
+    return found - products | sure
 
 
 @dataclass
@@ -85,7 +90,9 @@ class Scopes:
     def _factors(self, shape: Expr) -> list[Expr]:
         """`a(b + c)^2` as `a` and `(b + c)^2`."""
         match shape:
-            case Call("apply", (target, inside)) if target not in self.functions and head(target).name:
+            case Call("apply", (target, inside)) if head(target).name and not self._is_applied(
+                target, inside
+            ):
                 return [target, call("()", inside, span=inside.span)]
             case Call("^" | "factorial", (Call("apply", (target, inside)) as base, *rest)):
                 *before, last = self._factors(base)
@@ -95,6 +102,11 @@ class Scopes:
                     return [replace(base, args=(target, replace(shape, args=(call("()", inside), *rest))))]
                 return [*before, replace(shape, args=(last, *rest))]
         return [shape]
+
+    def _is_applied(self, target: Expr, inside: Expr) -> bool:
+        """`p(1 - p)` is a product even beside `p(y | p)`."""
+        is_complement = inside == call("+", ONE, call("neg", target))
+        return target in self.functions and not is_complement
 
     def _takes_power(self, name: str, inside: Expr) -> bool:
         """Whether `E(X - m)^2` is the mean of a square. It usually is, if it has the look of a deviation."""
@@ -164,6 +176,11 @@ class Scopes:
         start = position + 1
         if name in BIG or is_call(sub, "~"):
             bound = set(counters(sub))
+            again = (k for k in range(start + 1, len(factors)) if head(factors[k])[:2] == (name, sub))
+            if name == "prod" and (
+                end := next(again, None)
+            ):  # two products over one index stand side by side
+                return self._reach(factors[:end], position)
             using = [k for k in range(start, len(factors)) if bound & free_names(factors[k])]
             last = max(using, default=len(factors) - 1)
             # Whether a sum takes in the constant factors after it makes no difference.

@@ -8,6 +8,7 @@ refutes.
 terms           the trees that are evaluated, which `resolving` makes of shapes
 signature       what each letter of a step is; `ranks` tells vectors and matrices from numbers
 interpretation  a value for each letter, and `evaluation`, `chance` and `analysis` one for each term
+usual, laws     what some symbols and the named laws mean where the text does not say; `orders` follows `O(·)`
 support         the definitions and earlier lines that may explain a step
 comparison      whether a relation holds, and `attempts` the readings in which that is asked
 """

@@ -15,7 +15,16 @@ from proofcheck.notes.sampling import laws, usual
 from proofcheck.notes.sampling.comparison import Reading, Relation
 from proofcheck.notes.sampling.interpretation import Exhausted, Work
 from proofcheck.notes.sampling.resolving import resolved
-from proofcheck.notes.sampling.support import MAX_SIZE, Plan, Rule, plans, rewritten, rules_of
+from proofcheck.notes.sampling.support import (
+    MAX_SIZE,
+    Plan,
+    Rule,
+    bounding_plans,
+    bounds_of,
+    plans,
+    rewritten,
+    rules_of,
+)
 from proofcheck.notes.sampling.terms import Term, free_letters, term, unshared
 
 MAX_READINGS = 8  # of a step alone
@@ -52,6 +61,13 @@ class Facts:
         return [
             rule._replace(source=k) for left, _, right, k in equations for rule in _rules_once(left, right)
         ]
+
+    @cached_property
+    def bounds(self) -> list[Rule]:
+        ordered = (
+            (a, b, k) if sign == "<=" else (b, a, k) for a, sign, b, k in self.relations if sign != "="
+        )
+        return [rule for small, large, k in ordered for rule in bounds_of(small, large, k)]
 
 
 @lru_cache(maxsize=2048)  # the steps of a proof share their facts
@@ -109,6 +125,14 @@ class Attempts:
         is_round = any(_is_round(side) for side in whole.args)
         tolerance = 0.1 if self.is_approximate else 0.03 if is_round else 0.0
         return not any(isclose(a, b, rel_tol=tolerance, abs_tol=tolerance / 10) for a, b, _ in samples)
+
+    def tightened(self, reading: Reading) -> Reading | None:
+        """The step as an equation, with the bounds that it uses met exactly; if that fails too."""
+        step, plan = reading.step._replace(sign="="), tuple(rule.tight for rule in reading.plan)
+        tight = Reading(step, self._types, Choices(), Work(WORK), plan)
+        with suppress(Exhausted):
+            return tight if tight.holds(*step[:3]) is False else None
+        return None
 
     def _resolved(self, choices: Choices) -> Relation:
         left, right = resolved((self._link.left, self._link.right), self._types, choices)
@@ -185,6 +209,12 @@ class Attempts:
             return
         if any(self._vary(plan, 3, skip=1) for plan in tried[:MAX_VARIED]):
             return
+        bounding = (
+            bounding_plans(left, right, self._facts.bounds, self._facts.rules) if self._sign != "=" else ()
+        )
+        for plan in dict.fromkeys(bounding):
+            if not _are_strangers(*rewritten(whole, plan).args) and self._try(self.step, Choices(), plan):
+                return
         for plan in [(), *tried[:1]]:
             letters = free_letters(rewritten(whole, plan))
             if any(self._try(self.step, Choices(), plan, given) for given in self._given(letters)):

@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from proofcheck.notes.formulas.operators import COUNTERS
-from proofcheck.notes.sampling.interpretation import Cell, Exhausted, Interpretation, Value
+from proofcheck.notes.sampling.interpretation import Cell, Exhausted, Interpretation, Value, smooth
 from proofcheck.notes.sampling.ranks import symbol
 from proofcheck.notes.sampling.terms import Term
 
@@ -375,3 +375,11 @@ def _occurs(term: Term, world: Interpretation) -> Value:
 def _connective(term: Term, world: Interpretation) -> Value:
     truths = [value(arg, world) for arg in term.args]
     return float(not truths[0] if term.op == "not" else all(truths) if term.op == "and" else any(truths))
+
+
+@rule("below", "above")
+def _bounded(term: Term, world: Interpretation) -> Value:
+    """Something with this bound: often the bound itself, and of its sign if that can be."""
+    bound = float(value(term.args[0], world))
+    slack = max(smooth(world.style.seed, "slack", [1e3 * round(bound, 6)]), 0.0) * (abs(bound) or 1.0)
+    return bound - slack if term.op == "below" else bound + slack

@@ -182,7 +182,7 @@ def _degree(whole: Term) -> int | None:
         return None
     if whole.op in ("*", "/"):
         return sum(degrees) if whole.op == "*" else degrees[0] - degrees[1]
-    if whole.op in ("E", "neg", "+", *BINDERS):
+    if whole.op in ("E", "neg", "+", "below", "above", *BINDERS):
         return degrees[0] if whole.op != "+" or len(set(degrees)) == 1 else None
     return None if any(degrees) else int(whole.name == "log")
 

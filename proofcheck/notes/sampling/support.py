@@ -49,6 +49,15 @@ class Rule(NamedTuple):
         return self.pattern.op in _NAMED and not self.is_recursive and not self.gives_value
 
     @property
+    def sign(self) -> str:
+        return {"below": "<=", "above": ">="}.get(self.body.op, "=")
+
+    @property
+    def tight(self) -> "Rule":
+        """With no slack."""
+        return self if self.sign == "=" else self._replace(body=self.body.args[0])
+
+    @property
     def gives_value(self) -> bool:
         return not self.body.letters
 
@@ -74,6 +83,14 @@ def rules_of(left: Term, right: Term, source: int) -> Iterator[Rule]:
             yield from _of_matrix(pattern, body, source)
         if pattern.op == "^" and pattern.args[0].op == "letter" and pattern.args[1].name == "2":
             yield Rule(pattern.args[0], Term("function", [body], "sqrt"), frozenset(), source, False)
+
+
+def bounds_of(small: Term, large: Term, source: int) -> Iterator[Rule]:
+    """Either side of an inequality is the other, less or more some slack."""
+    for pattern, body, op in ((small, large, "below"), (large, small, "above")):
+        if pattern.letters and (pattern.op != "letter" or pattern.args or body.letters):
+            parameters = frozenset() if pattern.op == "letter" else _parameters(pattern, body)
+            yield Rule(pattern, term(op, _placeless(body)), parameters, source, True)
 
 
 def _of_matrix(entry: Term, body: Term, source: int) -> Iterator[Rule]:
@@ -220,3 +237,14 @@ def plans(left: Term, right: Term, rules: Sequence[Rule]) -> Iterator[Plan]:
         later = [each for each in _applicable(rewritten(whole, (rule,)), rules) if each not in direct]
         yield from ((rule, each) for each in later[:3] if each.source != rule.source)
         yield (rule, *definitions)
+
+
+def bounding_plans(left: Term, right: Term, bounds: Sequence[Rule], rules: Sequence[Rule]) -> Iterator[Plan]:
+    """Bounds on what only the left side has, as in `|a| + |b| <= 2 e` after `|a| <= e` and `|b| <= e`."""
+    # The step itself may have been said before, but under hypotheses that are over.
+    others = [rule for rule in bounds if (rule.pattern, rule.tight.body) != (left, right)]
+    direct = [rule for rule in _applicable(left, others) if rewritten(right, (rule,)) == right][:MAX_PAIRED]
+    yield from ((rule,) for rule in direct)
+    if direct:
+        yield tuple(direct)
+        yield (*direct, *(rule for rule in _applicable(term("list", left, right), rules) if rule.defines))

@@ -233,7 +233,7 @@ def _core(name: str) -> str:
 def _place(parent: Term, position: int, above: str) -> str | None:
     """None for what no slip changes."""
     op = parent.op
-    if op == "unknown" or (op in BINDERS and position == 0) or (op in AVERAGES and position > 1):
+    if op in ("unknown", "in") or (op in BINDERS and position == 0) or (op in AVERAGES and position > 1):
         return None
     if (
         op == "each" and position == 1 and above == "slot"

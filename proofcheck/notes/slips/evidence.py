@@ -72,7 +72,11 @@ def slips(attempts: Attempts, neighbours: Neighbours) -> list[NearMiss]:
     for reading in _searched(attempts):
         loose = neighbours.is_bridged
         if _may_tell(reading, neighbours) and (found := near_misses(reading, is_telling, loose=loose)):
-            return found
+            sign = attempts.step.sign  # which a tightened reading has lost
+            return [
+                m._replace(step=m.step._replace(sign=sign)) if sign != m.reading.step.sign else m
+                for m in found
+            ]
     return []
 
 
@@ -133,7 +137,10 @@ def _searched(attempts: Attempts) -> Iterator[Reading]:
         each for each in failed if not each.plan and [g.source for g in each.given] == [attempts.premise]
     ]
     planned = [each for each in failed if each.used and not each.given and all(map(_is_formula, each.used))]
-    yield from sorted(planned, key=_untied)[:MAX_SEARCHED]
+    bounded = [each for each in failed if any(rule.sign != "=" for rule in each.used)]
+    yield from sorted((each for each in planned if each not in bounded), key=_untied)[:MAX_SEARCHED]
+    for reading in sorted(bounded, key=_untied)[:2]:
+        yield from filter(None, [reading, attempts.tightened(reading)])
 
 
 def _untied(reading: Reading) -> int:
@@ -162,6 +169,10 @@ def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
         return False
     if neighbours.is_bridged or (_is_by_law(miss.reading) and miss.step.right.letters):
         return True
+    if (
+        miss.edit.kind == "relation" and used
+    ):  # a bound is used the wrong way; a short step is likelier another case
+        return neighbours.is_corroborated and min(step.left.size, step.right.size) >= MIN_TURNED
     if miss.edit.kind == "relation":
         return _is_standard(step, neighbours)
     whole = term("list", step.left, step.right)

@@ -51,7 +51,7 @@ def near_misses(reading: Reading, is_telling: Callable[[NearMiss], bool], *, loo
 
 def _candidates(reading: Reading, loose: bool) -> Iterator[tuple[Relation, Edit]]:
     left, sign, right, _ = step = reading.step
-    if sign in _TURNED and not reading.plan:
+    if sign in _TURNED and all(rule.sign != "=" for rule in reading.plan):
         yield step._replace(sign=_TURNED[sign]), Edit("relation", letter(sign), letter(_TURNED[sign]))
     if sign == "=" or loose:
         editor = Editor(term("list", left, right), loose)
