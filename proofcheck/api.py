@@ -90,7 +90,7 @@ def check_files(*paths: str | PathLike[str], seed: int = 0, budget: float | None
     from proofcheck.runner import check_paths
 
     report = check_paths([Path(path) for path in paths], _options(seed, budget))
-    return FileResults(report.claims, report.errors)
+    return FileResults(**vars(report))
 
 
 def _options(seed: int, budget: float | None) -> Options:

@@ -61,6 +61,15 @@ class Repair:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """A hint that a step of notes lacks. Whether it is true is for the author to say."""
+
+    kind: str  # macro, definition, type or premise
+    hint: str  # as it follows `proofcheck:`
+    symbol: str = ""  # what it asks about, if it has a blank to fill in; else the step holds with it as it is
+
+
+@dataclass(frozen=True)
 class StepResult:
     verdict: Verdict
     span: Span = NOWHERE
@@ -80,6 +89,8 @@ class StepResult:
     notes: tuple[str, ...] = ()
     false_as_read: bool = False  # of a skipped step: nothing showed it to be a slip
     macros: tuple[str, ...] = ()  # those in a skipped step whose definitions were not found
+    hints: tuple[str, ...] = ()  # the comments and hints that its verdict rests on
+    suggestions: tuple[Suggestion, ...] = ()
 
     @property
     def line(self) -> int:

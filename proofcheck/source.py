@@ -48,6 +48,9 @@ class Span(NamedTuple):
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start <= other.end <= self.end and self.source.name == other.source.name
+
 
 NOWHERE = Span(Source("", ""), 0, 0)
 

@@ -5,16 +5,19 @@ from typing import NamedTuple
 
 from proofcheck.cache import Cache
 from proofcheck.config import Config, find_config
+from proofcheck.confinement import real
 from proofcheck.notation import read_source
 from proofcheck.notes.context.comments import Comments
-from proofcheck.notes.context.helps import Helps
+from proofcheck.notes.context.helps import Helps, Part
 from proofcheck.notes.context.ignoring import Ignored
 from proofcheck.notes.documents import files
 from proofcheck.notes.documents.macros import CUSTOMARY, Expander
 from proofcheck.notes.documents.pieces import Directive
 from proofcheck.notes.documents.scanning import scan
 from proofcheck.notes.excerpt import Excerpt
-from proofcheck.notes.following import followed
+from proofcheck.notes.following import Row, followed
+from proofcheck.notes.hints.files import HintsFile, path_of
+from proofcheck.notes.hints.words import facts_in
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.stretches import survey
 from proofcheck.results import Missing, Relation
@@ -28,13 +31,17 @@ class Notes(NamedTuple):
     missing: list[Missing]
 
 
-class _Document(NamedTuple):
+class Document(NamedTuple):
+    """All but the `notes` is of the whole, if it is a part that was read."""
+
     notes: Notes
-    sources: list[Source]
+    sources: list[Source]  # with the files of hints
+    parts: list[Part]
+    rows: list[Row]
 
 
 # The last whole that a part was read in, so that a folder of chapters costs one reading of their book.
-_last_whole: dict[tuple[Path, Config, frozenset[Path]], _Document] = {}
+_last_whole: dict[tuple[Path, Config, frozenset[Path]], Document] = {}
 
 
 def read(source: Source, config: Config | None = None) -> tuple[list[Passage], list[InputError]]:
@@ -47,24 +54,31 @@ def read_notes(
     source: Source, config: Config | None = None, cache: Cache | None = None, expander: Expander | None = None
 ) -> Notes:
     """With a cache, only what an edit bears on is read again. An `expander` is left holding the macros."""
+    return read_document(source, config, cache, expander).notes
+
+
+def read_document(
+    source: Source, config: Config | None = None, cache: Cache | None = None, expander: Expander | None = None
+) -> Document:
     path = Path(source.name)
     try:
         config = config or find_config(path)
         main = files.main_file(source) if path.suffix.lower() in files.TEX_SUFFIXES else None
         whole = main and _whole(main, source, config, cache, expander)
         if not whole or source not in whole.sources:
-            return _document(source, source, config, cache, expander or Expander()).notes
+            return _document(source, source, config, cache, expander or Expander())
     except InputError as error:
-        return Notes([], [error], [], [])
+        return Document(Notes([], [error], [], []), [], [], [])
     own = {path.resolve(), *files.parts(path, main)}
     names = {each.name for each in whole.sources if Path(each.name).resolve() in own}
-    names.add(config.span.source.name)
-    return Notes._make([each for each in found if each.span.source.name in names] for found in whole.notes)
+    names |= {config.span.source.name, *(str(path_of(name)) for name in (*names, str(main)))}
+    kept = ([each for each in found if each.span.source.name in names] for found in whole.notes)
+    return whole._replace(notes=Notes._make(kept))
 
 
 def _whole(
     main: Path, part: Source, config: Config, cache: Cache | None, expander: Expander | None
-) -> _Document:
+) -> Document:
     key = main, config, frozenset(files.parts(main))
     known = _last_whole.get(key)
     if expander or not known or part not in known.sources or not all(map(files.is_unchanged, known.sources)):
@@ -75,13 +89,30 @@ def _whole(
 
 def _document(
     root: Source, part: Source, config: Config, cache: Cache | None, expander: Expander
-) -> _Document:
+) -> Document:
+    inputs = files.parts(Path(root.name)) if root.name.lower().endswith(files.TEX_SUFFIXES) else ()
+    macros = [HintsFile(name).macros for name in (root.name, *sorted(map(str, inputs)))]
     expander.learn(CUSTOMARY + config.macros)
+    for directive in (each for defined in macros for each in defined.values()):
+        expander.learn(directive.text)
     document = scan(root, expander, part)
-    pieces = [*(Directive(*comment) for comment in config.comments), *document.pieces]
-    ignored = Ignored(pieces, Comments(expander))
-    helps = Helps(ignored.pieces, expander)
-    excerpts, relations = followed(survey(helps.parts, ignored, cache))
-    return _Document(
-        Notes(excerpts, document.errors + helps.errors, relations, document.missing), document.sources
-    )
+    sources = {real(each.name): each for each in reversed(document.sources)}
+    hints = {source: HintsFile(source.name) for source in reversed(sources.values())}
+    for source, file in hints.items():
+        file.locate(source, document.sources)
+    pieces = [
+        *(Directive(*comment) for comment in config.comments),
+        *(each for file in hints.values() for each in file.ignored_symbols),
+        *document.pieces,
+    ]
+    places = [place for file in hints.values() for place in file.ignored_places]
+    ignored = Ignored(pieces, Comments(expander), places)
+    helps = Helps(ignored.pieces, expander, facts_in)
+    rows = survey(helps.parts, ignored, cache)
+    excerpts, relations = followed(rows)
+    for source, file in hints.items():
+        if file.entries or file.macros:
+            excerpts = file.applied(excerpts, expander, None if source is root else source.name)
+    errors = [*document.errors, *helps.errors, *(error for file in hints.values() for error in file.errors)]
+    notes = Notes(excerpts, errors, relations, document.missing)
+    return Document(notes, [*document.sources, *(file.source for file in hints.values())], helps.parts, rows)

@@ -9,6 +9,7 @@ skipped         anything else
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from time import perf_counter
 
 from proofcheck import checker
@@ -20,9 +21,11 @@ from proofcheck.notes.context.facts import is_constant
 from proofcheck.notes.failures import Failure
 from proofcheck.notes.formulas.shapes import ORDERS, call
 from proofcheck.notes.formulas.statements import Link
+from proofcheck.notes.hints.lacks import lacks
+from proofcheck.notes.hints.use import hinted, with_hints
 from proofcheck.notes.outcomes import Outcome, passed, skipped
 from proofcheck.notes.passage import Passage
-from proofcheck.notes.sampling.attempts import Attempts, sources
+from proofcheck.notes.sampling.attempts import Attempts, Facts, sources
 from proofcheck.notes.sampling.comparison import Reading
 from proofcheck.notes.slips.evidence import Neighbours
 from proofcheck.notes.steps import Step, facts_of, without_own_definition
@@ -50,30 +53,57 @@ def check_passage(
     mend: Mender = _with_repairs,
 ) -> ClaimResult:
     """`mend` adds repairs to the result of a claim."""
-    frugal, facts = replace(options, effort=options.effort * EFFORT), facts_of(passage)
-    steps, seconds = list[Step](), []
-    for position, link in enumerate(passage.links):
-        started, own = (
-            perf_counter(),
-            passage if position or not passage.unclaimed else without_own_definition(passage),
-        )
-        steps.append(Step(own, link, facts if own is passage else facts_of(own), frugal, check_step))
-        seconds.append(perf_counter() - started)
-    outcomes = _outcomes(steps)
-    for position, outcome in enumerate(outcomes):
-        if outcome.result.counterexample and options.explain:
-            outcome.result = _mended(outcomes, position, mend, options)
-        outcome.result = replace(outcome.result, span=passage.links[position].span, seconds=seconds[position])
-    if passage.unclaimed and outcomes[1:] and outcomes[0].result.verdict == Verdict.SKIPPED:
-        del outcomes[0]
+    passage = hinted(passage)
+    outcomes = outcomes_of(passage, options, check_step, mend)
     results, ending = tuple(outcome.result for outcome in outcomes), None
     if any(each.verdict == Verdict.REFUTED for each in results) and (
         whole := _conclusion(passage.links[-len(results) :])
     ):
-        [last] = _outcomes([Step(passage, whole, facts, frugal, check_step)])
+        [last] = _outcomes([step_of(passage, whole, options, check_step)])
         ending = replace(last.result, span=whole.span)
     shown = min(outcomes, key=lambda each: (not each.claim, each.result.verdict not in _FLAGGED)).result
     return ClaimResult(passage.name, results, ending, passage.span, premises=shown.premises, in_notes=True)
+
+
+def step_of(
+    passage: Passage, link: Link, options: Options, check_step: StepChecker, facts: Facts | None = None
+) -> Step:
+    """`facts` are the passage's, which its steps can share."""
+    if passage.unclaimed and link is passage.links[0]:
+        passage, facts = without_own_definition(passage), None
+    frugal = replace(options, effort=options.effort * EFFORT)
+    return Step(passage, link, facts or facts_of(passage), frugal, check_step)
+
+
+def verdict_in(passage: Passage, link: Link, options: Options, check_step: StepChecker) -> Verdict:
+    """`skipped`, unless the link holds."""
+    outcome = passed(step_of(passage, link, replace(options, explain=False), check_step))
+    return outcome.result.verdict if outcome else Verdict.SKIPPED
+
+
+def outcomes_of(
+    passage: Passage, options: Options, check_step: StepChecker, mend: Mender = _with_repairs
+) -> list[Outcome]:
+    """Of a passage that has been `hinted`."""
+    facts, steps, seconds = facts_of(passage), list[Step](), []
+    for link in passage.links:
+        started = perf_counter()
+        steps.append(step_of(passage, link, options, check_step, facts))
+        seconds.append(perf_counter() - started)
+    outcomes = [
+        with_hints(step, outcome, partial(verdict_in, link=step.link, options=options, check_step=check_step))
+        for step, outcome in zip(steps, _outcomes(steps), strict=True)
+    ]
+    for position, (step, outcome) in enumerate(zip(steps, outcomes, strict=True)):
+        if outcome.result.counterexample and options.explain:
+            outcome.result = _mended(outcomes, position, mend, options)
+        lacking = lacks(step, outcome.result) if position or not passage.unclaimed else ()
+        outcome.result = replace(
+            outcome.result, span=step.link.span, seconds=seconds[position], suggestions=lacking
+        )
+    if passage.unclaimed and outcomes[1:] and outcomes[0].result.verdict == Verdict.SKIPPED:
+        del outcomes[0]
+    return outcomes
 
 
 def _outcomes(steps: Sequence[Step]) -> list[Outcome]:

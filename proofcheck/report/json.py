@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from typing import Any
 
+from proofcheck.report.suggestions import Ranked, ranked
 from proofcheck.results import ClaimResult, Repair, Report, StepResult, Verdict
 from proofcheck.source import Span
 
@@ -17,6 +18,7 @@ def render(report: Report) -> str:
         "errors": [_placed(error.span, message=error.message) for error in report.errors],
         "relations": [_placed(each.span, role=each.role) for each in report.relations],
         "missing": [_placed(each.span, name=each.name) for each in report.missing],
+        "suggestions": [suggestion(each) for each in ranked(report.claims)],
         "summary": summary(report),
         "exit_status": report.exit_status,
     }
@@ -26,6 +28,16 @@ def render(report: Report) -> str:
 def summary(report: Report) -> dict[str, int]:
     verdicts = [claim.verdict for claim in report.claims]
     return {verdict.value: verdicts.count(verdict) for verdict in Verdict}
+
+
+def suggestion(each: Ranked) -> dict[str, Any]:
+    return {
+        "kind": each.suggestion.kind,
+        "hint": each.suggestion.hint,
+        "tried": not each.suggestion.symbol,
+        "confirm": each.request,
+        "steps": [_placed(span) for span in each.steps],
+    }
 
 
 def _place(span: Span) -> dict[str, int]:
@@ -72,6 +84,7 @@ def _step(step: StepResult, claim: ClaimResult) -> dict[str, Any]:
         "notes": step.notes,
         "false_as_read": step.false_as_read,
         "macros": step.macros,
+        "hints": step.hints,
     }
     return {
         **_place(step.span),

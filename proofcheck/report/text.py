@@ -5,7 +5,7 @@ from typing import Literal
 
 from click import style
 
-from proofcheck.report import coverage, wording
+from proofcheck.report import coverage, suggestions, wording
 from proofcheck.report.terminal import (
     COLOURS,
     LABEL_WIDTH,
@@ -45,6 +45,7 @@ def render(
             blocks.append(render_claim(claim, verbose, proof))
         else:
             blocks += [render_step(claim, step) for step in wording.noteworthy(claim, strict=strict)]
+    blocks += filter(None, [suggestions.render(report)])
     blocks += map(render_error, report.errors)
     return "\n\n".join([*blocks, "\n".join([_summary(report, verbose), *map(plain, coverage.lines(report))])])
 
@@ -65,6 +66,7 @@ def render_step(
     lines += row("read as", breakable(step.reading))
     if verbose or (claim.in_notes and step.verdict in wording.FALSE):
         lines += row("given", listed(step.premises, "; "))
+    lines += row("hints used", *step.hints)
     if step.counterexample:
         lines += render_example("false when", step.counterexample)
     elif step.proof:

@@ -4,13 +4,13 @@ import json
 from dataclasses import MISSING, fields
 from typing import Any
 
-from proofcheck.results import ClaimResult, Example, Proof, Repair, StepResult, Verdict
+from proofcheck.results import ClaimResult, Example, Proof, Repair, StepResult, Suggestion, Verdict
 from proofcheck.source import NOWHERE, Span
 
 _CLASSES = {
     **dict.fromkeys(("steps", "conclusion"), StepResult),
     **dict.fromkeys(("counterexample", "tightest", "undefined"), Example),
-    **{"proof": Proof, "repairs": Repair},
+    **{"proof": Proof, "repairs": Repair, "suggestions": Suggestion},
 }
 
 
@@ -21,8 +21,7 @@ def dump(result: ClaimResult | StepResult, within: Span) -> str:
         """Most fields are empty, as they are by default."""
         plain = {each.name: getattr(value, each.name) for each in fields(value)}
         if span := plain.get("span"):
-            is_inside = within.start <= span.start <= span.end <= within.end
-            is_inside &= span.source.name == within.source.name
+            is_inside = within.holds(span)
             plain["span"] = (span.start - within.start, span.end - within.start) if is_inside else None
         required = (each.name for each in fields(value) if each.default is each.default_factory is MISSING)
         return {name: plain[name] for name in (*required, *filter(plain.get, plain))}

@@ -1,10 +1,10 @@
 """What a `proofcheck:` comment, or a line of the configuration, tells us."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from proofcheck.cache import digest
 from proofcheck.core.inference import declared, premise_targets, root
@@ -16,6 +16,8 @@ from proofcheck.notes.documents.tokens import Text
 from proofcheck.notes.formulas.shapes import is_call, names
 from proofcheck.notes.formulas.statements import Chain, Item, Term, statements
 from proofcheck.source import InputError, Source
+
+BLANK = "???"  # in a suggested hint, what the author has to fill in
 
 _PREMISE = re.compile(
     r"(?:assume|set|integer|real|function|convex|concave|distribution|random|let|base|for)\b"
@@ -32,6 +34,17 @@ class Meaning(NamedTuple):
     parameters: tuple[str, ...]
 
 
+class Hint(NamedTuple):
+    """One instruction as it was written, and what it adds, by which a verdict is traced to it."""
+
+    text: str
+    facts: tuple[Expr, ...] = ()  # if it is in words and LaTeX
+    premises: tuple[Premise, ...] = ()
+    pattern: Expr | None = None  # of a meaning
+    macro: str = ""
+    reach: Literal["comment", "file", "formula"] = "comment"  # the last two are from a file of hints
+
+
 @dataclass(frozen=True)
 class Help:
     """The comments that are in force."""
@@ -40,6 +53,10 @@ class Help:
     premises: tuple[Premise, ...] = ()
     meanings: tuple[Meaning, ...] = ()
     base: Expr | None = None
+    hints: tuple[Hint, ...] = field(default=(), compare=False)
+
+    def noting(self, hint: Hint) -> "Help":
+        return replace(self, hints=(*(each for each in self.hints if each.text != hint.text), hint))
 
     @cached_property
     def digest(self) -> str:
@@ -80,7 +97,7 @@ def is_premise(text: str) -> bool:
 
 def is_prose(directive: Directive) -> bool:
     """Whether this is a hypothesis in words and LaTeX, such as `assume $X$ is uniform`."""
-    return bool(_PREMISE.match(directive.text)) and "$" in directive.text
+    return bool(_PREMISE.match(directive.text)) and "$" in directive.text and BLANK not in directive.text
 
 
 class Comments:
@@ -99,6 +116,8 @@ class Comments:
             raise InputError(f"in `{directive.text}`: {error.message}", directive.span) from None
 
     def _applied(self, help: Help, text: str, file: str) -> Help:
+        if BLANK in text:
+            raise InputError(f"fill in the {BLANK}, or take the comment out")
         if text == "reset":
             return Help(base=help.base)
         if text.startswith("import"):
@@ -112,9 +131,11 @@ class Comments:
                     f": did you mean `{n}`?" for n in get_close_matches(using[1], self._settings, 1)
                 )
                 raise InputError(f"no imported setting has this name{near}")
-            return replace(help, setting=self._settings[using[1]], premises=())
+            setting = self._settings[using[1]]
+            return replace(help, setting=setting, premises=()).noting(Hint(text, premises=setting))
         if _PREMISE.match(text):
             premises = parse_claim("0 = 0", assume=[text]).premises
+            help = help.noting(Hint(text, premises=premises))
             if isinstance(premises[0], Base):
                 return replace(help, base=premises[0].base)
             again = set(declared(premises))
@@ -123,6 +144,7 @@ class Comments:
         if means := _MEANS.fullmatch(text):
             meaning = self._meaning(means[1], means[2], help)
             kept_meanings = [each for each in help.meanings if each.pattern != meaning.pattern]
+            help = help.noting(Hint(text, pattern=meaning.pattern))
             return replace(help, meanings=(meaning, *kept_meanings))
         raise InputError("expected a declaration, `assume`, `using`, `import`, `means`, `ignore` or `reset`")
 

@@ -1,8 +1,10 @@
 """`proofcheck:` comments to the help that is in force at each point of a document."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from proofcheck.notes.context.comments import Comments, Help, instructions, is_prose
+from proofcheck.notation.tree import Expr
+from proofcheck.notes.context.comments import Comments, Help, Hint, instructions, is_prose
 from proofcheck.notes.context.outline import Outline, Scope
 from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.markdown import MarkdownReader
@@ -38,10 +40,18 @@ class Tag(NamedTuple):
 Part = Prose | Formula | Open | Close | Heading | Break | Label | Reference | Tag | Help | Supposition
 
 
+def supposition(instruction: Directive, expander: Expander) -> Supposition:
+    reader = MarkdownReader(Text.of(Source("", f"suppose {instruction.text}")), expander)
+    return Supposition([each for each in reader.pieces if not isinstance(each, Directive)])
+
+
 class Helps:
     """`parts` are the pieces less their comments, with a `Help` wherever the one in force changes."""
 
-    def __init__(self, pieces: list[Piece], expander: Expander) -> None:
+    def __init__(
+        self, pieces: list[Piece], expander: Expander, facts_in: Callable[[Supposition], tuple[Expr, ...]]
+    ) -> None:
+        self._facts_in = facts_in
         self.parts: list[Part] = []
         self.errors: list[InputError] = []
         self._expander = expander
@@ -83,14 +93,12 @@ class Helps:
         self._announce()
 
     def _obey(self, instruction: Directive) -> None:
-        if is_prose(instruction):
-            reader = MarkdownReader(Text.of(Source("", f"suppose {instruction.text}")), self._expander)
-            self.parts.append(
-                Supposition([each for each in reader.pieces if not isinstance(each, Directive)])
-            )
-            return
         outline = self._outline
         scope = outline.lasting if self._started or outline.environments else outline.document
+        if is_prose(instruction):
+            self.parts.append(words := supposition(instruction, self._expander))
+            self._push(scope, self._help.noting(Hint(instruction.text, self._facts_in(words))))
+            return
         try:
             self._push(scope, self._comments.applied(self._help, instruction))
         except InputError as error:

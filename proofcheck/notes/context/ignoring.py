@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from operator import itemgetter
 
 from proofcheck.notation.tree import Expr
@@ -16,7 +17,9 @@ from proofcheck.source import Span
 class Ignored:
     """`pieces` are those given, less these comments, and with any other before the formula on its line."""
 
-    def __init__(self, pieces: list[Piece], comments: Comments) -> None:
+    def __init__(self, pieces: list[Piece], comments: Comments, places: Sequence[Span] = ()) -> None:
+        """The steps that hold the `places` are ignored too."""
+        self._places = places
         self.pieces: list[Piece] = []
         self._ranges: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         self.symbols: list[Expr] = []
@@ -75,16 +78,17 @@ class Ignored:
         """The ignored ranges that meet a span, counted from its start."""
         ranges = self._ranges[span.source.name]
         first, last = (bisect_right(ranges, place, key=itemgetter(0)) for place in (span.start, span.end))
+        places = [(place.start, place.start) for place in self._places if span.holds(place)]
         return tuple(
             (max(start - span.start, 0), min(end, span.end) - span.start)
-            for start, end in ranges[max(first - 1, 0) : last]
+            for start, end in (*ranges[max(first - 1, 0) : last], *places)
             if end > span.start
         )
 
     def covers(self, link: Link) -> bool:
         ranges = self._ranges[link.span.source.name]
         found = bisect_right(ranges, link.span.start, key=itemgetter(0))
-        if found and link.span.start < ranges[found - 1][1]:
+        if (found and link.span.start < ranges[found - 1][1]) or any(map(link.span.holds, self._places)):
             return True
         sides = (link.left, link.right) if self.symbols else ()
         return any(node in self.symbols for side in sides for node in nodes(side))
