@@ -10,7 +10,19 @@ from typing import Any
 
 import click
 
-COMMANDS = ("check", "watch", "tighten", "verify", "quiz", "bandit", "examples", "lsp")
+COMMANDS = (
+    "check",
+    "explain",
+    "fix",
+    "extract",
+    "watch",
+    "tighten",
+    "verify",
+    "quiz",
+    "bandit",
+    "examples",
+    "lsp",
+)
 GARBAGE_BATCH = 100_000  # objects made between collections; Python's own 700 costs a tenth of a short run
 
 

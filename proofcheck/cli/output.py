@@ -4,13 +4,15 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from io import TextIOWrapper
 
 import click
 
 from proofcheck.report.terminal import dim
+from proofcheck.report.text import render_error
+from proofcheck.source import InputError
 
 QUIET_SECONDS = 0.5  # a shorter run shows no progress, which would only flicker
 BAR_WIDTH = 20
@@ -22,6 +24,22 @@ def show(text: str) -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     click.echo(text, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def show_errors(errors: Sequence[InputError]) -> None:
+    """On standard error, beside output that is meant to be saved. If there are any, the run ends."""
+    if errors:
+        colour = False if os.environ.get("NO_COLOR") else None
+        click.echo("\n\n".join(map(render_error, errors)), err=True, color=colour)
+        raise SystemExit(2)
+
+
+@contextmanager
+def ending_on_errors() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        show_errors([error])
 
 
 @contextmanager

@@ -6,5 +6,4 @@ worker     a process that reads or checks, so that the server stays free to answ
 document   an open file, and what is known of its claims
 edits      where an edit leaves what was known
 formulas   notes, read in full or one formula at a time
-fixes      changes that mend a step
 """

@@ -10,12 +10,12 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from proofcheck.language_server.document import Document, Mark
-from proofcheck.language_server.fixes import fixes
 from proofcheck.language_server.session import Session
 from proofcheck.notation.reading import whole
 from proofcheck.options import Options
+from proofcheck.proofreading.fixes import fixes
 from proofcheck.report import text
-from proofcheck.results import ClaimResult, StepResult
+from proofcheck.results import ClaimResult, StepResult, Verdict
 from proofcheck.runner.inputs import SUFFIXES
 from proofcheck.source import Source
 
@@ -122,15 +122,19 @@ def hover(params: types.HoverParams) -> types.Hover | None:
 
 
 @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
-def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
     uri = params.text_document.uri
     if not (document := server.document(uri)):
         return []
     source = document.source
     start, end = server.offset(source, params.range.start), server.offset(source, params.range.end)
+    results = list(document.results(start, end))
+    for job, claim in results[:1]:
+        if claim.in_notes and _step_at(claim, start).verdict == Verdict.SKIPPED:
+            results[0] = job, await server.session.with_guesses(claim)
     found = {
         fix.title: types.TextEdit(server.range(source, fix.span.start, fix.span.end), fix.text)
-        for job, claim in document.results(start, end)
+        for job, claim in results
         for step in claim.steps
         if step is _step_at(claim, start) or start <= step.span.start <= end
         for fix in fixes(job, claim.span, step)

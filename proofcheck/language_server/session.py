@@ -9,6 +9,8 @@ from proofcheck.language_server.document import Document, Task
 from proofcheck.language_server.formulas import Macros, read_all
 from proofcheck.language_server.worker import Worker, WorkerDied
 from proofcheck.options import Options
+from proofcheck.proofreading.checked import Checked
+from proofcheck.results import ClaimResult
 from proofcheck.runner.inputs import is_notes, read_entries
 from proofcheck.runner.jobs import Entry, Outcome, fault
 from proofcheck.runner.steps import CachedChecker
@@ -25,7 +27,7 @@ class Session:
     def __init__(self, options: Options, publish: Callable[[str, Document], None]) -> None:
         self.documents: dict[str, Document] = {}  # by URI, the latest edited last
         self._options, self._publish = options, publish
-        self._checker, self._reader = Worker(), Worker()
+        self._checker, self._reader, self._guesser = Worker(), Worker(), Worker()
         self._edits: dict[str, Source] = {}
         self._readings: dict[str, asyncio.Task[None]] = {}
         self._changed = asyncio.Event()
@@ -66,6 +68,13 @@ class Session:
         document.take(entries)
         self._publish(uri, document)
         self._changed.set()
+
+    async def with_guesses(self, claim: ClaimResult) -> ClaimResult:
+        """Hints are tried only when they are asked for, in a worker of their own, so no verdict waits."""
+        try:
+            return await self._guesser.call(partial(_guess, claim, self._options))
+        except WorkerDied:
+            return claim
 
     async def serve(self) -> None:
         while True:
@@ -113,6 +122,12 @@ def _failure(error: Exception, span: Span) -> InputError:
 
 def _read(source: Source) -> tuple[list[Entry], Macros]:
     return read_all(source, _cache())
+
+
+def _guess(claim: ClaimResult, options: Options) -> ClaimResult:
+    checked = Checked(claim.span.source, options, _cache())
+    excerpts = [each for each in checked.document.notes.excerpts if each.span == claim.span]
+    return next((result for _, result in checked.results(excerpts, guess=True)), claim)
 
 
 def _run(task: Task, options: Options) -> tuple[Outcome, bool]:

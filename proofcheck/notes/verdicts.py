@@ -181,6 +181,14 @@ def _mended(outcomes: list[Outcome], position: int, mend: Mender, options: Optio
     result = ClaimResult(claim.name, tuple(replace(each.result, repairs=()) for each in run), in_notes=True)
     with suppress(LimitError):  # a step that is too large to mend still has its verdict
         repairs = mend(claim, result, options).steps[len(before)].repairs
+        # The checker's repair spells a whole term anew, where a near miss changes only the author's sign.
+        placed = {each.reading: each for each in own.result.repairs if each.span.end}
+        repairs = tuple(
+            replace(placed[each.reading], kind=each.kind, verdict=each.verdict)
+            if each.reading in placed
+            else each
+            for each in repairs
+        )
         return replace(own.result, repairs=repairs or own.result.repairs)
     return own.result
 

@@ -12,17 +12,20 @@ VERSION = 1  # raised when a field changes its meaning or goes; new fields may c
 
 
 def render(report: Report) -> str:
-    document = {
+    return json.dumps(document(report), ensure_ascii=False, allow_nan=False)
+
+
+def document(report: Report) -> dict[str, Any]:
+    return {
         "version": VERSION,
         "claims": [_claim(claim) for claim in report.claims],
-        "errors": [_placed(error.span, message=error.message) for error in report.errors],
-        "relations": [_placed(each.span, role=each.role) for each in report.relations],
-        "missing": [_placed(each.span, name=each.name) for each in report.missing],
-        "suggestions": [suggestion(each) for each in ranked(report.claims)],
+        "errors": [placed(error.span, message=error.message) for error in report.errors],
+        "relations": [placed(each.span, role=each.role) for each in report.relations],
+        "missing": [placed(each.span, name=each.name) for each in report.missing],
+        "suggestions": [_suggestion(each) for each in ranked(report.claims)],
         "summary": summary(report),
         "exit_status": report.exit_status,
     }
-    return json.dumps(document, ensure_ascii=False, allow_nan=False)
 
 
 def summary(report: Report) -> dict[str, int]:
@@ -30,13 +33,13 @@ def summary(report: Report) -> dict[str, int]:
     return {verdict.value: verdicts.count(verdict) for verdict in Verdict}
 
 
-def suggestion(each: Ranked) -> dict[str, Any]:
+def _suggestion(each: Ranked) -> dict[str, Any]:
     return {
         "kind": each.suggestion.kind,
         "hint": each.suggestion.hint,
         "tried": not each.suggestion.symbol,
         "confirm": each.request,
-        "steps": [_placed(span) for span in each.steps],
+        "steps": [placed(span) for span in each.steps],
     }
 
 
@@ -45,7 +48,7 @@ def _place(span: Span) -> dict[str, int]:
     return {"line": span.line, "column": span.column, "end_line": end_line, "end_column": end_column}
 
 
-def _placed(span: Span, **fields: str) -> dict[str, Any]:
+def placed(span: Span, **fields: str) -> dict[str, Any]:
     return {"file": span.source.name, **_place(span), **fields}
 
 

@@ -88,8 +88,8 @@ def breakable(formula: str) -> str:
 def changed(old: str, new: str, width: int) -> str:
     """`new`, with the words that differ from `old` in bold. What is shared is cut short to fit."""
     before, after = (re.findall(r"\w+|\W", text) for text in (old, new))
-    start = _shared(before, after)
-    end = len(after) - _shared(before[start:][::-1], after[start:][::-1])
+    start = shared(before, after)
+    end = len(after) - shared(before[start:][::-1], after[start:][::-1])
     head, middle, tail = ("".join(words) for words in (after[:start], after[start:end], after[end:]))
     room = max(width - len(middle), 2 * CONTEXT_COLUMNS)
     if len(head) > (keep := max(room - len(tail), room // 2)):
@@ -99,7 +99,7 @@ def changed(old: str, new: str, width: int) -> str:
     return plain(head) + style(plain(middle), bold=True, underline=True) + plain(tail)
 
 
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+def shared(one: Sequence[str], other: Sequence[str]) -> int:
     """How many items both start with."""
     return len(list(takewhile(bool, map(eq, one, other))))
 

@@ -35,8 +35,14 @@ def check_source(source: Source, options: Options, *, cache: Cache | None = None
 def _check(
     entries: Sequence[Item], options: Options, cache: Cache | None, progress: Progress | None, parallel: bool
 ) -> Report:
-    outcomes: dict[Job, Outcome] = {}
     jobs = [entry for entry in entries if isinstance(entry, Job)]
+    return report(entries, outcomes_of(jobs, options, cache, progress, parallel))
+
+
+def outcomes_of(
+    jobs: Sequence[Job], options: Options, cache: Cache | None, progress: Progress | None, parallel: bool
+) -> dict[Job, Outcome]:
+    outcomes: dict[Job, Outcome] = {}
     if cache:
         outcomes = {job: record for job in jobs if (record := job.recall(options, cache))}
     with closing(
@@ -46,4 +52,4 @@ def _check(
             outcomes[job] = outcome
             if progress:
                 progress(len(outcomes), len(jobs), job.name)
-    return report(entries, outcomes)
+    return outcomes

@@ -151,3 +151,17 @@ async def test_a_file_of_macros_is_no_document(client, tmp_path, name, language)
         await Buffer(client, tmp_path / other, text, "latex").diagnostics(1)
     assert not await macros.diagnostics(0)
     assert not await client.text_document_hover_async(types.HoverParams(macros.id, types.Position(0, 30)))
+
+
+async def test_a_skipped_step_is_offered_the_hint_that_decides_it(client, tmp_path):
+    text = (
+        "Let $X$ and $Y$ be the outputs of two separate runs. As they were made,\n$$H(X,Y) = H(X) + H(Y)$$\n"
+    )
+    buffer = Buffer(client, tmp_path / "runs.tex", text)
+    assert "skipped" in await buffer.hover(1, 10)
+    place = types.Range(types.Position(1, 10), types.Position(1, 10))
+    await buffer.apply(types.Diagnostic(place, ""), "Assume $X$ and $Y$ are independent")
+    await buffer.diagnostics(0)
+    async with asyncio.timeout(PATIENCE):
+        while "hints used  assume $X$ and $Y$ are independent" not in await buffer.hover(2, 10):
+            await asyncio.sleep(0.01)

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from proofcheck.notation import parse_claim
 from proofcheck.notes.context.comments import BLANK
 from proofcheck.notes.formulas.operators import COUNTERS, stem
-from proofcheck.notes.formulas.shapes import is_macro
+from proofcheck.notes.formulas.shapes import ORDERS, is_macro
 from proofcheck.notes.hints.quotes import written
-from proofcheck.notes.sampling.terms import AVERAGES, Term, unshared
+from proofcheck.notes.hypotheses import is_hollow
+from proofcheck.notes.sampling.support import rewritten
+from proofcheck.notes.sampling.terms import AVERAGES, Term, free_letters, unshared
 from proofcheck.notes.steps import Step
 from proofcheck.results import StepResult, Suggestion, Verdict
 from proofcheck.source import InputError, Span
@@ -24,6 +26,9 @@ def lacks(step: Step, result: StepResult) -> tuple[Suggestion, ...]:
             Suggestion("macro", rf"\newcommand{{{name}}}{{{BLANK}}}", name) for name in result.macros
         )
     if premises := list(filter(_is_premise, result.true_if or step.trial.true_if)):
+        failed = step.trial.failed
+        if failed and is_hollow(failed.claim, failed.claim, step.trial.holds):
+            return ()  # the opposite inequality always holds, so any premise only assumes that they are equal
         return tuple(Suggestion("premise", f"assume {each}") for each in premises if each != result.reading)
     found = {each.symbol: each for each in _untied(step)} if result.verdict == Verdict.SKIPPED else {}
     return tuple(found.values()) if len(found) <= MAX_UNTIED else ()
@@ -38,17 +43,30 @@ def _is_premise(text: str) -> bool:
     return True
 
 
+def is_plain_fact(step: Step) -> bool:
+    """Such as `x > 0`, `A^T = A` or `I(X;Y) = 0`. A hypothesis would only say that again in other words."""
+    assert step.attempts
+    left, _, right, _ = step.attempts.step
+    is_atom = all(side.op not in ("+", "*", "/", "sum", "prod") for side in (left, right) if side.letters)
+    count = len(left.letters | right.letters)
+    return (is_atom and count < 2) if left.letters and right.letters else (is_atom or count < 3)
+
+
 def _untied(step: Step) -> Iterator[Suggestion]:
     """The symbols that one side alone has, and that nothing defines. The plainest use of each comes last."""
-    if not step.attempts or step.link.relation in ("approx", "propto"):
+    if not step.attempts or step.link.relation not in ORDERS or is_plain_fact(step):
         return
     left, sign, right, _ = step.attempts.step
+    definitions = tuple(rule for rule in step.facts.rules if rule.defines and rule.pattern.op != "mass")
+    unfolded = [rewritten(side, definitions) for side in (left, right)]
     known = step.types.defined | step.passage.help.declared
-    for side, other in ((left, right), (right, left)):
-        alone = unshared(side, other)
+    for side, own, other in ((left, *unfolded), (right, *unfolded[::-1])):
+        variables = unshared(own, other)  # of which `x` is a value of `X`
+        numbers = free_letters(own) - other.letters
         for symbol, is_variable in sorted(_symbols(side), key=lambda each: -each[0].size):
             name = (symbol.args[0] if symbol.op == "call" else symbol).name
-            is_open = name.lower() in alone and name not in known and stem(name) not in COUNTERS
+            is_alone = name.lower() in variables if is_variable or step.is_of_chance else name in numbers
+            is_open = is_alone and name not in known and (bool(symbol.args) or stem(name) not in COUNTERS)
             is_whole_step = symbol is side and sign == "="  # its definition would only repeat the step
             if is_open and not is_whole_step and not is_macro(name) and (latex := spelling(symbol.span)):
                 if is_variable:

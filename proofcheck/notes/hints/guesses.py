@@ -1,0 +1,159 @@
+"""Hints that would decide a step. Each is put to the step as the author would paste it, before it is offered.
+
+They come from a short list of what authors leave unsaid, and from equations elsewhere in the document.
+None is made from the step itself, so none can merely assume it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, combinations, islice, permutations
+
+from proofcheck.notation.tree import Expr, Name
+from proofcheck.notes.context.facts import Role, is_constant, is_symbol, symbols
+from proofcheck.notes.documents.pieces import Directive
+from proofcheck.notes.following import Row
+from proofcheck.notes.formulas.operators import COUNTERS, MASS_LETTERS, stem
+from proofcheck.notes.formulas.shapes import ORDERS, SIZES, ZERO, is_call, names, nodes
+from proofcheck.notes.formulas.statements import Link
+from proofcheck.notes.hints.files import Helper
+from proofcheck.notes.hints.lacks import is_plain_fact, spelling
+from proofcheck.notes.hints.use import hinted, repeats
+from proofcheck.notes.packing import unpack
+from proofcheck.notes.passage import Passage
+from proofcheck.notes.steps import Step
+from proofcheck.notes.trial import StepChecker
+from proofcheck.notes.verdicts import step_of, verdict_in
+from proofcheck.options import Options
+from proofcheck.results import Suggestion, Verdict
+from proofcheck.source import InputError, Span
+
+MAX_EQUATIONS = 40  # from elsewhere that are looked at for one passage, the nearest first
+MAX_TRIED = 24  # hints on one step
+MAX_OFFERED = 2  # the weakest come first, and a third is seldom the one that is meant
+MAX_VARIABLES = 4  # among which pairs and triples are tried
+
+
+def equations_near(rows: Sequence[Row], span: Span) -> tuple[str, ...]:
+    """The lines in a passage's letters, packed. A later claim may rest on the passage, so it is left out."""
+    position = next((k for k, row in enumerate(rows) if row.help and row.span == span), 0)
+    own = {name for row in rows[position : position + 2] for name in row.letters}
+    found = [
+        (abs(k - position), row.packed)
+        for k, row in enumerate(rows)
+        if row.packed and not row.help and k != position + 1 and not own.isdisjoint(row.letters)
+        if row.role == "definition" or k < position
+    ]
+    return tuple(dict.fromkeys(packed for _, packed in sorted(found)))[:MAX_EQUATIONS]
+
+
+class Guesser:
+    def __init__(
+        self, passage: Passage, equations: Sequence[str], helper: Helper, options: Options, check: StepChecker
+    ) -> None:
+        self._passage, self._helper, self._options, self._check = passage, helper, options, check
+        self._equations: list[Expr] = [fact for each in equations for fact in unpack(each)]
+
+    def hints_for(self, link: Link) -> list[Suggestion]:
+        step = step_of(hinted(self._passage), link, replace(self._options, explain=False), self._check)
+        if not step.attempts or self._passage.role == Role.DENIED or link.relation not in ORDERS:
+            return []
+        guessed = () if is_plain_fact(step) or step.passage.general else chain(_types(step), _premises(step))
+        candidates = dict.fromkeys(chain(_from_elsewhere(step, self._equations), guessed))
+        found = (each for each in islice(candidates, MAX_TRIED) if self._decides(each, link))
+        return list(islice(found, MAX_OFFERED))
+
+    def _decides(self, suggestion: Suggestion, link: Link) -> bool:
+        try:
+            directive = Directive(suggestion.hint, self._passage.span)
+            help = self._helper.added(self._passage.help, directive, is_placed=False)
+        except InputError:
+            return False
+        passage = hinted(replace(self._passage, help=help))
+        return self._holds(passage, link) and not self._is_hollow(passage, link)
+
+    def _holds(self, passage: Passage, link: Link) -> bool:
+        return verdict_in(passage, link, self._options, self._check) != Verdict.SKIPPED
+
+    def _is_hollow(self, passage: Passage, link: Link) -> bool:
+        """Whether it holds only as `0 <= x` does, or as the equality case of the opposite inequality."""
+        left, relation, right = link.left, link.relation, link.right
+        if relation[0] in "<>":
+            turned = Link(right, relation[0] + "=", left)
+            if self._holds(hinted(self._passage), turned):
+                return True
+        smaller = right if relation[0] == ">" else left
+        return ZERO not in (left, right) and self._holds(passage, Link(smaller, "=", ZERO))
+
+
+def _from_elsewhere(step: Step, equations: Sequence[Expr]) -> Iterator[Suggestion]:
+    """What another part of the document says that one of its symbols is."""
+    for fact in equations:
+        if not is_call(fact, "=") or fact in step.facts.facts or repeats(fact, step):
+            continue
+        target, body = fact.args[:2]
+        is_named = is_symbol(target) or is_call(target, "apply")
+        if not is_named or is_constant(target) or names(target)[0] not in step.names:
+            continue
+        if (left := spelling(target.span)) and (right := spelling(body.span)):
+            yield Suggestion("definition", f"assume ${left} = {right}$")
+
+
+def _letters(step: Step) -> dict[str, str]:
+    """Each name of a step, as the author wrote it. The `X` of `p(x)` may be written nowhere."""
+    found = {name: name for name in sorted(symbols(step.shape)) if len(name) == 1}
+    written = {each.name: spelling(each.span) for each in nodes(step.shape) if isinstance(each, Name)}
+    return found | {name: latex for name, latex in written.items() if len(name) > 1 and latex}
+
+
+def _types(step: Step) -> Iterator[Suggestion]:
+    assert step.attempts
+    if not step.attempts.failed:
+        return
+    signature, latex = step.attempts.failed[0].signature, _letters(step)
+    left, sign, right, _ = step.attempts.step
+    letters = [*left.all("letter"), *right.all("letter")]
+    functions = {each.args[0].name for each in (*left.all("call"), *right.all("call"))}
+    numbers = signature.free - {*signature.sizes, *signature.indices, *signature.matrices, *functions}
+
+    def each_of(chosen: set[str] | frozenset[str], *forms: str) -> Iterator[Suggestion]:
+        for name in sorted(chosen & latex.keys()):
+            yield from (Suggestion("type", "assume " + form.replace("@", latex[name])) for form in forms)
+
+    yield from each_of(signature.matrices.keys() - signature.symmetric, "$@$ is a symmetric matrix")
+    yield from each_of(signature.matrices.keys() - {"I"}, r"$@^\top @ = I$")
+    if len(signature.random) > 1:
+        yield from each_of(signature.random - step.types.of_kind("random"), "$@$ is a constant")
+    if "sum" in signature.ops:
+        families = {each.name for each in letters if each.args} | functions
+        yield from each_of(families - signature.random, "$@$ is a distribution")
+    if sign != "=":
+        yield from each_of(functions, "$@$ is convex", "$@$ is concave")
+        if not step.is_of_chance:
+            yield from each_of(numbers - step.types.bounds.keys(), "$@ > 0$", "$0 < @ < 1$", r"$@ \ge 1$")
+
+
+def _premises(step: Step) -> Iterator[Suggestion]:
+    """The field's usual hypotheses on the random variables of a step, the weakest first."""
+    if not step.is_of_chance or not step.attempts:
+        return
+    latex, about = _letters(step), symbols(step.shape)
+    terms = [*step.attempts.step.left.all("letter"), *step.attempts.step.right.all("letter")]
+    indexed = {each.name.lower() for each in terms if any(arg.letters for arg in each.args)}
+    singles, families = list[str](), list[str]()
+    for name in sorted(about & latex.keys()):
+        if name[0].isupper() and stem(name) not in MASS_LETTERS | SIZES | COUNTERS:
+            (families if name.lower() in indexed else singles).append(latex[name])
+    found = [
+        f"${each}_1, \\dots, {each}_n$ are {what}" for each in families for what in ("independent", "i.i.d.")
+    ]
+    if len(singles) <= MAX_VARIABLES:
+        found += [rf"${a} \to {b} \to {c}$" for a, b, c in permutations(singles, 3) if a < c]
+        found += [f"${a}$ and ${b}$ are independent" for a, b in combinations(singles, 2)]
+        found += [f"${', '.join(singles)}$ are independent"] * (len(singles) > 2)
+        if step.quantities & {"H", "I"}:
+            found += [f"${a}$ is a function of ${b}$" for a, b in permutations(singles, 2)]
+        if step.quantities & {"E", "Var", "Cov"}:
+            found += [f"${each}$ has mean zero" for each in singles]
+        elif any(name.startswith("cal") for name in step.names):
+            found += [f"${each}$ is uniform" for each in singles]
+    yield from (Suggestion("premise", f"assume {each}") for each in found)
