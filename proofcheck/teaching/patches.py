@@ -12,7 +12,8 @@ from proofcheck.notation.tree import Call, Comprehension, Expr, Index, Name
 from proofcheck.source import NOWHERE, InputError, Span
 from proofcheck.teaching.sites import ARITHMETIC, Site, difference, is_call, parts, with_parts
 
-SIGN = re.compile(r"\\(?:[lg]eq?(?:slant)?|[lg]t|neq?)(?![a-zA-Z])|[<>!=]=?|[≤≥≠⩽⩾]")
+# A notebook's JSON doubles each backslash.
+SIGN = re.compile(r"\\{1,2}(?:[lg]eq?(?:slant)?|[lg]t|neq?)(?![a-zA-Z])|[<>!=]=?|[≤≥≠⩽⩾]")
 PRIVATE_USE = 0xE000  # from here on, characters mean nothing, so each can stand in for a piece of text
 
 
