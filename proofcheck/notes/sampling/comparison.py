@@ -66,7 +66,6 @@ class Reading:
         self._worlds: dict[Style, Interpretation | None] = {}
         self.failure: Sample | None = None
         self.models = 0
-        self.is_independent = False
 
     def _styles(self, count: int) -> Iterator[Style]:
         """Small sizes first, which cost least. Wide values are for inequalities, and for a second try."""
@@ -80,8 +79,6 @@ class Reading:
         """None if it does not meet what is given."""
         if style not in self._worlds:
             world = Interpretation(self.signature, style, self.work)
-            if self.is_independent:
-                world.independent = frozenset(name.lower() for side in self.sides for name in side.letters)
             try:
                 is_met = all(_meet(each, self.given[:k], world) for k, each in enumerate(self.given))
             except UNDEFINED:
