@@ -54,7 +54,7 @@ def _directions(formulas: list[Call]) -> set[str]:
 
 def _shapes(formulas: list[Call]) -> set[tuple[str, str]]:
     """Which operator stands under which. A leading minus counts, but not that of a subtracted term."""
-    shapes = {("relation", "=")}
+    shapes = {("relation", "=")} if len(formulas) > 1 else set()  # alone, a bound set as `=` looks wrong
     for formula in formulas:
         shapes.add(("relation", _head(formula) if formula.operator != "!=" else "!="))
         for site in list(Site(formula, {}).walk())[1:]:

@@ -57,7 +57,8 @@ class Exercise:
 
     @property
     def title(self) -> str:
-        return self.claim.title or self.claim.name
+        """A statement's own would often say whether it is true."""
+        return "A statement" if self.is_statement else self.claim.title or self.claim.name
 
     @property
     def question(self) -> str:

@@ -14,6 +14,7 @@ from proofcheck.teaching.sites import ARITHMETIC, Site, difference, is_call, par
 
 # A notebook's JSON doubles each backslash.
 SIGN = re.compile(r"\\{1,2}(?:[lg]eq?(?:slant)?|[lg]t|neq?)(?![a-zA-Z])|[<>!=]=?|[≤≥≠⩽⩾]")
+MAX_GAP = 40  # characters of space between a plus and its term
 PRIVATE_USE = 0xE000  # from here on, characters mean nothing, so each can stand in for a piece of text
 
 
@@ -62,6 +63,10 @@ def _narrowed(span: Span, text: str) -> Patch:
 
 def _in_latex(site: Site, part: Expr) -> Patch | None:
     """The smallest replacement of a piece that stands on its own in the source, whatever macros did."""
+    was_negative = site.node == Call("neg", (part,))
+    is_turned = (was_negative or part == Call("neg", (site.node,))) and is_call(site.above, "+")
+    if is_turned and site.position and (sign := sign_of(site.node.span, was_negative)) != NOWHERE:
+        return Patch(sign.text, "+" if was_negative else "-", sign)
     for place in site.ancestry:
         new, old, above = site.put(part, up_to=place), place.node, place.above
         changes_sign = is_call(above, "+") and is_call(new, "neg") != is_call(old, "neg")
@@ -73,6 +78,16 @@ def _in_latex(site: Site, part: Expr) -> Patch | None:
             is_script = old.span.source.text[: old.span.start].endswith(("^", "_")) or is_call(above, "/")
             return _spaced(old.span, f"{{{text}}}" if is_script and len(text) > 1 else text)
     return None
+
+
+def sign_of(term: Span, is_negative: bool) -> Span:
+    """The minus that a term of a sum starts with, or the plus before it. Nowhere, if a macro hides it."""
+    source, start, _ = term
+    if not is_negative:
+        earliest = max(start - MAX_GAP, 0)
+        start = earliest + len(source.text[earliest:start].rstrip(" &\n")) - 1
+    is_found = start >= 0 and source.text[start : start + 1] in (("-", "−") if is_negative else ("+",))
+    return Span(source, start, start + 1) if is_found else NOWHERE
 
 
 def _needs_brackets(new: Expr, place: Site) -> bool:

@@ -60,8 +60,12 @@ def _proposals(claim: Claim, samples: Samples, rng: Random) -> Iterator[tuple[st
 
 
 def _shuffled(candidates: list[Edit], rng: Random) -> list[Edit]:
-    """Each kind of slip is as likely to come first, however many edits it has. Rare slips come last."""
-    order = {kind: rng.random() for kind in dict.fromkeys(edit.kind for edit in candidates)}
+    """Each kind of slip is as likely to come first, however many edits it has. Rare slips come last.
+
+    So does a wrong relation, which fits almost every step and would otherwise be half of a set.
+    """
+    kinds = dict.fromkeys(edit.kind for edit in candidates)
+    order = {kind: rng.random() + (kind == "relation") for kind in kinds}
     return sorted(candidates, key=lambda edit: (edit.rarity == RARE, order[edit.kind], rng.random()))
 
 

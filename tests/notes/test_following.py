@@ -142,3 +142,10 @@ def test_the_report_ends_with_how_much_was_checked_and_what_was_missing(report):
 def test_strict_lists_what_is_false_as_read(report):
     assert "u^3" not in text.render(report)
     assert "u^3 + v <= u * v" in unstyle(text.render(report, strict=True))
+
+
+def test_a_wrong_sign_is_mended_without_touching_the_macros_beside_it():
+    document = r"\newcommand{\sq}[1]{#1^2} For all real $u, v$, $(u - v)^2 = \sq{u} + 2 u v + \sq{v}$."
+    [claim] = check_source(Source("notes.tex", document), Options()).claims
+    repair = claim.steps[0].repairs[0]
+    assert (repair.span.start, repair.old, repair.new) == (document.index("+ 2 u v"), "+", "-")

@@ -120,3 +120,12 @@ def test_no_one_guess_answers_most_starters():
     assert not STARTERS.errors
     places = Counter(n for claim in STARTERS.claims for n, step in enumerate(claim.steps) if step.expect)
     assert max(places.values()) < len(STARTERS.claims) / 2
+
+
+def test_neither_its_title_nor_its_form_tells_whether_a_statement_is_true():
+    text = 'claim c "Never below its tangent":\n  real x\n  exp(2*x) >= 1 + 2*x\n'
+    claim = parse_claims(Source("c.claims", text)).claims[0]
+    for seed in range(4):
+        made = exercise(claim, Options(seed=seed))
+        assert "tangent" not in made.title
+        assert made.claim.steps[0].formula.operator != "="

@@ -21,6 +21,7 @@ from proofcheck.notes.sampling.terms import (
     term,
 )
 from proofcheck.source import NOWHERE, Span
+from proofcheck.teaching.patches import sign_of
 
 MAX_JOINED = 5  # terms or factors, between any two of which the sign may be wrong
 MAX_LOST = 6  # nodes in a factor that may have been lost
@@ -93,7 +94,9 @@ class Editor:
         elif old.op == "letter":
             yield from self._letter(old, place)
         elif old.op == "neg":
-            yield Edit("sign", old, old.args[0], _sign(old), "+" if place == "+" else "")
+            yield Edit(
+                "sign", old, old.args[0], sign_of(old.span, is_negative=True), "+" if place == "+" else ""
+            )
         elif old.op == "/":
             yield Edit("fraction", old, old.over(old.args[::-1]))
             yield from _dropped("constant", old, 0) if old.args[1].op == "number" else ()
@@ -286,16 +289,8 @@ def _dropped(kind: str, old: Term, kept: int) -> Iterator[Edit]:
     yield Edit(kind, old, old.args[kept])
 
 
-def _sign(negative: Term) -> Span:
-    source, start, _ = negative.span
-    return Span(source, start, start + 1) if source.text[start : start + 1] in ("-", "−") else NOWHERE
-
-
 def _negated(old: Term, place: str) -> tuple[Span, str]:
     """Where a minus goes: in the place of the plus before a term, or before a side."""
-    source, start, _ = old.span
-    before = source.text[max(start - 40, 0) : start].rstrip(" &\n")
-    if place == "+" and before.endswith("+"):
-        at = max(start - 40, 0) + len(before) - 1
-        return Span(source, at, at + 1), "-"
+    if place == "+" and (plus := sign_of(old.span, is_negative=False)) != NOWHERE:
+        return plus, "-"
     return (old.span, f"-{old.span.text}") if place == "side" and old.op != "+" else (NOWHERE, "")
