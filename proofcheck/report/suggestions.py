@@ -18,6 +18,7 @@ _REQUESTS = {
     "macro": "fill in what this macro stands for",
     "definition": "fill in its definition, if it has one",
     "type": "fill in what this variable is, such as uniform, or independent of another",
+    "premise": "fill in its value, as your setting gives it",
 }
 
 
@@ -34,14 +35,16 @@ class Ranked(NamedTuple):
 
 def ranked(claims: Iterable[ClaimResult], count: int = MAX_RANKED) -> list[Ranked]:
     """By the steps that each settles beyond those before it. A step with several blanks needs them all."""
-    groups = defaultdict[tuple[str, str], list[tuple[Suggestion, StepResult, float]]](list)
+    groups = defaultdict[tuple[str, str, int], list[tuple[Suggestion, StepResult, float]]](list)
     for claim in claims:
         for step in claim.steps:
             blanks = sum(bool(each.symbol) for each in step.suggestions)
             for each in step.suggestions:
                 weight = BLANK_WEIGHT / blanks if each.symbol else 1
                 weight *= 1 if claim.steps[1:] else ALONE_WEIGHT
-                groups[claim.file, each.symbol or each.hint].append((each, step, weight))
+                # What X is changes from one example to the next, where a definition or a macro stays.
+                chain = claim.span.start if each.symbol and each.kind in ("type", "premise") else 0
+                groups[claim.file, each.symbol or each.hint, chain].append((each, step, weight))
     found: list[Ranked] = []
     while groups and len(found) < count:
         best = groups.pop(max(groups, key=lambda key: sum(weight for *_, weight in groups[key])))

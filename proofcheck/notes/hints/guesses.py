@@ -20,15 +20,16 @@ from proofcheck.notes.hints.lacks import is_plain_fact, spelling
 from proofcheck.notes.hints.use import hinted, repeats
 from proofcheck.notes.packing import unpack
 from proofcheck.notes.passage import Passage
+from proofcheck.notes.sampling.terms import AVERAGES, Term
 from proofcheck.notes.steps import Step
 from proofcheck.notes.trial import StepChecker
 from proofcheck.notes.verdicts import step_of, verdict_in
 from proofcheck.options import Options
 from proofcheck.results import Suggestion, Verdict
-from proofcheck.source import InputError, Span
+from proofcheck.source import InputError, LimitError, Span
 
 MAX_EQUATIONS = 40  # from elsewhere that are looked at for one passage, the nearest first
-MAX_TRIED = 24  # hints on one step
+MAX_TRIED = 48  # hints on one step
 MAX_OFFERED = 2  # the weakest come first, and a third is seldom the one that is meant
 MAX_VARIABLES = 4  # among which pairs and triples are tried
 
@@ -69,7 +70,10 @@ class Guesser:
         except InputError:
             return False
         passage = hinted(replace(self._passage, help=help))
-        return self._holds(passage, link) and not self._is_hollow(passage, link)
+        try:
+            return self._holds(passage, link) and not self._is_hollow(passage, link)
+        except (TypeError, LimitError):  # a guess may give a letter a type that its uses cannot have
+            return False
 
     def _holds(self, passage: Passage, link: Link) -> bool:
         return verdict_in(passage, link, self._options, self._check) != Verdict.SKIPPED
@@ -81,18 +85,21 @@ class Guesser:
             turned = Link(right, relation[0] + "=", left)
             if self._holds(hinted(self._passage), turned):
                 return True
-        smaller = right if relation[0] == ">" else left
-        return ZERO not in (left, right) and self._holds(passage, Link(smaller, "=", ZERO))
+        if ZERO in (left, right, passage.links[-1].right):
+            return False
+        # Nor does an author work out, over several lines, what a hypothesis makes 0.
+        sides = dict.fromkeys((right if relation[0] == ">" else left, passage.links[0].left))
+        return any(self._holds(passage, Link(side, "=", ZERO)) for side in sides)
 
 
 def _from_elsewhere(step: Step, equations: Sequence[Expr]) -> Iterator[Suggestion]:
-    """What another part of the document says that one of its symbols is."""
+    """What another part of the document says that one of its symbols is. A mere value is some example's."""
     for fact in equations:
         if not is_call(fact, "=") or fact in step.facts.facts or repeats(fact, step):
             continue
         target, body = fact.args[:2]
         is_named = is_symbol(target) or is_call(target, "apply")
-        if not is_named or is_constant(target) or names(target)[0] not in step.names:
+        if not is_named or is_constant(target) or is_constant(body) or names(target)[0] not in step.names:
             continue
         if (left := spelling(target.span)) and (right := spelling(body.span)):
             yield Suggestion("definition", f"assume ${left} = {right}$")
@@ -121,39 +128,68 @@ def _types(step: Step) -> Iterator[Suggestion]:
 
     yield from each_of(signature.matrices.keys() - signature.symmetric, "$@$ is a symmetric matrix")
     yield from each_of(signature.matrices.keys() - {"I"}, r"$@^\top @ = I$")
-    if len(signature.random) > 1:
+    if len(signature.random) > 1 and "mass" not in signature.ops:
         yield from each_of(signature.random - step.types.of_kind("random"), "$@$ is a constant")
     if "sum" in signature.ops:
-        families = {each.name for each in letters if each.args} | functions
+        families = {each.name for each in letters if each.args}
         yield from each_of(families - signature.random, "$@$ is a distribution")
     if sign != "=":
-        yield from each_of(functions, "$@$ is convex", "$@$ is concave")
+        yield from each_of(
+            {name for name in functions if name[0].islower()}, "$@$ is convex", "$@$ is concave"
+        )
         if not step.is_of_chance:
             yield from each_of(numbers - step.types.bounds.keys(), "$@ > 0$", "$0 < @ < 1$", r"$@ \ge 1$")
+
+
+def _ties(side: Term, variables: set[str]) -> bool:
+    """Whether it conditions one on the other, which an author who used their independence would not."""
+    for each in side.all("H", "I", "mass", *AVERAGES):
+        own, given = each.args[1:] if each.op == "mass" else each.args[:2]
+        if (each.op == "I" or given.args) and variables <= {
+            name.lower() for name in own.letters | given.letters
+        }:
+            return True
+    return False
 
 
 def _premises(step: Step) -> Iterator[Suggestion]:
     """The field's usual hypotheses on the random variables of a step, the weakest first."""
     if not step.is_of_chance or not step.attempts:
         return
-    latex, about = _letters(step), symbols(step.shape)
+    latex = _letters(step)
     terms = [*step.attempts.step.left.all("letter"), *step.attempts.step.right.all("letter")]
     indexed = {each.name.lower() for each in terms if any(arg.letters for arg in each.args)}
+    listed = {
+        name.lower()
+        for side in step.attempts.step[:3:2]
+        for each in side.all("each")
+        for name in each.letters
+    }
+    used = {each.name.lower() for each in terms}
     singles, families = list[str](), list[str]()
-    for name in sorted(about & latex.keys()):
+    for name in sorted(name for name in latex if name.lower() in used):
         if name[0].isupper() and stem(name) not in MASS_LETTERS | SIZES | COUNTERS:
             (families if name.lower() in indexed else singles).append(latex[name])
     found = [
         f"${each}_1, \\dots, {each}_n$ are {what}" for each in families for what in ("independent", "i.i.d.")
     ]
+    singles += [f"{each}^n" for each in families if each.lower() in listed]
     if len(singles) <= MAX_VARIABLES:
-        found += [rf"${a} \to {b} \to {c}$" for a, b, c in permutations(singles, 3) if a < c]
-        found += [f"${a}$ and ${b}$ are independent" for a, b in combinations(singles, 2)]
-        found += [f"${', '.join(singles)}$ are independent"] * (len(singles) > 2)
+        pairs, names_of = list(combinations(singles, 2)), {each: name for name, each in latex.items()}
+        apart = [
+            pair
+            for pair in pairs
+            if not _ties(
+                step.attempts.step.right, {names_of[each.removesuffix("^n")].lower() for each in pair}
+            )
+        ]
+        chains = (each for size in (3, 4) for each in permutations(singles, size) if each[0] < each[-1])
+        found += ["$" + r" \to ".join(each) + "$" for each in chains]
+        found += [f"${a}$ and ${b}$ are independent" for a, b in apart]
+        found += [f"${', '.join(singles)}$ are independent"] * (len(singles) > 2 and apart == pairs)
         if step.quantities & {"H", "I"}:
             found += [f"${a}$ is a function of ${b}$" for a, b in permutations(singles, 2)]
         if step.quantities & {"E", "Var", "Cov"}:
             found += [f"${each}$ has mean zero" for each in singles]
-        elif any(name.startswith("cal") for name in step.names):
-            found += [f"${each}$ is uniform" for each in singles]
+        found += [f"${each}$ is uniform" for each in singles if f"cal{each}" in step.names]
     yield from (Suggestion("premise", f"assume {each}") for each in found)

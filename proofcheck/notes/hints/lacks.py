@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 from proofcheck.notation import parse_claim
 from proofcheck.notes.context.comments import BLANK
-from proofcheck.notes.formulas.operators import COUNTERS, stem
-from proofcheck.notes.formulas.shapes import ORDERS, is_macro
+from proofcheck.notes.formulas.operators import COUNTERS, is_built_in, stem
+from proofcheck.notes.formulas.shapes import ORDERS, SIZES
 from proofcheck.notes.hints.quotes import written
 from proofcheck.notes.hypotheses import is_hollow
 from proofcheck.notes.sampling.support import rewritten
-from proofcheck.notes.sampling.terms import AVERAGES, Term, free_letters, unshared
+from proofcheck.notes.sampling.terms import AVERAGES, BINDERS, Term, free_letters, unshared
 from proofcheck.notes.steps import Step
 from proofcheck.results import StepResult, Suggestion, Verdict
 from proofcheck.source import InputError, Span
 
-MAX_UNTIED = 3  # symbols on one side alone; with more, no one fact is likely to settle the step
+MAX_UNTIED = 2  # symbols on one side alone; with more, no one fact is likely to settle the step
 _OF_VARIABLES = AVERAGES | {"H", "I", "mass"}
+_QUANTITIES = _OF_VARIABLES | {"call"}
 
 
 def lacks(step: Step, result: StepResult) -> tuple[Suggestion, ...]:
@@ -30,8 +31,7 @@ def lacks(step: Step, result: StepResult) -> tuple[Suggestion, ...]:
         if failed and is_hollow(failed.claim, failed.claim, step.trial.holds):
             return ()  # the opposite inequality always holds, so any premise only assumes that they are equal
         return tuple(Suggestion("premise", f"assume {each}") for each in premises if each != result.reading)
-    found = {each.symbol: each for each in _untied(step)} if result.verdict == Verdict.SKIPPED else {}
-    return tuple(found.values()) if len(found) <= MAX_UNTIED else ()
+    return tuple(_blanks(step)) if result.verdict == Verdict.SKIPPED else ()
 
 
 def _is_premise(text: str) -> bool:
@@ -52,27 +52,63 @@ def is_plain_fact(step: Step) -> bool:
     return (is_atom and count < 2) if left.letters and right.letters else (is_atom or count < 3)
 
 
-def _untied(step: Step) -> Iterator[Suggestion]:
-    """The symbols that one side alone has, and that nothing defines. The plainest use of each comes last."""
+def _blanks(step: Step) -> list[Suggestion]:
     if not step.attempts or step.link.relation not in ORDERS or is_plain_fact(step):
-        return
+        return []
     left, sign, right, _ = step.attempts.step
     definitions = tuple(rule for rule in step.facts.rules if rule.defines and rule.pattern.op != "mass")
     unfolded = [rewritten(side, definitions) for side in (left, right)]
-    known = step.types.defined | step.passage.help.declared
-    for side, own, other in ((left, *unfolded), (right, *unfolded[::-1])):
-        variables = unshared(own, other)  # of which `x` is a value of `X`
-        numbers = free_letters(own) - other.letters
-        for symbol, is_variable in sorted(_symbols(side), key=lambda each: -each[0].size):
-            name = (symbol.args[0] if symbol.op == "call" else symbol).name
-            is_alone = name.lower() in variables if is_variable or step.is_of_chance else name in numbers
-            is_open = is_alone and name not in known and (bool(symbol.args) or stem(name) not in COUNTERS)
-            is_whole_step = symbol is side and sign == "="  # its definition would only repeat the step
-            if is_open and not is_whole_step and not is_macro(name) and (latex := spelling(symbol.span)):
-                if is_variable:
-                    yield Suggestion("type", f"assume ${latex}$ is {BLANK}", name)
-                else:
-                    yield Suggestion("definition", f"assume ${latex} = {BLANK}$", name)
+    if sign == "=" and (found := _replaced(left, right, step)):
+        return [found]
+    # A definition or a law brings in more letters than it takes away, so the side with fewer lacks one.
+    sides = [_untied(step, left, *unfolded), _untied(step, right, *unfolded[::-1])]
+    fewest = min(filter(None, sides), key=len, default=[])
+    is_whole_step = sign == "=" and any(symbol in (left, right) for symbol, _ in fewest)
+    if len(fewest) > MAX_UNTIED or is_whole_step:  # then its definition would only repeat the step
+        return []
+    return [
+        Suggestion("type", f"assume ${latex}$ is {BLANK}", _name(symbol))
+        if is_variable
+        else Suggestion("definition", f"assume ${latex} = {BLANK}$", _name(symbol))
+        for symbol, is_variable in fewest
+        if (latex := spelling(symbol.span))
+    ]
+
+
+def _replaced(left: Term, right: Term, step: Step) -> Suggestion | None:
+    """The one quantity that a step replaces under a sum or the like. Its value says more than the step."""
+    is_under_binder = False
+    while (left.op, left.name, len(left.args)) == (right.op, right.name, len(right.args)) and (
+        left.op not in _QUANTITIES
+    ):
+        pairs = [pair for pair in zip(left.args, right.args, strict=True) if pair[0] != pair[1]]
+        if len(pairs) != 1:
+            return None
+        is_under_binder |= left.op in BINDERS
+        [(left, right)] = pairs
+    is_open = left.op in _QUANTITIES and _name(left) not in step.types.defined
+    if not (is_under_binder and is_open and (latex := spelling(left.span))):
+        return None
+    return Suggestion("definition" if left.op == "call" else "premise", f"assume ${latex} = {BLANK}$", latex)
+
+
+def _untied(step: Step, side: Term, own: Term, other: Term) -> list[tuple[Term, bool]]:
+    """The plainest use of each symbol that nothing defines, and that is in `own` but not in `other`."""
+    variables, numbers = unshared(own, other), free_letters(own) - other.letters
+    known, found = step.types.defined | step.passage.help.declared, {}
+    for symbol, is_variable in sorted(_symbols(side), key=lambda each: -each[0].size):
+        name = _name(symbol)
+        is_alone = (
+            name.lower() in variables if step.is_of_chance else name in numbers
+        )  # `x` is a value of `X`
+        is_count = not symbol.args and stem(name) in COUNTERS | SIZES
+        if is_alone and name[0].isalpha() and not (is_count or name in known or is_built_in(name)):
+            found[name] = symbol, is_variable
+    return list(found.values())
+
+
+def _name(symbol: Term) -> str:
+    return (symbol.args[0] if symbol.op == "call" else symbol).name
 
 
 def _symbols(whole: Term, is_variable: bool = False) -> Iterator[tuple[Term, bool]]:
