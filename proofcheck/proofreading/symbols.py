@@ -11,6 +11,7 @@ from proofcheck.notes.context.comments import Comments, Help
 from proofcheck.notes.context.facts import symbols
 from proofcheck.notes.context.helps import Part
 from proofcheck.notes.context.ignoring import Ignored
+from proofcheck.notes.context.memory import defined_name
 from proofcheck.notes.context.survey import Survey
 from proofcheck.notes.context.types import COLUMN, MATRIX
 from proofcheck.notes.documents.macros import Expander
@@ -28,7 +29,7 @@ TELLING = 8  # characters, with which a formula's text is enough to find it by
 MAX_SOURCES = 3  # shown for one symbol, the latest last
 
 _WORDS = {
-    "is": "{} is {}",
+    "is": "{} ({})",
     "defines": "{} = {}",
     "law of": "{} is the law of {}",
     "function of": "{} is a function of {}",
@@ -54,7 +55,7 @@ def symbols_of(step: Step, claim: Claim | None, parts: Sequence[Part]) -> list[S
         meanings = {name: _on_numbers(name, reading) for name in sorted(reading.signature.free)}
     else:
         meanings = dict.fromkeys(sorted(symbols(step.shape) & step.names), "it was given no value")
-    defined = sorted(step.names & step.types.defined - meanings.keys())
+    defined = sorted(step.names & step.types.defined - meanings.keys() - step.quantities)
     meanings |= dict.fromkeys(defined if claim or reading else (), "what its definition says")
     found = []
     for name, meaning in meanings.items():
@@ -71,7 +72,8 @@ def _on_numbers(name: str, reading: Reading) -> str:
     terms = [node for side in reading.sides for node in side.nodes()]
     ranks = {rank for symbol, rank in signature.ranks.items() if symbol[0] == name}
     chance = (node for each in terms if each.op in ("H", "I", "mass") for node in each.all("letter"))
-    if name in signature.sizes or name in signature.indices:
+    is_family = any(each.op == "letter" and each.name == name and each.args for each in terms)
+    if (name in signature.sizes or name in signature.indices) and not is_family:
         return "a whole number" if name in signature.sizes else "an index"
     if any(each.name == name for each in signature.sets):
         return "some finite set"
@@ -84,7 +86,6 @@ def _on_numbers(name: str, reading: Reading) -> str:
     if COLUMN in ranks:
         return "a vector"
     low, high = signature.bounds(name, is_signed=True, is_function=False)
-    is_family = any(each.op == "letter" and each.name == name and each.args for each in terms)
     extent = "" if (low, high) == (-inf, inf) else f" in ({low:g}, {high:g})"
     return ("a family of numbers" if is_family else "a number") + extent
 
@@ -95,7 +96,7 @@ def _sources(name: str, step: Step, places: dict[Expr, Span]) -> Iterator[str]:
     reading = step.attempts and step.attempts.held
     used = [step.facts.facts[rule.source] for rule in reading.used if rule.source >= 0] if reading else []
     for fact in (*passage.nearby, *passage.facts, *used):
-        if name in symbols(fact.args[0] if is_call(fact, "defines") else fact):
+        if name == defined_name(fact) if is_call(fact, "defines") else name in symbols(fact):
             place = places.get(fact) or _found(fact, step.link.span)
             yield f"the hint `{hinted[fact]}`" if fact in hinted else f"{_line(place, step)}: {_said(fact)}"
     for hint in passage.help.hints:

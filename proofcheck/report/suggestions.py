@@ -12,7 +12,7 @@ from proofcheck.source import Span
 MAX_RANKED = 10
 MAX_SHOWN = 3  # in the report of a check, which is about its flags
 BLANK_WEIGHT = 0.5  # of a step that a blank may settle, against one that a hint was seen to settle
-ALONE_WEIGHT = 0.5  # of a relation that stands alone, and is more often a statement than a derivation
+ALONE_WEIGHT = 0.25  # of a relation that stands alone, and is more often a statement than a derivation
 
 _REQUESTS = {
     "macro": "fill in what this macro stands for",

@@ -23,6 +23,7 @@ def test_the_ranking_is_a_file_of_hints_that_decides_its_steps(run, write, steps
         ("proved", [INDEPENDENT]),
     ]
     assert f"hints used  {INDEPENDENT}" in run("check", name, "-v").stdout
+    assert f"hint <code>{INDEPENDENT}</code>" in run("check", name, "--format", "html").stdout
 
 
 @pytest.mark.parametrize("name", ["a.tex", "a.md"])
@@ -46,7 +47,7 @@ def test_symbols_are_traced_to_their_lines_and_hints(run, write):
         for each in json.loads(run("explain", f"a.tex:{line}", "--format", "json").stdout)["explanations"]
         for symbol in each["symbols"]
     }
-    assert sources["A"][:2] == ("a square matrix", "line 1: A is matrix")
+    assert sources["A"][:2] == ("a square matrix", "line 1: A (matrix)")
     assert sources["c"] == ("a number in (0, inf)", "line 3: c > 0")
     assert sources["R"][1] == "the hint `assume $R_t = \\sum_{s=1}^t u_s$`"
 

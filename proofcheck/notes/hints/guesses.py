@@ -11,7 +11,7 @@ from itertools import chain, combinations, islice, permutations
 from proofcheck.notation.tree import Expr, Name
 from proofcheck.notes.context.facts import Role, is_constant, is_symbol, symbols
 from proofcheck.notes.documents.pieces import Directive
-from proofcheck.notes.following import Row
+from proofcheck.notes.following import REACH, Row
 from proofcheck.notes.formulas.operators import COUNTERS, MASS_LETTERS, stem
 from proofcheck.notes.formulas.shapes import ORDERS, SIZES, ZERO, is_call, names, nodes
 from proofcheck.notes.formulas.statements import Link
@@ -29,6 +29,7 @@ from proofcheck.results import Suggestion, Verdict
 from proofcheck.source import InputError, LimitError, Span
 
 MAX_EQUATIONS = 40  # from elsewhere that are looked at for one passage, the nearest first
+MAX_BACK = 4 * REACH  # rows, within which a result is likely to be of the same setting
 MAX_TRIED = 48  # hints on one step
 MAX_OFFERED = 2  # the weakest come first, and a third is seldom the one that is meant
 MAX_VARIABLES = 4  # among which pairs and triples are tried
@@ -42,7 +43,7 @@ def equations_near(rows: Sequence[Row], span: Span) -> tuple[str, ...]:
         (abs(k - position), row.packed)
         for k, row in enumerate(rows)
         if row.packed and not row.help and k != position + 1 and not own.isdisjoint(row.letters)
-        if row.role == "definition" or k < position
+        if row.role == "definition" or 0 < position - k < MAX_BACK
     ]
     return tuple(dict.fromkeys(packed for _, packed in sorted(found)))[:MAX_EQUATIONS]
 
@@ -98,7 +99,8 @@ def _from_elsewhere(step: Step, equations: Sequence[Expr]) -> Iterator[Suggestio
         if not is_call(fact, "=") or fact in step.facts.facts or repeats(fact, step):
             continue
         target, body = fact.args[:2]
-        is_named = is_symbol(target) or is_call(target, "apply")
+        is_count = isinstance(target, Name) and stem(target.name) in COUNTERS | SIZES
+        is_named = (is_symbol(target) and not is_count) or is_call(target, "apply")
         if not is_named or is_constant(target) or is_constant(body) or names(target)[0] not in step.names:
             continue
         if (left := spelling(target.span)) and (right := spelling(body.span)):
@@ -118,7 +120,6 @@ def _types(step: Step) -> Iterator[Suggestion]:
         return
     signature, latex = step.attempts.failed[0].signature, _letters(step)
     left, sign, right, _ = step.attempts.step
-    letters = [*left.all("letter"), *right.all("letter")]
     functions = {each.args[0].name for each in (*left.all("call"), *right.all("call"))}
     numbers = signature.free - {*signature.sizes, *signature.indices, *signature.matrices, *functions}
 
@@ -131,14 +132,15 @@ def _types(step: Step) -> Iterator[Suggestion]:
     if len(signature.random) > 1 and "mass" not in signature.ops:
         yield from each_of(signature.random - step.types.of_kind("random"), "$@$ is a constant")
     if "sum" in signature.ops:
-        families = {each.name for each in letters if each.args}
+        products = (node for side in (left, right) for each in side.all("sum") for node in each.all("*"))
+        families = {arg.name for each in products for arg in each.args if arg.op == "letter" and arg.args}
         yield from each_of(families - signature.random, "$@$ is a distribution")
     if sign != "=":
         yield from each_of(
             {name for name in functions if name[0].islower()}, "$@$ is convex", "$@$ is concave"
         )
         if not step.is_of_chance:
-            yield from each_of(numbers - step.types.bounds.keys(), "$@ > 0$", "$0 < @ < 1$", r"$@ \ge 1$")
+            yield from each_of(numbers - step.types.bounds.keys(), "$@ > 0$", "$0 < @ < 1$")
 
 
 def _ties(side: Term, variables: set[str]) -> bool:
@@ -165,17 +167,20 @@ def _premises(step: Step) -> Iterator[Suggestion]:
         for each in side.all("each")
         for name in each.letters
     }
-    used = {each.name.lower() for each in terms}
+    used, names_of = {each.name.lower() for each in terms}, {each: name for name, each in latex.items()}
     singles, families = list[str](), list[str]()
     for name in sorted(name for name in latex if name.lower() in used):
         if name[0].isupper() and stem(name) not in MASS_LETTERS | SIZES | COUNTERS:
             (families if name.lower() in indexed else singles).append(latex[name])
     found = [
-        f"${each}_1, \\dots, {each}_n$ are {what}" for each in families for what in ("independent", "i.i.d.")
+        f"${each}_1, \\dots, {each}_n$ are {what}"
+        for each in families
+        if not _ties(step.attempts.step.right, {names_of[each].lower()})
+        for what in ("independent", "i.i.d.")
     ]
     singles += [f"{each}^n" for each in families if each.lower() in listed]
     if len(singles) <= MAX_VARIABLES:
-        pairs, names_of = list(combinations(singles, 2)), {each: name for name, each in latex.items()}
+        pairs = list(combinations(singles, 2))
         apart = [
             pair
             for pair in pairs

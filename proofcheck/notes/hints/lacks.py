@@ -62,9 +62,14 @@ def _blanks(step: Step) -> list[Suggestion]:
         return [found]
     # A definition or a law brings in more letters than it takes away, so the side with fewer lacks one.
     sides = [_untied(step, left, *unfolded), _untied(step, right, *unfolded[::-1])]
+    if sign != "=" or not all(sides) or not _QUANTITIES.isdisjoint((left.op, right.op)):
+        # There a plain letter is a parameter, as the epsilon of a bound is, and has no definition.
+        sides = [
+            [(symbol, is_random) for symbol, is_random in side if symbol.args or is_random] for side in sides
+        ]
     fewest = min(filter(None, sides), key=len, default=[])
     is_whole_step = sign == "=" and any(symbol in (left, right) for symbol, _ in fewest)
-    if len(fewest) > MAX_UNTIED or is_whole_step:  # then its definition would only repeat the step
+    if len(fewest) > MAX_UNTIED or is_whole_step:  # or its definition would only repeat the step
         return []
     return [
         Suggestion("type", f"assume ${latex}$ is {BLANK}", _name(symbol))
