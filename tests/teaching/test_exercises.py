@@ -8,7 +8,7 @@ from proofcheck.notation import parse_claim, parse_claims, read_source, walk
 from proofcheck.notation.tree import Call
 from proofcheck.options import Options
 from proofcheck.results import StepResult, Verdict
-from proofcheck.source import InputError
+from proofcheck.source import InputError, Source
 from proofcheck.teaching.disguise import is_plausible, looks_natural
 from proofcheck.teaching.exercises import STARTER_SET, exercise, exercises
 from proofcheck.teaching.samples import Samples
