@@ -81,6 +81,11 @@ def verdict_in(passage: Passage, link: Link, options: Options, check_step: StepC
     return outcome.result.verdict if outcome else Verdict.SKIPPED
 
 
+def _verdict_alone(passage: Passage, link: Link, options: Options, check_step: StepChecker) -> Verdict:
+    """This also finds the steps that hold only once the checker has been asked about a seeming slip."""
+    return _outcomes([step_of(passage, link, replace(options, explain=False), check_step)])[0].result.verdict
+
+
 def outcomes_of(
     passage: Passage, options: Options, check_step: StepChecker, mend: Mender = _with_repairs
 ) -> list[Outcome]:
@@ -91,7 +96,9 @@ def outcomes_of(
         steps.append(step_of(passage, link, options, check_step, facts))
         seconds.append(perf_counter() - started)
     outcomes = [
-        with_hints(step, outcome, partial(verdict_in, link=step.link, options=options, check_step=check_step))
+        with_hints(
+            step, outcome, partial(_verdict_alone, link=step.link, options=options, check_step=check_step)
+        )
         for step, outcome in zip(steps, _outcomes(steps), strict=True)
     ]
     for position, (step, outcome) in enumerate(zip(steps, outcomes, strict=True)):

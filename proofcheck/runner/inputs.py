@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 
 from proofcheck.cache import Cache
@@ -30,16 +31,17 @@ def read_paths(paths: Iterable[Path], cache: Cache | None = None) -> list[Item]:
                 entries.append(error)
     real_path = lru_cache(real)
     unique: dict[object, Item] = {}
-    for entry in entries:
-        what = (
-            entry.name
-            if isinstance(entry, Job)
-            else entry.message
-            if isinstance(entry, InputError)
-            else entry[0]
-        )
-        unique.setdefault((real_path(entry.span.source.name), entry.span.start, what), entry)
+    for _, run in groupby(entries, key=lambda entry: (id(entry.span.source), entry.span.start)):
+        for position, entry in enumerate(run):  # both ways of an "if and only if" stand in one place
+            place = real_path(entry.span.source.name), entry.span.start
+            unique.setdefault((place, _what(entry, position)), entry)
     return list(unique.values())
+
+
+def _what(entry: Item, position: int) -> object:
+    if isinstance(entry, Job):
+        return entry.name, position
+    return entry.message if isinstance(entry, InputError) else entry[0]
 
 
 def read_file(path: Path, cache: Cache | None) -> list[Item]:

@@ -148,3 +148,9 @@ def test_a_definition_and_a_claim_are_explained_too(run, write):
     assert "read as     a definition" in run("explain", "a.tex:1:8").stdout
     write("a.claims", "claim a:\n  assume X -> Y -> Z\n  I(X;Y) >= I(X;Z)\n")
     assert "using       X -> Y -> Z" in run("explain", "a.claims:3").stdout.replace("assume ", "")
+
+
+def test_a_relation_on_other_letters_stays_out_of_a_step(run, write):
+    write("a.tex", "Let $X$ be random. Then $H(X) \\ge 0$.\n\\section{More}\nSo $\\Pr(U = u) \\le 1$.")
+    write("a.tex.hints", "assume $\\Pr(U = u) = 2^{-H(X)}$")
+    assert "2^{-H(X)}" not in run("explain", "a.tex:1").stdout

@@ -146,3 +146,9 @@ cli.main(["check", "a.claims"])
         send(run.pid, number)
         assert b"Traceback" not in run.communicate(timeout=60)[1]
     wait_until(lambda: not processes_in_group(run.pid))
+
+
+def test_both_ways_of_an_equivalence_are_reported_once(tmp_path):
+    path = tmp_path / "notes.tex"
+    path.write_text("We have $I(X;Y) = 0$ if and only if $X$ and $Y$ are independent.")
+    assert len(check_paths([path, path], Options()).claims) == 2

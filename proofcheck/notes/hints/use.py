@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from proofcheck.notation.tree import Expr
 from proofcheck.notes.context.comments import Hint
-from proofcheck.notes.formulas.shapes import ORDERS, bare, call, is_call, names
+from proofcheck.notes.context.facts import symbols
+from proofcheck.notes.formulas.operators import COUNTERS
+from proofcheck.notes.formulas.shapes import ORDERS, bare, call, is_call, names, parts
 from proofcheck.notes.outcomes import Outcome, skipped
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.relevance import relevant
@@ -16,18 +18,28 @@ from proofcheck.results import Verdict
 
 def hinted(passage: Passage) -> Passage:
     """With the facts of its hints in force. Only a hint for this very formula overrules the text."""
+    if not any(hint.facts for hint in passage.help.hints):
+        return passage
     facts = list(passage.facts)
+    sides = call(",", *(side for link in passage.links for side in (link.left, link.right)))
+    definitions = [each for hint in passage.help.hints for each in hint.facts if is_call(each, "defines")]
+    letters = symbols(call(",", sides, *relevant([*facts, *definitions], sides)))
     for hint in passage.help.hints:
         is_placed = hint.reach == "formula"
         for fact in hint.facts:
             rivals = [each for each in facts if each == fact or _define_the_same(each, fact)]
-            if is_placed or not (rivals or (passage.general and not is_call(fact, "defines"))):
+            if is_placed or (not rivals and _applies(fact, passage, letters)):
                 facts = [*(each for each in facts if each not in rivals), fact]
-    if not (added := [fact for fact in facts if fact not in passage.facts]):
-        return passage
-    sides = (side for link in passage.links for side in (link.left, link.right))
-    idle = set(added).difference(relevant(facts, call(",", *sides)))
+    idle = set(facts).difference(passage.facts, relevant(facts, sides))
     return replace(passage, facts=tuple(fact for fact in facts if fact not in idle))
+
+
+def _applies(fact: Expr, passage: Passage, letters: frozenset[str]) -> bool:
+    """A relation on letters that the passage lacks is of another setting, and would only cloud this one."""
+    if is_call(fact, "defines"):
+        return True
+    sides = [own for side in parts(fact, *ORDERS)[:2] if (own := symbols(side) - COUNTERS)]
+    return not passage.general and (not is_call(fact, *ORDERS) or letters.issuperset(next(iter(sides), ())))
 
 
 def _define_the_same(one: Expr, other: Expr) -> bool:
@@ -41,7 +53,7 @@ def repeats(fact: Expr, step: Step) -> bool:
 
 
 def with_hints(step: Step, outcome: Outcome, verdict_in: Callable[[Passage], Verdict]) -> Outcome:
-    """`verdict_in` says whether the step holds in another passage."""
+    """`verdict_in` judges the step in another passage. A hint without which that is the same was not used."""
     result, passage = outcome.result, step.passage
     if not passage.help.hints or result.verdict == Verdict.SKIPPED:
         return outcome
