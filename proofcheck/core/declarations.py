@@ -111,7 +111,7 @@ class _Declarer:
     def unknown(self, kind: str, written: Expr | None) -> Declared:
         """A name that the claim is *for every* value of."""
         if kind.endswith(("vector", "matrix", " function")):
-            raise InputError(f"a {kind} has no place among finite models", self.line.target.span)
+            raise InputError(f"a {kind} is not available here", self.line.target.span)
         if kind == "set":
             value = self._family(lambda term, _: Domain(term, Sort("member", term)), NUMBER)
             return Declared(value, self._declaration("set"))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.core.elaborate import Meaning, elaborate
 from proofcheck.notation.tree import Claim
+from proofcheck.notation.words import has_arrays, refuse_unknown_laws
 from proofcheck.source import InputError, LimitError
 
 if TYPE_CHECKING:
@@ -22,8 +23,11 @@ def meaning_of(claim: Claim) -> "Finite | Analytic":
     except InputError:
         from proofcheck.core.entries import by_entries, is_analytic
 
+        refuse_unknown_laws(claim)
         if not is_analytic(claim):
             raise
+    if not has_arrays(claim) and not is_analytic(plain := by_entries(claim)):
+        return Finite(plain, elaborate(plain))
     from proofcheck.core.analysis import elaborate as analysis
     from proofcheck.core.analysis.scope import Unsupported
 

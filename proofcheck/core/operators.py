@@ -37,7 +37,9 @@ _RULES: dict[str, tuple[Rule, int, int | None, bool]] = {}
 
 def apply(scope: Scope, call: Call) -> Value:
     if call.operator in ANALYTIC:
-        raise InputError(f"{to_text(call)} has no place among finite models", call.span)
+        raise InputError(
+            f"{to_text(call)} needs matrices, calculus or named laws, which are not available here", call.span
+        )
     if call.operator not in _RULES:
         raise InputError(f"{to_text(call)} can only be a whole assumption or claim", call.span)
     rule, least, most, conditional = _RULES[call.operator]

@@ -27,7 +27,7 @@ E = TypeVar("E", Name, Call)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _ENDS_ARGUMENT = frozenset(",;)]}")
 _BARS = {
-    **dict.fromkeys(("H", "I", "KL", "law", "independent"), Bar.CLOSES),
+    **dict.fromkeys(("H", "h", "I", "KL", "law", "independent"), Bar.CLOSES),
     **dict.fromkeys(("E", "Var", "Cov", "Pr"), Bar.CONDITIONS),
 }
 _SPACED = re.compile(r"[^\W\d][\w\s']*")  # names with only spaces between them
@@ -227,6 +227,8 @@ class Expressions(Arithmetic):
 
     def _operator_in_disguise(self) -> str | None:
         """`P(X = x)` and `D(P || Q)`, whose insides could not be indices."""
+        if self.peek() == "h" and list(self.level(self.at + 2)).count("|") == 1:
+            return "h"
         if self.peek() == "P" and not _EVENTS.isdisjoint(self.level(self.at + 2)):
             return None if "for" in self.level(self.at + 2) else "Pr"
         if self.peek() == "D":

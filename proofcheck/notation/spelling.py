@@ -11,7 +11,7 @@ _DECLARING = ("set", "integer", "real", "function", "convex", "concave", "distri
 PREMISE_WORDS = frozenset({*_DECLARING, "assume", "base", "for"})  # these open a line
 INTERVALS = frozenset({"[]", "[)", "(]", "()"})
 BINDERS = frozenset({"sum", "prod", "min", "max", "argmin", "argmax", "sup", "inf"})
-CONDITIONAL = frozenset({"H", "I", "Pr", "E", "Var", "Cov", "law", "independent"})  # take a bar
+CONDITIONAL = frozenset({"H", "h", "I", "Pr", "E", "Var", "Cov", "law", "independent"})  # take a bar
 LOGARITHMS = frozenset({"log", "ln", "log2", "log10"})
 
 # Read as factors, these would turn a remark in words into a product.

@@ -227,6 +227,8 @@ def _call(node: Call) -> str:
             return f"({_list(args)})"
         case "set", _:
             return f"{{{_list(args, level=Level.SUM)}}}"
+        case "∝" | "~", _:
+            return f"{operator} {_list(args)}"
         case "space", _:
             return f"R^({_list(args, '×')})" if len(args) > 1 else f"R^{_list(args, level=Level.ATOM)}"
         case "norm", (inner, *which):

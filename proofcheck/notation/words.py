@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from proofcheck.notation.spelling import LAWS, WORDS
 from proofcheck.notation.traversal import declared_name, mapped, walk
+from proofcheck.notation.traversal import replace as replace_node
 from proofcheck.notation.tree import Call, Claim, Declare, Define, Draw, Expr, Generator, Index, Name, Node
 from proofcheck.source import InputError
 
@@ -18,7 +19,25 @@ _MARKS = frozenset({*WORDS, "vector", "matrix", "binomial"})
 
 
 def has_arrays(claim: Claim) -> bool:
-    return any(isinstance(node, Call) and node.operator == "space" for node in walk(claim))
+    def is_array(node: Node) -> bool:
+        match node:
+            case Call("space" | "identity" | "ones") | Index(Name("identity" | "ones")):
+                return True
+        return False
+
+    return any(map(is_array, walk(claim)))
+
+
+def refuse_unknown_laws(claim: Claim) -> None:
+    declared = _Resolver(claim).declared
+    for node in walk(claim):
+        drawn = (
+            node.args[0] if isinstance(node, Call) and node.operator == "~" else getattr(node, "law", None)
+        )
+        if isinstance(drawn, Index) and isinstance(drawn.base, Name) and drawn.base.name not in declared:
+            known = ", ".join(sorted({*LAWS, "bernoulli", "binomial", "uniform"}))
+            message = f"{drawn.base.name} is no declared distribution, and none of the laws {known}"
+            raise InputError(message, drawn.span) from None
 
 
 def resolved(claim: Claim, tokens: set[str]) -> Claim:
@@ -26,6 +45,24 @@ def resolved(claim: Claim, tokens: set[str]) -> Claim:
     if tokens.isdisjoint(_MARKS) and not any(token.endswith("'") for token in tokens):
         return claim
     return _Resolver(claim).node(claim)
+
+
+def _with_entries(product: Call, factors: tuple[Expr, ...]) -> Expr:
+    """Beside vectors, `(A*x)[i]` and `Cov[X][i,j]` are entries, and no products."""
+    found = list(factors[:1])
+    for factor in factors[1:]:
+        inside = factor.args[0] if isinstance(factor, Call) and factor.operator == "^" else factor
+        is_pair = isinstance(inside, Call) and inside.operator == "[]"
+        text, start = inside.span.source.text, inside.span.start + is_pair
+        if not text[max(0, start - 9) : start].rstrip().endswith((")[", "][")):
+            found.append(factor)
+            continue
+        span = found[-1].span._replace(end=inside.span.end + (not is_pair))
+        entry = Index(
+            found.pop(), inside.args if is_pair and isinstance(inside, Call) else (inside,), span=span
+        )
+        found.append(replace_node(factor, inside, entry))
+    return found[0] if len(found) == 1 else replace(product, args=tuple(found))
 
 
 class _Resolver:
@@ -63,6 +100,8 @@ class _Resolver:
                 return replace(node, args=tuple(map(self._law, args)))
             case Call("abs", (Call("abs", inside),)) if self.arrays and node.span.text.startswith("||"):
                 return Call("norm", inside, span=node.span)
+            case Call("*", factors) if self.arrays:
+                return _with_entries(node, factors)
             case Call("^", (base, Index(Name("T") as t, (factor,)))) if self.arrays:
                 if "T" not in self.families:  # as in `x^T(A + B)x`
                     return Call("*", (replace(node, args=(base, t)), factor), span=node.span)

@@ -5,6 +5,6 @@ functions    the one table of functions of numbers
 derivatives  the chain rule
 laws         the one table of named laws, and means under them
 goals        declarations and statements
-scope, operators, chance, elaborate    from the tree to a goal
+scope, operators, chance, information, families, statements, elaborate    from the tree to a goal
 unrolling    a term at given sizes, entry by entry
 """

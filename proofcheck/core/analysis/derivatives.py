@@ -6,7 +6,7 @@ It never passes under an integral, a series or a limit: `derive` waits until tha
 from collections.abc import Callable
 from functools import cache
 
-from proofcheck.core.analysis.functions import PRIMITIVES, log
+from proofcheck.core.analysis.functions import PRIMITIVES, absolute, log, positive
 from proofcheck.core.analysis.terms import (
     ONE,
     SCALAR,
@@ -18,10 +18,12 @@ from proofcheck.core.analysis.terms import (
     guard,
     is_analytic,
     mul,
+    num,
     of_matrix,
     opened,
     rebuilt,
     substitute,
+    subterms,
     variable,
     zero,
 )
@@ -31,9 +33,26 @@ class NoDerivative(ValueError):
     """Its message names what the chain rule does not pass through."""
 
 
-def directional(term: Term, x: Term, direction: Term = ONE) -> Term:
-    """The derivative as `x`, a variable or a declared member, moves in a direction."""
-    slope = _slope(x, direction)(term)
+def is_entire(term: Term, x: Term) -> bool:
+    """Whether by its form it is smooth at every `x`."""
+    moving = (part for part in subterms(term) if x.value in part.free)
+    return all(
+        part.op in ("add", "mul", "apply", "var", "exp", "sin", "cos", "Phi", "arctan")
+        or (
+            part.op == "pow"
+            and part.args[1].op == "num"
+            and (part.args[0].op == "exp" or part.args[1] in map(num, range(20)))
+        )
+        for part in moving
+    )
+
+
+def directional(term: Term, x: Term, direction: Term = ONE, is_normal: bool = False) -> Term:
+    """The derivative as `x`, a variable or a declared member, moves in a direction.
+
+    In a normal form, an integral with a name in it is of a continuous function over a closed interval.
+    """
+    slope = _slope(x, direction, is_normal)(term)
     return guard("after", term, zero(term.shape) if slope is None else slope)
 
 
@@ -45,7 +64,7 @@ def gradient(term: Term, x: Term) -> Term:
     return bind("linear", direction, directional(term, x, direction))
 
 
-def _slope(x: Term, direction: Term) -> Callable[[Term], Term | None]:
+def _slope(x: Term, direction: Term, is_normal: bool) -> Callable[[Term], Term | None]:
     @cache
     def slope(term: Term) -> Term | None:
         """None is zero."""
@@ -53,6 +72,13 @@ def _slope(x: Term, direction: Term) -> Callable[[Term], Term | None]:
             return None
         if term.op == x.op and term.value == x.value:
             return mul(*map(equal, term.args, x.args)) * direction if term is not x else direction
+        if is_normal and term.op == "integral":  # Leibniz's rule
+            body, (low, high) = opened(term, t := variable()), term.args[2:]
+            if x.value not in body.free or (is_entire(body, x) and is_entire(body, t)):
+                edges = [
+                    side * opened(term, end) * (slope(end) or ZERO) for end, side in ((high, 1), (low, -1))
+                ]
+                return add(bind("integral", t, slope(body) or ZERO, low, high), *edges)
         if is_analytic(term) and not x.args:
             t = variable()
             return bind("derive", t, substitute(term, {x: x + t * direction}), ZERO)
@@ -95,7 +121,10 @@ def _chained(term: Term, slope: Callable[[Term], Term | None]) -> Term | None:
         case "pow":
             y = args[1]
             result = add(*[d * (term * log(u) if i else y * u ** (y - 1)) for i, d in slopes])
-            return result if y.op == "num" and y.value.denominator == 1 else guard("regular", u, result)
+            if y.op == "num" and y.value.denominator == 1:
+                return result
+            is_flat = ZERO if slopes[-1][0] else absolute(1 - positive(1 - y))  # u^y is smooth at 0 if y >= 1
+            return guard("regular", absolute(u) + is_flat, result)
         case "inverse":
             return -(term * inner * term)
         case "det":

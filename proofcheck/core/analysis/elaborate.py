@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from proofcheck.core.analysis import chance, laws
+from proofcheck.core.analysis import chance, information, laws  # noqa: F401  (it adds its rules)
+from proofcheck.core.analysis.families import defined, family, function, shape_of
 from proofcheck.core.analysis.goals import Context, Counter, Declaration, Goal, Piece, Statement
 from proofcheck.core.analysis.operators import apply, interval
 from proofcheck.core.analysis.scope import Family, Member, Range, Scope, Undeclared, Unsupported, Value
@@ -15,16 +16,13 @@ from proofcheck.core.analysis.terms import (
     ONE,
     SCALAR,
     ZERO,
-    Shape,
     ShapeError,
     Term,
     bind,
     describe,
-    dimension,
     mul,
     num,
     substitute,
-    subterms,
     variable,
     when,
     zero,
@@ -181,7 +179,7 @@ class _Builder:
         if kind == "distribution":
             declaration = replace(declaration, kind="masses", low=ZERO, brackets="[)")
         elif kind.endswith(("vector", "matrix")) and domain:
-            declaration.shape = self._shape(scope, domain)
+            declaration.shape = shape_of(scope, domain)
             declaration.traits = frozenset(kind.split()) - {"positive", "matrix", "vector", "random"}
             if declaration.traits and declaration.shape[0] != declaration.shape[1]:
                 raise InputError(
@@ -194,14 +192,7 @@ class _Builder:
         member = self._declare(declaration)
         if outcome:
             member = substitute(member, {counters.pop().var: outcome})
-        return _family(member, counters, ranges, kind == "distribution")
-
-    def _shape(self, scope: Scope, space: Expr) -> Shape:
-        assert isinstance(space, Call)
-        rows, columns, *_ = *map(scope.size, space.args), 1
-        for size in {rows, columns} - {1}:
-            self.context.assumptions.append(Statement("<=", ONE, dimension(size)))
-        return rows, columns
+        return family(member, counters, ranges, kind == "distribution")
 
     def _bound(self, scope: Scope, declaration: Declaration, domain: Expr) -> None:
         if ends := interval(scope, domain):
@@ -227,7 +218,7 @@ class _Builder:
         line = (-INFINITY, INFINITY, "()")
         if interval(self.scope, target) != line or not (is_space or interval(self.scope, source) == line):
             raise InputError("expected `R -> R` or `R^d -> R` for a smooth function", signature.span)
-        shape = self._shape(self.scope, source) if is_space else SCALAR
+        shape = shape_of(self.scope, source) if is_space else SCALAR
         self._declare(Declaration(name, "smooth", shape=shape, traits=frozenset(kind.split())))
 
         def applied(arguments: list[Term]) -> Term:
@@ -284,7 +275,7 @@ class _Builder:
             interval(self.scope, each.domain) or getattr(each.domain, "operator", "") == "space"
             for each in over
         ):
-            return self._function(premise, target, over)
+            return function(self.scope, premise, target, over)
         scope, counters, ranges = self._indices(target, over)
         body = premise.body
         if premise.kind == "let":
@@ -292,42 +283,15 @@ class _Builder:
             return (
                 value
                 if not over and not isinstance(value, Term)
-                else _inside(scope.term(body), counters, ranges)
+                else defined(scope.term(body), counters, ranges)
             )
-        if not (isinstance(body, Call) and body.operator == "∝" and counters):
-            raise Unsupported("beside matrices, calculus or named laws, define masses with `∝`", body.span)
-        weight, last = scope.number(body.args[0]), counters[-1]
+        if not counters:
+            raise Unsupported("expected a `for` over the outcomes of a distribution", body.span)
+        scaled = body.args[0] if isinstance(body, Call) and body.operator == "∝" else None
+        weight, last = scope.number(scaled or body), counters[-1]
         total = bind("sum", last.var, when(weight, weight), last.low, last.high)
-        return _inside(weight / total, counters, ranges, is_law=True)
-
-    def _function(self, premise: Define, target: Expr, over: tuple[Generator, ...]) -> Value:
-        """It is typed where it is used, so a parameter with no domain takes any shape."""
-        outer, domains = self.scope.having({}), {each.name: each.domain for each in over}
-        parameters = list(map(to_text, written_indices(target)))
-        is_number = {name: bool(interval(outer, domain)) for name, domain in domains.items()}
-        if not all(
-            is_number[name] or getattr(domains[name], "operator", "") == "space" for name in parameters
-        ):
-            raise Unsupported(
-                "expected a function of numbers or vectors, or a family, but not both", target.span
-            )
-
-        def applied(arguments: list[Term]) -> Term:
-            own = [variable("", argument.shape) for argument in arguments]
-            scope = outer.having(dict(zip(parameters, own, strict=True)))
-            body = scope.term(premise.body)
-            for name, x in zip(parameters, own, strict=True):
-                low, high, brackets = interval(scope, domains[name]) or (-INFINITY, INFINITY, "()")
-                if not is_number[name] and x.shape != (shape := self._shape(scope, domains[name])):
-                    raise ShapeError(f"{name} is {describe(shape)}, not {describe(x.shape)}")
-                body = body if low is -INFINITY else when(x - low, body, brackets[0] == "(")
-                body = body if high is INFINITY else when(high - x, body, brackets[1] == ")")
-            hidden = frozenset().union(*[part.free for part in subterms(body) if part.op == "mean"])
-            if any(x.value in hidden and argument.random for x, argument in zip(own, arguments, strict=True)):
-                raise ShapeError("a random argument cannot stand under the function's own mean")
-            return substitute(body, dict(zip(own, arguments, strict=True)))
-
-        return Family((None,) * len(parameters), applied)
+        mass = weight / total if scaled else when(-((total - 1) ** 2), weight)
+        return defined(mass, counters, ranges, is_law=True)
 
     def _piece(self, premise: Declare | Draw | Define, target: Expr, over: tuple[Generator, ...]) -> None:
         name = root(target).name
@@ -392,18 +356,3 @@ class _Builder:
                 elif isinstance(premise, Define) and any(Name(name) in walk(premise.body) for name in found):
                     found.add(root(premise.target).name)
         return found
-
-
-def _family(term: Term, counters: list[Counter], ranges: list[Range], is_law: bool = False) -> Value:
-    def member(indices: list[Term]) -> Term:
-        return substitute(term, {each.var: index for each, index in zip(counters, indices, strict=True)})
-
-    return Family(tuple(ranges), member, is_law) if ranges else term
-
-
-def _inside(term: Term, counters: list[Counter], ranges: list[Range], is_law: bool = False) -> Value:
-    """A defined family is undefined outside its ranges, which a member of a set cannot leave."""
-    for (var, low, high), domain in zip(counters, ranges, strict=True):
-        if not domain.of:
-            term = Term("whole", (var, when(var - low, when(high - var, term))), None, term.shape)
-    return _family(term, counters, ranges, is_law)

@@ -7,7 +7,21 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from proofcheck.core.analysis.terms import HALF, PI, Term, call, guard, num, when
+from proofcheck.core.analysis.terms import (
+    HALF,
+    INFINITY,
+    ONE,
+    PI,
+    Term,
+    bind,
+    call,
+    dimension,
+    guard,
+    num,
+    unit,
+    variable,
+    when,
+)
 
 exp, log, absolute, positive, gamma = (partial(call, op) for op in ("exp", "log", "abs", "positive", "Gamma"))
 
@@ -51,6 +65,14 @@ def bell(x: Term) -> Term:
 
 def greater(x: Term, y: Term) -> Term:
     return (x + y + absolute(x - y)) / 2
+
+
+def entrywise_norm(x: Term, p: Term) -> Term:
+    i, size = variable(), x.shape[0]
+    entry = absolute(unit(i, size).T * x)
+    if p is INFINITY:
+        return bind("greatest", i, entry, ONE, dimension(size))
+    return bind("sum", i, entry**p, ONE, dimension(size)) ** (1 / p)
 
 
 def factorial(n: Term) -> Term:

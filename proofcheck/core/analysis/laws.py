@@ -12,9 +12,9 @@ from proofcheck.core.analysis.terms import (
     ZERO,
     Term,
     bind,
-    call,
     dimension,
     guard,
+    mul,
     of_matrix,
     opened,
     substitute,
@@ -25,6 +25,10 @@ from proofcheck.core.analysis.terms import (
 
 Bound = tuple[Term, bool]  # a term that is not negative, and whether it is positive
 LawOf = Callable[[Term], Term]
+# What grows no faster than a polynomial in its arguments.
+_POLYNOMIAL = frozenset(
+    {"add", "mul", "scale", "matmul", "transpose", "trace", "abs", "floor", "group", "when", "only", "after"}
+)
 
 
 class Law(NamedTuple):
@@ -82,6 +86,20 @@ def named(name: str, *parameters: Term) -> Term:
     return Term("law", parameters, name, parameters[0].shape)
 
 
+def of_total(law: Term, n: Term, is_squared: bool) -> Term | None:
+    """That of the sum of n independent draws, or of their squares, if it has a name."""
+    match law.value, law.args, is_squared:
+        case "normal", (mean, variance), True if mean is ZERO:
+            return named("gamma", n / 2, 1 / (2 * variance))
+        case "exponential", (rate,), False:
+            return named("gamma", n, rate)
+        case "gamma" | "poisson" | "binomial", (count, *rest), False:
+            return named(law.value, n * count, *rest)
+        case "bernoulli", (p,), False:
+            return named("binomial", n, p)
+    return None
+
+
 def is_discrete(law: Term) -> bool:
     return law.op == "masses" or LAWS[law.value].discrete
 
@@ -93,6 +111,17 @@ def support(law: Term) -> tuple[Term, Term]:
 def density(law: Term, x: Term) -> Term:
     """On its support."""
     return opened(law, x) if law.op == "masses" else LAWS[law.value].density(x, *law.args)
+
+
+def _within(law: Term, x: Term) -> Term:
+    """The event that a number is between the ends of the support."""
+    ends = zip(support(law), (1, -1), strict=True)
+    return mul(*[1 - positive(side * (end - x)) for end, side in ends if end not in (INFINITY, -INFINITY)])
+
+
+def anywhere(law: Term, x: Term) -> Term:
+    """The density, which is 0 beyond the ends of the support."""
+    return lawful(guard("only", _within(law, x), density(law, x)), law)
 
 
 def bounds(law: Term) -> list[Bound]:
@@ -131,13 +160,46 @@ def ancestors(members: list[Term], law_of: LawOf) -> set[Term]:
     return found
 
 
-def averaged(body: Term, law_of: LawOf, kept: frozenset[Term] = frozenset()) -> Term:
+def averaged(body: Term, law_of: LawOf) -> Term:
     """The mean over each draw in turn, children before their parents. Distinct terms are distinct draws."""
-    while members := [member for member in draws(body) if member not in kept]:
+    members = {*draws(body), *ancestors(draws(body), law_of)}
+    spread = [each for each in members if not is_discrete(law_of(each)) or INFINITY in support(law_of(each))]
+    if len(spread) < 2 or _is_nonnegative(body) or has_moments(body, law_of):
+        return _iterated(body, law_of)
+    # An inner mean may cancel what an outer one could not have summed, as in E[X / Y].
+    return guard("after", _iterated(body**2, law_of), _iterated(body, law_of))
+
+
+def _iterated(body: Term, law_of: LawOf) -> Term:
+    while members := draws(body):
         parents = ancestors(members, law_of)
         last = next(member for member in members if member not in parents)
         body = average(law_of(last), last, body)
     return body
+
+
+def _is_nonnegative(term: Term) -> bool:
+    """By its form, but for a factor that is not random."""
+    if term.op == "mul":
+        return all(_is_nonnegative(arg) for arg in term.args if arg.random)
+    if term.op == "pow":
+        return term.args[1].op == "num" and term.args[1].value % 2 != 1
+    return term.op in ("exp", "abs", "positive")
+
+
+def has_moments(term: Term, law_of: LawOf) -> bool:
+    """Whether by its form every power of it has a finite mean."""
+    if not term.random or term.op in ("sin", "cos", "arctan", "Phi", "positive"):
+        return True
+    if term.op == "draw":
+        law = law_of(term)
+        if law.op == "masses" or law.value in ("beta", "bernoulli"):
+            return True
+        is_scaled_up = law.value in ("normal", "poisson", "uniform", "binomial")
+        return not law.random or (is_scaled_up and all(has_moments(arg, law_of) for arg in law.args))
+    if term.op == "pow":
+        return term.args[1].op == "num" and term.args[1].value >= 0 and has_moments(term.args[0], law_of)
+    return term.op in _POLYNOMIAL and all(has_moments(arg, law_of) for arg in term.args)
 
 
 def entropy(law: Term) -> Term:
@@ -153,7 +215,7 @@ def gaussian_entropy(covariance: Term) -> Term:
 
 
 def divergence(p: Term, q: Term) -> Term:
-    """Undefined, not infinite, where `p` puts mass outside the support of `q`."""
+    """Infinite where the support of `p` reaches beyond that of `q`. A mass of `q` that is 0 is not judged."""
     if p.value == q.value == "normal":
         (m, s), (n, t) = p.args, q.args
         spread = of_matrix("trace", t**-1 * s) + (m - n).T * t**-1 * (m - n) - dimension(m.shape[0])
@@ -163,17 +225,15 @@ def divergence(p: Term, q: Term) -> Term:
     result = _total(p, x, guard("regular", other, mass * log(mass / other)))
     for inner, outer, side in zip(support(p), support(q), (1, -1), strict=True):
         if outer not in (inner, INFINITY, -INFINITY):
-            inside = ZERO if inner in (INFINITY, -INFINITY) else 1 - positive(side * (outer - inner))
-            result = guard("regular", inside, result)
+            beyond = ONE if inner in (INFINITY, -INFINITY) else positive(side * (outer - inner))
+            witness = outer + 1 if inner is INFINITY else inner  # a discrete law may have no mass there
+            endless = guard("regular", density(p, witness), INFINITY) if is_discrete(p) else INFINITY
+            result = guard("only", beyond, endless) + guard("only", 1 - beyond, result)
     return lawful(result, p, q)
 
 
 def variation(p: Term, q: Term) -> Term:
     """One less the mass that they share."""
     x = variable()
-    inside = ONE
-    for inner, outer, side in zip(support(p), support(q), (1, -1), strict=True):
-        if outer not in (inner, INFINITY, -INFINITY):
-            inside *= 1 - call("positive", side * (outer - x))
-    a, b = density(p, x), guard("only", inside, density(q, x))
+    a, b = density(p, x), anywhere(q, x)
     return lawful(1 - _total(p, x, (a + b - absolute(a - b)) / 2), p, q)

@@ -6,8 +6,16 @@ from itertools import pairwise
 
 from proofcheck.core.analysis import terms
 from proofcheck.core.analysis.derivatives import NoDerivative, directional, gradient
-from proofcheck.core.analysis.functions import FUNCTIONS, absolute, greater, log, positive, sqrt
-from proofcheck.core.analysis.scope import Family, Member, Range, Scope, Value, entries
+from proofcheck.core.analysis.functions import (
+    FUNCTIONS,
+    absolute,
+    entrywise_norm,
+    greater,
+    log,
+    positive,
+    sqrt,
+)
+from proofcheck.core.analysis.scope import Family, Member, Range, Scope, Value
 from proofcheck.core.analysis.terms import (
     INFINITY,
     ONE,
@@ -24,7 +32,6 @@ from proofcheck.core.analysis.terms import (
     of_matrix,
     substitute,
     symmetric,
-    unit,
     variable,
 )
 from proofcheck.notation import to_text, walk
@@ -166,11 +173,7 @@ def _norm(scope: Scope, call: Call) -> Value:
         return sqrt(dot(x, x))
     if weight.shape != SCALAR:
         return sqrt(x.T * weight * x)
-    i = entries(x.shape[0])
-    size = absolute(unit(i.var, x.shape[0]).T * x)
-    if weight is INFINITY:
-        return bind("greatest", i.var, size, i.low, i.high)
-    return bind("sum", i.var, size**weight, i.low, i.high) ** (1 / weight)
+    return entrywise_norm(x, weight)
 
 
 def comprehension(call: Call) -> Comprehension:
@@ -255,8 +258,17 @@ def _moving(scope: Scope, expr: Expr, body: Term) -> Term:
 
 @rule("derivative", "gradient", "hessian")
 def _derivative(scope: Scope, call: Call) -> Value:
-    body = scope.term(call.args[0])
-    x = _moving(scope, call.args[1], body)
+    body, moved = scope.term(call.args[0]), call.args[1]
+    if (
+        isinstance(moved, Index)
+        and isinstance(array := scope.value(moved.base), Term)
+        and len(call.args) == 2
+    ):
+        if call.operator == "hessian" or body.shape != SCALAR:
+            raise InputError("expected the derivative of a number in an entry", call.span)
+        slope = gradient(body, _moving(scope, moved.base, body))
+        return substitute(scope.term(moved), {array: slope})
+    x = _moving(scope, moved, body)
     order = scope.number(call.args[2]) if len(call.args) > 2 else num(1 + (call.operator == "hessian"))
     if order not in map(num, range(1, MAX_ORDER + 1)):
         raise InputError(f"expected an order from 1 to {MAX_ORDER}", call.args[2].span)

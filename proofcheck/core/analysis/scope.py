@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proofcheck.core.analysis.derivatives import NoDerivative
 from proofcheck.core.analysis.functions import exp
-from proofcheck.core.analysis.goals import Context, Counter
+from proofcheck.core.analysis.goals import Context, Counter, Statement
 from proofcheck.core.analysis.terms import (
     INFINITY,
     ONE,
@@ -125,6 +125,11 @@ class Scope:
             )
         return value
 
+    def quantity(self, expr: Expr) -> Term:
+        """A term, or the place of a member in its set."""
+        value = self.value(expr)
+        return value.term if isinstance(value, Member) else self.term(expr)
+
     def number(self, expr: Expr) -> Term:
         if (term := self.term(expr)).shape != SCALAR:
             raise InputError(f"expected a number, but {to_text(expr)} is {describe(term.shape)}", expr.span)
@@ -135,6 +140,8 @@ class Scope:
             case Term("num", _, value) if value.denominator == 1 and value >= 1:
                 return int(value)
             case Term("name", (), name) if self.context.declarations[name].kind == "integer":
+                if (least := Statement("<=", ONE, dimension(name))) not in self.context.assumptions:
+                    self.context.assumptions.append(least)
                 return str(name)
         raise InputError("expected a size: a whole number from 1, or the name of an integer", expr.span)
 

@@ -20,6 +20,7 @@ A factor that is exactly zero cancels a logarithm beside it. Anything else that 
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import count
 from math import prod
@@ -51,7 +52,7 @@ class Term:
     free: frozenset[str]  # the names and unbound variables in it
     random: bool
     height: int  # the greatest number that a binder in it gives its variable
-    key: int  # the same in every process, to order terms by
+    key: int  # the same in every process, to order terms by; the names of variables only break ties
 
     def __new__(
         cls, op: str, args: tuple["Term", ...] = (), value: Any = None, shape: Shape = SCALAR
@@ -61,12 +62,9 @@ class Term:
             return term
         term = _interned[mark] = object.__new__(cls)
         term.op, term.args, term.value, term.shape = op, args, value, shape
-        own = (
-            hash(value)
-            if op == "num"
-            else int(blake2b(f"{op}{value}".encode(), digest_size=7).hexdigest(), 16)
-        )
-        term.key = hash((own, *[arg.key for arg in args]))
+        own = hash(value) if op == "num" else _digest(op, value)
+        outline = hash((0 if op == "var" else own, *[arg.key >> 20 for arg in args])) % (1 << 40)
+        term.key = outline << 20 | hash((own, *[arg.key for arg in args])) % (1 << 20)
         term.free = frozenset().union(*[arg.free for arg in args])
         term.random = op == "draw" or (op != "mean" and any(arg.random for arg in args))
         term.height = max([arg.height for arg in args], default=0)
@@ -120,6 +118,11 @@ _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _serials = count()
 
 
+@lru_cache(maxsize=1 << 12)
+def _digest(op: str, value: object) -> int:
+    return int(blake2b(f"{op}{value}".encode(), digest_size=7).hexdigest(), 16)
+
+
 def num(value: int | Fraction) -> Term:
     value = Fraction(value)
     if max(value.numerator.bit_length(), value.denominator.bit_length()) > MAX_BITS:
@@ -140,7 +143,7 @@ def describe(shape: Shape) -> str:
     rows, columns = shape
     if columns == 1:
         return "a number" if rows == 1 else f"a vector in R^{rows}"
-    return f"a {rows}×{columns} matrix"
+    return f"a matrix in R^({rows}×{columns})"
 
 
 def scalar(*terms: Term) -> None:
@@ -299,13 +302,14 @@ def rebuilt(term: Term, args: tuple[Term, ...]) -> Term:
 def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     """Puts values for variables or members. A random member is not replaced under a `mean`."""
     names, only_random = frozenset(key.value for key in values), all(key.random for key in values)
-    done = dict(values)
+    done, brought = dict(values), frozenset().union(*[value.free for value in values.values()])
+    is_tall = any(each.height for pair in values.items() for each in pair)  # binders may need new names
 
     def visit(term: Term) -> Term:
         if term not in done:
             if names.isdisjoint(term.free) or (only_random and not term.random):
                 return term
-            if term.op in BINDERS:
+            if term.op in BINDERS and (is_tall or term.args[0] in values or term.args[0].value in brought):
                 var = variable("", term.args[0].shape)
                 done[term] = bind(term.op, var, visit(opened(term, var)), *map(visit, term.args[2:]))
             else:

@@ -155,14 +155,15 @@ class Unroller:
                 return [[determinant(a)]]
             case "inverse":
                 return _inverse(a)
+            case "power" if len(a) == 1:
+                return [[Term("whole", (b[0][0], a[0][0] ** b[0][0]))]]
             case "power":
                 count = self.integer(term.args[1])
                 start = self._each(shape, lambda i, j: guard("after", add(*_flat(a)), num(i == j)))
-                return reduce(
-                    _times,
-                    [a if count > 0 else _inverse(a) for _ in self._range(ONE, num(abs(count)))],
-                    start,
-                )
+                base = a if count >= 0 else _inverse(a)
+                for bit in f"{len(self._range(ONE, num(abs(count)))):b}":
+                    start = _times(_times(start, start), base) if bit == "1" else _times(start, start)
+                return start
             case "rank" | "top":
                 return [[Term(op, (Term("grid", tuple(_flat(a)), None, (len(a), len(a[0]))),))]]
             case "apply":
@@ -203,7 +204,7 @@ class Unroller:
         declaration = self.context.declarations[term.value]
         indices = [self.number(index) for index in term.args]
         for position, index in enumerate(indices):
-            if index.random and position < len(declaration.over):
+            if index.op != "num" and position < len(declaration.over):
                 return self._selected(term, indices, position)
         key = term.value, tuple(map(self.integer, indices))
         if declaration.pieces:
@@ -215,7 +216,7 @@ class Unroller:
         return self._each(term.shape, lambda i, j: UNDEFINED if entries is None else entries[i * columns + j])
 
     def _selected(self, term: Term, indices: list[Term], position: int) -> Grid:
-        """A member with a random index, by each value that the index may take."""
+        """A member with an index that is random or bound, by each value that the index may take."""
         over = self.context.declarations[term.value].over
         known = {each.var: value for each, value in zip(over, indices, strict=False)}
         ks = self._range(*(substitute(end, known) for end in over[position][1:]))

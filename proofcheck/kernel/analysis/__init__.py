@@ -1,14 +1,16 @@
 """Decides claims with matrices, calculus and named laws, by one normal form.
 
-polynomials, scope         the normal form of numbers, and their signs
-numbers, matrices, sums, integrals, limits, means    that of each kind of term
-balls                      enclosures of constants
-counterexample             the normal form at a model's numbers
-lemmas, reals, proofs      the normal form for all models, with what it takes to finish an inequality
+polynomials, signs, scope       the normal form of numbers, and what is known of them at one place
+numbers, names                  that of arithmetic and functions, and of what is declared
+matrices, spectra, gradients    that of matrices of any size
+sums, series, integrals, limits, means    that of each binder
+balls                           enclosures of constants
+counterexample                  the normal form at a model's numbers
+lemmas, reals, proofs           the normal form for all models, and what it takes to finish an inequality
 """
 
-from proofcheck.kernel.analysis import integrals, means  # noqa: F401  (they add their rules)
+from proofcheck.kernel.analysis import gradients, integrals, means, spectra  # noqa: F401  (they add rules)
 from proofcheck.kernel.analysis.counterexample import Point, Refutation, inspect, refute
-from proofcheck.kernel.analysis.proofs import Analytic, Replay, Theorem, prove
+from proofcheck.kernel.analysis.proofs import Analytic, Plan, Replay, Theorem, prove
 
-__all__ = ["Analytic", "Point", "Refutation", "Replay", "Theorem", "inspect", "prove", "refute"]
+__all__ = ["Analytic", "Plan", "Point", "Refutation", "Replay", "Theorem", "inspect", "prove", "refute"]

@@ -10,7 +10,7 @@ from flint import acb, arb, fmpq, fmpq_mat
 
 from proofcheck.core.analysis.functions import PRIMITIVES
 from proofcheck.core.analysis.terms import INFINITY, Term, num
-from proofcheck.kernel.analysis.polynomials import Poly, Rational, Unknown, constant, single
+from proofcheck.kernel.analysis.polynomials import Poly, Rational, Unknown, constant, read, single, total
 from proofcheck.models.reals import working_precision
 
 PRECISIONS = (64, 256, 1024)
@@ -47,7 +47,7 @@ def enclosure(term: Term, precision: int) -> arb:
     with working_precision(precision):
         if term.op in ("integral", "sum"):
             return _total(term)
-        if term.op == "top":
+        if term.op == "top" and term.args[0].op == "grid":
             size = int(term.args[0].shape[0])
             matrix = fmpq_mat(size, size, [_exact(entry.value) for entry in term.args[0].args])
             return max(_eigenvalues(matrix), key=lambda root: root.mid())  # the balls are disjoint
@@ -75,19 +75,40 @@ def _operation(term: Term, args: Sequence[Any], analytic: bool) -> Any:
         case "group":
             return args[0]
         case "pow" if term.args[1].op == "num" and term.args[1].value.denominator == 1:
-            return args[0] ** int(term.args[1].value)
+            count = int(term.args[1].value)  # FLINT gives no power of a real ball around 0
+            return prod([args[0]] * count) if 0 < count <= 64 else args[0] ** count
+        case "pow" if isinstance(args[0], arb) and args[0].is_finite() and 0 in args[0] and args[1] > 0:
+            size = args[0].abs_upper()  # what has a root taken is not negative
+            return (size.log() * args[1]).exp().union(arb(0)) if size > 0 else arb(0)
         case "pow":
             return (_operation(Term("log", term.args[:1]), args[:1], analytic) * args[1]).exp()
     if term.op not in PRIMITIVES:
         return NAN
     primitive, [x] = PRIMITIVES[term.op], args
-    if not primitive.smooth or (primitive.needs_positive and not x.real > 0):
-        return abs(x) if term.op == "abs" and isinstance(x, arb) else NAN
+    if not primitive.smooth:
+        return _piecewise(term.op, x)
+    if primitive.needs_positive and not x.real > 0:
+        return NAN
     if term.op == "arctan" and analytic and not (abs(x.imag) < 1 or abs(x.real) > 0):
         return NAN
     if term.op == "Phi":
         return (-x / arb(2).sqrt()).erfc() / 2
     return type(x)(2).zeta(x) if term.op == "trigamma" else getattr(x, primitive.ball)()
+
+
+def _piecewise(op: str, x: Any) -> Any:
+    """A complex ball that meets a kink gives no value, so quadrature halves its interval there."""
+    if not x.is_finite() or (isinstance(x, acb) and not x.imag.is_zero() and _meets_kink(op, x.real)):
+        return NAN
+    if op == "abs":
+        return x if x.real > 0 else -x if x.real < 0 else abs(x.real)
+    if op == "floor":
+        return x.real.floor()
+    return arb(1) if x.real > 0 else arb(0) if x.real <= 0 else arb(0.5, 0.5)
+
+
+def _meets_kink(op: str, x: arb) -> bool:
+    return x.contains_integer() if op == "floor" else not (x > 0 or x < 0)
 
 
 def _at(term: Term, var: Term, x: Any) -> Any:
@@ -106,19 +127,18 @@ def _total(term: Term) -> arb:
     start, tail = enclosure(low, PRECISIONS[0]), arb(0)
     end = NAN if high is INFINITY else enclosure(high, PRECISIONS[0])
     for cut in TAILS[: 4 if term.op == "sum" else None] if high is INFINITY else ():
-        if cut > start and (bound := _tail(body, var, cut)).is_finite():
-            end, tail = arb(cut), arb(0, bound.abs_upper())
-            if bound < NEGLIGIBLE:
+        if cut > start and (bound := _tail(body, var, cut, term.op == "sum")).is_finite():
+            end, tail = arb(cut), bound
+            if bound.rad() < NEGLIGIBLE:
                 break
     if not (start.is_finite() and end.is_finite()):
         return NAN
+
+    def integrand(x: acb, analytic: bool) -> acb:
+        return acb(_at(body, var, x if analytic or not x.imag.is_zero() else x.real))
+
     if term.op == "integral":
-        return (
-            acb.integral(
-                lambda x, _: _at(body, var, x), start, end, rel_tol=1e-14, abs_tol=1e-14, eval_limit=4000
-            ).real
-            + tail
-        )
+        return acb.integral(integrand, start, end, rel_tol=1e-14, abs_tol=1e-14, eval_limit=4000).real + tail
     first, last = start.unique_fmpz(), end.unique_fmpz()
     if first is None or last is None or last - first > 2 * TAILS[3]:
         return NAN
@@ -143,13 +163,15 @@ def _size(scale: Sequence[Rational], cut: int) -> arb:
     return (arb(a * cut**2 + b * cut) + arb(cut).log() * c).exp()
 
 
-def _tail(body: Term, var: Term, cut: int) -> arb:
-    """At least the integral of |body| from `cut` on, and its sum after `cut`."""
+def _tail(body: Term, var: Term, cut: int, is_series: bool) -> arb:
+    """Around the integral of `body` from `cut` on, or its sum after `cut`."""
     ball, scale = _envelope(body, var, cut)
-    decay = _decay(scale, cut)
-    return (
-        NAN if decay is None or decay <= 1 else ball.abs_upper() * _size(scale, cut) * cut / _exact(decay - 1)
-    )
+    if (decay := _decay(scale, cut)) is None or decay <= 1:
+        return NAN
+    whole = _size(scale, cut) * cut / _exact(decay - 1)
+    if any(scale[:2]):
+        return ball * whole.union(arb(0))
+    return ball * (arb(_exact(decay)).zeta(arb(cut + 1)) if is_series else whole)
 
 
 def _beside(envelope: Envelope, scale: Sequence[Rational], cut: int) -> arb:
@@ -178,9 +200,16 @@ def _envelope(term: Term, var: Term, cut: int) -> Envelope:
         and term.args[1].op == "num"
         and term.args[1].value < 0
     ):
-        # Gamma(u) >= exp(u - 3) for u > 0, since log Gamma is convex and has slope 1 near u = 3.2
-        rate = _exponential(term.args[1] * (term.args[0].args[0] - 3), var, cut)
-        return Envelope(rate.ball.union(arb(0)), rate.scale)
+        # For every r, Gamma(u + 1) >= (u/e)^u >= exp(r u - e^r), and u <= e^u.
+        r, e = cut.bit_length() * 2 // 3, term.args[1]
+        rate = _exponential(e * (r - 1) * term.args[0].args[0], var, cut)
+        return Envelope((rate.ball * (-arb(r).exp() * _exact(e.value)).exp()).union(arb(0)), rate.scale)
+    if term.op == "log" and term.args[0].op == "Gamma":  # |log Gamma(u)| <= u^2 from u = 1 on
+        ball, scale = _envelope(term.args[0].args[0], var, cut)
+        is_large = scale == (0, 0, 1) and ball * cut > 1
+        return Envelope(ball**2 * arb(0, 1), (0, 0, 2)) if is_large else Envelope(NAN)
+    if term.op == "add" and len(term.args) == 2 and (found := _near_one(term, var, cut)):
+        return found
     parts = [_envelope(arg, var, cut) for arg in term.args]
     first = parts[0] if parts else Envelope(NAN)
     match term.op:
@@ -195,7 +224,14 @@ def _envelope(term: Term, var: Term, cut: int) -> Envelope:
         case "pow" if term.args[1].op == "num":
             scale = tuple(each * term.args[1].value for each in first.scale)
             return Envelope(_operation(term, [part.ball for part in parts], False), scale)
-        case "sin" | "cos" | "Phi" | "arctan":
+        case "sin" | "arctan" if first.scale < (0, 0, 0):  # by the mean value theorem
+            small = _beside(first, (0, 0, 0), cut)
+            return Envelope(
+                first.ball * (small.cos() if term.op == "sin" else 1 / (1 + small * small)), first.scale
+            )
+        case "abs":
+            return Envelope(abs(first.ball), first.scale)
+        case "sin" | "cos" | "Phi" | "arctan" | "positive":
             return Envelope(arb(0, 2 if term.op == "arctan" else 1))
         case "log":  # 0 <= log x <= 3 x^(1/8)
             a, b, c = first.scale
@@ -209,6 +245,17 @@ def _envelope(term: Term, var: Term, cut: int) -> Envelope:
     return Envelope(NAN)
 
 
+def _near_one(term: Term, var: Term, cut: int) -> Envelope | None:
+    """exp(u) - 1 or its opposite, for a u that dies away, by the mean value theorem."""
+    for side in (1, -1):
+        match (read(term) * side + 1).ordered:
+            case [(monomial, 1)] if monomial and all(atom.op == "exp" for atom, _ in monomial):
+                u = _envelope(total(read(atom.args[0]) * e for atom, e in monomial).term, var, cut)
+                if u.scale < (0, 0, 0):
+                    return Envelope(side * u.ball * _beside(u, (0, 0, 0), cut).exp(), u.scale)
+    return None
+
+
 def _exponential(exponent: Term, var: Term, cut: int) -> Envelope:
     ball, (a, b, c) = inner = _envelope(exponent, var, cut)
     if a or b or c not in (1, 2) or not ball.is_finite():
@@ -218,6 +265,8 @@ def _exponential(exponent: Term, var: Term, cut: int) -> Envelope:
         )
         if [each for each in factors if var.value in each.free] == [Term("log", (var,))] and rest.is_finite():
             return Envelope(arb(0.5, 0.5), (0, 0, _above(rest)))
+        if ball < 0 and inner.scale > (0, 0, 0):  # exp(-y) <= 8! / y^8
+            return Envelope((40320 / ball**8).union(arb(0)), tuple(-8 * each for each in inner.scale))
         return Envelope(arb(0.5, 0.5) if ball <= 0 else _beside(inner, (0, 0, 0), cut).exp())
     rate = _above(ball)
     return Envelope(

@@ -13,17 +13,8 @@ from proofcheck.core.analysis.goals import Declaration, Goal, Key, Model, Statem
 from proofcheck.core.analysis.terms import Term, num
 from proofcheck.core.analysis.unrolling import RIDGES, Grid, Unrollable, Unroller, determinant, ridge_entries
 from proofcheck.kernel.analysis.polynomials import Poly, Unknown
-from proofcheck.kernel.analysis.scope import (
-    ALLOWED,
-    NONNEGATIVE,
-    NONZERO,
-    NULL,
-    POSITIVE,
-    Adviser,
-    Scope,
-    Signs,
-    is_infinite,
-)
+from proofcheck.kernel.analysis.scope import Adviser, Scope
+from proofcheck.kernel.analysis.signs import ALLOWED, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs, is_infinite
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.source import LimitError
 

@@ -38,8 +38,10 @@ from proofcheck.kernel.analysis.polynomials import (
     single,
     total,
 )
-from proofcheck.kernel.analysis.scope import ENDLESS, NONNEGATIVE, NULL, POSITIVE, Scope, bare, is_infinite
-from proofcheck.kernel.analysis.sums import enclosed, pulled
+from proofcheck.kernel.analysis.scope import Scope
+from proofcheck.kernel.analysis.series import enclosed
+from proofcheck.kernel.analysis.signs import ENDLESS, NONNEGATIVE, NULL, POSITIVE, bare, is_infinite
+from proofcheck.kernel.analysis.sums import kinks, pulled
 
 MAX_CUTS = 6  # inside one another
 NOTHING = constant(0)
@@ -52,7 +54,17 @@ def _integral(scope: Scope, term: Term) -> Poly:
         raise Undefined("an integral runs backwards")
     if not (is_infinite(low) or is_infinite(high)):
         scope.require(high - low, NONNEGATIVE)
-    return _cut(scope, term, low, high, MAX_CUTS)
+    try:
+        return _cut(scope, term, low, high, MAX_CUTS)
+    except Unknown as error:
+        if term.free or isinstance(error, Undefined):
+            raise
+    inside, x = scope.between(low, high, integer=False)
+    body = inside.value(opened(term, x)).term
+    if not (is_infinite(low) or is_infinite(high)):
+        with suppress(Unknown):
+            return enclosed(bind("integral", x, body, low.term, high.term))
+    return _improper(scope, body, x, low, high)
 
 
 def _gap(scope: Scope, low: Poly, high: Poly) -> frozenset[int]:
@@ -72,14 +84,8 @@ def _cut(scope: Scope, term: Term, low: Poly, high: Poly, cuts: int) -> Poly:
     inside, x = scope.between(low, high, integer=False)
     try:
         body = inside.value(opened(term, x))
-        kinks = [
-            part.args[0]
-            for part in subterms(body.term)
-            if part.op in ("abs", "positive") and x.value in part.free
-        ]
-        if not kinks:
+        if not (doubts := kinks(body, x)[::-1]):
             return _smooth(scope, inside, x, body, low, high)
-        doubts = [read(kink) for kink in reversed(kinks)]
     except Unknown as error:
         if error.about is None or x.value not in error.about.free:
             raise
@@ -183,9 +189,8 @@ def _tabulated(scope: Scope, x: Term, monomial: Monomial, low: Poly, high: Poly)
         found = _differentiated(found, s, power)
     elif (low, high) == (NOTHING, ENDLESS):
         at = {s: rates.pop(log(x), ZERO) + num(power) + 1}
-        [(degree, rate), *_] = [(n, -rates.pop(x**n)) for n in (1, 2, 3, 4) if x**n in rates][:1] or [
-            (1, ZERO)
-        ]
+        degree = next((n for n in (1, 2, 3, 4) if x**n in rates), 1)
+        rate = -rates.pop(x**degree, ZERO)
         found = _differentiated(gamma(s / degree) * rate ** (-s / degree) / degree, s, others.pop(log(x), 0))
         positives = [rate, at[s]]
     elif (low, high) == (NOTHING, constant(1)):

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from proofcheck.core.analysis import chance
-from proofcheck.core.analysis.functions import absolute, bell, exp, log
+from proofcheck.core.analysis.derivatives import directional, is_entire
+from proofcheck.core.analysis.functions import absolute, bell, entrywise_norm, exp, log, positive, sqrt
 from proofcheck.core.analysis.goals import Statement
 from proofcheck.core.analysis.terms import (
     HALF,
     INFINITY,
+    ONE,
     PI,
     SCALAR,
     Term,
@@ -21,9 +23,10 @@ from proofcheck.core.analysis.terms import (
     variable,
     zero,
 )
-from proofcheck.kernel.analysis.matrices import combined, definiteness, transposed, words
-from proofcheck.kernel.analysis.polynomials import Unknown, constant, is_zero
-from proofcheck.kernel.analysis.scope import NONNEGATIVE, POSITIVE, Scope
+from proofcheck.kernel.analysis.matrices import combined, definiteness, spelt, transposed, words
+from proofcheck.kernel.analysis.polynomials import Unknown, constant
+from proofcheck.kernel.analysis.scope import Scope
+from proofcheck.kernel.analysis.signs import NONNEGATIVE, POSITIVE, is_infinite
 
 LEMMAS: dict[str, Callable[..., list[Term]]] = {}
 
@@ -84,7 +87,31 @@ def _schwarz(scope: Scope, m: Term, u: Term, v: Term) -> list[Term]:
 @_lemma("Rayleigh's quotient")
 def _rayleigh(scope: Scope, a: Term, u: Term) -> list[Term]:
     _needs(_is_symmetric(scope, a) and a.shape[1] == u.shape[0])
-    return [_top(a) * dot(u, u) - dot(u, a * u)]
+    found = [_top(a) * dot(u, u) - dot(u, a * u)]
+    if is_semidefinite(scope, a):  # the same, at the root of `a` times `u`
+        found += [_top(a) * dot(u, a * u) - dot(a * u, a * u), dot(a * u, a * u) + _top(-a) * dot(u, a * u)]
+    return found
+
+
+@_lemma("Rayleigh's quotient of an inverse")
+def _inverse_quotient(scope: Scope, a: Term, u: Term) -> list[Term]:
+    _needs(a.shape[0] == a.shape[1] == u.shape[0] and definiteness(scope, words(scope, a)) == 2)
+    form, length = dot(u, a**-1 * u), dot(u, u)
+    return [form - length / _top(a), -(length / _top(-a)) - form]
+
+
+@_lemma("the eigenvalues of an inverse")
+def _inverse_spectrum(scope: Scope, a: Term) -> list[Term]:
+    _needs(a.shape[0] == a.shape[1] and definiteness(scope, words(scope, a)) == 2)
+    gaps = [_top(a**-1) + 1 / _top(-a), _top(-(a**-1)) + 1 / _top(a)]
+    return [*gaps, *(-gap for gap in gaps)]
+
+
+@_lemma("the trace of a product")
+def _trace_of_product(scope: Scope, a: Term, b: Term) -> list[Term]:
+    _needs(_is_symmetric(scope, a) and a.shape == b.shape and is_semidefinite(scope, b))
+    trace, mixed = of_matrix("trace", b), of_matrix("trace", a * b)
+    return [_top(a) * trace - mixed, *[of_matrix("trace", a) * trace - mixed] * is_semidefinite(scope, a)]
 
 
 @_lemma("the trace is the sum of the eigenvalues")
@@ -104,6 +131,11 @@ def _weyl(scope: Scope, a: Term, b: Term) -> list[Term]:
 def _submultiplicative(scope: Scope, a: Term, b: Term) -> list[Term]:
     _needs(a.shape[1] == b.shape[0])
     return [_top(a.T * a) * _top(b.T * b) - _top((a * b).T * (a * b))]
+
+
+@_lemma("the triangle inequality")
+def _triangle(scope: Scope, a: Term, b: Term) -> list[Term]:
+    return [sqrt(_top(a.T * a)) + sqrt(_top(b.T * b)) - sqrt(_top((a + b).T * (a + b)))]
 
 
 @_lemma("the means of the eigenvalues")
@@ -129,6 +161,8 @@ def _antitone(scope: Scope, a: Term, b: Term, u: Term) -> list[Term]:
 def _rank_of_product(scope: Scope, a: Term, b: Term) -> list[Term]:
     _needs(a.shape[1] == b.shape[0])
     rank = of_matrix("rank", a * b)
+    if words(scope, a) == words(scope, b.T) and a.shape == b.T.shape:
+        return [rank - of_matrix("rank", b), of_matrix("rank", b) - rank, dimension(a.shape[1]) - rank]
     return [of_matrix("rank", a) - rank, of_matrix("rank", b) - rank, dimension(a.shape[1]) - rank]
 
 
@@ -158,38 +192,102 @@ def _tangent(scope: Scope, applied: Term, y: Term) -> list[Term]:
 def _subgaussian(scope: Scope, rate: Term) -> list[Term]:
     _needs(rate.shape == SCALAR and not rate.random)
     found = []
-    for statement in scope.context.assumptions:
-        if statement.relation == "subgaussian":
-            for _, x, s, _, condition in scope.instances(statement, scope.integers):
-                if scope.surely(condition) == constant(1):
-                    moment = chance.mean(scope.context, exp(rate * (x - chance.mean(scope.context, x))))
-                    found += [exp(rate**2 * s**2 / 2) - moment, s**2 - chance.covariance(scope.context, x, x)]
+    for x, s in _subgaussians(scope):
+        moment = chance.mean(scope.context, exp(rate * (x - chance.mean(scope.context, x))))
+        found += [exp(rate**2 * s**2 / 2) - moment, s**2 - chance.covariance(scope.context, x, x)]
     return found
 
 
-@_lemma("a sum telescopes")
-def _telescope(scope: Scope, steps: Term) -> list[Term]:
-    _needs(steps.op == "sum" and steps.shape == SCALAR and steps.args[3] is not INFINITY)
-    k, (low, high) = variable(), steps.args[2:]
-    _needs(scope.sign(scope.surely(high - low + 1)) <= NONNEGATIVE)
-    gap = bind("sum", k, opened(steps, k + 1) - opened(steps, k), low, high)
-    gap -= opened(steps, high + 1) - opened(steps, low)
+def _subgaussians(scope: Scope) -> list[tuple[Term, Term]]:
+    assumed = (each for each in scope.context.assumptions if each.relation == "subgaussian")
+    instances = (instance for each in assumed for instance in scope.instances(each, scope.integers))
+    return [(each.lhs, each.rhs) for each in instances if scope.surely(each.condition) == constant(1)]
+
+
+@_lemma("the tails of a sub-Gaussian")
+def _tails(scope: Scope, t: Term) -> list[Term]:
+    _needs(t.shape == SCALAR and not t.random and scope.sign(scope.surely(t)) <= NONNEGATIVE)
+    found = []
+    for x, s in _subgaussians(scope):
+        gap = x - chance.mean(scope.context, x)
+        for size, count in ((gap, 1), (-gap, 1), (absolute(gap), 2)):
+            events = (positive(size - t), 1 - positive(t - size))
+            found += [count * exp(-(t**2) / (2 * s**2)) - chance.mean(scope.context, each) for each in events]
+    return found
+
+
+@_lemma("Cauchy-Schwarz for sums")
+def _weighted(scope: Scope, weights: Term, us: Term, vs: Term) -> list[Term]:
+    """The three are binders, and the first gives the range."""
+    _needs(weights.op in ("sum", "integral") and weights.shape == SCALAR and us.op == vs.op == weights.op)
+    inside, k = scope.under(weights)
+    w, u, v = (opened(each, k) for each in (weights, us, vs))
+    _needs(inside.sign(inside.value(w)) <= NONNEGATIVE)
+
+    def total(body: Term) -> Term:
+        return bind(weights.op, k, w * body, *weights.args[2:])
+
+    mixed = total(dot(u, v)) if u.shape == v.shape else total(u * _number(v))
+    return [total(dot(u, u)) * total(dot(v, v)) - dot(mixed, mixed)]
+
+
+def _number(term: Term) -> Term:
+    _needs(term.shape == SCALAR)
+    return term
+
+
+@_lemma("one term is at most the whole")
+def _one_term(scope: Scope, whole: Term, index: Term) -> list[Term]:
+    _needs(whole.op in ("sum", "greatest") and whole.shape == SCALAR)
+    _needs(scope.is_within(index, whole.args[2], whole.args[3]))
+    inside, k = scope.under(whole)
+    _needs(whole.op == "greatest" or inside.sign(inside.value(opened(whole, k))) <= NONNEGATIVE)
+    return [whole - opened(whole, index)]
+
+
+@_lemma("the norms of a vector")
+def _norms(scope: Scope, u: Term) -> list[Term]:
+    _needs(u.shape[1] == 1)
+    one, top, d = entrywise_norm(u, ONE), entrywise_norm(u, INFINITY), dimension(u.shape[0])
+    two = sqrt(dot(u, u))
+    return [two - top, one - two, sqrt(d) * two - one, sqrt(d) * top - two, d * top - one, one - top]
+
+
+@_lemma("Hölder's inequality")
+def _holder(scope: Scope, u: Term, v: Term) -> list[Term]:
+    _needs(u.shape[1] == 1)
+    return [entrywise_norm(u, ONE) * entrywise_norm(v, INFINITY) - absolute(dot(u, v))]
+
+
+@_lemma("the fundamental theorem of calculus")
+def _fundamental(scope: Scope, primitive: Term) -> list[Term]:
+    """Of polynomials in smooth functions of polynomials."""
+    _needs(primitive.op == "integral" and primitive.shape == SCALAR)
+    x, (low, high) = variable(), primitive.args[2:]
+    _needs(is_entire(opened(primitive, x), x))
+    gap = bind("integral", x, directional(opened(primitive, x), x), low, high)
+    gap -= opened(primitive, high) - opened(primitive, low)
+    _needs(not any(is_infinite(scope.extended(end)) for end in (low, high)))
     return [gap, -gap]
 
 
 @_lemma("the bounds of a function")
 def _bounds(scope: Scope, atom: Term) -> list[Term]:
-    _needs(atom.op in ("sin", "cos", "arctan", "Phi", "positive", "floor"))
+    _needs(atom.op in ("sin", "cos", "arctan", "Phi", "positive", "floor", "digamma", "trigamma"))
     [x] = atom.args
     match atom.op:
         case "sin":
-            return [1 - atom**2, absolute(x) - absolute(atom)]
+            return [1 - atom**2, absolute(x) - absolute(atom), x * (atom - x + x**3 / 6)]
         case "cos":
-            return [1 - atom, 1 + atom, atom - 1 + x**2 / 2]
+            return [1 - atom, 1 + atom, atom - 1 + x**2 / 2, 1 - x**2 / 2 + x**4 / 24 - atom]
         case "arctan":
             return [PI / 2 - absolute(atom), absolute(x) - absolute(atom)]
         case "positive":
             return [1 - atom, atom * x, (atom - 1) * x]
+        case "digamma":
+            return [log(x) - 1 / (2 * x) - atom, atom - log(x) + 1 / x]
+        case "trigamma":
+            return [atom - 1 / x - 1 / (2 * x**2), 1 / x + 1 / x**2 - atom]
         case "floor":
             return [x - atom, atom + 1 - x]
     found = [1 - atom]
@@ -200,17 +298,13 @@ def _bounds(scope: Scope, atom: Term) -> list[Term]:
     return found
 
 
-@_lemma("an assumed equation")
-def _equation(scope: Scope, gap: Term, u: Term) -> list[Term]:
-    _needs(vanishes(scope, gap))
-    return [dot(u, gap), -dot(u, gap)]
-
-
-def vanishes(scope: Scope, gap: Term) -> bool:
-    """Whether it is the difference of the sides of an assumed equation."""
-    equations = [each for each in scope.context.assumptions if each.relation == "=" and not each.over]
-    return any(
-        is_zero(scope.surely(each.condition) - 1) and not words(scope, each.lhs - each.rhs - gap)
-        for each in equations
-        if each.lhs.shape == gap.shape
-    )
+@_lemma("the trace of a matrix times its inverse")
+def _leverage(scope: Scope, a: Term) -> list[Term]:
+    """With each sum in the matrix taken term by term."""
+    gap, k = dimension(square(a)), variable()
+    for word, c in words(scope, a).items():
+        if len(word) == 1 and word[0].op == "sum":
+            gap -= c.term * bind("sum", k, of_matrix("trace", a**-1 * opened(word[0], k)), *word[0].args[2:])
+        else:
+            gap -= c.term * of_matrix("trace", a**-1 * spelt(word, a.shape))
+    return [gap, -gap]

@@ -38,14 +38,14 @@ from proofcheck.kernel.analysis.polynomials import (
     single,
     total,
 )
-from proofcheck.kernel.analysis.scope import (
+from proofcheck.kernel.analysis.scope import Scope
+from proofcheck.kernel.analysis.signs import (
     ANY,
     ENDLESS,
     NEGATIVE,
     NONNEGATIVE,
     NULL,
     POSITIVE,
-    Scope,
     Signs,
     is_infinite,
 )
@@ -234,7 +234,7 @@ class Expander:
                 return self.taylor(Expansion({s: c for s, c in a.terms.items() if s}, a.errors), coefficient)
         elif atom.op in ("sin", "cos", "floor"):
             return self.add([Expansion({}, frozenset({FLAT})), *[a] * (atom.op == "floor")])
-        elif atom.op in ("arctan", "Phi", "digamma") and self._is_large(atom):
+        elif atom.op in ("arctan", "Phi", "digamma", "trigamma") and self._is_large(atom):
             side = min(signs) if len(signs := self.scope.sign(self.lead(a)[1])) == 1 else 0
             if side and atom.op == "arctan":
                 return self.add([self.of(single(PI) * Fraction(side, 2)), self._inverse(u, -1, 3)])
@@ -243,6 +243,8 @@ class Expander:
                     self.exp(self.of(u * u * Fraction(-1, 2))), self.of(self.scope.value(bell(HALF - HALF)))
                 )
                 return self.add([self.of(constant(side > 0)), self.times(density, self._inverse(u, -1, 3))])
+            if side > 0 and atom.op == "trigamma":
+                return self._inverse(u, 1, 2)
             if side > 0:
                 return self.add([self.log(a), self._inverse(u, Fraction(-1, 2), 2)])
         raise Unknown(f"`{atom.op}` has no expansion")
@@ -353,7 +355,7 @@ def _derive(scope: Scope, term: Term) -> Poly:
 
     inside.hint = hint
     try:
-        slope = directional(inside.value(opened(term, t)).term, t)
+        slope = directional(inside.value(opened(term, t)).term, t, is_normal=True)
     except NoDerivative as error:
         raise Unknown(f"no derivative passes through {error}") from None
     if any(part.op == "derive" for part in subterms(slope)):

@@ -5,9 +5,10 @@ transposed to its least form.
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import reduce
-from math import prod
 
+from proofcheck.core.analysis.goals import Declaration
 from proofcheck.core.analysis.terms import (
     SCALAR,
     Shape,
@@ -17,23 +18,16 @@ from proofcheck.core.analysis.terms import (
     dimension,
     equal,
     opened,
+    substitute,
     times,
     zero,
 )
 from proofcheck.core.analysis.terms import constant as array
-from proofcheck.kernel.analysis import balls
-from proofcheck.kernel.analysis.numbers import form, member, passes, raised
+from proofcheck.kernel.analysis.names import member, passes
+from proofcheck.kernel.analysis.numbers import form, raised
 from proofcheck.kernel.analysis.polynomials import Poly, Unknown, constant, is_zero, single, total
-from proofcheck.kernel.analysis.scope import (
-    ANY,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    POSITIVE,
-    SIGNS,
-    Scope,
-    Signs,
-)
+from proofcheck.kernel.analysis.scope import Scope
+from proofcheck.kernel.analysis.signs import NONNEGATIVE, POSITIVE
 
 Word = tuple[Term, ...]  # the empty one is the identity
 Matrix = dict[Word, Poly]
@@ -45,11 +39,11 @@ def combined(parts: Iterable[tuple[Poly, Matrix]]) -> Matrix:
     for weight, matrix in parts:
         for word, c in matrix.items():
             found.setdefault(word, []).append(weight * c)
-    sums = {word: total(found[word]) for word in sorted(found, key=_grade, reverse=True)}
+    sums = {word: total(found[word]) for word in sorted(found, key=grade, reverse=True)}
     return {word: c for word, c in sums.items() if not is_zero(c)}
 
 
-def _grade(word: Word) -> tuple[int, list[int]]:
+def grade(word: Word) -> tuple[int, list[int]]:
     return len(word), [letter.key for letter in word]
 
 
@@ -66,6 +60,8 @@ def traits(scope: Scope, letter: Term) -> frozenset[str]:
         return traits(scope, letter.args[0])
     if letter.op == "name":
         declaration = scope.context.declarations[letter.value]
+        if declaration.pieces:
+            return _inductive(scope, declaration)
         return declaration.traits | {"symmetric"} if declaration.is_symmetric else declaration.traits
     if letter.op == "inverse":
         inner = words(scope, letter.args[0])
@@ -86,7 +82,32 @@ def traits(scope: Scope, letter: Term) -> frozenset[str]:
     return frozenset({"symmetric", "diagonal"} if letter.op == "diag" else ())
 
 
-def _traits(scope: Scope, letter: Term) -> frozenset[str]:
+def _inductive(scope: Scope, declaration: Declaration) -> frozenset[str]:
+    """What each piece of a recursion has, if the members that it mentions have it."""
+    name, (rows, columns) = declaration.name, declaration.shape
+    if name in scope.inductive or rows != columns:
+        return scope.inductive.get(name, frozenset())
+    for least, own in (
+        (2, {"symmetric", "definite"}),
+        (1, {"symmetric", "semidefinite"}),
+        (0, {"symmetric"}),
+    ):
+        assuming = scope.copy()
+        assuming.inductive, assuming.strict = {**scope.inductive, name: frozenset(own)}, False
+        with suppress(Unknown):
+            for _, over, body in declaration.pieces:
+                inside, at = assuming.across(over)
+                matrix = words(inside, substitute(body, at))
+                if definiteness(inside, matrix) < least or matrix != transposed(inside, matrix):
+                    break
+            else:
+                scope.inductive = assuming.inductive
+                return frozenset(own)
+    scope.inductive = {**scope.inductive, name: frozenset()}
+    return frozenset()
+
+
+def known_traits(scope: Scope, letter: Term) -> frozenset[str]:
     found = scope.known.get(("traits", letter))
     if not isinstance(found, frozenset):
         found = scope.known["traits", letter] = traits(scope, letter)
@@ -97,7 +118,7 @@ def reversed_word(scope: Scope, word: Word) -> Word:
     def turned(letter: Term) -> Term:
         if letter.op == "transpose":
             return letter.args[0]
-        return letter if "symmetric" in _traits(scope, letter) else letter.T
+        return letter if "symmetric" in known_traits(scope, letter) else letter.T
 
     return tuple(map(turned, reversed(word)))
 
@@ -117,8 +138,27 @@ def _simplified(scope: Scope, word: Word) -> Matrix:
     return combined((c, _simplified(scope, each)) for each, c in step)
 
 
+def _rules(scope: Scope) -> list[tuple[Word, list[tuple[Word, Poly]]]]:
+    """Each assumed equation and its transpose, solved for its leading word."""
+    found = scope.known.get("rules")
+    if not isinstance(found, list):
+        found = scope.known["rules"] = list[tuple[Word, list[tuple[Word, Poly]]]]()
+        plain = scope.copy()
+        plain.equations, plain.strict = (), False
+        for gap in (side for each in scope.equations for side in (each, each.T)):
+            with suppress(Unknown, ValueError):
+                (lead, c), *rest = words(plain, gap).items()
+                if lead:
+                    found.append((lead, [(word, -d * raised(plain, c, -1)) for word, d in rest]))
+    return found
+
+
 def _rewritten(scope: Scope, word: Word, numbers: bool = True) -> list[tuple[Word, Poly]] | None:
     """One step: an inverse meets the leading word of what it inverts, or a row and a column make a number."""
+    for lead, others in _rules(scope) if scope.equations else ():
+        for i in range(len(word) - len(lead) + 1):
+            if word[i : i + len(lead)] == lead:
+                return [(word[:i] + each + word[i + len(lead) :], c) for each, c in others]
     for i, letter in enumerate(word):
         if letter.op == "inverse" or (letter.op == "transpose" and letter.args[0].op == "inverse"):
             inner = words(scope, letter.args[0] if letter.op == "inverse" else letter.args[0].args[0].T)
@@ -129,7 +169,7 @@ def _rewritten(scope: Scope, word: Word, numbers: bool = True) -> list[tuple[Wor
                     others = [(word[:start] + each + word[end:], -d * scale) for each, d in rest]
                     return [(word[: min(i, start)] + word[max(i + 1, end) :], scale), *others]
         if i + 1 < len(word):
-            pair, both = word[i : i + 2], _traits(scope, letter) & _traits(scope, word[i + 1])
+            pair, both = word[i : i + 2], known_traits(scope, letter) & known_traits(scope, word[i + 1])
             if "orthogonal" in both and reversed_word(scope, pair[:1]) == pair[1:]:
                 return [(word[:i] + word[i + 2 :], UNITY)]
             if "diagonal" in both and pair[0].key > pair[1].key:
@@ -172,13 +212,13 @@ def _trace(scope: Scope, word: Word, size: Term | None = None) -> Poly:
             if left.op == right.op == "unit":
                 return scope.value(equal(left.args[0], right.args[0]))
             return scope.value(dimension(right.shape[0])) if left.op == right.op else UNITY
-    least = min([*turns, *(reversed_word(scope, turn) for turn in turns)], key=_grade)
-    return single(Term("trace", (spelt(least),)))
+    least = min([*turns, *(reversed_word(scope, turn) for turn in turns)], key=grade)
+    return scope.rewritten(single(Term("trace", (spelt(least),))))
 
 
 def _only_reorders(turn: Word, step: list[tuple[Word, Poly]], turns: list[Word]) -> bool:
     """Round a trace, commuting letters would be swapped for ever."""
-    return turn is not turns[0] and len(step[0][0]) == len(turn)
+    return turn is not turns[0] and any(len(each) == len(turn) for each, _ in step[:1])
 
 
 def letters(term: Term) -> Word:
@@ -220,7 +260,7 @@ def _words(scope: Scope, term: Term) -> Matrix:
             return {(term,): UNITY}
         case "name" | "draw":
             own = member(scope, term)
-            return {(own,): UNITY} if own is term else words(scope, own)
+            return _simplified(scope, (own,)) if own is term else words(scope, own)
         case "apply":
             return {(_applied(scope, term),): UNITY}
         case "diag":
@@ -241,8 +281,6 @@ def _words(scope: Scope, term: Term) -> Matrix:
                 return words(scope, args[1])
         case "inverse":
             return _inverse(scope, words(scope, args[0]), term.shape)
-        case "linear":
-            return _linear(scope, term)
     if op in OF_MATRICES:
         return OF_MATRICES[op](scope, term)
     raise Unknown(f"`{op}` has no normal form as a matrix")
@@ -274,17 +312,17 @@ def is_invertible(scope: Scope, matrix: Matrix, shape: Shape) -> bool:
         return True
     if len(matrix) == 1:
         [(word, c)] = matrix.items()
-        if 0 not in scope.sign(c) and all(_is_regular(scope, letter) for letter in word):
+        if 0 not in scope.sign(c) and all(is_regular(scope, letter) for letter in word):
             return True
     return 0 not in scope.sign(single(Term("det", (as_term(matrix, shape),))))
 
 
-def _is_regular(scope: Scope, letter: Term) -> bool:
+def is_regular(scope: Scope, letter: Term) -> bool:
     is_known = not {letter, letter.T}.isdisjoint(scope.invertible)
-    return is_known or not _traits(scope, letter).isdisjoint(("invertible", "definite", "orthogonal"))
+    return is_known or not known_traits(scope, letter).isdisjoint(("invertible", "definite", "orthogonal"))
 
 
-def _update(scope: Scope, matrix: Matrix, shape: Shape) -> tuple[Term, Term, Term] | None:
+def rank_one_update(scope: Scope, matrix: Matrix, shape: Shape) -> tuple[Term, Term, Term] | None:
     """It as B + u v^T, where B is known to be invertible."""
     for word, c in matrix.items():
         for i, letter in enumerate(word):
@@ -309,7 +347,7 @@ def _inverse(scope: Scope, matrix: Matrix, shape: Shape) -> Matrix:
             if len(word) == 1 and c == UNITY and (letter := word[0]).op != "transpose":
                 if letter.op == "inverse":
                     return words(scope, letter.args[0])
-                if "orthogonal" in _traits(scope, letter):
+                if "orthogonal" in known_traits(scope, letter):
                     return transposed(scope, matrix)
                 return {(Term("inverse", word, None, shape),): UNITY}
             if all(letter.shape == shape for letter in word):
@@ -317,7 +355,7 @@ def _inverse(scope: Scope, matrix: Matrix, shape: Shape) -> Matrix:
                     (each.args[0] ** -1).T if each.op == "transpose" else each**-1 for each in word[::-1]
                 ]
                 return words(scope, c.term**-1 * spelt(tuple(parts), shape))
-        if update := _update(scope, matrix, shape):  # Sherman and Morrison's formula
+        if update := rank_one_update(scope, matrix, shape):  # Sherman and Morrison's formula
             inverse, u, v = update[0] ** -1, *update[1:]
             return words(scope, inverse - (inverse * u) * (v * inverse) / (1 + v * inverse * u))
     finally:
@@ -327,160 +365,23 @@ def _inverse(scope: Scope, matrix: Matrix, shape: Shape) -> Matrix:
     return {(Term("inverse", (whole,), None, shape),): UNITY}
 
 
-@form("det")
-def _determinant(scope: Scope, term: Term) -> Poly:
-    shape = term.args[0].shape
-    matrix, size = words(scope, term.args[0]), dimension(shape[0])
-    if len(matrix) == 1:
-        [(word, c)] = matrix.items()
-        if c != UNITY or len(word) != 1:
-            if all(letter.shape == shape for letter in word):
-                return prod(
-                    [scope.value(Term("det", (letter,))) for letter in word], start=scope.value(c.term**size)
-                )
-        elif word[0].op in ("inverse", "transpose"):
-            inner = scope.value(Term("det", word[0].args))
-            scope.restrict(inner, NONZERO if word[0].op == "inverse" else ANY)
-            return raised(scope, inner, -1 if word[0].op == "inverse" else 1)
-    if update := _update(scope, matrix, shape):  # the determinant lemma
-        base, u, v = update
-        return scope.surely(Term("det", (base,)) * (1 + v * base**-1 * u))
-    if len(matrix) == 2 and () in matrix and 0 not in scope.sign(matrix[()]):  # Sylvester's identity
-        word, c = next(iter(matrix.items()))
-        turns = [each[i:] + each[:i] for each in (word, reversed_word(scope, word)) for i in range(len(word))]
-        least = min(turns, key=_grade)
-        turned = {least: c * raised(scope, matrix[()], -1), (): UNITY}
-        atom = Term("det", (as_term(turned, (least[0].shape[0], least[0].shape[0])),))
-        if len(word) > 1 and atom.args[0].shape != SCALAR:
-            if definiteness(scope, matrix) == 2 and scope.sign(matrix[()]) == POSITIVE:
-                scope.learn(single(atom), strict=True)
-            return single(atom) * scope.surely(matrix[()].term ** size)
-    return single(Term("det", (_least(scope, matrix, shape),))) if matrix else constant(0)
-
-
-def _least(scope: Scope, matrix: Matrix, shape: Shape) -> Term:
-    return min(as_term(matrix, shape), as_term(transposed(scope, matrix), shape[::-1]), key=hash)
-
-
-@form("top", "rank")
-def _spectral(scope: Scope, term: Term) -> Poly:
-    [inner] = term.args
-    if inner.op == "grid":
-        entries = [scope.value(entry) for entry in inner.args]
-        return balls.spectral(term.op, entries, int(inner.shape[1]))
-    matrix = words(scope, inner)
-    if not matrix:
-        return constant(0)
-    if term.op == "rank":
-        if inner.shape[0] == inner.shape[1] and is_invertible(scope, matrix, inner.shape):
-            return scope.value(dimension(inner.shape[0]))
-        return single(Term("rank", (_least(scope, matrix, inner.shape),)))
-    shift = matrix.get((), constant(0))
-    matrix = {word: c for word, c in matrix.items() if word}
-    if not matrix:
-        return shift
-    if len(matrix) == 1:
-        [(word, c)] = matrix.items()
-        if (signs := scope.sign(c)) <= NONNEGATIVE or signs <= NONPOSITIVE:
-            side, half = 1 if signs <= NONNEGATIVE else -1, len(word) // 2
-            if side > 0 and word == word[:half] + reversed_word(
-                scope, word[:half]
-            ):  # as for B B^T, so for B^T B
-                word = min(word, word[half:] + word[:half], key=_grade)
-            if word == reversed_word(scope, word) and word[0].shape[0] != 1:
-                return shift + c * side * single(Term("top", (side * spelt(word),)))
-            matrix = words(scope, inner - shift.term * array("identity", inner.shape))
-    return shift + single(Term("top", (as_term(matrix, inner.shape),)))
-
-
-def _linear(scope: Scope, term: Term) -> Matrix:
-    """Reads the gradient off a body that is a sum of traces, or the Jacobian off one that is a vector."""
-    inside, h = scope.child(term.args[0].shape)
-    body = opened(term, h)
-    parts = []
-    for word, c in words(inside, body).items():
-        if (
-            word
-            and word[-1] is h
-            and h.value not in c.free
-            and not any(h.value in each.free for each in word[:-1])
-        ):
-            parts.append(c.term * spelt(word[:-1], term.shape))
-            continue
-        for monomial, weight in c.split(h.value):
-            if (
-                len(monomial) != 1
-                or next(iter(monomial))[1] != 1
-                or any(h.value in each.free for each in word)
-            ):
-                raise Unknown("a derivative is not linear in its direction")
-            slope = _riesz(inside, next(iter(monomial))[0], h)
-            parts.append(weight.term * (spelt(word) * slope.T if word else slope))
-    return words(scope, add(zero(term.shape), *parts))
-
-
-def _riesz(scope: Scope, atom: Term, h: Term) -> Term:
-    """The G whose inner product with h is this atom."""
-    if atom.op == "sum":
-        _, k = scope.child()
-        return bind("sum", k, bind("linear", h, opened(atom, k)), *atom.args[2:])
-    word = letters(atom.args[0]) if atom.op == "trace" else ()
-    word = reversed_word(scope, word) if h in word else word
-    if h.T not in word or sum(h.value in letter.free for letter in word) != 1:
-        raise Unknown("a derivative is not linear in its direction")
-    i = word.index(h.T)
-    return spelt(word[i + 1 :] + word[:i], h.shape)
-
-
 def definiteness(scope: Scope, matrix: Matrix) -> int:
     """2 if by its form it is positive definite, 1 if semidefinite, and else 0."""
     best = 1
     for word, c in matrix.items():
-        own, signs = _definite_word(scope, word), scope.sign(c)
+        own, signs = definite_word(scope, word), scope.sign(c)
         if not own or not signs <= NONNEGATIVE:
             return 0
         best = max(best, own if signs == POSITIVE else 1)
     return best
 
 
-def _definite_word(scope: Scope, word: Word) -> int:
+def definite_word(scope: Scope, word: Word) -> int:
     """W^T M W, where M is semidefinite or is left out."""
     half = len(word) // 2
     if word != reversed_word(scope, word):
         return 0
-    middle = _traits(scope, word[half]) if len(word) % 2 else {"definite"}
+    middle = known_traits(scope, word[half]) if len(word) % 2 else {"definite"}
     if "definite" not in middle:
         return int("semidefinite" in middle)
-    return 1 + all(_is_regular(scope, letter) for letter in word[:half])
-
-
-def _sign_of_trace(scope: Scope, atom: Term) -> Signs:
-    """The trace of a product of two semidefinite matrices is not negative."""
-    word = letters(atom.args[0])
-    turns = [word[i:] + word[:i] for i in range(len(word))]
-    kinds = [
-        min(_definite_word(scope, t[:i]), _definite_word(scope, t[i:]))
-        for t in turns
-        for i in range(len(word))
-    ]
-    return (ANY, NONNEGATIVE, POSITIVE)[max(kinds)]
-
-
-def _sign_of_spectrum(scope: Scope, atom: Term) -> Signs:
-    matrix = words(scope, atom.args[0])
-    if kind := definiteness(scope, matrix):
-        return (NONNEGATIVE, POSITIVE)[kind - 1]
-    if atom.op == "top":
-        return frozenset(
-            -each for each in (ANY, NONNEGATIVE, POSITIVE)[definiteness(scope, combined([(-UNITY, matrix)]))]
-        )
-    return NONZERO if atom.args[0] in scope.invertible or _is_regular(scope, atom.args[0]) else ANY
-
-
-def _sign_of_curvature(scope: Scope, atom: Term) -> Signs:
-    own = scope.context.declarations[atom.value[0]].traits if atom.value[1] == 2 else frozenset()
-    return NONNEGATIVE if "convex" in own else NONPOSITIVE if "concave" in own else ANY
-
-
-SIGNS |= {"trace": _sign_of_trace, "det": _sign_of_spectrum, "top": _sign_of_spectrum}
-SIGNS |= {"rank": lambda scope, atom: NONNEGATIVE, "apply": _sign_of_curvature}
+    return 1 + all(is_regular(scope, letter) for letter in word[:half])

@@ -1,5 +1,6 @@
 """The normal form of means over families of draws and over normal vectors, at every size."""
 
+from functools import partial
 from itertools import combinations
 from math import factorial
 
@@ -18,7 +19,8 @@ from proofcheck.core.analysis.terms import (
     variable,
 )
 from proofcheck.kernel.analysis.matrices import OF_MATRICES, Matrix, words
-from proofcheck.kernel.analysis.numbers import form, piece_of
+from proofcheck.kernel.analysis.names import piece_of
+from proofcheck.kernel.analysis.numbers import form
 from proofcheck.kernel.analysis.polynomials import Monomial, Poly, Unknown, in_order, product, read, total
 from proofcheck.kernel.analysis.scope import Scope
 
@@ -44,7 +46,7 @@ def _law(scope: Scope, draw: Term) -> Term:
     is_draw = scope.context.declarations[draw.value].kind == "draw"
     is_free = not any(name.startswith("#") for name in draw.free) and not laws.draws(*draw.args)
     law = piece_of(scope, draw) if is_draw and is_free else None
-    if law is None or any(parent.args or parent.shape != SCALAR for parent in laws.draws(law)):
+    if law is None:
         raise Unknown(f"the law of {draw} is not known")
     return law
 
@@ -58,10 +60,17 @@ def _of_product(scope: Scope, monomial: Monomial) -> Term:
     if all(atom.op == "exp" for atom, _ in monomial) and any(part.op == "sum" for part in subterms(whole)):
         return _of_exponential(scope, total(read(atom.args[0]) * e for atom, e in monomial))
     members = laws.draws(whole)
-    found = {member: _law(scope, member) for member in members}
-    if vectors := [member for member in members if member.shape != SCALAR]:
-        return _of_polynomial(scope, whole, vectors[0], found[vectors[0]], members)
-    apart = laws.averaged(whole, lambda draw: _law(scope, draw))
+    parents = laws.ancestors(members, partial(_law, scope))
+    if any(parent.args for parent in parents) and any(
+        i.op != "num" for each in (*parents, *members) for i in each.args
+    ):
+        raise Unknown("a draw's law may mention the same draw as another")
+    if all(each.shape == SCALAR for each in (*members, *parents)):
+        apart = laws.averaged(whole, partial(_law, scope))
+    elif laws.has_moments(whole, partial(_law, scope)):
+        apart = _of_polynomial(scope, whole, [each for each in members if each not in parents])
+    else:
+        raise Unknown("a function of a normal vector may have no mean")
     doubtful = [
         (a, b) for a, b in combinations(members, 2) if a.value == b.value and not _differ(scope, a, b)
     ]
@@ -99,10 +108,12 @@ def _of_exponential(scope: Scope, exponent: Poly) -> Term:
     return bind("prod", k, _mean(exp(sum(body[1:], body[0]))), *ends)
 
 
-def _of_polynomial(scope: Scope, whole: Term, draw: Term, law: Term, members: list[Term]) -> Term:
+def _of_polynomial(scope: Scope, whole: Term, childless: list[Term]) -> Term:
     """The heat equation: each pair of degrees in a normal vector is a trace of a Hessian."""
-    if law.random or any(other is not draw and other.value == draw.value for other in members):
-        raise Unknown("a normal vector may not be independent of the rest")
+    draw = next((each for each in childless if each.shape != SCALAR), None)
+    if draw is None:
+        raise Unknown("a draw's law depends on a normal vector")
+    law = _law(scope, draw)
     inside, x = scope.child(draw.shape)
     found, term = list[Term](), substitute(whole, {draw: x})
     for count in range(MAX_PAIRS + 2):

@@ -1,13 +1,12 @@
-"""The normal form of arithmetic, of the primitive functions, of guards and of declared names."""
+"""The normal form of arithmetic and of the primitive functions."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from fractions import Fraction
 from math import factorial, floor, prod
 
 from flint import fmpz
 
-from proofcheck.core.analysis.terms import HALF, PI, Term, call, num, substitute
+from proofcheck.core.analysis.terms import HALF, PI, Term, call, num
 from proofcheck.kernel.analysis import balls
 from proofcheck.kernel.analysis.polynomials import (
     UNIT,
@@ -23,18 +22,15 @@ from proofcheck.kernel.analysis.polynomials import (
     single,
     total,
 )
-from proofcheck.kernel.analysis.scope import (
+from proofcheck.kernel.analysis.scope import SIGNS, VALUES, Scope
+from proofcheck.kernel.analysis.signs import (
     ANY,
     ENDLESS,
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     NONZERO,
-    NULL,
     POSITIVE,
-    SIGNS,
-    VALUES,
-    Scope,
     Signs,
     bare,
     is_infinite,
@@ -161,8 +157,8 @@ def _power(scope: Scope, term: Term) -> Poly:
     is_defined = is_integer and (0 not in base or exponent <= NONNEGATIVE)
     if not (is_defined or scope.strict or (base <= NONNEGATIVE and exponent <= NONNEGATIVE)):
         raise Unknown("a power may be undefined", x)
-    if not x and exponent == POSITIVE:
-        return x
+    if not x and exponent <= NONNEGATIVE:
+        return scope.value(1 - call("positive", y.term))
     if is_integer and base == NEGATIVE and x != constant(-1):
         return scope.value(num(-1) ** y.term) * exponential(scope, y * logarithm(scope, -x))
     shift = y.terms.get(UNIT, 0)
@@ -282,12 +278,14 @@ def _odd(scope: Scope, term: Term) -> Poly:
 
 @form("Gamma", "digamma", "trigamma")
 def _gamma(scope: Scope, term: Term) -> Poly:
-    """Its argument is brought down by whole steps, while that leaves it positive."""
+    """Its argument is brought towards 0 by whole steps, while that leaves it positive."""
     x = scope.value(term.args[0])
     scope.require(x, POSITIVE)
     shift = x.terms.get(UNIT, 0)
     if term.op == "Gamma" and x.rational is not None and shift.denominator == 1 and shift <= 10 * MAX_SHIFT:
         return constant(factorial(int(shift) - 1))
+    if term.op == "Gamma" and x.free and -3 <= shift < 0:
+        return scope.value(call("Gamma", (x + 1).term)) * raised(scope, x, -1)
     steps: list[Poly] = []
     while 1 <= shift - len(steps) <= (12 if x.free else MAX_SHIFT) and scope.sign(x - 1) == POSITIVE:
         steps.append(x := x - 1)
@@ -296,97 +294,6 @@ def _gamma(scope: Scope, term: Term) -> Poly:
         return prod(steps, start=single(PI, Fraction(1, 2)) if x.rational == Fraction(1, 2) else atom)
     order = 1 if term.op == "digamma" else 2
     return atom + total(raised(scope, step, -order) for step in steps) * (1 if order == 1 else -1)
-
-
-def passes(scope: Scope, term: Term) -> Poly:
-    """Checks a guard. Gives what its body is to be multiplied by: if that is 0, it need not be defined."""
-    test = term.args[0]
-    match term.op:
-        case "when":
-            scope.require(scope.value(test), POSITIVE if term.value else NONNEGATIVE)
-        case "regular":
-            value = scope.value(test)
-            if 0 in scope.sign(value):  # not `Undefined`, and not even a strict scope may pass over it
-                raise Unknown("the chain rule may not apply", value)
-        case "whole":
-            if not (scope.strict or scope.is_integer(scope.value(test))):
-                raise Unknown(f"{test} may not be an integer")
-        case "only":
-            return scope.value(test)
-    return constant(1)
-
-
-@form("when", "regular", "whole", "only", "after")
-def _guarded(scope: Scope, term: Term) -> Poly:
-    if term.op == "after":
-        _check_defined(scope, term.args[0])
-    event = passes(scope, term)
-    if event.rational is not None:
-        return scope.extended(term.args[1]) if event else event
-    return event * scope.surely(term.args[1])
-
-
-def _check_defined(scope: Scope, term: Term) -> None:
-    if not scope.strict:
-        scope.value(term if term.shape == (1, 1) else Term("trace", (term.T * term,)))
-
-
-def member(scope: Scope, term: Term) -> Term:
-    """A declared member with its indices in normal form, or else the body that a recursion gives it."""
-    declaration = scope.context.declarations[term.value]
-    indices = tuple(scope.value(index).term for index in term.args)
-    own = Term(term.op, indices, term.value, term.shape)
-    if declaration.pieces:
-        return _unfolded(scope, own)
-    at = {each.var: index for each, index in zip(declaration.over, indices, strict=True)}
-    if all(scope.is_within(*(substitute(part, at) for part in each)) for each in declaration.over):
-        if indices and own not in scope.known and term.shape == (1, 1):
-            scope.known[own] = single(own)
-            for bound in declaration.bounds():
-                scope.assume(bound._replace(lhs=substitute(bound.lhs, at), rhs=substitute(bound.rhs, at)))
-    elif not scope.strict:
-        raise Unknown(f"{own} may be outside its family")
-    return own
-
-
-def piece_of(scope: Scope, term: Term) -> Term | None:
-    """The body of the first piece that holds a member, if the pieces before it are known not to."""
-    for piece in scope.context.declarations[term.value].pieces:
-        at = piece.solved(term.args)
-        with suppress(Unknown):
-            gaps = [
-                scope.sign(scope.surely(substitute(a, at) - b))
-                for a, b in zip(piece.indices, term.args, strict=True)
-            ]
-            ranges = [[substitute(part, at) for part in each] for each in piece.over]
-            if all(gap == NULL for gap in gaps) and all(scope.is_within(*each) for each in ranges):
-                return substitute(piece.body, at)
-            beyond = (scope.sign(scope.surely(gap)) for k, low, high in ranges for gap in (low - k, k - high))
-            if any(0 not in gap for gap in gaps) or POSITIVE in beyond:
-                continue
-        break
-    return None
-
-
-def _unfolded(scope: Scope, term: Term) -> Term:
-    """Where no piece is known to hold it, a member is an atom. Only a model shows that it is defined."""
-    if scope.context.declarations[term.value].kind == "let" and (body := piece_of(scope, term)):
-        return body
-    return term
-
-
-@form("name", "draw")
-def _name(scope: Scope, term: Term) -> Poly:
-    found = member(scope, term)
-    return (
-        single(found)
-        if found.value == term.value and found.op == term.op and _is_stuck(scope, found)
-        else scope.value(found)
-    )
-
-
-def _is_stuck(scope: Scope, term: Term) -> bool:
-    return not scope.context.declarations[term.value].pieces or _unfolded(scope, term) is term
 
 
 def _sign_of_log(scope: Scope, atom: Term) -> Signs:

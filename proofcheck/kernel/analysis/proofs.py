@@ -3,23 +3,36 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import InitVar, dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 from proofcheck.core import goals
-from proofcheck.core.analysis.goals import Goal, Model, Statement
-from proofcheck.core.analysis.terms import SCALAR, ZERO, ShapeError, Term, opened, substitute
+from proofcheck.core.analysis.goals import Goal, Model, Relation, Statement
+from proofcheck.core.analysis.terms import (
+    SCALAR,
+    ZERO,
+    ShapeError,
+    Term,
+    num,
+    opened,
+    square,
+    substitute,
+    subterms,
+)
 from proofcheck.kernel.analysis.counterexample import inspect
-from proofcheck.kernel.analysis.lemmas import LEMMAS, vanishes
+from proofcheck.kernel.analysis.lemmas import LEMMAS
 from proofcheck.kernel.analysis.matrices import is_invertible, words
 from proofcheck.kernel.analysis.packing import Packed, pack, unpack
 from proofcheck.kernel.analysis.polynomials import Poly, Unknown, constant, is_zero
 from proofcheck.kernel.analysis.reals import abstracted
-from proofcheck.kernel.analysis.scope import ALLOWED, ENDLESS, NONNEGATIVE, NULL, Scope, is_infinite
+from proofcheck.kernel.analysis.scope import MAX_WORK, Scope
+from proofcheck.kernel.analysis.signs import ALLOWED, ENDLESS, NONNEGATIVE, NULL, is_infinite
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import checked
 
 TERMWISE = "term by term"  # a sum or an integral whose body is not negative
-LEFT, RIGHT, EQUATION = "multiplying on the left", "multiplying on the right", "substituting an equation"
+BOUND = "a bound on each term bounds the greatest"
+CASES, INDUCTION = "cases", "induction"
+LEFT, RIGHT = "multiplying on the left", "multiplying on the right"
 MAX_DEPTH = 2  # of proofs term by term
 _SEAL = object()
 
@@ -31,13 +44,23 @@ class Use(NamedTuple):
     terms: tuple[Packed, ...]
 
 
+class Plan(NamedTuple):
+    cases: tuple[Packed, ...] = ()  # numbers, each sign of which is taken in turn
+    counter: Packed = ()  # of an induction
+    start: int = 0
+    by_steps: bool = False  # whether that compares how the sides change, and has no use for its hypothesis
+
+
 class Analytic(NamedTuple):
     advice: tuple[tuple[Packed, Packed], ...] = ()  # integrands and summands, each with its primitive
     uses: tuple[tuple[Use, ...], ...] = ()  # for each relation that its normal form does not settle
     reals: tuple[object, ...] = ()  # for each that is then left, a certificate about real numbers, or None
+    plan: Plan = Plan()
 
 
 class Guide(Protocol):
+    plan: Plan
+
     def advice(self, term: Term) -> Packed | None: ...
     def uses(self, scope: Scope, gap: Term) -> Sequence[Use]: ...
     def real(self, goal: goals.Goal) -> object: ...
@@ -45,6 +68,7 @@ class Guide(Protocol):
 
 class Replay:
     def __init__(self, certificate: Analytic) -> None:
+        self.plan = certificate.plan
         self._advice, self._uses, self._reals = (
             dict(certificate.advice),
             iter(certificate.uses),
@@ -90,6 +114,13 @@ def follow(goal: Goal, guide: Guide) -> tuple[str, ...]:
         raise Unknown("a normal form is nested too deeply") from None
 
 
+def _apart(scope: Scope) -> Scope:
+    """For a guide, whose work must leave no trace, or a replay would go another way."""
+    other = scope.copy()
+    other.work, other.outer = [MAX_WORK // 2], scope.outer and _apart(scope.outer)
+    return other
+
+
 class _Checker:
     def __init__(self, goal: Goal, guide: Guide) -> None:
         self.goal, self.guide, self.used = goal, guide, list[str]()
@@ -100,11 +131,7 @@ class _Checker:
             for side in (statement.lhs, statement.rhs):
                 scope.extended(side) if side.shape == SCALAR else words(scope, side)
         scope.forget()
-        if statement.lhs.shape == SCALAR:
-            lhs, rhs = scope.extended(statement.lhs), scope.extended(statement.rhs)
-            self._relation(scope, lhs, rhs, statement.relation, 0)
-        else:
-            self._equation(scope, statement.lhs - statement.rhs)
+        self._by_cases(scope, statement, self.guide.plan.cases)
         return tuple(dict.fromkeys(self.used))
 
     def _opened(self) -> tuple[Scope, Statement]:
@@ -115,15 +142,66 @@ class _Checker:
             if not each.over:
                 scope.assume(each)
                 scope.forget()
-        at: dict[Term, Term] = {}
-        for var, low, high in statement.over:
-            first, last = (scope.value(substitute(end, at)) for end in (low, high))
-            scope, at[var] = scope.between(first, last, integer=True)
-            scope.strict = True
+        scope, at = scope.across(statement.over)
+        scope.strict = True
         lhs, rhs, condition = (substitute(term, at) for term in statement.terms[:3])
         if condition.op == "positive":
             scope.assume(Statement(">", condition.args[0], ZERO))
+        members = (part for part in subterms(lhs, rhs) if part.op in ("name", "unit"))
+        for index in dict.fromkeys(index for part in members for index in part.args):
+            if index.op != "var" and not any(name.startswith("#") for name in index.free):
+                scope.instantiate(index)
         return scope, Statement(statement.relation, lhs, rhs)
+
+    def _by_cases(self, scope: Scope, statement: Statement, cases: tuple[Packed, ...]) -> None:
+        """A number is negative, zero or positive."""
+        if not cases:
+            return (
+                self._by_induction(scope, statement)
+                if self.guide.plan.counter
+                else self._show(scope, statement)
+            )
+        number = scope.surely(unpack(cases[0], scope.context, scope.variables))
+        for sign in sorted(scope.sign(number)):
+            case = scope.copy()
+            case.restrict(number, frozenset({sign}))
+            case.forget()
+            self._by_cases(case, statement, cases[1:])
+        self.used.append(CASES)
+        return None
+
+    def _by_induction(self, scope: Scope, statement: Statement) -> None:
+        """From `start` up to the counter. The sides must be shown to be defined on the way."""
+        _, counter, start, by_steps = self.guide.plan
+        n, (relation, lhs, rhs, *_) = unpack(counter, scope.context, scope.variables), statement
+        scope.strict, first = False, num(start)
+        is_plain = n.op in ("name", "var") and not n.args and type(start) is int and relation != "!="
+        if not (is_plain and scope.is_within(n, first, n)):
+            raise Rejected("an induction needs an integer, and a start that is not above it")
+
+        def at(value: Term) -> Statement:
+            return Statement(relation, substitute(lhs, {n: value}), substitute(rhs, {n: value}))
+
+        self._show(scope.copy(), at(first))
+        inside, m = scope.between(constant(start), scope.value(n - 1), integer=True)
+        before, after = at(m), at(m + 1)
+        inside.instantiate(m + 1)
+        if by_steps:
+            for side in (before.lhs, before.rhs) if lhs.shape == SCALAR else ():
+                inside.value(side)  # which is finite
+            weak = cast(Relation, {"<": "<=", ">": ">="}.get(relation, relation))
+            after = Statement(weak, after.lhs - before.lhs, after.rhs - before.rhs)
+        else:
+            inside.assume(before)
+        self._show(inside, after)
+        self.used.append(INDUCTION)
+
+    def _show(self, scope: Scope, statement: Statement) -> None:
+        if statement.lhs.shape == SCALAR:
+            lhs, rhs = scope.extended(statement.lhs), scope.extended(statement.rhs)
+            self._relation(scope, lhs, rhs, statement.relation, 0)
+        else:
+            self._equation(scope, statement.lhs - statement.rhs)
 
     def _terms(self, scope: Scope, use: Use) -> list[Term]:
         return [unpack(each, scope.context, scope.variables) for each in use.terms]
@@ -131,17 +209,14 @@ class _Checker:
     def _equation(self, scope: Scope, gap: Term) -> None:
         if not words(scope, gap):
             return
-        uses = self.guide.uses(scope.copy(), gap)
+        uses = self.guide.uses(_apart(scope), gap)
         with scope.careful(), suppress(ShapeError, ValueError):
             for use in uses:
-                *around, factor = self._terms(scope, use)
-                if use.name == EQUATION and vanishes(scope, factor):
-                    gap -= around[0] * factor * around[1]
-                elif use.name in (LEFT, RIGHT) and factor.shape[0] == factor.shape[1]:
-                    if not is_invertible(scope, words(scope, factor), factor.shape):
-                        continue
+                [factor] = self._terms(scope, use)
+                square(factor)
+                if use.name in (LEFT, RIGHT) and is_invertible(scope, words(scope, factor), factor.shape):
                     gap = factor * gap if use.name == LEFT else gap * factor
-                self.used.append(use.name)
+                    self.used.append(use.name)
             if not words(scope, gap):
                 return
         raise Rejected("the two sides have different normal forms")
@@ -155,24 +230,27 @@ class _Checker:
             raise Rejected("an infinity is on the wrong side")
         if (NULL if is_zero(lhs - rhs) else scope.sign(lhs - rhs)) <= allowed:
             return
-        for use in self.guide.uses(scope.copy(), (lhs - rhs if relation[0] == ">" else rhs - lhs).term):
-            with scope.careful(), suppress(Rejected, ShapeError, TypeError, KeyError):
+        for use in self.guide.uses(_apart(scope), (lhs - rhs if relation[0] == ">" else rhs - lhs).term):
+            with scope.careful(), suppress(Rejected, ValueError, TypeError, KeyError):
                 for fact in self._facts(scope, use, depth):
                     with suppress(Unknown):
                         scope.learn(scope.value(fact), strict=False)
                         self.used.append(use.name)
-        if not scope.sign(lhs - rhs) <= allowed:
-            goal = abstracted(scope, lhs, rhs, relation)
-            self.used += checked(goal, self.guide.real(goal), ()).lemmas
+            if scope.sign(lhs - rhs) <= allowed:
+                return
+        goal = abstracted(scope, lhs, rhs, relation)
+        self.used += checked(goal, self.guide.real(goal), ()).lemmas
 
     def _facts(self, scope: Scope, use: Use, depth: int) -> list[Term]:
         terms = self._terms(scope, use)
-        if use.name != TERMWISE:
+        if use.name not in (TERMWISE, BOUND):
             return LEMMAS[use.name](scope, *terms)
-        if depth >= MAX_DEPTH or len(terms) != 1 or terms[0].op not in ("sum", "integral"):
-            raise Rejected("expected a sum or an integral")
-        inside, k = scope.under(terms[0])
-        body = inside.value(opened(terms[0], k))
+        binder, *bound = terms
+        kinds = ("sum", "integral") if use.name == TERMWISE else ("greatest",)
+        if depth >= MAX_DEPTH or binder.op not in kinds or len(bound) != (use.name == BOUND):
+            raise Rejected("expected a sum, an integral, or a maximum and its bound")
+        inside, k = scope.under(binder)
+        body = inside.value(bound[0] - opened(binder, k) if bound else opened(binder, k))
         if not inside.sign(body) <= NONNEGATIVE:
             self._relation(inside, body, constant(0), ">=", depth + 1)
-        return terms
+        return [bound[0] - binder if bound else binder]

@@ -9,7 +9,8 @@ from typing import Literal, cast
 from proofcheck.core import goals, terms
 from proofcheck.core.analysis.terms import Term
 from proofcheck.kernel.analysis.polynomials import Monomial, Poly, in_order, read, single, total
-from proofcheck.kernel.analysis.scope import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Scope
+from proofcheck.kernel.analysis.scope import Scope
+from proofcheck.kernel.analysis.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 
 MAX_FACTS = 24
 _RELATIONS = {POSITIVE: ">", NONNEGATIVE: ">=", NEGATIVE: "<", NONPOSITIVE: "<="}

@@ -1,15 +1,15 @@
-"""What is known at one place in a claim, and the signs that follow from it."""
+"""What is known at one place in a claim, and the normal forms of terms there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from fractions import Fraction
 from itertools import product as choices
 
-from proofcheck.core.analysis.goals import Context, Statement
+from proofcheck.core.analysis.goals import Context, Counter, Statement
 from proofcheck.core.analysis.terms import (
-    INFINITY,
     ONE,
+    RANGES,
     SCALAR,
     ZERO,
     Shape,
@@ -17,30 +17,33 @@ from proofcheck.core.analysis.terms import (
     bind,
     opened,
     substitute,
+    subterms,
     variable,
 )
-from proofcheck.kernel.analysis import balls
 from proofcheck.kernel.analysis.packing import Packed, unpack
 from proofcheck.kernel.analysis.polynomials import (
-    Monomial,
     Poly,
-    Rational,
     Undefined,
     Unknown,
     factored,
-    is_zero,
-    product,
     read,
     single,
+    total,
+)
+from proofcheck.kernel.analysis.signs import (
+    ALLOWED,
+    ANY,
+    NONNEGATIVE,
+    NONZERO,
+    NULL,
+    Facts,
+    Signs,
+    bare,
+    is_infinite,
 )
 
-Signs = frozenset[int]  # those that a value may have
-ANY, POSITIVE, NEGATIVE, NULL = frozenset({-1, 0, 1}), frozenset({1}), frozenset({-1}), frozenset({0})
-NONNEGATIVE, NONPOSITIVE, NONZERO = ANY - NEGATIVE, ANY - POSITIVE, ANY - NULL
-ALLOWED = {"=": NULL, "!=": NONZERO, "<=": NONPOSITIVE, "<": NEGATIVE, ">=": NONNEGATIVE, ">": POSITIVE}
-ENDLESS = single(INFINITY)
-MAX_WORK = 60_000  # terms put in normal form and signs asked, for one goal or one model
-CHAIN = 3  # facts that may be added up to give a sign
+MAX_WORK = 30_000  # terms put in normal form and signs asked, for one goal or one model
+_SOLVED = frozenset({"sum", "integral", "trace", "name", "apply", "det"})
 
 # Given `integral` or `sum` of a body, it may name an antiderivative or an antidifference, to be checked.
 Adviser = Callable[[Term], Packed | None]
@@ -48,25 +51,29 @@ VALUES: dict[str, Callable[["Scope", Term], Poly]] = {}  # the normal form of ea
 SIGNS: dict[str, Callable[["Scope", Term], Signs]] = {}  # the signs of each kind of atom
 
 
-class Scope:
+class Scope(Facts):
     """A `strict` scope takes what it meets to be defined, and learns from that. Any other must know it."""
 
     def __init__(self, context: Context, adviser: Adviser, strict: bool = False) -> None:
+        super().__init__()
         self.context, self.adviser, self.strict = context, adviser, strict
-        self.facts: list[tuple[Poly, bool]] = []  # each is not negative, and whether it is positive
         self.derived: set[Poly] = set()  # the facts that only restate others
-        self.nonzero: set[Poly] = set()
         self.invertible: set[Term] = set()
+        self.solved: dict[Term, Poly] = {}  # the atoms that an equation gives
+        self.equations: tuple[Term, ...] = ()  # matrices that are 0
+        self.inductive: dict[str, frozenset[str]] = {}  # the traits of earlier members of a recursion
         self.integers: tuple[Term, ...] = ()  # among the variables
         self.variables: tuple[Term, ...] = ()
-        self.hint: Callable[[Poly], Signs] = lambda _: ANY  # near a point, or towards infinity
+        self.outer: Scope | None = None  # without the last of them
         self.quantified = [each for each in context.assumptions if 0 < len(each.over) <= 2]
         self.work = [0]
+        self._asked: set[Term] = set()  # the atoms whose signs are being found, here or further out
         self.forget()
 
     def forget(self) -> None:
         self.known: dict[object, object] = {}
-        self._signs: dict[Poly, Signs] = {}
+        self._signs = {}
+        self._atoms: dict[Term, Signs] = {}
 
     def spend(self) -> None:
         self.work[0] += 1
@@ -76,16 +83,16 @@ class Scope:
     def child(self, shape: Shape = SCALAR, integer: bool = False) -> tuple["Scope", Term]:
         """With one more variable, which is named for its depth so that advice can be stored."""
         inner, var = self.copy(), variable(f"@{len(self.variables)}", shape)
-        inner.work = self.work
+        inner.outer = self
         inner.strict, inner.variables = False, (*self.variables, var)
         inner.integers += (var,) * integer
         return inner, var
 
     def copy(self) -> "Scope":
-        """Nothing that is done in it changes this one."""
+        """Nothing that is learnt in it changes this one."""
         other = copy(self)
         other.facts, other.nonzero, other.invertible = [*self.facts], {*self.nonzero}, {*self.invertible}
-        other.derived, other.work = {*self.derived}, [0]
+        other.derived = {*self.derived}
         other.forget()
         return other
 
@@ -105,6 +112,14 @@ class Scope:
         if integer:
             inner.instantiate(var)
         return inner, var
+
+    def across(self, over: Sequence[Counter]) -> tuple["Scope", dict[Term, Term]]:
+        """Inside some counters, and the variable for each."""
+        scope, at = self, dict[Term, Term]()
+        for var, low, high in over:
+            first, last = (scope.value(substitute(end, at)) for end in (low, high))
+            scope, at[var] = scope.between(first, last, integer=True)
+        return scope, at
 
     def under(self, binder: Term) -> tuple["Scope", Term]:
         """Inside a binder over a range."""
@@ -126,8 +141,29 @@ class Scope:
             self.spend()
             if term.op not in VALUES or term.shape != SCALAR:
                 raise Unknown(f"`{term.op}` has no normal form")
-            found = self.known[term] = VALUES[term.op](self, term)
+            found = self.known[term] = self.rewritten(VALUES[term.op](self, term))
         return found
+
+    def rewritten(self, poly: Poly) -> Poly:
+        """By the equations that have been solved."""
+        for atom in [atom for atom in poly.atoms if atom in self.solved] if self.solved else ():
+            powers = [(dict(monomial).get(atom, 0), monomial, c) for monomial, c in poly.terms.items()]
+            if all(e.denominator == 1 and e >= 0 for e, _, _ in powers):
+                poly = total(Poly({m - {(atom, e)}: c}) * self.solved[atom] ** int(e) for e, m, c in powers)
+        return poly
+
+    def _solve(self, poly: Poly) -> None:
+        """Of a form of 0. A plain name is replaced only by a number, since the facts speak of it."""
+        match poly.ordered:
+            case [(monomial, a), (rest, b)] if not rest and [e for _, e in monomial] == [Fraction(1, 2)]:
+                poly = bare(poly.atoms[0]) - (Fraction(b) / a) ** 2  # as in ||x|| = 1
+        for atom in sorted(poly.atoms, key=lambda atom: (atom.op != "sum", not atom.args)):
+            if (c := poly.terms.get(frozenset({(atom, 1)}))) and atom.free and atom.op in _SOLVED:
+                value = single(atom) - poly * (1 / Fraction(c))
+                if atom not in subterms(value.term) and (atom.args or not value.free):
+                    self.solved = {**self.solved, atom: value}
+                    self.forget()
+                    return
 
     def value(self, term: Term) -> Poly:
         if is_infinite(found := self.extended(term)):
@@ -159,7 +195,9 @@ class Scope:
         for side in (1, -1):
             if -side not in signs:
                 self.learn(poly * side, strict=0 not in signs)
-        if signs == NONZERO:
+        if signs == NULL:
+            self._solve(poly)
+        if signs == NONZERO or (0 not in signs and len(poly.terms) == 1):
             self.nonzero |= {bare(atom) * side for atom, _ in factored(poly)[1] for side in (1, -1)}
             self._signs = {}
 
@@ -171,18 +209,21 @@ class Scope:
             self.facts += [(each, strict) for each in (poly, logarithms) if each]
             self.derived |= {logarithms} if logarithms else set()
             self._signs = {}
+            self._atoms = {
+                atom: signs for atom, signs in self._atoms.items() if atom.op in RANGES or len(signs) == 1
+            }
 
     def assume(self, statement: Statement) -> None:
         """One that has no counters. What has no normal form is left out."""
         with suppress(Unknown):
-            if (
-                statement.relation in ALLOWED
-                and statement.lhs.shape == SCALAR
-                and self.surely(statement.condition) == read(ONE)
-            ):
-                self.restrict(
-                    self.value(statement.lhs) - self.value(statement.rhs), ALLOWED[statement.relation]
-                )
+            relation, lhs, rhs, _, condition = statement
+            if relation not in ALLOWED or self.surely(condition) != read(ONE):
+                return
+            if lhs.shape == SCALAR:
+                self.restrict(self.value(lhs) - self.value(rhs), ALLOWED[relation])
+            elif relation == "=":
+                self.equations += (lhs - rhs,)
+                self.forget()
 
     def instances(self, statement: Statement, values: tuple[Term, ...]) -> Iterator[Statement]:
         """At those of these integers that are known to be in its ranges."""
@@ -192,12 +233,12 @@ class Scope:
                 lhs, rhs, condition = (substitute(term, at) for term in statement.terms[:3])
                 yield Statement(statement.relation, lhs, rhs, (), condition)
 
-    def instantiate(self, var: Term) -> None:
-        """An assumption's own sums start no further round."""
+    def instantiate(self, index: Term) -> None:
+        """The assumptions at an index. Their own sums start no further round."""
         waiting, self.quantified = self.quantified, []
         for statement in waiting:
-            for instance in self.instances(statement, self.integers):
-                if any(var.value in term.free for term in instance.terms):
+            for instance in self.instances(statement, tuple(dict.fromkeys((*self.integers, index)))):
+                if any(index.free <= term.free for term in instance.terms):
                     self.assume(instance)
         self.quantified = waiting
 
@@ -220,127 +261,19 @@ class Scope:
             for monomial, c in poly.terms.items()
         )
 
-    def sign(self, poly: Poly) -> Signs:
-        if (number := poly.rational) is not None:
-            return frozenset({(number > 0) - (number < 0)})
-        if poly not in self._signs:
-            self.spend()
-            self._signs[poly] = ANY  # no sign rests on itself
-            self._signs[poly] = self._sign(poly) or NULL  # with no sign left, the scope is empty
-        return self._signs[poly]
-
-    def _sign(self, poly: Poly) -> Signs:
-        if is_infinite(poly):
-            return POSITIVE if poly == ENDLESS else NEGATIVE
-        if not poly.free:
-            sign = balls.sign(poly.term)
-            return frozenset({sign}) if sign else NULL if is_zero(poly) else ANY
-        signs = NONZERO if poly in self.nonzero else ANY
-        for method in (self._evident, self._by_factors, self.hint, self._by_facts, self._by_logarithms):
-            if len(signs := signs & method(poly)) <= 1:
-                break
-        return signs
-
-    def _of_monomial(self, monomial: Monomial | list[tuple[Term, Rational]], c: Rational) -> Signs:
-        signs = POSITIVE if c > 0 else NEGATIVE if c else NULL
-        for atom, exponent in monomial:
-            own = self.sign(bare(atom))
-            if exponent.denominator != 1 or not exponent % 2:
-                own = frozenset(map(abs, own))
-            signs = frozenset(a * b for a in signs for b in (own - NULL or own if exponent < 0 else own))
-        return signs
-
-    def _evident(self, poly: Poly) -> Signs:
-        if poly.atoms and poly == single(atom := poly.atoms[0]):
-            with suppress(Unknown), self.careful():
-                return SIGNS[atom.op](self, atom) if atom.op in SIGNS else ANY
+    def _of_atom(self, atom: Term) -> Signs:
+        """It is found once, in the outermost scope that has its variables."""
+        if atom.op not in SIGNS:
             return ANY
-        parts = [self._of_monomial(*item) for item in poly.terms.items()]
-        for side in (1, -1):
-            if all(-side not in part for part in parts):
-                return frozenset({side} if {side} in parts else {side, 0})
-        return parts[0] if len(parts) == 1 else ANY
-
-    def _by_factors(self, poly: Poly) -> Signs:
-        if len(poly.terms) == 1:
-            return ANY
-        content, powers = factored(poly)
-        if len(powers) == 1 and powers[0][1] == 1 and bare(powers[0][0]) * content == poly:
-            return ANY
-        return self._of_monomial(powers, content)
-
-    def _by_facts(self, poly: Poly) -> Signs:
-        signs = ANY
-        for side in (1, -1):
-            if found := self._follows(poly * side, CHAIN):
-                signs &= frozenset({side} if found > 1 else {side, 0})
-        return signs
-
-    def _follows(self, poly: Poly, depth: int) -> int:
-        """2 if a sum of multiples of facts shows it positive, 1 if not negative, and else 0."""
-        self.spend()
-        if not poly.free:
-            signs = self.sign(poly)
-            return (-1 not in signs) + (signs == POSITIVE)
-        parts = {monomial: self._of_monomial(monomial, c) for monomial, c in poly.ordered}
-        doubtful = [monomial for monomial, signs in parts.items() if -1 in signs]
-        best = 0 if doubtful else 1 + (POSITIVE in parts.values())
-        if best == 2 or not depth or len(doubtful) > 2 * depth:
-            return best
-        for monomial in [each for each in doubtful if each][:1] or doubtful or list(parts)[:1]:
-            for fact, strict in self.facts:
-                for multiple in self._multiples(poly, monomial, fact):
-                    if rest := self._follows(poly - multiple * fact, depth - 1):
-                        best = max(
-                            best, rest, 1 + (strict and self._of_monomial(*multiple.ordered[0]) == POSITIVE)
-                        )
-                        if best == 2:
-                            return best
-        return best
-
-    def _multiples(self, poly: Poly, monomial: Monomial, fact: Poly) -> Iterator[Poly]:
-        """The factors, none negative, by which a fact cancels this term."""
-        powers = dict(monomial)
-        for own, d in fact.ordered:
-            ratio = Fraction(poly.terms[monomial]) / d
-            if (
-                ratio > 0
-                and own == monomial
-                and (own or not fact.terms.keys().isdisjoint(poly.terms.keys() - {own}))
-            ):
-                yield product([], ratio)
-            elif (
-                ratio > 0
-                and len(fact.terms) > 1
-                and monomial
-                and all(0 < e <= powers.get(a, 0) for a, e in own)
-            ):
-                quotient = product([*monomial, *[(atom, -e) for atom, e in own]], ratio)
-                is_signed = (
-                    len(quotient.terms) == 1 and self._of_monomial(*quotient.ordered[0]) <= NONNEGATIVE
-                )
-                if is_signed and (own or len((quotient * fact).terms.keys() & poly.terms.keys()) > 1):
-                    yield quotient
-
-    def _logarithms(self, poly: Poly) -> Poly | None:
-        """log A - log B, which has the sign of A - B for positive A and B."""
-        is_curved = any(atom.op == "exp" or e != 1 for monomial in poly.terms for atom, e in monomial)
-        if len(poly.terms) == 2 and is_curved:
-            high, low = sorted(poly.terms.items(), key=lambda item: -item[1])
-            if self._of_monomial(*high) == POSITIVE and self._of_monomial(*low) == NEGATIVE:
-                with suppress(Unknown):
-                    above, below = (Term("log", (product(m, max(c, -c)).term,)) for m, c in (high, low))
-                    return self.surely(above) - self.surely(below)
-        return None
-
-    def _by_logarithms(self, poly: Poly) -> Signs:
-        found = self._logarithms(poly)
-        return ANY if found is None else self.sign(found)
-
-
-def bare(atom: Term) -> Poly:
-    return read(atom.args[0]) if atom.op == "group" else single(atom)
-
-
-def is_infinite(poly: Poly) -> bool:
-    return INFINITY in poly.atoms
+        if self.outer and self.variables[-1].value not in atom.free:
+            return self.outer._of_atom(atom)
+        if atom not in self._atoms and atom not in self._asked:
+            self._asked.add(atom)
+            try:
+                with self.careful():
+                    self._atoms[atom] = SIGNS[atom.op](self, atom)
+            except Unknown:
+                self._atoms[atom] = ANY
+            finally:
+                self._asked.remove(atom)
+        return self._atoms.get(atom, ANY)

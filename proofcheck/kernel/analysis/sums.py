@@ -1,29 +1,23 @@
-"""The normal form of finite sums and of series."""
+"""The normal form of sums and products over a range of integers."""
 
-from collections.abc import Callable, Iterator
 from contextlib import suppress
 from math import prod
-from typing import NamedTuple
 
-from proofcheck.core.analysis.derivatives import directional
-from proofcheck.core.analysis.functions import exp, gamma, log
+from proofcheck.core.analysis.functions import exp, log
 from proofcheck.core.analysis.terms import (
-    INFINITY,
-    ONE,
-    PI,
+    BINDERS,
     Term,
     add,
     bind,
+    call,
     dimension,
-    num,
     opened,
     substitute,
     subterms,
     unit,
-    variable,
+    zero,
 )
 from proofcheck.core.analysis.terms import constant as array
-from proofcheck.kernel.analysis import balls, limits
 from proofcheck.kernel.analysis.matrices import (
     OF_MATRICES,
     Matrix,
@@ -35,30 +29,30 @@ from proofcheck.kernel.analysis.matrices import (
 )
 from proofcheck.kernel.analysis.numbers import form
 from proofcheck.kernel.analysis.polynomials import (
+    UNIT,
     Monomial,
     Poly,
     Unknown,
     constant,
-    is_zero,
     product,
     read,
-    reduced,
     single,
     total,
 )
-from proofcheck.kernel.analysis.scope import (
+from proofcheck.kernel.analysis.scope import SIGNS, Scope
+from proofcheck.kernel.analysis.series import antidifference, binomial, series
+from proofcheck.kernel.analysis.signs import (
     ANY,
     ENDLESS,
     NEGATIVE,
     NONNEGATIVE,
     NULL,
     POSITIVE,
-    SIGNS,
-    Scope,
     Signs,
     is_infinite,
 )
 
+MAX_PEELED = 3  # last terms that are taken out of a sum
 MAX_WRITTEN = 40  # terms of a sum between two numbers that is written out
 
 
@@ -81,6 +75,8 @@ def _fold(scope: Scope, term: Term) -> Poly:
     low, high = ends(scope, term)
     if term.op == "prod" and (factors := _written(term, low, high)) is not None:
         return prod(map(scope.value, factors), start=constant(1))
+    if term.op == "prod" and (peeled := _peeled(scope, term, low, high)):
+        return scope.value(peeled[0]) * scope.value(peeled[1])
     inside, k = scope.between(low, high, integer=True)
     body = inside.value(opened(term, k))
     if term.op == "prod" and inside.sign(body) == POSITIVE:
@@ -98,19 +94,72 @@ def pulled(scope: Scope, weight: Poly, is_inhabited: bool) -> Poly:
 @form("sum")
 def _sum(scope: Scope, term: Term) -> Poly:
     low, high = ends(scope, term)
-    if is_infinite(high):
-        return _series(scope, term, low)
     if (parts := _written(term, low, high)) is not None:
         return scope.value(add(*parts))
+    if peeled := _peeled(scope, term, low, high):
+        return scope.value(add(*peeled))
     inside, k = scope.between(low, high, integer=True)
-    body, is_inhabited = inside.value(opened(term, k)), scope.sign(high - low) <= NONNEGATIVE
-    if scope.sign(high - low + 1) <= NONNEGATIVE and any(atom.op == "Gamma" for atom in body.atoms):
+    try:
+        body = inside.value(opened(term, k))
+    except Unknown as error:
+        if error.about is None or k.value not in error.about.free:
+            raise
+        return _cut(scope, term, k, error.about, error)
+    is_inhabited = is_infinite(high) or scope.sign(high - low) <= NONNEGATIVE
+    is_binomial = is_inhabited and any(atom.op == "Gamma" for atom in body.atoms)
+    if is_infinite(high) or is_binomial:
+        for kink in kinks(body, k)[-1:]:
+            try:
+                return _cut(scope, term, k, kink, Unknown("a sum has a kink whose place is not known"))
+            except Unknown as error:
+                if is_infinite(high) and (error.about or term.free):
+                    raise
+    if is_infinite(high):
+        return series(scope, term, low)
+    if is_binomial:
         with suppress(Unknown):
-            return _binomial(scope, term, low, high)
+            return binomial(scope, term, low, high)
     return total(
         pulled(scope, weight, is_inhabited) * _sum_of(scope, inside, k, monomial, low, high)
         for monomial, weight in body.split(k.value)
     )
+
+
+def _peeled(scope: Scope, term: Term, low: Poly, high: Poly) -> tuple[Term, Term] | None:
+    """One that ends at n + 1, as one that ends at n and its last term."""
+    if is_infinite(high) or not high.free or not 0 < high.terms.get(UNIT, 0) <= MAX_PEELED:
+        return None
+    if not scope.sign(high - low) <= NONNEGATIVE:
+        return None
+    return Term(term.op, (*term.args[:3], (high - 1).term), None, term.shape), opened(term, high.term)
+
+
+def kinks(body: Poly, x: Term) -> list[Poly]:
+    """What changes sign where a normal form jumps or bends, outermost first."""
+    parts = subterms(body.term, enter=lambda part: part.op not in BINDERS)
+    return [read(part.args[0]) for part in parts if part.op in ("abs", "positive") and x.value in part.free]
+
+
+def _cut(scope: Scope, term: Term, k: Term, line: Poly, failure: Unknown) -> Poly:
+    """Before, at and after the root of a line. To cut at any integer of the range is sound."""
+    low, high = ends(scope, term)
+    parts = dict(line.split(k.value))
+    rest, slope = parts.pop(UNIT, constant(0)), parts.pop(frozenset({(k, 1)}), None)
+    if parts or not slope:
+        raise failure
+    root = scope.surely(-rest.term / slope.term)
+    root = root if root.free else scope.value(call("floor", root.term))
+    if not scope.is_integer(root):
+        raise failure
+    for gap in (root - low, constant(0) if is_infinite(high) else high - root):
+        if not (signs := scope.sign(gap)) <= NONNEGATIVE:
+            raise failure if signs == NEGATIVE else Unknown(str(failure), gap)
+    before, after = (
+        Term("sum", (*term.args[:2], first, last))
+        for first, last in ((low.term, (root - 1).term), ((root + 1).term, high.term))
+    )
+    with scope.careful():
+        return scope.extended(before + opened(term, root.term) + after)
 
 
 def _sum_of(scope: Scope, inside: Scope, k: Term, monomial: Monomial, low: Poly, high: Poly) -> Poly:
@@ -130,17 +179,9 @@ def _sum_of(scope: Scope, inside: Scope, k: Term, monomial: Monomial, low: Poly,
             return scope.surely(found)
     if scope.sign(high - low + 1) <= NONNEGATIVE:
         with suppress(Unknown):
-            steps = _antidifference(inside, k, whole)
+            steps = antidifference(inside, k, whole)
             return scope.surely(substitute(steps, {k: high.term + 1}) - substitute(steps, {k: low.term}))
     return single(whole)
-
-
-def _antidifference(inside: Scope, k: Term, whole: Term) -> Term:
-    """A G with G(k+1) - G(k) equal to the summand throughout its range."""
-    steps = k if opened(whole, k) is ONE else inside.advice("sum", k, opened(whole, k))
-    if not is_zero(inside.value(substitute(steps, {k: k + 1}) - steps - opened(whole, k))):
-        raise Unknown("no antidifference is known")
-    return steps
 
 
 def _contracted(scope: Scope, k: Term, monomial: Monomial, low: Poly, high: Poly) -> Term | None:
@@ -186,6 +227,8 @@ def _sum_of_words(scope: Scope, term: Term) -> Matrix:
     low, high = ends(scope, term)
     if is_infinite(high):
         raise Unknown("a series of matrices has no normal form")
+    if (written := _peeled(scope, term, low, high) or _written(term, low, high)) is not None:
+        return words(scope, add(zero(term.shape), *written))
     inside, k = scope.between(low, high, integer=True)
     parts = []
     for word, c in words(inside, opened(term, k)).items():
@@ -207,121 +250,6 @@ def _sum_of_words(scope: Scope, term: Term) -> Matrix:
 
 
 OF_MATRICES["sum"] = _sum_of_words
-
-
-class Generating(NamedTuple):
-    """The sum of `weight(k) r^k` from `first` on is `total(r)`, for every r or else for |r| < 1."""
-
-    weight: Callable[[Term], Term]
-    first: int
-    total: Callable[[Term], Term]
-    is_entire: bool = False
-
-
-_SERIES = (
-    Generating(lambda k: ONE, 0, lambda r: 1 / (1 - r)),
-    Generating(lambda k: 1 / gamma(k + 1), 0, exp, is_entire=True),
-    Generating(lambda k: 1 / k, 1, lambda r: -log(1 - r)),
-)
-_ZETA = {2: PI**2 / 6, 4: PI**4 / 90, 6: PI**6 / 945}
-
-
-def _power_terms(scope: Scope, body: Poly, k: Term) -> Iterator[tuple[Poly, int, Term]]:
-    """A summand as terms c k^m r^k."""
-    for monomial, weight in reduced(body).split(k.value):
-        degree, ratio = 0, ONE
-        for atom, e in monomial:
-            if atom is k and e.denominator == 1 and 0 < e <= 8:
-                degree = int(e)
-            elif atom.op == "exp" and [m for m, _ in read(atom.args[0]).split(k.value)] == [
-                frozenset({(k, 1)})
-            ]:
-                ratio *= substitute(atom, {k: ONE}) ** e
-            elif atom.op == "pow" and k.value not in atom.args[0].free and e.denominator == 1 and e > 0:
-                slope = (read(atom.args[1]) * single(k, -1)).rational
-                if slope is None or slope.denominator != 1 or slope < 0:
-                    raise Unknown("a summand is no power")
-                ratio *= atom.args[0] ** (e * slope)
-            else:
-                raise Unknown("a summand is no power")
-        yield weight, degree, scope.surely(ratio).term
-
-
-def _moment(generating: Callable[[Term], Term], degree: int, ratio: Term) -> Term:
-    """Each factor k in a power series is r d/dr of its total."""
-    r = variable()
-    found = generating(r)
-    for _ in range(degree):
-        found = r * directional(found, r)
-    return substitute(found, {r: ratio})
-
-
-def _binomial(scope: Scope, term: Term, low: Poly, high: Poly) -> Poly:
-    inside, k = scope.between(low, high, integer=True)
-    n = high.term
-    body = inside.value(opened(term, k) * gamma(k + 1) * gamma(n - k + 1) / gamma(n + 1))
-    if low:
-        raise Unknown("a binomial sum starts at 0")
-    return total(
-        c * scope.surely(_moment(lambda r: (1 + r) ** n, m, r)) for c, m, r in _power_terms(scope, body, k)
-    )
-
-
-def _tabulated(scope: Scope, term: Term, low: Poly, shift: Poly, series: Generating) -> Poly:
-    """With the counter moved down by `shift`."""
-    start = (low - shift).rational
-    if start is None or not series.first <= start <= MAX_WRITTEN:
-        raise Unknown("a series starts elsewhere")
-    inside, k = scope.between(constant(start), ENDLESS, integer=True)
-    body = inside.value(opened(term, k + shift.term) / series.weight(k))
-    parts = []
-    for c, degree, r in _power_terms(scope, body, k):
-        if not (series.is_entire or all(scope.sign(read(r) * side + 1) == POSITIVE for side in (1, -1))):
-            raise Unknown("a series may diverge")
-        head = [series.weight(num(j)) * j**degree * r**j for j in range(series.first, int(start))]
-        parts.append(c * scope.surely(_moment(series.total, degree, r) - add(*head)))
-    return total(parts)
-
-
-def _zeta(scope: Scope, body: Poly, k: Term, low: Poly) -> Poly:
-    """Of terms c / (k + a)^s."""
-    parts = []
-    for monomial, weight in body.split(k.value):
-        (atom, e), *rest = monomial or [(ONE, 0)]
-        start = (read(atom.args[0] if atom.op == "group" else atom) - single(k) + low).rational
-        if rest or -e not in _ZETA or start is None or start not in range(1, MAX_WRITTEN):
-            raise Unknown("a series is not of Riemann's kind")
-        parts.append(weight * scope.value(_ZETA[int(-e)] - add(*[num(j) ** e for j in range(1, int(start))])))
-    return total(parts)
-
-
-def _series(scope: Scope, term: Term, low: Poly) -> Poly:
-    inside, k = scope.between(low, ENDLESS, integer=True)
-    body = inside.value(opened(term, k))
-    if not body:
-        return body
-    for series in _SERIES:
-        for shift in dict.fromkeys([constant(0), low, constant(-1), constant(-2)]):
-            with suppress(Unknown):
-                return _tabulated(scope, term, low, shift, series)
-    with suppress(Unknown):
-        return _zeta(scope, body, k, low)
-    with suppress(Unknown):
-        if endless := limits.divergence(scope, bind("limit", k, body.term, INFINITY), integer=True):
-            return endless
-    whole = bind("sum", k, body.term, low.term, INFINITY)
-    with suppress(Unknown):
-        steps = _antidifference(inside, k, whole)
-        last = limits.at_infinity(scope, bind("limit", k, steps, INFINITY), integer=True)
-        return last if is_infinite(last) else last - scope.surely(substitute(steps, {k: low.term}))
-    return enclosed(whole)
-
-
-def enclosed(term: Term) -> Poly:
-    """A series or an integral with no closed form is an atom, if a ball shows that it converges."""
-    if term.free or not balls.enclosure(term, balls.PRECISIONS[0]).is_finite():
-        raise Unknown("a series or an integral has no closed form, and could not be bounded")
-    return single(term)
 
 
 def _sign_of_total(scope: Scope, atom: Term) -> Signs:

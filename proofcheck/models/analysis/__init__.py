@@ -6,6 +6,7 @@ in front. What is undefined, or does not settle numerically, is NaN. No verdict 
 
 from collections.abc import Callable, Mapping
 from functools import reduce
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -177,7 +178,8 @@ class Evaluator:
         def at(points: Array) -> Array:
             """The body along a new first axis."""
             points = points.reshape(len(points), *[1] * (depth + 1 - points.ndim), *points.shape[1:])
-            if len(points) * max([1, *(value.size for value in self.env.values())]) > numerics.MAX_CELLS:
+            shapes = [value.shape[:-2] for value in self.env.values()]
+            if prod(np.broadcast_shapes(points.shape[:-2], *shapes)) > numerics.MAX_CELLS:
                 return np.asarray(self._nothing(body) + 0 * points[..., :1, :1])
             return np.asarray(self.having(var, points)(body) + 0 * points[..., :1, :1])
 
@@ -193,9 +195,8 @@ class Evaluator:
         if op == "derive":
             return numerics.slope(at, ends[0])
         if op == "limit":
-            return numerics.limit(
-                lambda x: self.having(var, x)(body), ends[0], rest[0] in (INFINITY, -INFINITY)
-            )
+            is_infinite, counts = rest[0] in (INFINITY, -INFINITY), body.op == "whole"
+            return numerics.limit(lambda x: self.having(var, x)(body), ends[0], is_infinite, counts)
         if rest[1] is INFINITY:
             return numerics.series(at, ends[0]) if op == "sum" else self._nothing(term)
         low, high = map(self._count, rest)

@@ -8,7 +8,7 @@ import numpy as np
 from proofcheck.models.model import Array
 
 Function = Callable[[Array], Array]
-MAX_CELLS = 3_000_000  # of one array
+MAX_CELLS = 1_000_000  # of one array
 AGREEMENT = 3e-3  # a kink leaves an error of this order
 NODES = (257, 65, 33)  # for an integral that is outermost, inside one other, or deeper
 TERMS = 2048  # of a series
@@ -68,9 +68,9 @@ def series(at: Function, low: Array) -> Array:
     return np.where(np.abs(sums[-1] - sums[-2]) < 1e-2 * (np.abs(found) + 1e-9), found, np.nan)
 
 
-def limit(at: Function, point: Array, is_infinite: bool) -> Array:
+def limit(at: Function, point: Array, is_infinite: bool, counts: bool) -> Array:
     if is_infinite:
-        values = [at(np.sign(point) * n) for n in (512, 1024, 2048, 4096, 4097)]
+        values = [at(np.sign(point) * n) for n in (512, 1024, 2048, 4096, 4097 if counts else 4096.7)]
         return np.where(np.isnan(_agreed(values[3], values[4], 1.0)), np.nan, _extrapolated(values[:4]))
     above, below = (_extrapolated([at(point + side * 2.0**-k) for k in (7, 8, 9, 10)]) for side in (1, -1))
     return np.where(np.isnan(above), below, np.where(np.isnan(below), above, _agreed(above, below, 1e-3)))

@@ -1,9 +1,14 @@
 """Guesses antiderivatives and antidifferences: the commonest by rule, and the rest by sympy."""
 
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import lru_cache, reduce
+from inspect import CO_GENERATOR
+from itertools import count
 from math import comb
+from types import FrameType
 from typing import Any
 
 from proofcheck.core.analysis.derivatives import directional
@@ -25,7 +30,9 @@ from proofcheck.core.analysis.terms import (
 from proofcheck.kernel.analysis.integrals import anatomy
 from proofcheck.kernel.analysis.polynomials import Monomial, Rational, product, read
 
-MAX_NODES = 40  # of what sympy is asked, since nothing else bounds its time
+MAX_NODES = 40  # of what sympy is asked
+MAX_CALLS = 1_500_000  # and returns, of functions in sympy, for one guess
+MAX_FUNCTIONS = 3  # among those nodes
 MAX_DEGREE = 8
 
 
@@ -103,7 +110,12 @@ def _unguarded(term: Term) -> Term:
 
 
 def _antidifference(monomial: Monomial, k: Term) -> Term | None:
-    """Of k^n r^k."""
+    """Of k^n r^k, 1/(k + a) and its square."""
+    match list(monomial):
+        case [(atom, -1 | -2 as e)] if (
+            not (read(x := atom.args[0] if atom.op == "group" else atom) - read(k)).free & k.free
+        ):
+            return call("digamma", x) if e == -1 else -call("trigamma", x)
     n, rates, others = anatomy(monomial, k)
     powers = [atom for atom, e in others.items() if atom.op == "pow" and atom.args[1] is k and e == 1]
     if n not in range(MAX_DEGREE) or len(powers) != len(others) or rates.keys() - {k}:
@@ -118,6 +130,27 @@ def _antidifference(monomial: Monomial, k: Term) -> Term | None:
     return found[-1]
 
 
+class _Spent(BaseException):
+    """Not an Exception, which sympy might catch."""
+
+
+@contextmanager
+def _counted(calls: int) -> Iterator[None]:
+    """sympy has no limit on its work, and a clock must not decide a verdict."""
+    left, before = count(calls, -1), sys.getprofile()
+
+    def spend(frame: FrameType, event: str, _: object) -> None:
+        # A generator that is being closed would print the exception and go on.
+        if next(left) < 0 and event == "call" and not frame.f_code.co_flags & CO_GENERATOR:
+            raise _Spent
+
+    sys.setprofile(spend)
+    try:
+        yield
+    finally:
+        sys.setprofile(before)
+
+
 def _by_sympy(op: str, body: Term, x: Term) -> Term | None:
     moving = [part for part in subterms(body) if x.value in part.free]
     known = {
@@ -129,6 +162,8 @@ def _by_sympy(op: str, body: Term, x: Term) -> Term | None:
         *(("exp", "log", "sin", "cos", "arctan") if op == "integral" else ()),
     }
     if len(moving) > MAX_NODES or any(part.op not in known for part in moving):
+        return None
+    if sum(part.op in PRIMITIVES for part in moving) > MAX_FUNCTIONS:
         return None
     if any(part.op == "pow" and (part.args[1].op != "num" or abs(part.args[1].value) > 4) for part in moving):
         return None
@@ -163,14 +198,14 @@ def _by_sympy(op: str, body: Term, x: Term) -> Term | None:
         result: Term = builders[type(expr).__name__](*map(back, expr.args))  # type: ignore[operator]
         return result
 
-    with suppress(
-        KeyError, ValueError, TypeError, AttributeError, NotImplementedError, sympy.PolynomialError
-    ):
+    failures = (KeyError, ValueError, TypeError, AttributeError, NotImplementedError, sympy.PolynomialError)
+    with suppress(_Spent, *failures):
         expr, symbol = there(body), symbols[x]
         if op == "sum":
             expr = sympy.factor(expr)
             return back(sympy.cancel(gosper_term(expr, symbol) * expr))
         if expr.is_rational_function(symbol) and sympy.degree(sympy.denom(sympy.together(expr)), symbol) <= 6:
             return back(sympy.integrate(sympy.apart(expr, symbol), symbol))
-        return back(manualintegrate(expr, symbol))
+        with _counted(MAX_CALLS):
+            return back(manualintegrate(expr, symbol))
     return None

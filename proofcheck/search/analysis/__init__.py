@@ -7,20 +7,21 @@ import numpy as np
 
 from proofcheck.core.analysis.goals import Goal, Model
 from proofcheck.core.analysis.unrolling import Unrollable
-from proofcheck.kernel.analysis import Refutation, refute
+from proofcheck.kernel.analysis import Refutation, inspect, refute
 from proofcheck.kernel.analysis.polynomials import Undefined, Unknown
 from proofcheck.kernel.analysis.scope import Adviser
+from proofcheck.kernel.analysis.signs import ALLOWED
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.options import Options
-from proofcheck.search.analysis.sampling import Sampler, Sizes, Values, draw_sizes
-from proofcheck.search.analysis.scoring import ROUNDING, Scorer, needs_unrolling
+from proofcheck.search.analysis.sampling import Sampler, Sizes, Values, draw_sizes, lengths_of
+from proofcheck.search.analysis.scoring import ROUNDING, Scorer, needs_unrolling, with_closed_means
 from proofcheck.source import LimitError
 
 TURNS, GLANCE = 20, 3  # each draws some sizes, a batch, and climbs from the best of it
 BATCH, ROUGH_BATCH = 500, 40  # the second where there are quadratures
 CLIMBS = 6
 EXACT_CHECKS = 40  # by the kernel
-GLARING = 0.03  # a gap that no quadrature's error explains
+GLARING = 0.01  # a gap that no quadrature's error explains
 
 
 class Search:
@@ -35,7 +36,9 @@ class Search:
         self._rng, self._turn = np.random.default_rng(options.seed), 0
         self._scorers: dict[tuple[object, ...], Scorer] = {}
         self._checks, self._seen = EXACT_CHECKS * max(options.effort, 1), list[Model]()
-        self._is_costly = needs_unrolling(goal)
+        self._closed = with_closed_means(goal, adviser)
+        self._is_costly = needs_unrolling(self._closed)
+        self._lengths = lengths_of(self._closed)
         self._deadline = perf_counter() + options.budget if options.budget else None
 
     def glance(self) -> None:
@@ -53,7 +56,9 @@ class Search:
             try:
                 with np.errstate(all="ignore"):
                     self._explore(
-                        draw_sizes(self.goal.context, self._rng, self._turn % TURNS, self._is_costly)
+                        draw_sizes(
+                            self.goal.context, self._rng, self._turn % TURNS, self._is_costly, self._lengths
+                        )
                     )
             except (Unrollable, LimitError, RecursionError) as error:
                 self.obstacle = self.obstacle or str(error)
@@ -61,7 +66,9 @@ class Search:
 
     def _explore(self, sizes: Sizes) -> None:
         if (key := tuple(sizes.items())) not in self._scorers:
-            self._scorers[key] = Scorer(self.goal, Sampler(self.goal.context, sizes, self._rng), self.adviser)
+            self._scorers[key] = Scorer(
+                self._closed, Sampler(self.goal.context, sizes, self._rng), self.adviser
+            )
         elif not self._scorers[key].sampler.members:
             return
         scorer = self._scorers[key]
@@ -129,6 +136,13 @@ class Search:
                         self.is_doubtful |= bool(gap > GLARING and is_plain and digits == 2)
                     return False
                 self.admitted, self.models = self.admitted or model, max(self.models, 1)
+                if not self.refutation and gap > GLARING and is_plain and digits == 2:
+                    allowed = ALLOWED[self.goal.statement.relation]
+                    if any(not point.signs <= allowed for point in inspect(self.goal, model, self.adviser)):
+                        self.is_doubtful, self.obstacle = (
+                            True,
+                            "its sides could not be bounded closely enough",
+                        )
                 if self.refutation:
                     return True
         return False

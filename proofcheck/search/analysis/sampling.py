@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from proofcheck.core.analysis.goals import Context, Declaration, Key, Model
+from proofcheck.core.analysis.goals import Context, Declaration, Goal, Key, Model
 from proofcheck.core.analysis.terms import Term, num, substitute, subterms
 from proofcheck.core.analysis.unrolling import RIDGES, Unrollable, Unroller, ridge_entries
 from proofcheck.models.analysis import Evaluator
@@ -27,14 +27,24 @@ def _at(declaration: Declaration, key: Key, term: Term) -> Term:
     )
 
 
-def draw_sizes(context: Context, rng: np.random.Generator, turn: int, is_costly: bool) -> Sizes:
+def lengths_of(goal: Goal) -> set[str]:
+    """The integers that the work of a model grows with, since they count members or products of matrices."""
+    parts = goal.context.reach(goal.statement.terms)
+    has_draws = any(part.op == "draw" for part in parts)
+    written_out = [each for each in goal.context.declarations.values() if each.kind != "draw" or has_draws]
+    overs = [over for each in written_out for over in (each.over, *(piece.over for piece in each.pieces))]
+    ends = [end for over in overs for counter in over for end in counter[1:]]
+    ends += [part.args[-1] for part in parts if part.op in ("sum", "power") and part.shape != (1, 1)]
+    return {part.value for part in subterms(*ends) if part.op == "name"}
+
+
+def draw_sizes(
+    context: Context, rng: np.random.Generator, turn: int, is_costly: bool, lengths: set[str]
+) -> Sizes:
     """The least in the first turn, and then further and further from them."""
     sizes: Sizes = {}
     declarations = context.declarations.values()
     dimensions = {size for each in declarations for size in each.shape}
-    overs = [over for each in declarations for over in (each.over, *(piece.over for piece in each.pieces))]
-    ends = [end for over in overs for counter in over for end in counter[1:]]
-    lengths = {part.value for part in subterms(*ends) if part.op == "name"}
     for declaration in (each for each in declarations if each.kind == "integer"):
         reach = min(1 + turn // 3, 2 if is_costly else MAX_DIMENSION - 1)
         if (
@@ -122,8 +132,12 @@ class Sampler:
             a = self._gram(levels, rows)
         elif "symmetric" in traits:
             a = np.triu(a) + np.triu(a, 1).swapaxes(1, 2)
-        elif columns == 1 < rows:  # some are unit vectors
-            a = np.where(self.rng.random((count, 1, 1)) < 0.2, self._reflection(levels, rows)[:, :, :1], a)
+        if rows * columns > 1 and not traits & {"orthogonal", "definite", "diagonal"}:
+            # Some are unit vectors, orthonormal columns or projections, which assumptions often ask for.
+            special = self._reflection(levels, max(rows, columns))[:, :rows, :columns]
+            if declaration.is_symmetric:
+                special = (np.eye(rows) + special * self.rng.choice([-1, 1], (count, 1, 1))) / 2
+            a = np.where(self.rng.random((count, 1, 1)) < (0.2 if columns == 1 else 0.1), special, a)
         a = a * np.eye(rows) if "diagonal" in traits else a
         if traits & {"definite", "invertible"}:
             shift = np.where(levels < 2, 1.0, self.rng.choice([0.001, 0.01, 0.1, 1], count))[:, None, None]
@@ -206,14 +220,26 @@ class Sampler:
         free = [
             key for d, key in self.members if d.kind == "real" and not d.traits and key[0] in (lhs - rhs).free
         ]
-        if free and lhs.shape == (1, 1) and levels is None:  # in one entry, if it is linear in that
+        if free and levels is None:
             key = free[self.rng.integers(len(free))]
-            before, gap = values[key], evaluate(lhs - rhs)
-            step = np.zeros(before.shape[1:])
-            step.flat[self.rng.integers(step.size)] = 1
-            values[key] = before + step
-            moved = before - step * gap / (evaluate(lhs - rhs) - gap)
-            values[key] = np.where(np.isfinite(moved) & (np.abs(gap) > 1e-12), moved, before)
+            size = values[key][0].size
+            steps = np.eye(size).reshape(size, *values[key].shape[1:])
+            self._project(
+                values, key, lhs - rhs, steps if lhs.shape != (1, 1) else self.rng.permutation(steps)[:1]
+            )
+
+    def _project(self, values: Values, key: Key, gap: Term, steps: Array) -> None:
+        """Moves a name along some directions until `gap` is 0, which works if it is linear in them."""
+
+        def at(value: Array) -> Array:
+            found = Evaluator(self.unroller, {**values, key: value})(gap)
+            return np.nan_to_num(found.reshape(len(found), -1, 1), posinf=0, neginf=0)
+
+        before = values[key]
+        start = at(before)
+        slopes = np.concatenate([at(before + step) - start for step in steps], 2)
+        moves = (np.linalg.pinv(slopes, 1e-9) @ start)[:, :, 0] * (np.abs(start).max(1) > 1e-12)
+        values[key] = before - np.tensordot(moves, steps, 1)
 
     def _laws(self) -> Iterator[list[Key]]:
         groups: dict[Key, list[Key]] = {}

@@ -6,8 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from proofcheck.core.analysis.goals import Goal, Key, Statement
-from proofcheck.core.analysis.terms import Term, is_analytic, num, substitute, subterms, variable
+from proofcheck.core.analysis.terms import (
+    BINDERS,
+    SCALAR,
+    Term,
+    is_analytic,
+    num,
+    substitute,
+    subterms,
+    variable,
+)
 from proofcheck.core.analysis.unrolling import Grid, Unroller, ridge_entries
+from proofcheck.kernel.analysis.matrices import as_term, words
 from proofcheck.kernel.analysis.polynomials import Unknown
 from proofcheck.kernel.analysis.scope import Adviser, Scope
 from proofcheck.models.analysis import Evaluator, is_symmetric, top
@@ -25,6 +35,34 @@ class Scores(NamedTuple):
 def needs_unrolling(goal: Goal) -> bool:
     terms = [term for each in (goal.statement, *goal.context.conditions) for term in each.terms]
     return any(part.op in ("mean", "apply") or is_analytic(part) for part in goal.context.reach(terms))
+
+
+def with_closed_means(goal: Goal, adviser: Adviser) -> Goal:
+    """With each mean that has a closed form for all sizes replaced by it, which spares the unrolling."""
+    scope = Scope(goal.context, adviser)
+    for statement in goal.context.conditions:
+        if not statement.over:
+            scope.assume(statement)
+            scope.forget()
+
+    def closed(term: Term) -> Term:
+        if term.op == "mean" and all(name[0] not in "#?" for name in term.free):
+            with suppress(Unknown, RecursionError):
+                return (
+                    scope.value(term).term
+                    if term.shape == SCALAR
+                    else as_term(words(scope, term), term.shape)
+                )
+        return (
+            term
+            if term.op in BINDERS
+            else Term(term.op, tuple(map(closed, term.args)), term.value, term.shape)
+        )
+
+    statement = goal.statement
+    if not any(part.op == "mean" for part in subterms(*statement.terms)):
+        return goal
+    return Goal(goal.context, statement._replace(lhs=closed(statement.lhs), rhs=closed(statement.rhs)))
 
 
 class Scorer:
