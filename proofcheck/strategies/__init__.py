@@ -1,4 +1,4 @@
-"""Hypothesis strategies for the models of a claim, and for laws and bandits, with measures to use on them."""
+"""Hypothesis strategies for a claim's models, laws, bandits and matrices, with measures to use on them."""
 
 from proofcheck.measures import (
     LossTable,
@@ -14,6 +14,7 @@ from proofcheck.measures import (
 )
 from proofcheck.strategies.arrays import channels, distributions, joints, loss_tables, priors
 from proofcheck.strategies.claims import models
+from proofcheck.strategies.linear import matrices, vectors
 from proofcheck.strategies.model import Model
 
 __all__ = [
@@ -28,10 +29,12 @@ __all__ = [
     "kl_divergence",
     "loss_tables",
     "marginal",
+    "matrices",
     "models",
     "mutual_information",
     "priors",
     "thompson_joint",
     "thompson_regret",
     "total_variation",
+    "vectors",
 ]

@@ -24,7 +24,7 @@ def joints(draw: st.DrawFn, *sizes: Size, full_support: bool = False) -> Table:
     """Joint laws with one axis for each size. A size is a number or a strategy for one."""
     if not sizes:
         raise InvalidArgument("joints() needs a size for each variable, as in joints(2, 3)")
-    shape = [_size(draw, size) for size in sizes]
+    shape = [drawn_size(draw, size) for size in sizes]
     cells = prod(shape)
     weight = st.integers(int(full_support), draw(st.sampled_from(MAX_WEIGHTS)))
     if full_support or draw(st.booleans()):
@@ -52,8 +52,8 @@ def channels(
     draw: st.DrawFn, inputs: Size = SMALL, outputs: Size = SMALL, *, full_support: bool = False
 ) -> Table:
     """Matrices whose row x is the law of the output given the input x."""
-    rows = distributions(_size(draw, outputs), full_support=full_support)
-    return np.array([draw(rows) for _ in range(_size(draw, inputs))])
+    rows = distributions(drawn_size(draw, outputs), full_support=full_support)
+    return np.array([draw(rows) for _ in range(drawn_size(draw, inputs))])
 
 
 @st.composite
@@ -61,7 +61,7 @@ def loss_tables(
     draw: st.DrawFn, params: Size = SMALL, actions: Size = SMALL, values: Size = SMALL
 ) -> LossTable:
     """For each parameter and action, a law on the same few distinct losses in [0, 1]."""
-    shape = _size(draw, params), _size(draw, actions), _size(draw, values)
+    shape = drawn_size(draw, params), drawn_size(draw, actions), drawn_size(draw, values)
     steps = LOSS_STEPS * -(-shape[2] // LOSS_STEPS)
     # The ends come first, so that a table shrinks towards Bernoulli losses.
     grid = st.sampled_from([0, steps, *range(1, steps)])
@@ -70,7 +70,7 @@ def loss_tables(
     return LossTable(np.sort(losses) / steps, masses.reshape(shape))
 
 
-def _size(draw: st.DrawFn, size: Size) -> int:
+def drawn_size(draw: st.DrawFn, size: Size) -> int:
     value = draw(size) if isinstance(size, st.SearchStrategy) else size
     if not isinstance(value, int | np.integer) or value < 1:
         raise InvalidArgument(f"a size is a whole number of at least 1, not {value!r}")
