@@ -9,7 +9,7 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from proofcheck.checker import check_claim
-from proofcheck.core.elaborate import elaborate
+from proofcheck.core.meaning import Finite, meaning_of
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
@@ -163,13 +163,21 @@ def _twins(claim: Claim, options: Options) -> _Twins:
         if is_doubted and step.verdict == Verdict.TESTED:
             message = f"{claim.name} gives no exercise: it is said to be false, but was not refuted"
             raise InputError(message, step.span)
+    meaning = meaning_of(claim)
+    if isinstance(meaning, Finite):
+        claim, premises = meaning.claim, meaning.meaning.premises
+    else:
+        premises = meaning.premises
     steps = tuple(replace(step, expect=None) for step in claim.steps)
-    claim = replace(claim, premises=elaborate(claim).premises, steps=steps, expect=None)
+    claim = replace(claim, premises=premises, steps=steps, expect=None)
     result = replace(result, steps=tuple(replace(step, expect=None) for step in result.steps), expect=None)
-    samples = Samples(claim, options)
+    samples = Samples(claim, options) if isinstance(meaning, Finite) else None
     rng = Random(f"{options.seed} {claim.name}")
     if result.verdict == Verdict.REFUTED:
         return _Twins(Exercise(claim, result, _graded(claim, result, samples), lesson=_comment_above(claim)))
+    if samples is None:
+        message = "slips are not planted in matrices, calculus or named laws"
+        raise InputError(f"{claim.name} gives no exercise: {message}", claim.span)
     planted = plant(claim, samples, options, rng)
     if planted is None:
         raise InputError(f"{claim.name} gives no exercise: no slip would hide in it", claim.span)
@@ -180,10 +188,10 @@ def _twins(claim: Claim, options: Options) -> _Twins:
     return _Twins(false, Exercise(claim, result, difficulty) if may_be_true else None)
 
 
-def _graded(claim: Claim, result: ClaimResult, samples: Samples) -> Difficulty:
+def _graded(claim: Claim, result: ClaimResult, samples: Samples | None) -> Difficulty:
     """One point for each thing that makes an error hard to find."""
     false = [n for n, step in enumerate(result.steps) if step.verdict == Verdict.REFUTED]
-    showing = max(samples.failures(claim.steps[n].formula) or 0 for n in false)
+    showing = max(samples.failures(claim.steps[n].formula) or 0 for n in false) if samples else 1
     points = sum(showing < share for share in SELDOM)
     points += result.conclusion is not None and result.conclusion.verdict != Verdict.REFUTED
     points += len(claim.steps) >= LONG_CHAIN

@@ -10,6 +10,7 @@ from pathlib import Path
 from hypothesis import Phase, settings
 from hypothesis.statistics import collector
 
+from proofcheck.checker import finite
 from proofcheck.core.elaborate import elaborate
 from proofcheck.notation import parse_claims, read_source
 from proofcheck.strategies.falsifying import falsify
@@ -23,6 +24,8 @@ def false_steps():
     """Each under the name that its test has, which is part of its seed."""
     for path in sorted(PROPERTIES.glob("*.claims")):
         for claim in parse_claims(read_source(path)).claims:
+            if finite(claim) is not claim:
+                continue
             premises = Premises(elaborate(claim))
             for number, (step, goal) in enumerate(zip(claim.steps, premises.meaning.steps, strict=True), 1):
                 if step.expect == "refuted":

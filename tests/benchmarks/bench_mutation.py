@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
+from proofcheck.checker import finite
 from proofcheck.core.elaborate import elaborate
 from proofcheck.decision import decide
 from proofcheck.notation import parse_claims, read_source, to_text
@@ -28,6 +29,8 @@ PROPERTIES = Path(__file__).parents[2] / "properties"
 def mutants():
     for path in sorted(PROPERTIES.glob("*.claims")):
         for claim in parse_claims(read_source(path)).claims:
+            if finite(claim) is not claim:
+                continue
             typed = replace(claim, premises=elaborate(claim).premises)
             for index, step in enumerate(claim.steps):
                 if "refuted" not in (claim.expect, step.expect):
