@@ -56,12 +56,18 @@ def passed(step: Step) -> Outcome | None:
     if reading := trial.accepted:
         result, limit = trial.check(reading.claim, explain=True), reading.partial or _limit(step)
         if result.verdict == Verdict.TESTED and _has_extremum_over_reals(reading.claim):
-            return skipped(step, "an extremum over all reals can be bounded, but not found")
+            return _on_numbers(step) or skipped(
+                step, "an extremum over all reals can be bounded, but not found"
+            )
         if step.passage.general and step.types.bears_on(step.names, "real") and trial.has_gaps(reading.claim):
             return skipped(step, "it is said of all reals, but for some of them a side is undefined")
         if limit and result.verdict == Verdict.PROVED:
             result = replace(trial.searched(reading.claim), verdict=Verdict.TESTED, proof=None)
         return Outcome(noted(result, limit), reading.claim)
+    return _on_numbers(step)
+
+
+def _on_numbers(step: Step) -> Outcome | None:
     if step.attempts and not step.attempts.held and has_order(step.attempts.step, step.types):
         return Outcome(StepResult(Verdict.TESTED, reading=printed(step.attempts.step), notes=(AT_A_LIMIT,)))
     if (held := step.attempts and step.attempts.held) and not _is_overruled(step, held):

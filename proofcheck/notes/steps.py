@@ -17,7 +17,7 @@ from proofcheck.notes.readings.relevance import relevant
 from proofcheck.notes.rewriting.sequences import OF_VARIABLES
 from proofcheck.notes.sampling.attempts import Attempts, Facts
 from proofcheck.notes.sampling.ranks import has_arrays
-from proofcheck.notes.sampling.terms import INFINITY, term
+from proofcheck.notes.sampling.terms import INFINITY, Term, is_over_reals, term
 from proofcheck.notes.slips.evidence import Neighbours, slips
 from proofcheck.notes.trial import StepChecker, Trial
 from proofcheck.options import Options
@@ -68,6 +68,17 @@ def is_usable(fact: Expr) -> bool:
     """A line that would be flagged supports nothing."""
     links = parts(fact.args[2], "and") if is_call(fact, *ORDERS) and len(fact.args) > 2 else ()
     return not any(isinstance(link, Call) and _is_slip(link) for link in links)
+
+
+def _is_rescaled(left: Term, right: Term, letters: set[str]) -> bool:
+    """As in `p(x) = q(x) / Z`, where `q` is no distribution after all, or `Z` could only be 1."""
+    factors = [arg for each in (right, *right.args) if each.op in ("*", "/") for arg in each.args]
+    masses = [each for each in factors if each.op == "mass"]
+    return (
+        left.op == "mass"
+        and len(masses) == 1
+        and any(f.op == "letter" and f.name in letters for f in factors)
+    )
 
 
 class Step:
@@ -171,7 +182,12 @@ class Step:
             types.kinds(name) & {"vector", "distribution"} == {"vector"} for name in own & MASS_LETTERS
         )
         is_infinite = any(INFINITY in each.args for each in whole.all("range"))
+        is_infinite |= any(map(is_over_reals, whole.all("argmin", "argmax")))
+        if "bernoulli" not in self.names:
+            is_infinite |= any(each.name == "law" for each in whole.all("E", "Var", "Cov"))
         is_entropy = self.is_continuous and bool(self.quantities & {"H", "h"})
+        if any(_is_rescaled(each.left, each.right, own) for each in self.facts.relations):
+            return True
         is_described = bool(types.redefined & own & (_HABITS | self.quantities | {"D"}))
         return (
             is_array or is_infinite or is_entropy or is_described or types.bears_on(own, "complex", "modular")

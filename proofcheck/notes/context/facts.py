@@ -205,6 +205,11 @@ def facts_of(chain: Chain) -> list[Expr]:
     return chain_fact + [fact for link in chain.links[arrows:] for fact in _facts_of(link)]
 
 
+def in_space(subject: Expr, domain: Expr) -> list[Expr]:
+    kind = _space(domain)
+    return [call("is", subject, Name(kind)), call("shape", subject, *_sizes(domain))] if kind else []
+
+
 def _space(domain: Expr) -> str:
     """What the members of a set such as `R^d` or `C` are, unless they are real numbers."""
     name, _, size = head(domain)
@@ -232,8 +237,8 @@ def _facts_of(link: Link) -> list[Expr]:
             return [call("is", bare(right), Name("listed"))]
         case "in" if right in _NUMBERS and not any(name[0].isupper() for name in symbols(left) - SIZES):
             return [call("is", left, Name(_NUMBERS[right]))]
-        case "in" if kind := _space(right):
-            return [call("is", left, Name(kind)), call("shape", left, *_sizes(right))]
+        case "in" if found := in_space(left, right):
+            return found
         case "same law":
             return [call("same law", call(",", left, right))]
         case "~" if "iid" in re.sub(r"[. ]", "", link.reason.lower()):

@@ -23,7 +23,7 @@ from proofcheck.notes.context.outline import Scope
 from proofcheck.notes.context.sentences import Sentence
 from proofcheck.notes.context.understanding import Assertion, Understanding
 from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, VARIABLE_LETTERS
-from proofcheck.notes.formulas.shapes import ORDERS, applied, call, calls, head, is_call, names, quoted
+from proofcheck.notes.formulas.shapes import ORDERS, applied, call, calls, head, is_call, names, nodes, quoted
 from proofcheck.notes.formulas.statements import Chain, Link, Term
 
 _OPERATOR_LETTERS = frozenset("HIDEhe")  # a text that gives one a meaning of its own keeps to that
@@ -128,6 +128,14 @@ class Learner:
             link for link in chain.links if is_derivation and not is_condition(Chain((link,), link.span))
         )
         found = replace(found, role=role, steps=steps, own=tuple(facts_of(chain)))
+        if moments := roles.as_moments(chain.links[-1]) if assertion.role == Role.CLAIM else ():
+            return [
+                found,
+                *(
+                    replace(found, chain=Chain((each,), chain.span), role=Role.GIVEN, steps=(each,))
+                    for each in moments
+                ),
+            ]
         if (
             assertion.is_converse and is_derivation
         ):  # it is assumed for the relation before it, and claimed too
@@ -156,6 +164,7 @@ class Learner:
             return [replace(found, role=Role.GIVEN)]
         fact = call("defines", *definition, *roles.copies(definition, self._understanding))
         old = None if assertion.marked or first.relation != "=" else memory.current_definition(definition[0])
+        is_solved = self._is_solved(*definition)
         is_wide = assertion.lasting and self._is_standing(definition[0])
         memory.add(fact, memory.document if is_wide else self._scopes[assertion.lasting])
         found = replace(found, later=() if assertion.marked else (fact,))
@@ -166,9 +175,16 @@ class Learner:
             own = replace(found, steps=steps, definitions=(fact,))
             return [Statement(ours, Role.CLAIM, ours.links, is_stated=True), own]
         is_derived = bool(old or found.premise or (rest and first.relation == "=" and not assertion.marked))
+        is_derived |= not assertion.marked and first.relation == "=" and is_solved
         is_derived &= not is_constant(definition[1]) and first not in steps
         former = (call("defines", definition[0], old.body),) if old else ()
         return [replace(found, steps=found.chain.links if is_derived else steps, definitions=(fact, *former))]
+
+    def _is_solved(self, target: Expr, body: Expr) -> bool:
+        """Whether it turns an earlier definition round, or gives an estimate or an optimum in a display."""
+        earlier = (self._memory.current_definition(Name(name)) for name in sorted(symbols(body)))
+        is_found = head(target).name.endswith(("hat", "star")) and bool(self._sentence.displayed)
+        return is_found or any(each and target in nodes(each.body) for each in earlier)
 
     def _is_standing(self, target: Expr) -> bool:
         """Whether a definition is of a quantity with a name of its own, which holds in later sections."""

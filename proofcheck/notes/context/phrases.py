@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from proofcheck.notation.tree import Expr, Name
-from proofcheck.notes.context.facts import ANYTHING, is_symbol, squared, symbols
+from proofcheck.notes.context.facts import ANYTHING, in_space, is_symbol, squared, symbols
 from proofcheck.notes.formulas.shapes import DOTS, ONE, TWO, ZERO, bare, call, head, parts
 
 Rule = Callable[..., list[Expr]]
@@ -105,6 +105,10 @@ def _total(subject: Expr) -> list[Expr]:
 def _continuous(subject: Expr, *_: Expr) -> list[Expr]:
     """That stands for any variable with infinitely many values."""
     return _is("continuous")(subject)
+
+
+def _placed(subject: Expr, domain: Expr) -> list[Expr]:
+    return in_space(subject, domain) or _paired(partial(call, "in"))(subject, domain)
 
 
 def _nothing(*_: Expr) -> list[Expr]:
@@ -204,7 +208,7 @@ _phrase(
     rf"(?:(?:takes?|taking|with) (?:on |its |their )?values (?:in|on|from) "
     rf"|(?:bounded |supported )?(?:on|over|in) "
     rf"|with (?=(?:\w+ ){{0,3}}(?:alphabet|range|support))){_SET}<list>|<one> valued",
-    _paired(lambda subject, domain: call("in", subject, domain)),
+    _placed,
 )
 _phrase(
     r"(?:takes?|taking|with|has) (?:on )?(?:the |possible )*(?:values|outcomes) <list>",
@@ -216,6 +220,8 @@ _phrase(r"(?:summing|sums?|adds? up|adding up) to (?:one|\$\d+)", _total)
 _phrase(r"(?:mutually exclusive|(?:pairwise |mutually )?disjoint)", _all("disjoint"))
 _phrase(r"partition(?: of the (?:sample )?space| of \$\d+)?", _all("partition"), noun=True)
 _phrase(r"symmetric(?= matri| positive|,| and positive)|positive (?:semi ?)?definite|psd", _is("symmetric"))
+_phrase(r"(?:orthogonal )?projections?(?: matri(?:x|ces))?(?! of)|idempotent", _is("projection"))
+_phrase(r"orthogonal(?! to| complement)|orthonormal(?= matri)|unitary", _is("orthogonal"))
 _phrase(r"(?:covariance|precision|diagonal|gram) matri(?:x|ces)|hessian", _is("symmetric"), noun=True)
 _phrase(r"(?:strictly |everywhere )?positive|(?:full|fully) support(?:ed)?", _compared(">", ZERO))
 _phrase(r"nonnegative", _compared(">=", ZERO))
@@ -239,7 +245,7 @@ _phrase(
 _phrase(r"modulo|mod|finite fields?|in binary|no carries", lambda _: _is("modular")(ANYTHING))
 _phrase(r"cauchy(?! schwarz| sequence)|pareto|heavy tailed", _is("continuous", "heavy-tailed"))
 _phrase(r"complex(?: numbers?| valued)?", _is("complex"), noun=True)
-_phrase(r"real valued", _nothing)
+_phrase(r"real valued|invertible|non ?singular", _nothing)
 _phrase(r"integer valued", _is("random", "integer"))
 _phrase(r"integers?|natural numbers?", _is("integer"), noun=True)
 _phrase(

@@ -7,6 +7,7 @@ from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.context import vocabulary
 from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import is_constant
+from proofcheck.notes.context.types import LAW_NAMES
 from proofcheck.notes.context.understanding import Assertion, Understanding
 from proofcheck.notes.formulas.operators import MASS_LETTERS, quantity
 from proofcheck.notes.formulas.shapes import (
@@ -15,6 +16,7 @@ from proofcheck.notes.formulas.shapes import (
     TWO,
     ZERO,
     applied,
+    argument,
     bare,
     call,
     calls,
@@ -62,6 +64,19 @@ def as_information(pair: Expr, chain: Chain) -> Link | None:
         return None
     return replace(
         chain.links[0], left=call("apply", Name("I"), call(";", *members)), relation="=", right=ZERO
+    )
+
+
+def as_moments(link: Link) -> tuple[Link, ...]:
+    """What `a X + b ~ N(m, s^2)` says of a mean and a variance. With no square, `s` may be either."""
+    law, parameters = applied(link.right).name, parts(argument(link.right), ",")
+    is_normal = link.relation == "~" and LAW_NAMES.get(law.lower()) == "normal" and len(parameters) == 2
+    is_derived = is_call(bare(link.left), "+", "row", "/") or head(link.left).name.endswith("bar")
+    if not (is_normal and is_derived and TWO in nodes(parameters[1])):
+        return ()
+    moments = (call("apply", Name(name), link.left) for name in ("bbE", "Var"))
+    return tuple(
+        replace(link, left=a, relation="=", right=b) for a, b in zip(moments, parameters, strict=True)
     )
 
 

@@ -22,7 +22,7 @@ from proofcheck.notes.context.types import LAW_NAMES, Types
 from proofcheck.notes.context.understanding import Understanding
 from proofcheck.notes.documents.pieces import Break, Close, Heading, Label, Open
 from proofcheck.notes.formulas.operators import MASS_LETTERS
-from proofcheck.notes.formulas.shapes import applied, call, calls, is_call
+from proofcheck.notes.formulas.shapes import applied, call, calls, is_call, names
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.rewriting.choices import Choices
@@ -220,7 +220,12 @@ class Survey:
         name = applied(link.left).name
         if link.relation not in ("=", ":=") or not is_call(link.left, "apply"):
             return False
-        if is_usual(name) or (name.lower() in LAW_NAMES and is_call(link.left.args[1], ";", "|")):
+        is_normal = name in OF_A_LAW and {"pi", "mu", "sigma"} <= set(names(link.right))
+        if (
+            is_normal
+            or is_usual(name)
+            or (name.lower() in LAW_NAMES and is_call(link.left.args[1], ";", "|"))
+        ):
             return True
         return name in OF_A_LAW and bool(Types(self._memory.about(symbols(link.left), "~")).draws)
 

@@ -123,6 +123,12 @@ class _Parser(Cursor):
                 if not factors:
                     return Name(HOLE.name, span=sign.span)
                 factors.append(SLASH if sign.text == "/" else TIMES)
+            elif (
+                sign.operation in ("|", "|(") and factors and not self._bar and self._peek(1).operation == "_"
+            ):
+                body = self._joined(start, "row", factors)  # as in `F(x) |_a^b`
+                self._advance()
+                factors = [self._scripts(self._call(start, "[]", body), start)]
             elif sign.operation in _BARS and self._opens_bar(wanted=not factors or _is_prefix(factors[-1])):
                 factors.append(self._factor())
             elif sign.operation == "-" and factors and _takes_minus(factors[-1]):
@@ -140,7 +146,7 @@ class _Parser(Cursor):
             return self._nested(lambda: self._integral(shape, start))
         if self._next.operation not in OPENERS:
             return shape
-        if name in ("", "...", "sum", "prod") or (name in BIG and sub):
+        if name in ("", "...", "sum", "prod", "derivative") or (name in BIG and sub):
             return shape
         if is_macro(name) and self._next.operation == "{":
             arguments = []

@@ -40,6 +40,12 @@ def _counters_in(shape: Expr) -> set[str]:
     return found.union(*(names(each.args[0]) for each in calls(shape, "table")))
 
 
+def _values_in(shape: Expr) -> set[str]:
+    """The letters that a variable is compared with, as `i` is in `A = i`."""
+    events = (each.args for each in calls(shape, "=", "!=") if head(each.args[0]).name[:1].isupper())
+    return {value.name for *_, value in events if isinstance(value, Name) and value.name[0].islower()}
+
+
 def _are_indices(subs: set[Expr], bound: set[str]) -> bool:
     """Whether the subscripts of one letter are: one is bound, or several are in counters and actions."""
     letters = {letter for sub in subs for letter in names(sub)}
@@ -56,7 +62,12 @@ def labelled(shapes: list[Expr], indexed: set[str], declared: set[str]) -> tuple
     for name, sub, _ in map(head, calls(whole, "_")):
         if sub and not is_built_in(name) and not (stem(name) in MASS_LETTERS and selector(sub)):
             scripts[name].add(sub)
-    families = indexed | {name for name, subs in scripts.items() if _are_indices(subs, bound)}
+    families = indexed | {
+        name for name, subs in scripts.items() if _are_indices(subs, bound | _values_in(whole))
+    }
+    families |= scripts.keys() & {
+        names(each.args[1])[0] for each in calls(whole, "~") if isinstance(each.args[1], Name)
+    }
     indices = bound | COUNTERS | SIZES
 
     def is_index(name: str, sub: Expr) -> bool:

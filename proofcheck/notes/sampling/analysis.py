@@ -1,4 +1,4 @@
-"""Derivatives, integrals, series and limits.
+"""Derivatives, integrals, series, limits and optima.
 
 An integral is at first only a linear operator: a sum over a few points. A limit is a value at one point.
 They are worked out in a second reading, since that costs a hundred times more and needs an explicit
@@ -12,11 +12,12 @@ import numpy as np
 
 from proofcheck.notes.sampling.evaluation import RULES, assignments, at, numbers, rule, unit, value
 from proofcheck.notes.sampling.interpretation import Cell, Interpretation, Value
-from proofcheck.notes.sampling.terms import INFINITY, POINT, WORKED_OUT, Term, free_letters
+from proofcheck.notes.sampling.terms import INFINITY, POINT, WORKED_OUT, Term, free_letters, is_over_reals
 
 STEP = 1e-3  # of a central difference, whose error is then near 1e-6, in a second derivative too
 SERIES_TERMS = 70  # by which a geometric series of the letters' usual values has converged
-_finite_sum = RULES["sum"]
+GRID, SECTIONS = 28, 26  # points on each side of 0, out to about 50; and cuts, which leave a millionth
+_finite_sum, _among_points = RULES["sum"], dict(RULES)
 
 
 @rule("derivative")
@@ -136,3 +137,42 @@ def _scaled(term: Term, world: Interpretation) -> Value:
     body, variable = term.args
     cell, rank = unit(variable, world)
     return value(body, world) / at(body, world.placed(cell, rank, world.points[0]), world)
+
+
+@rule("solution")
+def _solution(term: Term, world: Interpretation) -> Value:
+    """The unknown, plus what is left of an equation when a value is put in for it."""
+    given, unknown, gap = term.args
+    cell, rank = unit(unknown, world)
+    values = dict(zip(world.cells(cell, rank), numbers([given], world), strict=True))
+    return value(unknown, world) + float(np.abs(at(gap, values, world)).max())
+
+
+@rule("max", "min", "argmax", "argmin")
+def _optimum(term: Term, world: Interpretation) -> Value:
+    """Over the reals: the best of a wide grid, and then golden sections between its neighbours."""
+    variables, domain, body = term.args
+    if not (world.signature.is_numeric and is_over_reals(term)) or unit(variables.args[0], world)[1]:
+        return _among_points[term.op](term, world)
+    cell, sign = unit(variables.args[0], world)[0], 1 if term.op.endswith("min") else -1
+
+    def cost(x: float) -> float:
+        try:
+            return float(sign * at(body, {cell: x}, world)) if assignments(term, world, [x]) else math.inf
+        except (ArithmeticError, ValueError):
+            return math.inf
+
+    grid = [math.sinh(k / 4 + 0.01) / 10 for k in range(-GRID, GRID + 1)]
+    if domain.op == "interval":
+        low, high = numbers(domain.args, world)
+        grid = [low, *(x for x in grid if low < x < high), high]
+    best = min(range(len(grid)), key=lambda k: cost(grid[k]))
+    if abs(grid[best]) > math.sinh(GRID / 4 - 0.2) / 10:
+        raise OverflowError  # it is unbounded, or never attained
+    low, high = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
+    for _ in range(SECTIONS):
+        near, far = low + 0.382 * (high - low), high - 0.382 * (high - low)
+        low, high = (
+            (low, far) if cost(near) <= cost(far) < math.inf or cost(near) < cost(far) else (near, high)
+        )
+    return high if term.op.startswith("arg") else sign * min(cost(low), cost(high))

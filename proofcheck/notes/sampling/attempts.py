@@ -15,6 +15,7 @@ from proofcheck.notes.sampling import laws, usual
 from proofcheck.notes.sampling.comparison import Reading, Relation
 from proofcheck.notes.sampling.interpretation import Exhausted, Work
 from proofcheck.notes.sampling.resolving import resolved
+from proofcheck.notes.sampling.restating import as_solution, differentiated, proportional
 from proofcheck.notes.sampling.support import (
     MAX_SIZE,
     Plan,
@@ -31,6 +32,7 @@ MAX_READINGS = 8  # of a step alone
 MAX_PLANS = 14  # of rewriting it, each in its usual reading
 MAX_VARIED = 2  # of those that are tried in other readings too
 MAX_GIVEN = 3  # relations that are met together
+MAX_SOLVED = 3  # of the latest relations, that a step may be the solution of
 WORK = 25_000  # terms that are evaluated for one reading: about 40 ms
 TOTAL_WORK = 60_000  # and for all of a step's
 BY_LAW, HABIT = -1, -2  # the sources of rules that no fact gives: a named law's, and from here down any other
@@ -136,10 +138,8 @@ class Attempts:
 
     def _resolved(self, choices: Choices) -> Relation:
         left, right = resolved((self._link.left, self._link.right), self._types, choices)
-        if self._link.relation == "propto" and (candidates := _variables_of_both(left, right)):
-            variable = choices.pick("the variable of a proportionality", candidates)
-            left, right = (term("scaled", side, variable) for side in (left, right))
-        return Relation(left, self._sign, right)
+        step = Relation(left, self._sign, right)
+        return proportional(step, choices) if self._link.relation == "propto" else differentiated(step)
 
     def _vary(self, plan: Plan, count: int, skip: int = 0) -> bool:
         """Try the usual reading, and those that differ from it in one way, in two ways and so on."""
@@ -205,6 +205,9 @@ class Attempts:
                 tried.append(plan)
                 if self._try(self.step, Choices(), plan):
                     return
+        for equation in self._facts.relations[:MAX_SOLVED]:
+            if (solution := as_solution(self.step, equation)) and self._try(solution, Choices()):
+                return
         if self._is_value:
             return
         if any(self._vary(plan, 3, skip=1) for plan in tried[:MAX_VARIED]):
@@ -238,14 +241,6 @@ class Attempts:
         yield from ([each] for each in found)
         if len(found) > 1:
             yield found
-
-
-def _variables_of_both(left: Term, right: Term) -> list[Term]:
-    """What a mass is of, if one stands on the left. Else the letters that every factor on the right has."""
-    if left.op == "mass":
-        return [each for each in left.args[1].args if each.op == "letter"][:1]
-    shared = free_letters(left).intersection(*map(free_letters, right.args if right.op == "*" else [right]))
-    return [*dict.fromkeys(each for each in right.all("letter") if each.name in shared and not each.args)][:4]
 
 
 def _is_round(side: Term) -> bool:

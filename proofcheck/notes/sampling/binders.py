@@ -9,6 +9,7 @@ from proofcheck.notes.formulas.shapes import (
     HOLE,
     applied,
     bare,
+    call,
     calls,
     counters,
     free_names,
@@ -77,6 +78,10 @@ def _groups(r: Reader, sub: Expr | None, sup: Expr | None, body: Expr) -> list[t
     items = [link for item in parts(bare(main), ",") for link in parts(item, "and")]
     for item in items:
         match item:
+            case Call("cap" | "cup" | "minus" as operator, (Call("in", (left, first)), *others)):
+                where = domain(r, call(operator, first, *others))  # `in` binds more tightly than these
+                groups.append(([*waiting, *_variables(r, left)], where))
+                waiting = []
             case Call("=", (left, low)) if sup or len(items) == 1 or DOTS in items:
                 last = sup or (items[-1] if DOTS in items else None)
                 where = Term("range", r.terms([low, last])) if last else _from(r, low)
@@ -123,6 +128,8 @@ def _variables(r: Reader, shape: Expr) -> list[Term]:
 def _compared(r: Reader, conditions: list[Expr]) -> list[str]:
     """Of the letters in `i < j`, those that nothing else binds."""
     candidates = [name for name in counters(joined(",", conditions or [HOLE])) if name not in (*r.bound, "·")]
+    fenced = (names(each)[:1] for condition in conditions for each in calls(condition, "norm", "abs"))
+    candidates = candidates or next(fenced, [])
     return candidates[:1] + [name for name in candidates[1:] if name not in free_names(r.whole)]
 
 
@@ -131,7 +138,9 @@ def _around(r: Reader, over: list[str], conditions: list[Expr], sup: Expr | None
     lows, highs = list[Expr](), [sup] if sup else []
     for condition in conditions:
         match condition:
-            case Call("<" | "<=", (low, high)) | Call(">" | ">=", (high, low)):
+            case Call("<" | "<=", (low, high)) | Call(">" | ">=", (high, low)) if not calls(
+                condition, "norm", "abs"
+            ):
                 lows += [low] if set(over).isdisjoint(names(low)) else []
                 highs += [high] if set(over).isdisjoint(names(high)) else []
     if highs:

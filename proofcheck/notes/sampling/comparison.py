@@ -21,6 +21,7 @@ FOR_IDENTITY, FOR_CASES, FOR_INEQUALITY = 3, 16, 48
 MAX_UNMET = 5  # interpretations in a row that do not meet what is given, after which no more are drawn
 PATIENCE = 4  # interpretations that may be drawn for each, since some leave a side undefined
 TOLERANCE, ROUGH_TOLERANCE = 1e-8, 3e-4  # relative; the second for differences and quadrature
+CLOSE = 0.03  # of the sides of a sharp inequality, in the nearest of its interpretations
 LIMIT_TOLERANCE = 2e-3  # absolute, since `x log x` nears 0 slowly
 
 _STEPPED = frozenset({"abs", "max", "min", "floor", "ceil"})
@@ -131,6 +132,16 @@ class Reading:
         self.models = agreed if is_own else self.models
         is_vacuous = (self._has_cases or not is_own) and not informative and left.letters and right.letters
         return True if 2 * agreed > wanted and not is_vacuous else None
+
+    def is_tight(self, left: Term, sign: str, right: Term) -> bool:
+        """Whether an inequality holds, and its sides come close without being equal."""
+        if not self.holds(left, sign, right) or self.holds(left, "=", right):
+            return False
+        with np.errstate(all="raise"):
+            pairs = [(_value(left, world), _value(right, world)) for world in self._worlds.values() if world]
+        return any(
+            a and b and type(a) is type(b) is float and math.isclose(a, b, rel_tol=CLOSE) for a, b in pairs
+        )
 
     def _still_fails(self, left: Term, sign: str, right: Term, world: Interpretation) -> bool:
         """Most edits go no further than the interpretation in which the step failed."""

@@ -11,6 +11,8 @@ from math import exp, inf, log1p, sin
 from random import Random
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from proofcheck.notes.sampling.signature import Signature
 from proofcheck.notes.sampling.terms import Term
 
@@ -46,6 +48,14 @@ def smooth(seed: int, name: str, point: Sequence[float]) -> float:
     for x, (frequency, shift, slope) in zip(point, waves, strict=True):
         phase += slope * x + 0.6 * sin(frequency * x + shift)
     return sin(phase)
+
+
+@lru_cache(maxsize=256)
+def _special(seed: int, name: str, size: int, is_orthogonal: bool) -> Value:
+    """An orthogonal matrix, or else the projection onto all but one of its columns."""
+    axes, _ = np.linalg.qr([[smooth(seed, name, [i, j]) for j in range(size)] for i in range(size)])
+    axes[:, 0] *= np.sign(np.linalg.det(axes))  # a reflection of the plane would be symmetric
+    return axes if is_orthogonal else axes[:, 1:] @ axes[:, 1:].T
 
 
 class Interpretation:
@@ -84,6 +94,9 @@ class Interpretation:
             *family, row, column = indices
             if name == "I":
                 return float(row == column)
+            if kinds := signature.types.kinds(name) & {"orthogonal", "projection"}:
+                matrix = _special(self.style.seed, f"{name} {family}", self.size, "orthogonal" in kinds)
+                return float(matrix[int(row - 1) % self.size, int(column - 1) % self.size])
             pair = sorted((row, column)) if name in signature.symmetric else [row, column]
             # A heavy diagonal keeps it far from singular, and makes a symmetric one positive definite.
             return smooth(self.style.seed, name, [*family, *pair]) / self.size + 1.2 * (row == column)

@@ -41,7 +41,7 @@ _LAWS = {  # each is its density at x, between two ends, with parameters a and b
 }  # fmt: skip
 OF_A_LAW = frozenset({"f", "p", "P", "Pr", "F", "M", "h"})  # its density, its distribution function and so on
 _X, _PARAMETERS = letter("x"), (letter("a"), letter("b"))
-_BOUND = letter("·x")
+_BOUND, PI = letter("·x"), function("pi")
 
 
 class Density(NamedTuple):
@@ -74,10 +74,10 @@ def _densities(name: str, parameters: list[Term]) -> Iterator[Density]:
 
 def meanings(whole: Term, types: Types) -> Iterator[list[tuple[Term, Term]]]:
     """For each convention, what the step's densities, means and entropies are."""
-    for each in {*whole.all("call")}:
-        if each.args[0].name not in types.defined:  # as in `Gam(x; a, b)`
-            for density in _densities(each.args[0].name, [*each.args[2:]]):
-                yield [(each, density.at(each.args[1]))]
+    for each in dict.fromkeys(whole.all("call", "E", "Var")):
+        yield from ([(each, meaning)] for meaning in _of_named(each, types))
+    if normal := _usual_normal(*whole.args):
+        yield [(whole.args[0], normal)]
     for subject, name, shapes in types.draws:
         variable, *parameters = resolved([subject, *shapes], types, Choices())
         if variable.op != "letter" or has_arrays(term("list", whole, variable), types):
@@ -86,6 +86,32 @@ def meanings(whole: Term, types: Types) -> Iterator[list[tuple[Term, Term]]]:
             found = ((node, _meaning(node, variable, density)) for node in dict.fromkeys(whole.nodes()))
             if pairs := [(node, meaning) for node, meaning in found if meaning]:
                 yield pairs
+
+
+def _of_named(node: Term, types: Types) -> Iterator[Term]:
+    """Of `Gam(x; a, b)`, of a mean for `x ~ Gam(a, b)`, and of a divergence between two such laws."""
+
+    def densities(law: Term, skip: int = 0) -> Iterator[Density]:
+        is_named = law.op == "call" and law.args[0].name not in types.defined
+        return _densities(law.args[0].name, [*law.args[1 + skip :]]) if is_named else iter(())
+
+    match node:
+        case Term(op="call", args=(Term(name="KL" | "D"), first, second)):
+            for p, q in zip(densities(first), densities(second), strict=False):
+                yield p.mean(minus(function("log", p.body), function("log", q.body)))
+        case Term(op="call", args=(_, point, _, *_)):
+            yield from (each.at(point) for each in densities(node, skip=1))
+        case Term(name="law", args=(_, _, Term(args=(variable,)), Term(args=(law,)))):
+            yield from filter(None, (_meaning(node, variable, each) for each in densities(law)))
+
+
+def _usual_normal(left: Term, right: Term) -> Term | None:
+    """What a function of one letter is meant to be, if it is given in that letter, `mu`, `sigma` and `pi`."""
+    points = left.args[1:2] if left.op == "call" else left.args[1].args if left.op == "mass" else ()
+    point = next((each.args[1] if each.op == "slot" else each for each in points), EMPTY)
+    if point.op != "letter" or right.letters - {point.name} != {"mu", "sigma"} or PI not in right.nodes():
+        return None
+    return next(_densities("normal", [letter("mu"), term("^", letter("sigma"), TWO)])).at(point)
 
 
 def _meaning(node: Term, variable: Term, law: Density) -> Term | None:

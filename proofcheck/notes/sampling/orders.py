@@ -26,14 +26,21 @@ def has_order(step: Relation, types: Types) -> bool | None:
     is_explicit = all(each.op in _EXPLICIT for each in (*gap.nodes(), *order.nodes()))
     if not (is_term and is_explicit and len(order.letters) == 1 and gap.letters == order.letters):
         return None
-    [name], ratio = order.letters, Term("/", [gap, order])
-    world = Interpretation(Signature([ratio], [], types, Choices()), Style(0, 2), Work(10_000))
+    [name], rest = order.letters, step.right.replaced({orders[0]: ZERO})
+    world = Interpretation(Signature([gap, order], [], types, Choices()), Style(0, 2), Work(10_000))
+
+    def growth(above: Term, below: Term, points: tuple[float, float]) -> float:
+        far, near = (abs(at(Term("/", [above, below]), {(name,): point}, world)) for point in points)
+        return float(near / far if far else 0.0)
+
     growths = []
     for points in [TO_INFINITY] if name in SIZES else [TO_ZERO, TO_INFINITY]:
         with suppress(Exhausted, *UNDEFINED):
-            far, near = (abs(at(ratio, {(name,): point}, world)) for point in points)
-            growths.append(near / far if far else 0.0)
-    if not growths or any(each.args for each in ratio.all("letter")):
+            # The limit that is meant is one where the order is not above the terms that are written out.
+            if not rest.letters or growth(order, rest, points) < BOUNDED:
+                growths.append(growth(gap, order, points))
+    if not growths or any(each.args for each in gap.all("letter")):
         return None
     least = min(growths) * (BOUNDED**2 if sign.name == "o" else 1)
-    return True if least < BOUNDED else False if least > UNBOUNDED and name in SIZES else None
+    is_clear = name in SIZES or bool(rest.letters)
+    return True if least < BOUNDED else False if least > UNBOUNDED and is_clear else None

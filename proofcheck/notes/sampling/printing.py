@@ -67,7 +67,7 @@ def _text(whole: Term) -> str:
             return "..".join(text(arg, 2) for arg in args)
         case "interval":
             return f"[{_listed(args)}]"
-        case "in" | "occurs" | "scaled" | "below" | "above":
+        case "in" | "occurs" | "scaled" | "solution" | "below" | "above":
             return text(args[0])
         case "where":
             return f"{text(args[0])} if {text(args[1])}"

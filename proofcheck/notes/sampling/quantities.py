@@ -109,7 +109,8 @@ class Quantities:
         return is_error or (name[:1].islower() and (is_used or self._r.types.is_number(name)))
 
     def _is_variable(self, shape: Expr) -> bool:
-        return any(name[0].isupper() or "vec" in name or stem(name) in "xyz" for name in names(shape))
+        letters = (name.removeprefix("cal") for name in names(shape))
+        return any(name[:1].isupper() or "vec" in name or stem(name) in "xyz" for name in letters)
 
     def bare_mass(self, name: str, sub: Expr) -> Term | None:
         """`P_{X|Y}`, or the `p_i` of a distribution."""
@@ -118,7 +119,10 @@ class Quantities:
         if selector(sub):
             return self._mass(name, sub, None, None)
         is_summed = any(each.name in ("sum", "H") for each in map(applied, calls(self._r.whole, "apply")))
-        is_member = isinstance(sub, Name) and sub.name in COUNTERS and self._r.types.may_be_distribution(name)
+        subs = [head(each).sub for each in calls(self._r.whole, "_") if head(each).name == name]
+        is_counted = any(isinstance(each, Name) and each.name in COUNTERS for each in subs)
+        is_member = is_counted and not is_call(sub, ",", "row") and sub != Name("e")
+        is_member &= self._r.types.may_be_distribution(name)
         if not (is_summed and is_member) or self._masses:
             return None
         return Term(

@@ -124,6 +124,8 @@ def _kinds(whole: Term, ranks: Ranks) -> Kinds:
             return frozenset((ranks[own],)) if (own := symbol(whole)) in ranks else _LETTER
         case "+" | "neg":
             return reduce(frozenset.intersection, args)
+        case "solution":
+            return args[0] & args[1]
         case "equation":  # a gradient may be a row or a column
             left, right = (kinds | {COLUMN} if ROW in kinds else kinds for kinds in args)
             return left & right

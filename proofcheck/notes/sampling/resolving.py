@@ -78,8 +78,9 @@ def _functions(shapes: Sequence[Expr], plain: set[str], types: Types, choices: C
     targets = {each.args[0] for shape in shapes for each in calls(shape, "apply")}
     only_applied = {head(target).name for target in targets} - plain
     named = {name for name in only_applied if stem(name) in FUNCTION_LETTERS or name in _FUNCTIONS}
-    named |= set(filter(_is_word, only_applied)) | {name for name in only_applied if "'" in name}
+    named |= set(filter(is_word, only_applied)) | {name for name in only_applied if "'" in name}
     named |= only_applied & ASYMPTOTIC
+    named |= only_applied & {"sigma"} if Name("sigma") in targets else set()
     found = applied_letters(shapes, named | types.functions, set())
     numbered = {
         each.args[0] for shape in shapes for each in calls(shape, "apply") if isinstance(each.args[1], Number)
@@ -99,8 +100,12 @@ def _functions(shapes: Sequence[Expr], plain: set[str], types: Types, choices: C
 def _may_multiply(shape: Call) -> bool:
     """As in `H_{jj} (a - b)` and `sigma^2 (X^T X)`."""
     (name, sub, sup), inside = applied(shape), shape.args[1]
-    is_arithmetic = is_call(inside, "+", "row", "matrix") and not _is_word(name) and not is_built_in(name)
-    return is_arithmetic and bool(sub or sup) and stem(name) not in FUNCTION_LETTERS | {"E", "bbE"}
+    is_arithmetic = is_call(inside, "+", "row", "matrix") and not is_word(name) and not is_built_in(name)
+    return (
+        is_arithmetic
+        and bool(sub or sup or name == "sigma")
+        and stem(name) not in FUNCTION_LETTERS | {"E", "bbE"}
+    )
 
 
 def _with_increments(shape: Expr) -> Expr:
@@ -117,7 +122,7 @@ def _with_increments(shape: Expr) -> Expr:
     return mapped(shape, _with_increments)
 
 
-def _is_word(name: str) -> bool:
+def is_word(name: str) -> bool:
     return len(stem(name).removeprefix("cal").removeprefix("bb")) > 1 and stem(name) not in _GREEK
 
 
@@ -312,6 +317,9 @@ class Resolver:
                 return term("norm", self.term(inside), TWO if sub == Name("F") else self.term(sub))
             case Call("angle", (inside,)) if not is_call(inside, ","):
                 return self.quantities.average("E", sub, inside)
+            case Call("[]", (inside,)) if is_call(sub, "=") and isinstance(sub.args[0], Name):
+                variable, point = self.terms(sub.args)
+                return term("sum", term("list", variable), term("list", point), self.term(inside))
             case _ if sub == Name("+"):
                 return function("max", self.term(base), ZERO)
         return term("entry", self.term(base), *self.indices(sub))
@@ -367,6 +375,10 @@ class Resolver:
             for _ in range(times - 1):
                 body = term("derivative", body, POINT, POINT)
             return term("derivative", body, POINT, point)
+        if times == 1 and len(along) == 1 and along[0].op == "^" and along[0].args[1] == TWO:  # a variance
+            root = along[0].args[0]
+            if root.op == "letter":
+                return term("/", term("derivative", body, root, root), term("*", TWO, root))
         along = along or _usual_variable(body)
         if not along or any(each.op != "letter" for each in along):
             return Term("unknown", [body, *along, number(times)], name)

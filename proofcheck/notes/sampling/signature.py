@@ -15,6 +15,7 @@ from proofcheck.notes.sampling.terms import (
     WORKED_OUT,
     Term,
     free_letters,
+    is_over_reals,
     variables,
 )
 
@@ -38,7 +39,7 @@ class Signature:
         has_logs = "log" in self.functions or not ops.isdisjoint(("H", "I", "KL", "cross"))
         if has_logs and ("derivative" in ops or set(map(_degree, sides)) not in ({1}, {2})):
             self.base = choices.pick("the base of logarithms", types.bases or (e, 2.0))
-        is_explicit = any(each.op == "limit" or each.args[1].op == "interval" for each in binders)
+        is_explicit = any(b.op == "limit" or b.args[1].op == "interval" or is_over_reals(b) for b in binders)
         self.is_numeric = any(each.name == WORKED_OUT for each in binders) or (
             is_explicit and choices.rather("integrals and limits are worked out")
         )
@@ -90,8 +91,12 @@ class Signature:
         transposed = {each.args[0].name for each in self._nodes if each.op == "transpose"}
         inverted = {each.args[0].name for each in self._nodes if each.op == "^" and each.args[1].op == "neg"}
         usual = {name for name in self.matrices if stem(name) in _SYMMETRIC or name in inverted} - transposed
-        others = self.matrices.keys() - stated - usual - {"I"}
-        if others and self.types.told.isdisjoint(others) and choices.rather("all matrices are symmetric"):
+        others = self.matrices.keys() - stated - usual - transposed - {"I"} - self.types.of_kind("orthogonal")
+        if (
+            len(others) == 1
+            and self.types.told.isdisjoint(others)
+            and choices.rather("a matrix is symmetric")
+        ):
             usual |= others
         self.habits += [f"{name} is symmetric" for name in sorted(usual - stated)]
         return stated | usual

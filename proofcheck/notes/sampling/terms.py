@@ -7,6 +7,7 @@ arrays      `transpose` `dot` `norm` (what, which) `matrix` (rows) `entry` (arra
 binders     `sum` `prod` `max` `min` `argmax` `argmin` `integral` `limit` `each` (variables, domain, body)
 domains     `range` (low, high) `in` (set) `list` (members) `all` `where` (domain, event)
 derivative  (body, variable, the point at which it is taken); `scaled` (body, variable) is a side of `∝`
+solution    (value, unknown, the two sides of an equation with one taken from the other)
 chance      `mass` (parameters, outcomes, given); `E` `Var` `Cov` (body, given, over, parameters); `H` `I`
             (variables, given); `cross` and `KL` (values, mass, mass); `ind` (event); `slot` (variable, value)
 events      the relations, `and` `or` `not`, and `occurs` (letter)
@@ -23,6 +24,7 @@ AVERAGES = frozenset({"E", "Var", "Cov"})
 RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
 WORKED_OUT = "worked out"  # the name of an integral that is never taken for an arbitrary linear operator
 
+_LINES = ("all", "interval")
 _NONE: frozenset[str] = frozenset()
 
 
@@ -115,6 +117,16 @@ def free_letters(whole: Term) -> frozenset[str]:
         own = frozenset((whole.name,)) if whole.op == "letter" else _NONE
         whole._free = own.union(*map(free_letters, whole.args))
     return whole._free
+
+
+def is_over_reals(binder: Term) -> bool:
+    """Whether it is an extremum over one number, of an explicit formula in that number."""
+    if binder.op not in ("max", "min", "argmax", "argmin") or len(own := variables(binder)) != 1:
+        return False
+    domain, body = binder.args[1:]
+    users = [node for node in body.nodes() if own[0].name in node.letters and node != own[0]]
+    is_explicit = all(node.op in ("+", "neg", "*", "/", "^", "function", "sum", "E") for node in users)
+    return bool(users) and is_explicit and (domain.args[0] if domain.op == "where" else domain).op in _LINES
 
 
 def unshared(side: Term, other: Term) -> set[str]:

@@ -5,7 +5,7 @@ from functools import cache
 
 from proofcheck.notes.context.types import LAW_NAMES, Types
 from proofcheck.notes.rewriting.choices import Choices
-from proofcheck.notes.sampling.resolving import resolved, spelled
+from proofcheck.notes.sampling.resolving import is_word, resolved, spelled
 from proofcheck.notes.sampling.terms import AVERAGES, EMPTY, ONE, TWO, Term, function, letter, minus, term
 
 _DEFINITIONS = (
@@ -15,6 +15,8 @@ _DEFINITIONS = (
     r"\mathrm{softplus}(x) = \ln(1 + \exp(x))",
     r"\mathrm{ReLU}(x) = \max(x, 0)",
     r"\phi(x) = \exp(-x^2 / 2) / \sqrt{2 \pi}",
+    r"\mathrm{Corr}(X, Y) = \mathrm{Cov}(X, Y) / \sqrt{\mathrm{Var}(X) \mathrm{Var}(Y)}",
+    r"\mathrm{SD}(X) = \sqrt{\mathrm{Var}(X)}",
     r"B(a, b) = \Gamma(a) \Gamma(b) / \Gamma(a + b)",
     r"\psi(x) = \frac{d}{dx} \ln \Gamma(x)",
     r"\Phi(x) = (1 + \mathrm{erf}(x / \sqrt{2})) / 2",
@@ -29,8 +31,8 @@ def _functions() -> list[tuple[Term, Term]]:
 
 
 def is_usual(function: str) -> bool:
-    """Whether this name, by itself, says what a function is. A single letter does not."""
-    return len(function) > 5 and any(head.args[0].name == function for head, _ in _functions())
+    """Whether this name, by itself, says what a function is. A letter does not."""
+    return is_word(function) and any(head.args[0].name == function for head, _ in _functions())
 
 
 def _standard(variable: Term) -> Term:

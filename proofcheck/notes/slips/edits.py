@@ -1,6 +1,6 @@
 """The small changes by which a side may differ from the one that was meant."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ class Edit(NamedTuple):
 class Editor:
     """Letters are exchanged only for others of the same step."""
 
-    def __init__(self, whole: Term, is_loose: bool) -> None:
+    def __init__(self, whole: Term, is_loose: bool, matrices: Collection[str]) -> None:
         self._is_loose = is_loose
         self.lost: list[Term] = []
         self.lost_functions: list[str] = []
@@ -68,7 +68,8 @@ class Editor:
         self._ends = {each.name for each in ends} - self._bound  # sizes, which are not mistaken for counters
         self._letters = {(each.name, bool(each.args)): each for each in _operands(whole)}
         self._conditions = list(dict.fromkeys(c for each in whole.nodes() for c in _given(each)))
-        self._has_arrays = bool(whole.all("transpose"))
+        self._matrices = matrices
+        self._has_arrays = bool(matrices or whole.all("transpose"))
 
     def aim(self, side: Term, other: Term) -> None:
         """Say which side is edited next."""
@@ -111,6 +112,8 @@ class Editor:
         elif old.op == "transpose":
             yield from _dropped("transpose", old, 0)
         yield from _exchanged(old)
+        if place == "side" and old.op == "*":
+            yield Edit("fraction", old, term("/", ONE, old))
         if place in ("+", "side", "neg", "sum") and old.op not in ("neg", "number", "list", *_DOMAINS):
             yield from self._completed(old)
         if old.op in BINDERS:
@@ -135,6 +138,12 @@ class Editor:
                 term("^", old, TWO),
                 *((old.span, f"{written}^2") if old.op == "letter" else ()),
             )
+        if old.op == "letter" and old.name in self._matrices and place == "*":
+            yield Edit("exponent", old, term("^", old, number(-1)), old.span, f"{written}^{{-1}}")
+        if place in ("argument", "/", "power") and old.op == "+" and old.args[-1] in (ONE, term("neg", ONE)):
+            yield Edit("constant", old, old.over(old.args[:-1]))
+        elif place in ("argument", "/", "power") and old.op in ("letter", "+"):
+            yield from (Edit("constant", old, each) for each in (term("+", old, ONE), minus(old, ONE)))
         if self._has_arrays and old.op == "letter" and place == "*":
             yield Edit("transpose", old, term("transpose", old), old.span, rf"{written}^\top")
 
@@ -248,8 +257,10 @@ def _place(parent: Term, position: int, above: str) -> str | None:
         return "value"
     if op == "call":
         return "argument" if position else "head"
-    if op == "scaled":
-        return None if position else "*"
+    if op in ("scaled", "solution"):
+        return None if position else "*" if op == "scaled" else "side"
+    if above == "matrix":
+        return "side"
     if op == "derivative":
         return None if position == 1 or parent.args[1] == parent.args[position] else "*"
     if op in ("mass", "H", "I", "slot") or (above == "slot" and op in ("list", "each")):

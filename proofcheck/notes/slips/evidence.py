@@ -14,7 +14,15 @@ from proofcheck.notes.sampling.attempts import BY_LAW, Attempts
 from proofcheck.notes.sampling.comparison import Reading, Relation
 from proofcheck.notes.sampling.orders import has_order
 from proofcheck.notes.sampling.support import Rule, rewritten
-from proofcheck.notes.sampling.terms import INFINITY, Term, free_letters, letter, term, unshared
+from proofcheck.notes.sampling.terms import (
+    INFINITY,
+    Term,
+    free_letters,
+    is_over_reals,
+    letter,
+    term,
+    unshared,
+)
 from proofcheck.notes.slips.copying import miscopied
 from proofcheck.notes.slips.expansions import wrong_degree
 from proofcheck.notes.slips.forms import fault
@@ -89,9 +97,10 @@ def _may_tell(reading: Reading, neighbours: Neighbours) -> bool:
         return False
     if neighbours.is_bridged or _is_by_law(reading):
         return True
-    if whole.all("argmin", "argmax") and not neighbours.is_corroborated:
+    is_worked_out = reading.signature.is_numeric and any(map(is_over_reals, whole.args))
+    if whole.all("argmin", "argmax") and not (neighbours.is_corroborated or is_worked_out):
         return False
-    if any(not side.letters for side in whole.args) and whole.all("max", "min"):
+    if any(not side.letters for side in whole.args) and whole.all("max", "min") and not is_worked_out:
         return False  # these are taken over a few points only
     if reading.step.left.op == "scaled" and len({bool(side.all("mass")) for side in whole.args}) > 1:
         return False
@@ -128,7 +137,13 @@ def _is_lone(reading: Reading) -> bool:
 
 def _searched(attempts: Attempts) -> Iterator[Reading]:
     """The usual reading, and then those with other meanings or with definitions put in."""
-    failed = [] if any(each.signature.hides_dependence for each in attempts.failed[:1]) else attempts.failed
+    is_hidden = any(each.signature.hides_dependence for each in attempts.failed[:1])
+    failed = [
+        each
+        for each in attempts.failed
+        if not is_hidden or (each.used and not each.signature.hides_dependence)
+    ]
+    yield from (each for each in failed if each.step.right.op == "solution")
     alone = [each for each in failed if not each.plan and not each.given]
     yield from dict.fromkeys(
         [*alone[:MAX_SEARCHED], *[each for each in alone if each.signature.is_numeric][:1]]
@@ -165,6 +180,12 @@ def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
         return False
     if miss.edit.kind == "condition" and not (miss.brings_letter or neighbours.is_bridged):
         return False  # a Markov property would excuse it
+    if step.right.op == "solution":
+        return not miss.is_on_left and miss.edit.kind not in ("letter", "index", "factor")
+    if miss.reading.signature.is_numeric and len(term("list", *step[:3:2]).all("argmin", "argmax")) == 1:
+        return any(is_over_reals(side) for side in step[:3:2]) and weight(miss) >= MIN_WEIGHT
+    if miss.edit.kind == "order" and miss.edit.old.op == "*" and len(miss.reading.signature.matrices) > 2:
+        return True
     if miss.edit.kind == "factor" and miss.is_on_left and miss.edit.new.args[0].args:
         return False
     if neighbours.is_bridged or (_is_by_law(miss.reading) and miss.step.right.letters):
@@ -174,7 +195,7 @@ def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
     ):  # a bound is used the wrong way; a short step is likelier another case
         return neighbours.is_corroborated and min(step.left.size, step.right.size) >= MIN_TURNED
     if miss.edit.kind == "relation":
-        return _is_standard(step, neighbours)
+        return _is_standard(step, neighbours, miss.reading.signature.types)
     whole = term("list", step.left, step.right)
     if whole.all("argmin", "argmax") and miss.edit.kind not in ("sign", "operator"):
         return False
@@ -199,12 +220,14 @@ def _head(rule: Rule) -> str:
     return rule.pattern.args[0].name if rule.pattern.op == "call" else rule.pattern.name
 
 
-def _is_standard(step: Relation, neighbours: Neighbours) -> bool:
+def _is_standard(step: Relation, neighbours: Neighbours, types: Types) -> bool:
     """Whether it holds the other way round for a better reason than that letters are positive by habit."""
     whole = term("list", step.left, step.right)
-    if whole.all("call") and not (neighbours.is_corroborated or whole.all("E", "sum")):
+    is_arbitrary = {each.args[0].name for each in whole.all("call")} - types.of_kind("convex", "concave")
+    if is_arbitrary and not (neighbours.is_corroborated or whole.all("E", "sum")):
         return False  # a few samples say little of an inequality about any function
-    if (unshared(step.left, step.right) or unshared(step.right, step.left)) and not whole.all(*_CHANCE):
+    is_alone = unshared(step.left, step.right) or unshared(step.right, step.left)
+    if is_alone and not whole.all(*_CHANCE, "derivative"):
         return False  # a letter on one side alone has some bound that was not read
     left, right = (set(map(str.lower, free_letters(side))) - COUNTERS for side in (step.left, step.right))
     if neighbours.is_corroborated and not (left and right):

@@ -33,7 +33,7 @@ class NearMiss(NamedTuple):
 
 
 def near_misses(reading: Reading, is_telling: Callable[[NearMiss], bool], *, loose: bool) -> list[NearMiss]:
-    """Many edits make an inequality hold. Unless `loose`, only turning it round counts."""
+    """Many edits make an inequality hold. Unless `loose`, one must turn it round or make it sharp."""
     found: list[NearMiss] = []
     reading.work.left = WORK
     with suppress(Exhausted):
@@ -53,8 +53,12 @@ def _candidates(reading: Reading, loose: bool) -> Iterator[tuple[Relation, Edit]
     left, sign, right, _ = step = reading.step
     if sign in _TURNED and all(rule.sign != "=" for rule in reading.plan):
         yield step._replace(sign=_TURNED[sign]), Edit("relation", letter(sign), letter(_TURNED[sign]))
+    editor = Editor(term("list", left, right), loose, reading.signature.matrices)
+    if sign != "=" and not loose and _is_universal(reading):
+        for edited, edit in editor.edits(right):
+            if edit.kind in ("constant", "exponent") and reading.is_tight(left, sign, edited):
+                yield step._replace(right=edited), edit
     if sign == "=" or loose:
-        editor = Editor(term("list", left, right), loose)
         # An edit brings in one letter at most.
         if loose or len(unshared(*reading.sides)) < 2:
             editor.aim(right, left)
@@ -62,6 +66,18 @@ def _candidates(reading: Reading, loose: bool) -> Iterator[tuple[Relation, Edit]
         if loose or len(unshared(*reading.sides[::-1])) < 2:
             editor.aim(left, right)
             yield from ((step._replace(left=side), edit) for side, edit in editor.edits(left))
+
+
+def _is_universal(reading: Reading) -> bool:
+    """Whether it looks like an inequality for all values: its sides are explicit, and in the same letters."""
+    left, right = reading.sides
+    is_explicit = reading.signature.ops.isdisjoint(("call", "unknown", "mass", "max", "min", "integral"))
+    return (
+        is_explicit
+        and not (reading.plan or reading.given)
+        and len(left.letters) > 1
+        and left.letters <= right.letters
+    )
 
 
 def _everywhere(editor: Editor, side: Term) -> Iterator[tuple[Term, Edit]]:
