@@ -65,6 +65,22 @@ def test_a_slip_is_flagged_beside_a_part_that_is_not_understood(steps, verdicts,
     assert FLAGS.isdisjoint(verdicts(SLIP.sub(r"\2", slipped), "notes.md"))
 
 
+@pytest.mark.parametrize(
+    "document",
+    [
+        r"Let $p(x) = \tilde p(x) / Z$. Then $$\log p(x) = \log \tilde p(x) «+¦-» \log Z.$$",
+        r"Let $P$ be an orthogonal projection matrix. Then $$(I - P)^\top (I - P) = I «+¦-» P.$$",
+        r"Let $A \sim p$ and $\hat\ell_i = \ell_i 1\{A = i\} / p_i$. "
+        r"Then $$\mathbb E[\hat\ell_i^2] = \frac{\ell_i^2}{p_i«^2¦»}.$$",
+        r"Let $S_n = \sum_{i=1}^n X_i$ with independent $X_i$. "
+        r"Then $$\mathbb E[e^{t S_n}] = «\sum¦\prod»_{i=1}^n \mathbb E[e^{t X_i}].$$",
+    ],
+)
+def test_what_the_text_supplies_passes_the_right_step_alone(verdicts, document):
+    assert verdicts(SLIP.sub(r"\1", document), "notes.md")[-1] not in HOLDS
+    assert verdicts(SLIP.sub(r"\2", document), "notes.md")[-1] in HOLDS
+
+
 def test_an_earlier_line_is_shown_and_never_gives_a_proof(steps):
     *_, step = steps(r"We saw that $u^2 + v^2 = 2 r$. Hence $(u^2 + v^2) / 2 + r = 2 r$.")
     assert step.verdict == "tested"

@@ -196,6 +196,8 @@ class _Reader:
             return
         if self._predicate and marker in ("any", "every", "arbitrary"):
             self._found.arbitrary |= symbols(call(",", *self._subjects))
+        elif marker == "with" and self._defined and self._mood == Mood.LETTING:
+            self._settle()  # what follows a definition describes its parts
         elif not self._goes_on(mood, marker):
             self._settle()
             if marker in ("iff", "if and only if") and "#" not in self._text[: self._position]:
