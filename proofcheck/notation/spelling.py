@@ -26,7 +26,7 @@ ARITY = {
 
 # These are operators only before a bracket, so that `E` and `rank` can be names too.
 OPERATORS = {
-    **{name: name for name in (*ARITY, *BINDERS, *CONDITIONAL, "ind", "support")},
+    **{name: name for name in (*ARITY, *BINDERS, *(CONDITIONAL - {"h"}), "ind", "support")},
     **{"D_KL": "KL", "DKL": "KL", "Prob": "Pr", "tr": "trace", "Tr": "trace", "binom": "binomial"},
     **{"Bernoulli": "bernoulli", "Ber": "bernoulli", "Uniform": "uniform", "Unif": "uniform"},
     **{"log_2": "log2", "log_10": "log10", "supp": "support", "h_b": "hb"},
