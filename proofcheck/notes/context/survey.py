@@ -151,6 +151,8 @@ class Survey:
             yield from self._statement(
                 statement, words, (*labels, *sentence.labels.get(statement.chain.span, ()))
             )
+        if understanding.unknown and not sentence.items and re.search(vocabulary.REFERRING, text):
+            memory.add(Unread(f"“{text}” may be about its letters, and is not read"), memory.paragraph)
         self._is_crowded |= bool(understanding.unknown)
         self._aside = (
             understanding.unknown[-1] if understanding.unknown and not sentence.items else self._aside

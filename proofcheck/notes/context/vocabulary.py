@@ -86,6 +86,7 @@ GENERAL = _any_of(r"""
     (?:any|all|every|arbitrary) (?:(?!such)\w+ ){0,4}?(?:variables?|distributions?|pmfs?)\b(?! \$)
 """)
 # What such a sentence assumes holds beyond its section.
+REFERRING = _any_of("they|them|their|both")
 BLANKET = _any_of(r"throughout|from now on|henceforth|in what follows|only (?:\w+ )?(?:consider|deal|study)")
 CITES_BY_NUMBER = r"\b(?:by|from|using) (?:lemma|theorem|equation|corollary|proposition|\$\d+ (?:,|we))"
 CITES_INDEPENDENCE = r"independen\w*|\bindep\b"
