@@ -1,10 +1,13 @@
 """Which kind of model a claim needs, and vectors as families of reals for one that needs finite models."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from proofcheck.core.inference import declared
 from proofcheck.notation import walk
+from proofcheck.notation.expressions import interval as written_interval
 from proofcheck.notation.spelling import ANALYTIC
 from proofcheck.notation.traversal import declared_name, mapped
 from proofcheck.notation.tree import (
@@ -41,9 +44,25 @@ def is_analytic(claim: Claim) -> bool:
     return any(map(marks, walk(claim)))
 
 
+def sizes(claim: Claim) -> Iterator[Expr]:
+    """Of its vectors and matrices, and of their families."""
+    for node in walk(claim):
+        match node:
+            case Call("space", lengths):
+                yield from lengths
+            case Declare(domain=Call("space"), over=over):
+                yield from (each.domain.args[-1] for each in over if isinstance(each.domain, Call))
+
+
 def by_entries(claim: Claim) -> Claim:
     """With plain vectors and matrices, inner products, norms, `∝` and `E[... for x ~ P]` written as sums."""
-    return _Writer(claim).node(claim)  # type: ignore[no-any-return]
+    named = dict.fromkeys(each for each in sizes(claim) if isinstance(each, Name))
+    new = [each for each in named if each.name not in declared(claim.premises)]
+    integers = (
+        Declare("integer", (n,), written_interval("[)", _ONE, None, n.span), span=n.span) for n in new
+    )
+    plain: Claim = _Writer(claim).node(claim)
+    return replace(plain, premises=(*integers, *plain.premises))
 
 
 class _Writer:

@@ -1,5 +1,6 @@
 """Which kind of model gives a claim its meaning."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from proofcheck.core.elaborate import Meaning, elaborate
@@ -14,6 +15,18 @@ if TYPE_CHECKING:
 class Finite(NamedTuple):
     claim: Claim  # with any vectors written as families of reals
     meaning: Meaning
+
+
+def finite_meaning(claim: Claim) -> Meaning:
+    """For Hypothesis, which draws a vector entry by entry. Raises InputError if finite models will not do."""
+    if isinstance(found := meaning_of(claim), Finite):
+        return found.meaning
+    from proofcheck.core.entries import by_entries, is_analytic
+
+    if not is_analytic(plain := by_entries(claim)):
+        with suppress(InputError):
+            return elaborate(plain)
+    raise InputError("Hypothesis draws no models with matrices, calculus or named laws", claim.span)
 
 
 def meaning_of(claim: Claim) -> "Finite | Analytic":

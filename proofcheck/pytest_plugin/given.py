@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 from hypothesis.statistics import collector, describe_statistics
 
-from proofcheck.core.elaborate import elaborate
+from proofcheck.core.meaning import finite_meaning
 from proofcheck.decision import Decision, Unsound
 from proofcheck.kernel.counterexample import Refutation
 from proofcheck.notation.tree import Claim
@@ -24,7 +24,7 @@ from proofcheck.strategies.premises import Premises
 class HypothesisTest:
     def __init__(self, claim: Claim, options: Options, item: pytest.Item) -> None:
         self.claim, self.options, self.item = claim, options, item
-        self.premises = Premises(elaborate(claim))
+        self.premises = Premises(finite_meaning(claim))
         self.goals = self.premises.meaning.steps
         self.statistics: list[str] = []
         self.witnesses: list[str] = []  # of the steps that were not expected to fail

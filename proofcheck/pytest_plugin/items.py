@@ -60,14 +60,17 @@ class ClaimItem(pytest.Item):
         return self.entry.check(options, CachedChecker(None))
 
     def check_claim(self, claim: Claim, options: Options) -> ClaimResult:
-        from proofcheck.checker import check_claim, finite
+        from proofcheck.checker import check_claim
         from proofcheck.pytest_plugin.given import HypothesisTest
         from proofcheck.teaching.repairs import with_repairs
 
         # A test that passes shows nothing, so the search shrinks and describes nothing for it.
         quick = check_claim(claim, replace(options, explain=False))
-        if plain := finite(claim):  # any other claim has had the whole search, even where it is proved
-            test = HypothesisTest(plain, options, self)
+        try:
+            test = HypothesisTest(claim, options, self)
+        except InputError:
+            pass  # it is beyond finite models, and has had the whole search even where it is proved
+        else:
             quick = test.run(quick)
             # Hypothesis's own plugin reports this, whatever kind of test has it.
             self.hypothesis_statistics = unstyle("\n\n".join(test.statistics))

@@ -8,7 +8,7 @@ from os import PathLike, fspath
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
-from proofcheck.core.elaborate import elaborate
+from proofcheck.core.meaning import finite_meaning
 from proofcheck.notation import parse_claim, parse_claims, read_source
 from proofcheck.notation.reading import whole
 from proofcheck.notation.tree import Assume, Claim
@@ -28,7 +28,7 @@ def models(
     extra = [assume] if isinstance(assume, str) else list(assume)
     is_file = not isinstance(claim, str) or claim.lower().endswith(".claims")
     source = read_source(fspath(claim)) if is_file else whole("<claim>", str(claim)).source
-    meaning = elaborate(_assuming(_named(source, name), extra))
+    meaning = finite_meaning(_assuming(_named(source, name), extra))
     return Premises(meaning).models(meaning.steps)
 
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from hypothesis import Phase, settings
 from hypothesis.statistics import collector
 
-from proofcheck.checker import finite
-from proofcheck.core.elaborate import elaborate
+from proofcheck.core.meaning import finite_meaning
 from proofcheck.notation import parse_claims, read_source
 from proofcheck.strategies.falsifying import falsify
 from proofcheck.strategies.model import describe
@@ -24,9 +23,9 @@ def false_steps():
     """Each under the name that its test has, which is part of its seed."""
     for path in sorted(PROPERTIES.glob("*.claims")):
         for claim in parse_claims(read_source(path)).claims:
-            if finite(claim) is not claim:
+            if all(step.expect != "refuted" for step in claim.steps):
                 continue
-            premises = Premises(elaborate(claim))
+            premises = Premises(finite_meaning(claim))
             for number, (step, goal) in enumerate(zip(claim.steps, premises.meaning.steps, strict=True), 1):
                 if step.expect == "refuted":
                     yield claim.name + f", step {number}" * (len(claim.steps) > 1), premises, goal

@@ -96,6 +96,14 @@ def test_a_bad_expression_is_an_error(expression, message):
         find(models("H(X) >= 0"), lambda _: True, settings=SEEDED).value(expression)
 
 
+def test_a_vector_is_drawn_by_its_entries_and_a_matrix_is_refused():
+    found = drawn(models("vector x, y in R^d\nassume ||x|| <= 1\n<x, y> <= ||y||"))
+    lengths = [np.linalg.norm(model.value("x")) for model in found]
+    assert 0 < max(lengths) <= 1 + 1e-9
+    with pytest.raises(InputError, match="no models with matrices"):
+        models("matrix A in R^(d×d)\ndet(A) = 0")
+
+
 def test_a_name_must_pick_one_claim_or_setting():
     with pytest.raises(InvalidArgument, match="did you mean `one-round`"):
         models(SETTINGS, "one-rond")

@@ -27,6 +27,7 @@ from proofcheck.core.analysis.terms import (
     when,
     zero,
 )
+from proofcheck.core.entries import sizes
 from proofcheck.core.inference import declared, premise_targets, root, with_parameters, written_indices
 from proofcheck.core.statements import conclusion
 from proofcheck.notation import to_text, walk
@@ -73,8 +74,7 @@ def elaborate(claim: Claim) -> Meaning:
                 raise InputError(f"{name.name} is used before it is declared", name.span) from None
             if claim.using and kind != "integer":
                 raise InputError(missing.message, name.span) from None
-            sizes = any(isinstance(n, Call) and n.operator == "space" and name in n.args for n in walk(claim))
-            kind = "integer" if sizes else kind
+            kind = "integer" if name in sizes(claim) else kind
             domain = written_interval("[)", Number(ONE.value), None, name.span) if kind == "integer" else None
             inferred.append(Declare(kind, (name,), domain, span=name.span))
 
