@@ -64,9 +64,16 @@ class Failure:
     def _may_be_false(self) -> bool:
         """Whether its counterexample is evidence enough."""
         failed = self._trial.failed
-        return bool(
-            failed and self._is_claimed and (self._leaves_no_room(failed) or self._lacks_hypothesis(failed))
-        )
+        tests = (self._leaves_no_room, self._lacks_hypothesis, self._is_reversed)
+        return bool(failed and self._is_claimed and any(test(failed) for test in tests))
+
+    def _is_reversed(self, failed: Reading) -> bool:
+        """Whether it is a theorem about chance the other way round, which numbers may not see."""
+        step = self._step
+        if self._passage.role != Role.CLAIM or not step.is_of_chance or step.is_continuous:
+            return False
+        turned = None if any(map(is_constant, step.shape.args)) else hypotheses.turned(failed.claim)
+        return bool(turned and self._trial.check(turned).verdict == Verdict.PROVED)
 
     @cached_property
     def _misses(self) -> list[NearMiss]:
@@ -142,7 +149,8 @@ class Failure:
         step, passage, neighbours = self._step, self._passage, self._neighbours
         yield from (*step.unread, *self._trial.guesses)
         is_derived = neighbours.is_corroborated or (neighbours.is_chain and bool(passage.help.setting))
-        if not (is_derived and (self._is_general or self._misses)):
+        # Words often limit an inequality to some range.
+        if not (is_derived and (self._is_general or (self._misses and step.link.relation == "="))):
             yield from (each.reason for each in passage.lead)
         if passage.aside and not (self._misses or spells_out(step.link) or is_derived):
             yield f"the text says “{passage.aside}”, which is not read"

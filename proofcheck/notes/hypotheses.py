@@ -43,6 +43,14 @@ def _stating(claim: Claim, relation: str, left: Expr, right: Expr) -> Claim:
     return replace(claim, steps=(replace(claim.steps[0], formula=call(relation, left, right)),))
 
 
+def turned(claim: Claim) -> Claim | None:
+    """The opposite inequality, if it is one."""
+    formula = claim.steps[0].formula
+    return (
+        _stating(claim, _REVERSED[formula.operator], *formula.args) if formula.operator in _REVERSED else None
+    )
+
+
 def _text(assumptions: Sequence[Premise]) -> str:
     return " and ".join(to_text(each).removeprefix("assume ") for each in assumptions)
 
@@ -65,8 +73,7 @@ def is_hollow(plain: Claim, assumed: Claim, holds: Holds) -> bool:
     That is so if the opposite inequality always holds, or if the smaller side then vanishes.
     """
     formula = plain.steps[0].formula
-    left, right = formula.args
-    if formula.operator in _REVERSED and holds(_stating(plain, _REVERSED[formula.operator], left, right)):
+    if (opposite := turned(plain)) and holds(opposite):
         return True
     smaller = assumed.steps[0].formula.args[1 if formula.operator[0] == ">" else 0]
     return ZERO not in formula.args and holds(_stating(assumed, "=", smaller, ZERO))

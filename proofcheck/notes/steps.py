@@ -9,7 +9,7 @@ from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import is_constant, symbols
 from proofcheck.notes.context.roles import spells_out
 from proofcheck.notes.context.types import Types
-from proofcheck.notes.formulas.operators import ASYMPTOTIC, MASS_LETTERS, quantity
+from proofcheck.notes.formulas.operators import ASYMPTOTIC, FUNCTION_LETTERS, MASS_LETTERS, quantity
 from proofcheck.notes.formulas.shapes import ORDERS, applied, call, calls, is_call, names, parts
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
@@ -107,6 +107,8 @@ class Step:
         is_open = self.unread_on_letters if passage.general else self.unread
         if not (passage.crowded and is_open) or passage.help != Help() or spells_out(self.link):
             return True
+        if self.link.relation != "=" and self.quantities & {"H", "I"} and self.quantities & FUNCTION_LETTERS:
+            return True  # numbers do not know what a function does to an entropy
         facts = relevant((*passage.nearby, *passage.facts, *passage.cited), self.shape)
         return "TV" in self.quantities or (
             self.is_of_chance and any(is_call(fact, *_ON_LAWS) or "uniform" in names(fact) for fact in facts)

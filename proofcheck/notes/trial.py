@@ -96,7 +96,7 @@ class Trial:
             return False
 
     def run(self, lines: Sequence[Expr], is_likely: bool) -> None:
-        """A step that `is_likely` to hold is explained at once, and is tried only with the facts in force."""
+        """A step that `is_likely` to hold is explained at once, and is widened only if it is asked to be."""
         passage, step = self.passage, call(",", self.link.left, self.link.right)
         if is_likely and self.link.relation == "=":  # numbers have tested it, so only a proof is left to find
             self._options = replace(self._options, effort=self._options.effort * CONFIRMING)
@@ -113,10 +113,10 @@ class Trial:
         ):
             self.accepted = first
             return
-        if not self._try(in_force) and not is_likely:
+        if not self._try(in_force):
             self._wider = [(Tier.NEARBY, nearby), (Tier.EARLIER, passage.earlier + nearby)]
             self._tried = in_force
-            if not self._is_hopeless:
+            if not (self._is_hopeless or is_likely):
                 self.widen()
 
     def widen(self) -> None:

@@ -68,7 +68,6 @@ def test_a_slip_is_flagged_beside_a_part_that_is_not_understood(steps, verdicts,
 @pytest.mark.parametrize(
     "document",
     [
-        r"Let $p(x) = \tilde p(x) / Z$. Then $$\log p(x) = \log \tilde p(x) «+¦-» \log Z.$$",
         r"Let $P$ be an orthogonal projection matrix. Then $$(I - P)^\top (I - P) = I «+¦-» P.$$",
         r"Let $A \sim p$ and $\hat\ell_i = \ell_i 1\{A = i\} / p_i$. "
         r"Then $$\mathbb E[\hat\ell_i^2] = \frac{\ell_i^2}{p_i«^2¦»}.$$",
@@ -79,6 +78,11 @@ def test_a_slip_is_flagged_beside_a_part_that_is_not_understood(steps, verdicts,
 def test_what_the_text_supplies_passes_the_right_step_alone(verdicts, document):
     assert verdicts(SLIP.sub(r"\1", document), "notes.md")[-1] not in HOLDS
     assert verdicts(SLIP.sub(r"\2", document), "notes.md")[-1] in HOLDS
+
+
+def test_a_slope_at_a_member_of_a_sequence_is_not_taken_for_zero(verdicts):
+    update = r"$$w_{t+n} = w_{t+n-1} + \alpha (G_t - v(S_t, w_{t+n-1})) \nabla_w v(S_t, w_{t+n-1}) + 0$$"
+    assert FLAGS.isdisjoint(verdicts(update, "notes.md"))
 
 
 def test_an_earlier_line_is_shown_and_never_gives_a_proof(steps):

@@ -174,7 +174,7 @@ class _Reader:
             self._after_comma |= word != "and" and not re.fullmatch(MARKER, self._word_before)
         elif word in ("a", "an", "the", "its", "their"):
             self._article(is_definite=word not in ("a", "an"))
-        elif word.isalpha() and not vocabulary.is_neutral(word) and self._mood != Mood.ASIDE:
+        elif word.isalpha() and self._mood != Mood.ASIDE and not vocabulary.is_neutral(word, self._predicate):
             self._unknown.append(word)
             self._found.unknown.append(word)
 

@@ -165,6 +165,8 @@ class Survey:
         qualifier = re.search(vocabulary.QUALIFYING, understanding.residue)
         found = [qualifier[0]] if qualifier else understanding.unknown[:1]
         found += filter(None, [self._memory.lasting.title])
+        if self._memory.paragraph.kind == "item" and (label := re.match(vocabulary.LABEL, text)):
+            found.append(label[0].removesuffix(" : "))
         unread = [Unread(f"the text says “{words}”, which is not read") for words in found]
         if sentence.cites or re.search(vocabulary.CITES_BY_NUMBER, text):
             unread.append(Unread("it rests on what it cites"))

@@ -85,8 +85,9 @@ GENERAL = _any_of(r"""
     in general|always|whatever|without fail|regardless|no matter
     (?:any|all|every|arbitrary) (?:(?!such)\w+ ){0,4}?(?:variables?|distributions?|pmfs?)\b(?! \$)
 """)
+REFERRING = _any_of("they|them|their|both")  # to letters that were named before
+LABEL = r"(?:[^\W\d]+ ){1,5}: "  # at the head of an item, it may name a case
 # What such a sentence assumes holds beyond its section.
-REFERRING = _any_of("they|them|their|both")
 BLANKET = _any_of(r"throughout|from now on|henceforth|in what follows|only (?:\w+ )?(?:consider|deal|study)")
 CITES_BY_NUMBER = r"\b(?:by|from|using) (?:lemma|theorem|equation|corollary|proposition|\$\d+ (?:,|we))"
 CITES_INDEPENDENCE = r"independen\w*|\bindep\b"
@@ -111,12 +112,12 @@ LETTERS = {"TV": ("d", "D", "delta", "Delta", "V", "SD", "dist"), "KL": ("d", "D
 VARIANTS = r"symmetri|jensen|r[eé]nyi|generali[sz]|revers|conditional|unlike|relat(?:ed|ion)|bound"
 
 
-def is_neutral(word: str) -> bool:
-    """Whether a word puts no condition on anything."""
+def is_neutral(word: str, describes: bool = False) -> bool:
+    """Whether a word puts no condition on anything. Narration does, where it `describes` a letter."""
     stem = re.sub(r"(?:i?e[sd]|ing|i?ly|s)$", "", word)
     forms = {word, stem, stem + "e", stem + "y", stem[:-1]}  # as for "combining", "applies" and "plugging"
     return (
         not forms.isdisjoint(HARMLESS)
-        or not forms.isdisjoint(NARRATION)
+        or not (describes or forms.isdisjoint(NARRATION))
         or (len(word) == 1 and word.isascii())
     )

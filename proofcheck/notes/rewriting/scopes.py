@@ -18,6 +18,7 @@ from proofcheck.notes.formulas.shapes import (
     DOTS,
     ONE,
     PREFIXES,
+    SIZES,
     SLASH,
     TIMES,
     Unreadable,
@@ -197,6 +198,8 @@ class Scopes:
             closed = is_call(factors[start], "/", "()", "[]", "abs") or isinstance(factors[start], Number)
             ends.insert(0 if closed and SLASH not in factors[start:whole] else 2, start + 1)
             ends.append(self._run(factors, start, (DOTS,)))
+            if whole == start + 3 and factors[start + 1] == SLASH and _are_sizes(factors[start:whole:2]):
+                ends.insert(0, start + 1)  # a rate, as in `log n / n` and `ln K / T`
             name += " before brackets" * closed
         return self.choices.pick(f"how far `{name}` reaches", list(dict.fromkeys(ends)))
 
@@ -274,3 +277,7 @@ def _is_variable(shape: Expr) -> bool:
 
 def _unbracketed(shape: Expr) -> Expr:
     return parts(shape, "()", "[]", "{}")[0]
+
+
+def _are_sizes(factors: list[Expr]) -> bool:
+    return all(isinstance(each, Name) and each.name in SIZES | {"t"} for each in factors)

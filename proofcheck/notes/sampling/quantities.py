@@ -25,6 +25,10 @@ _FILTRATIONS = ("calF", "calG", "calH", "F")
 _ANY = letter("x")  # the one variable of a distribution that is only a function
 
 
+def is_event_letter(shape: Expr) -> bool:
+    return head(shape).name.removeprefix("cal")[:1] in tuple("ABCDEFG")
+
+
 def _family(name: str) -> str:
     """`p`, `P`, `Pr` and the density `f` are one law, and `q` and `Q` another."""
     return "p" if name in ("P", "Pr", "f") else "q" if name == "Q" else name.replace("vec", "")
@@ -175,10 +179,9 @@ class Quantities:
             Name("complement"),
         ):
             return True
-        is_built = bool(calls(self._r.whole, *_SET_OPERATIONS)) or {"c", "complement"} & set(
-            names(self._r.whole)
-        )
-        return bool(is_built) and head(shape).name.removeprefix("cal")[:1] in tuple("ABCDEFG")
+        whole = self._r.whole
+        is_built = calls(whole, *_SET_OPERATIONS) or not {"c", "complement", "ind"}.isdisjoint(names(whole))
+        return bool(is_built) and is_event_letter(shape)
 
     def _slots(self, members: list[Expr]) -> Term:
         return Term("list", [self._slot(link) for member in members for link in parts(bare(member), "and")])

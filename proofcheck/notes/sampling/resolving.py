@@ -36,7 +36,7 @@ from proofcheck.notes.rewriting.ellipses import without_dots
 from proofcheck.notes.rewriting.scopes import Scopes, applied_letters
 from proofcheck.notes.rewriting.sequences import with_slices
 from proofcheck.notes.sampling import binders
-from proofcheck.notes.sampling.quantities import Quantities
+from proofcheck.notes.sampling.quantities import Quantities, is_event_letter
 from proofcheck.notes.sampling.terms import (
     INFINITY,
     POINT,
@@ -307,7 +307,7 @@ class Resolver:
 
     def _subscripted(self, base: Expr, sub: Expr) -> Term:
         match base:
-            case Name("ind" | "bbI") if not isinstance(sub, Name | Number):
+            case Name("ind" | "bbI") if not isinstance(sub, Name | Number) or is_event_letter(sub):
                 return term("ind", self.event(sub))
             case Name(name) if mass := self.quantities.bare_mass(name, sub):
                 return mass

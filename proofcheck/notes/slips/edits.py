@@ -68,6 +68,7 @@ class Editor:
         self._ends = {each.name for each in ends} - self._bound  # sizes, which are not mistaken for counters
         self._letters = {(each.name, bool(each.args)): each for each in _operands(whole)}
         self._conditions = list(dict.fromkeys(c for each in whole.nodes() for c in _given(each)))
+        self._complements = set(whole.all("not"))
         self._matrices = matrices
         self._has_arrays = bool(matrices or whole.all("transpose"))
 
@@ -111,6 +112,10 @@ class Editor:
             yield Edit("operator", old, Term(_OPPOSITES[old.op], old.args))
         elif old.op == "transpose":
             yield from _dropped("transpose", old, 0)
+        elif old.op == "not":
+            yield from _dropped("complement", old, 0)
+        elif old.op == "occurs" and term("not", old) in self._complements:
+            yield Edit("complement", old, term("not", old), old.span, f"{written}^c")
         yield from _exchanged(old)
         if place == "side" and old.op == "*":
             yield Edit("fraction", old, term("/", ONE, old))

@@ -95,6 +95,8 @@ def _may_tell(reading: Reading, neighbours: Neighbours) -> bool:
         return False
     if reading.step.sign != "=" and (INFINITY in whole.nodes() or whole.all("limit")):
         return False
+    if any(map(_misses_variable, term("list", *reading.sides).all("derivative"))):
+        return False
     if neighbours.is_bridged or _is_by_law(reading):
         return True
     is_worked_out = reading.signature.is_numeric and any(map(is_over_reals, whole.args))
@@ -111,6 +113,14 @@ def _may_tell(reading: Reading, neighbours: Neighbours) -> bool:
     if reading.used:
         return not whole.all("unknown", "<", "<=", ">", ">=")
     return reading.step.sign != "=" or not (_is_lone(reading) and whole.all("mass", "limit"))
+
+
+def _misses_variable(derivative: Term) -> bool:
+    """As in the `d f(w_t) / dw` that means a slope at `w_t`, and is 0 as it is read."""
+    body, variable, _ = derivative.args
+    is_indexed = any(each.args for each in (variable, *body.all("letter")) if each.name == variable.name)
+    calls = term("list", *body.all("call"))
+    return bool(calls.args) and is_indexed and variable.name in calls.letters and variable not in body.nodes()
 
 
 def _shifts_members(binder: Term) -> bool:
@@ -212,8 +222,13 @@ def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
     if miss.reading.given and step.left.op in ("letter", "call"):
         return False  # rows that each give one unknown are a system, and do not follow from each other
     is_recurrence = all(_head(rule) in step.left.letters & step.right.letters for rule in used)
+    # A definition is put in, and a sign or a number inside the result is off.
+    is_inside = (
+        not miss.is_on_left and miss.edit.old != step.right and all(each.letters for each in whole.args)
+    )
+    is_worked = is_recurrence or (is_inside and miss.edit.kind in ("sign", "constant", "exponent"))
     least = MIN_WEIGHT_IN_CHAIN if neighbours.is_corroborated else MIN_WEIGHT
-    return weight(miss) >= least + EXTRA_WEIGHT * (_is_lone(miss.reading) or not is_recurrence)
+    return weight(miss) >= least + EXTRA_WEIGHT * (_is_lone(miss.reading) or not is_worked)
 
 
 def _head(rule: Rule) -> str:
