@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from itertools import takewhile
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
@@ -137,9 +138,10 @@ class Editor:
         """Of the server and all its descendants, with shared pages counted once."""
         family, total = [self.server.pid], 0
         for pid in family:
-            for children in Path(f"/proc/{pid}/task").glob("*/children"):
-                family += children.read_text().split()
-            total += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+            with suppress(OSError, IndexError):  # a worker may have just ended
+                for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                    family += children.read_text().split()
+                total += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
         return total // 1024
 
     def close(self):
