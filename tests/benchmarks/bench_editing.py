@@ -13,8 +13,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import takewhile
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from statistics import median
 
