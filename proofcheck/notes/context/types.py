@@ -133,10 +133,9 @@ class Types:
             case Call("same law", (group,)):
                 self.alike |= {name.lower() for name in _letters(group)}
             case Call("=", (Call("row", (first, second)), unit)) if _plain(head(unit).name) == "I":
-                if {head(first).sup, head(second).sup} in ({None, Name("top")}, {None, Name("T")}) and head(
-                    first
-                ).name == head(second).name:
-                    self._kinds[_plain(head(first).name)].add("orthogonal")
+                a, b = head(first), head(second)
+                if a.name == b.name and {a.sup, b.sup} in ({None, Name("top")}, {None, Name("T")}):
+                    self._kinds[_plain(a.name)].add("orthogonal")
             case Call("~", (subject, law)):
                 self._drawn(subject, law)
             case Call("in", (subject, domain)) if is_interval(domain) and is_call(domain.args[0], ","):

@@ -62,11 +62,10 @@ def labelled(shapes: list[Expr], indexed: set[str], declared: set[str]) -> tuple
     for name, sub, _ in map(head, calls(whole, "_")):
         if sub and not is_built_in(name) and not (stem(name) in MASS_LETTERS and selector(sub)):
             scripts[name].add(sub)
+    varying = bound | _values_in(whole)
+    laws = {each.args[1].name for each in calls(whole, "~") if isinstance(each.args[1], Name)}
     families = indexed | {
-        name for name, subs in scripts.items() if _are_indices(subs, bound | _values_in(whole))
-    }
-    families |= scripts.keys() & {
-        names(each.args[1])[0] for each in calls(whole, "~") if isinstance(each.args[1], Name)
+        name for name, subs in scripts.items() if name in laws or _are_indices(subs, varying)
     }
     indices = bound | COUNTERS | SIZES
 

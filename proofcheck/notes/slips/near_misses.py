@@ -53,19 +53,22 @@ def _candidates(reading: Reading, loose: bool) -> Iterator[tuple[Relation, Edit]
     left, sign, right, _ = step = reading.step
     if sign in _TURNED and all(rule.sign != "=" for rule in reading.plan):
         yield step._replace(sign=_TURNED[sign]), Edit("relation", letter(sign), letter(_TURNED[sign]))
+    is_free = sign == "=" or loose
+    if not (is_free or _is_universal(reading)):
+        return
     editor = Editor(term("list", left, right), loose, reading.signature.matrices)
-    if sign != "=" and not loose and _is_universal(reading):
+    if not is_free:
         for edited, edit in editor.edits(right):
             if edit.kind in ("constant", "exponent") and reading.is_tight(left, sign, edited):
                 yield step._replace(right=edited), edit
-    if sign == "=" or loose:
-        # An edit brings in one letter at most.
-        if loose or len(unshared(*reading.sides)) < 2:
-            editor.aim(right, left)
-            yield from ((step._replace(right=side), edit) for side, edit in _everywhere(editor, right))
-        if loose or len(unshared(*reading.sides[::-1])) < 2:
-            editor.aim(left, right)
-            yield from ((step._replace(left=side), edit) for side, edit in editor.edits(left))
+        return
+    # An edit brings in one letter at most.
+    if loose or len(unshared(*reading.sides)) < 2:
+        editor.aim(right, left)
+        yield from ((step._replace(right=side), edit) for side, edit in _everywhere(editor, right))
+    if loose or len(unshared(*reading.sides[::-1])) < 2:
+        editor.aim(left, right)
+        yield from ((step._replace(left=side), edit) for side, edit in editor.edits(left))
 
 
 def _is_universal(reading: Reading) -> bool:
