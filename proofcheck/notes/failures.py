@@ -156,6 +156,8 @@ class Failure:
             yield f"the text says “{passage.aside}”, which is not read"
         if not (passage.role == Role.CLAIM or self._is_general) or not passage.stated:
             yield "it may be a condition, or be said in passing"
+        if spells_out(step.link) and any(m.is_on_left and m.edit.kind == "order" for m in self._misses):
+            yield "it may define the quantity with its arguments in the other order"
         if _only_compares(failed) and not self._is_general:
             yield "it compares two things that the text does not tie together"
         if failed.unexplained:
