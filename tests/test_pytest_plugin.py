@@ -118,7 +118,7 @@ def test_hypothesis_refutes_alone_shrinks_and_replays(tmp_path):
     save(tmp_path, {"conftest.py": BLIND, "a.claims": "claim a:\n  H(X,Y) >= H(X)\n    >= H(Y)\n"})
     assert "1 passed" in run(tmp_path, "--hypothesis-profile=replay").stdout
     for profile in ("keep", "replay"):
-        done = run(tmp_path, f"--hypothesis-profile={profile}")
+        done = run(tmp_path, f"--hypothesis-profile={profile}", "-rN")  # in CI, a summary repeats it all
         assert done.returncode == 1
         assert "refuted  a, step 2 of 2" in done.stdout
         witness = done.stdout.partition("Hypothesis's counterexample to H(X) >= H(Y)")[2]
