@@ -16,6 +16,7 @@ from proofcheck.notes.readings.relevance import MAX_TIES
 from proofcheck.notes.readings.unexplained import unexplained_letters
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.translation.binders import bind
+from proofcheck.notes.translation.grammar import Grammar
 from proofcheck.notes.translation.helped import Helped
 from proofcheck.notes.translation.hypotheses import Hypotheses
 from proofcheck.notes.translation.ledger import Ledger
@@ -66,7 +67,7 @@ def _reading(
     ledger: Ledger,
 ) -> Reading:
     letters = Letters(prepared.sides, prepared.facts, prepared.families, helped, choices)
-    t = Translator(letters, helped, choices, ledger)
+    t = Grammar(letters, helped, choices, ledger)
     sides, over = _step(t, prepared)
     in_step = set(ledger.symbols)
     unread = (*prepared.unread, *_add_facts(t, prepared.facts))
@@ -85,7 +86,7 @@ def _reading(
     )
 
 
-def _step(t: Translator, prepared: Prepared) -> tuple[list[Expr], tuple[Generator, ...]]:
+def _step(t: Grammar, prepared: Prepared) -> tuple[list[Expr], tuple[Generator, ...]]:
     """The sides as trees, and what they are "for all" of."""
     stated = [fact.args[0] for fact in prepared.facts if is_call(fact, "for all")]
     with t.binding({}):

@@ -1,5 +1,5 @@
 """Shapes to the notation's trees.
 
-`letters` finds what each letter is, and the `translator` builds trees with a module for each kind of thing,
-whose functions take it as `t`. Its `ledger` notes what the trees use, and `premises` declares that.
+`letters` finds what each letter is. The `grammar` builds trees with a module for each kind of thing, whose
+functions take the `translator` as `t`. Its `ledger` notes what the trees use, and `premises` declares that.
 """

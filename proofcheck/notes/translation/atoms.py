@@ -1,7 +1,5 @@
 """Letters, members of families and values of functions, each entered in the ledger as it is met."""
 
-from typing import TYPE_CHECKING
-
 from proofcheck.notation import replace, walk
 from proofcheck.notation.tree import Expr, Index, Name
 from proofcheck.notes.formulas.lexicon import TRIGONOMETRY
@@ -23,12 +21,10 @@ from proofcheck.notes.formulas.shapes import (
     parts,
     quoted,
 )
-from proofcheck.notes.translation import events, masses, quantities
+from proofcheck.notes.translation import declared, events, masses, quantities
 from proofcheck.notes.translation.ledger import BIT, Symbol
+from proofcheck.notes.translation.translator import Translator
 from proofcheck.notes.translation.uses import subscripts
-
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
 
 _ANALYTIC = {
     **dict.fromkeys(("derivative", "partial", "nabla"), "a derivative"),
@@ -39,7 +35,7 @@ _ANALYTIC = {
 _CONSTANTS = {"e": Name("e"), "pi": Name("pi"), "infinity": INFINITY}
 
 
-def atom(t: "Translator", shape: Expr, numeric: bool) -> Expr:
+def atom(t: Translator, shape: Expr, numeric: bool) -> Expr:
     """A letter, a member of a family or a function's value."""
     if binding := t.ranging(shape):
         return t.ledger.number(shape, binding.key) if numeric else shape
@@ -60,7 +56,7 @@ def atom(t: "Translator", shape: Expr, numeric: bool) -> Expr:
     if name in t.bound and indices:  # a function that a sup ranges over
         return Index(Name(name), tuple(t.element(each, f"{name}#{k}") for k, each in enumerate(indices)))
     if t.helped.declares(name):
-        return t.helped.member(t, name, indices)
+        return declared.member(t, name, indices)
     if name in _CONSTANTS and not indices and not t.letters.is_told(name):
         return _CONSTANTS[name]
     symbol = _symbol(t, name, len(indices), is_applied=bool(inside))
@@ -72,7 +68,7 @@ def atom(t: "Translator", shape: Expr, numeric: bool) -> Expr:
     return t.ledger.number(member, symbol.values) if numeric else member
 
 
-def _symbol(t: "Translator", name: str, arity: int, is_applied: bool) -> Symbol:
+def _symbol(t: Translator, name: str, arity: int, is_applied: bool) -> Symbol:
     letters, kinds = t.letters, t.letters.kinds[name]
     _refuse_out_of_reach(t, name, arity, is_applied)
     own = f"{name}0" if not arity and name in letters.families else name  # the x beside the x_i
@@ -97,7 +93,7 @@ def _symbol(t: "Translator", name: str, arity: int, is_applied: bool) -> Symbol:
     return t.ledger.note(own, "integer" if is_integer else "real")
 
 
-def _refuse_out_of_reach(t: "Translator", name: str, arity: int, is_applied: bool) -> None:
+def _refuse_out_of_reach(t: Translator, name: str, arity: int, is_applied: bool) -> None:
     is_random = name in t.letters.random
     if name in ASYMPTOTIC and is_applied:
         raise Unreadable("it is asymptotic")
@@ -114,7 +110,7 @@ def _refuse_out_of_reach(t: "Translator", name: str, arity: int, is_applied: boo
         raise Unreadable(f"{name.removeprefix('bb')} is not read here")
 
 
-def _defined(t: "Translator", name: str, own: str) -> Symbol:
+def _defined(t: Translator, name: str, own: str) -> Symbol:
     tree = _body(t, name)
     symbol = t.ledger.note(own, "let")
     symbol.body = tree
@@ -125,7 +121,7 @@ def _defined(t: "Translator", name: str, own: str) -> Symbol:
     return symbol
 
 
-def _body(t: "Translator", name: str) -> Expr:
+def _body(t: Translator, name: str) -> Expr:
     """That of a definition, in which the letters that are bound where it is used mean nothing."""
     if name in t.defining:
         raise Unreadable(f"{name} is defined in terms of itself")
@@ -146,7 +142,7 @@ def _body(t: "Translator", name: str) -> Expr:
         t.defining.pop()
 
 
-def copy(t: "Translator", original: Expr, letter: Expr) -> Expr:
+def copy(t: Translator, original: Expr, letter: Expr) -> Expr:
     """A fresh draw with the law of `original`, one for each letter that stands for such a copy."""
     if not t.letters.is_random(original):
         return t.number(original)

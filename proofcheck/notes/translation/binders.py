@@ -1,7 +1,6 @@
 """Sums, products and extrema: the generators that their scripts stand for."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from proofcheck.notation import walk
 from proofcheck.notation.tree import Call, Comprehension, Expr, Generator, Index, Name
@@ -28,9 +27,7 @@ from proofcheck.notes.formulas.shapes import (
 from proofcheck.notes.translation import sets, subscripts
 from proofcheck.notes.translation.ledger import Binding, Bound, interval
 from proofcheck.notes.translation.subscripts import Place
-
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
+from proofcheck.notes.translation.translator import Translator
 
 _EXTREMA = {"min": "min", "max": "max", "inf": "min", "sup": "max"}  # and what each is of a few numbers
 _OF_EVENTS = {"union": "max", "intersection": "min"}  # and what each is of their indicators
@@ -38,7 +35,7 @@ _OF_EVENTS = {"union": "max", "intersection": "min"}  # and what each is of thei
 Range = tuple[Binding, Expr | None]  # and the set, unless the ledger is to find it
 
 
-def each(t: "Translator", shape: Call, read: Callable[[Expr], Expr]) -> Expr:
+def each(t: Translator, shape: Call, read: Callable[[Expr], Expr]) -> Expr:
     """The members that dots stand for: a slice if they are plain and are not summed, else a comprehension."""
     term, counter, low, high = shape.args
     name = names(counter)[0]
@@ -55,7 +52,7 @@ def each(t: "Translator", shape: Call, read: Callable[[Expr], Expr]) -> Expr:
     return Comprehension(body, (Generator(name, domain),), span=shape.span)
 
 
-def translated(t: "Translator", shape: Call) -> Expr:
+def translated(t: Translator, shape: Call) -> Expr:
     (operator, sub, sup), body = applied(shape), shape.args[1]
     if operator in _EXTREMA and sub is None and is_call(members := bare(body), ","):
         candidates = [
@@ -74,7 +71,7 @@ def translated(t: "Translator", shape: Call) -> Expr:
 
 
 def bind(
-    t: "Translator", operator: str, sub: Expr | None, sup: Expr | None, body: Expr
+    t: Translator, operator: str, sub: Expr | None, sup: Expr | None, body: Expr
 ) -> tuple[Generator, ...]:
     """The generators that an operator's scripts stand for. Their variables are left bound."""
     if sub and len(groups := subscripts.separate(sub)) > 1:
@@ -97,11 +94,11 @@ def bind(
     )
 
 
-def _alphabet(t: "Translator", name: str) -> Binding:
+def _alphabet(t: Translator, name: str) -> Binding:
     return Binding(f"any {name}#" if name in COUNTERS else t.alphabet_of_value(name))
 
 
-def _is_discrete(t: "Translator", name: str, body: Expr) -> bool:
+def _is_discrete(t: Translator, name: str, body: Expr) -> bool:
     if name in t.letters.values or name in COUNTERS - {"s", "t"}:
         return True
     scripts = (
@@ -110,7 +107,7 @@ def _is_discrete(t: "Translator", name: str, body: Expr) -> bool:
     return any(Name(name) in parts(script, ",") for script in scripts if script in t.letters.indices)
 
 
-def _continuous_range(t: "Translator", name: str, place: Place, body: Expr) -> Range | None:
+def _continuous_range(t: Translator, name: str, place: Place, body: Expr) -> Range | None:
     """What an extremum is over, if that is functions, sets or real numbers."""
     is_function = name in ("f", "g") or any(applied(node).name == name for node in nodes(body))
     if is_function or is_call(place.domain, "subset") or name[0].isupper():
@@ -122,7 +119,7 @@ def _continuous_range(t: "Translator", name: str, place: Place, body: Expr) -> R
     return None if _is_discrete(t, name, body) else (Binding(f"real {name}#"), _interval(t, place))
 
 
-def _test_values(t: "Translator", name: str, place: Place, body: Expr) -> Expr:
+def _test_values(t: Translator, name: str, place: Place, body: Expr) -> Expr:
     """Where the functions of `sup_{0 <= f <= 1}` lie. They serve for sets too, if the term is linear."""
     if name[0].isupper():
         terms = [parts(term, "neg")[0] for term in parts(bare(parts(bare(body), "abs")[0]), "+")]
@@ -138,12 +135,12 @@ def _test_values(t: "Translator", name: str, place: Place, body: Expr) -> Expr:
     )
 
 
-def _interval(t: "Translator", place: Place) -> Expr:
+def _interval(t: Translator, place: Place) -> Expr:
     low, high = (end and end._replace(value=t.number(end.value)) for end in (place.low, place.high))
     return interval(low, high)
 
 
-def _finite_range(t: "Translator", name: str, place: Place, body: Expr, conditions: list[Expr]) -> Range:
+def _finite_range(t: Translator, name: str, place: Place, body: Expr, conditions: list[Expr]) -> Range:
     """What makes no range is added to the conditions."""
     variable, (low, high, domain) = Name(name), place
     if isinstance(domain, Name) and domain.name in t.letters.subsets:
@@ -168,7 +165,7 @@ def _whole_end(end: Bound, inwards: int) -> Expr:
     return simplified(call("+", end.value, integer(inwards))) if end.strict else end.value
 
 
-def _between(t: "Translator", name: str, low: Expr, high: Expr) -> tuple[Binding, Expr]:
+def _between(t: Translator, name: str, low: Expr, high: Expr) -> tuple[Binding, Expr]:
     if "infinity" in names(call(",", low, high)):
         raise Unreadable("it has an infinite sum")
     ends = [

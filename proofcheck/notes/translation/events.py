@@ -1,7 +1,5 @@
 """Shapes that stand for events: relations, and sets of outcomes built from letters."""
 
-from typing import TYPE_CHECKING
-
 from proofcheck.notation.tree import Call, Comprehension, Expr, Name
 from proofcheck.notes.formulas.shapes import (
     EVENTS,
@@ -19,12 +17,10 @@ from proofcheck.notes.formulas.shapes import (
     spanning,
 )
 from proofcheck.notes.translation import binders, sets
-
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
+from proofcheck.notes.translation.translator import Translator
 
 
-def is_event(t: "Translator", shape: Expr) -> bool:
+def is_event(t: Translator, shape: Expr) -> bool:
     match inner := bare(shape):
         case Call("each", (term, *_)):
             return is_event(t, term)
@@ -35,7 +31,7 @@ def is_event(t: "Translator", shape: Expr) -> bool:
     return is_call(inner, *EVENTS, "cup", "cap", "minus", ":") or head(inner).name in t.letters.events
 
 
-def event(t: "Translator", shape: Expr) -> Expr:
+def event(t: Translator, shape: Expr) -> Expr:
     shape = bare(shape)
     match shape:
         case Call("=" | "!=" as relation, (left, right)):
@@ -65,20 +61,20 @@ def event(t: "Translator", shape: Expr) -> Expr:
     raise Unreadable(f"{quoted(shape.span)} is not read as an event")
 
 
-def conjuncts(t: "Translator", shape: Expr) -> tuple[Expr, ...]:
+def conjuncts(t: Translator, shape: Expr) -> tuple[Expr, ...]:
     """The events of a list, as in `Pr(A, B)` or `Pr(AB)`. The word "and" makes one event of several."""
     tree = _operand(t, shape, "and")
     return (tree,) if is_call(bare(shape), "and") else parts(tree, "and")
 
 
-def _operand(t: "Translator", member: Expr, word: str) -> Expr:
+def _operand(t: Translator, member: Expr, word: str) -> Expr:
     if is_call(member, "each"):
         indicators = binders.each(t, member, lambda each: call("ind", event(t, each)))
         return call("=", call("max" if word == "or" else "min", indicators), ONE)
     return event(t, member)
 
 
-def _equation(t: "Translator", relation: str, left: Expr, right: Expr) -> Call:
+def _equation(t: Translator, relation: str, left: Expr, right: Expr) -> Call:
     lefts, rights = parts(bare(left), ","), parts(bare(right), ",")
     if len(lefts) == len(rights) > 1:
         equations = [_equation(t, "=", *pair).args for pair in zip(lefts, rights, strict=True)]

@@ -1,7 +1,5 @@
 """Expectations with a subscript: `E_{x ~ p}`, `E_p`, `E_{p(x)}`, `E_X` and `E_{Y|X}`."""
 
-from typing import TYPE_CHECKING
-
 from proofcheck.notation.tree import Call, Expr, Index, Name
 from proofcheck.notes.formulas.operators import quantity, value_of
 from proofcheck.notes.formulas.shapes import (
@@ -23,14 +21,12 @@ from proofcheck.notes.formulas.shapes import (
 )
 from proofcheck.notes.rewriting.labels import selector
 from proofcheck.notes.rewriting.values import lowered
-from proofcheck.notes.translation import laws
+from proofcheck.notes.translation import declared, laws
+from proofcheck.notes.translation.translator import Translator
 from proofcheck.notes.translation.uses import is_meant, leaves, slots
 
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
 
-
-def subscripted(t: "Translator", sub: Expr, inside: Expr) -> Expr:
+def subscripted(t: Translator, sub: Expr, inside: Expr) -> Expr:
     variables, law = _drawn(sub)
     if law is None or not (laws.is_law(t, law) or is_meant(law)):
         if law and applied(law).name:
@@ -61,14 +57,14 @@ def _drawn(sub: Expr) -> tuple[list[Expr], Expr | None]:
     return ([], sub) if is_law else (slots(sub)[0], None)
 
 
-def _averaged_in(t: "Translator", inside: Expr) -> list[str]:
+def _averaged_in(t: Translator, inside: Expr) -> list[str]:
     """What a bare `E_p` is over: the free values in it, or else its variables."""
     free = (free_names(inside) & t.letters.values) - t.bound.keys()
     values = [name for name in dict.fromkeys(names(inside)) if name in free]
     return values or [name for name in dict.fromkeys(leaves(inside)) if name in t.letters.random]
 
 
-def _under_law(t: "Translator", law: Expr, variables: list[Expr], inside: Expr) -> Expr:
+def _under_law(t: Translator, law: Expr, variables: list[Expr], inside: Expr) -> Expr:
     letter = head(parts(law, "apply")[0]).name
     values = [Name(value_of(name)) for each in variables for name in names(each)[:1]]
     chance, point, given = laws.pointwise(t, law, values)
@@ -90,7 +86,7 @@ def _under_law(t: "Translator", law: Expr, variables: list[Expr], inside: Expr) 
     return t.over_values(point, lambda: call("*", t.number(chance), t.number(body)))
 
 
-def _applied_at(t: "Translator", shape: Expr, point: list[str]) -> Expr:
+def _applied_at(t: Translator, shape: Expr, point: list[str]) -> Expr:
     """`E_p f` is the mean of `f(x)`."""
     match shape:
         case Name(name) if name in ("f", "g") or "function" in t.letters.kinds[name]:
@@ -103,13 +99,13 @@ def _applied_at(t: "Translator", shape: Expr, point: list[str]) -> Expr:
     return shape if head(shape).sub else mapped(shape, lambda part: _applied_at(t, part, point))
 
 
-def _under_declared(t: "Translator", law: Name, point: Name, body: Expr) -> Expr:
-    key = t.helped.index_key(t, law) or f"support {law.name}#"
+def _under_declared(t: Translator, law: Name, point: Name, body: Expr) -> Expr:
+    key = declared.index_key(t, law) or f"support {law.name}#"
     t.ledger.set(key).fixed = t.ledger.set(key).fixed or call("support", law)
     return t.summed({point.name: key}, lambda: call("*", Index(law, (point,)), t.number(body)))
 
 
-def _over_variables(t: "Translator", sub: Expr, inside: Expr) -> Expr:
+def _over_variables(t: Translator, sub: Expr, inside: Expr) -> Expr:
     """`E_X` averages over `X` and may leave the other variables in it fixed."""
     own, given = slots(sub)
     if all(isinstance(each, Name) and each.name in t.letters.random for each in own):
@@ -123,7 +119,7 @@ def _over_variables(t: "Translator", sub: Expr, inside: Expr) -> Expr:
     return Call("E", (t.number(body),), tuple(t.given(call("|", body, *conditions, *given))))
 
 
-def _not_averaged(t: "Translator", own: list[Expr], inside: Expr) -> list[str]:
+def _not_averaged(t: Translator, own: list[Expr], inside: Expr) -> list[str]:
     """The variables that neither this expectation names, nor one inside it."""
     inner = [each for each in calls(inside, "apply") if quantity(each) == "E" and applied(each).sub]
     named = [*own, *(parts(sub, "|")[0] for each in inner if (sub := applied(each).sub))]

@@ -1,10 +1,8 @@
 """The names that comments declare, and the meanings that they give."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from proofcheck.core.inference import declared, premise_targets, root
-from proofcheck.notation import replace, walk
 from proofcheck.notation.tree import (
     Call,
     Comprehension,
@@ -20,22 +18,13 @@ from proofcheck.notation.tree import (
 )
 from proofcheck.notes.context.comments import Help
 from proofcheck.notes.context.facts import symbols
-from proofcheck.notes.formulas.linear import whole_number
 from proofcheck.notes.formulas.shapes import (
     EVENTS,
     LAWS,
-    Unreadable,
-    bare,
-    call,
-    head,
     is_call,
-    is_interval,
     parts,
 )
 from proofcheck.notes.translation.uses import is_meant
-
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
 
 Line = Declare | Draw | Define
 Loops = tuple[Generator, ...]
@@ -73,17 +62,17 @@ class Helped:
         self.meanings = help.meanings
         self.names: dict[str, Line] = {}
         self._in_setting = set(declared(help.setting))
-        self._domains: dict[str, list[Expr | None]] = {}
+        self.domains: dict[str, list[Expr | None]] = {}
         for target, line, over in _lines(help.setting + help.premises):
             name = root(target).name
-            self._domains[name] = _domains(target, line, over)
+            self.domains[name] = _domains(target, line, over)
             is_recurrence = name in self.names and isinstance(line, Define) and isinstance(target, Index)
             if not is_recurrence:  # in which the first member shows the kind
                 self.names[name] = line
 
     @property
     def families(self) -> set[str]:
-        return {name for name in self.names if self._domains[name] or self.kind(name) == "distribution"}
+        return {name for name in self.names if self.domains[name] or self.kind(name) == "distribution"}
 
     def declares(self, name: str) -> bool:
         return name in self.names
@@ -128,7 +117,7 @@ class Helped:
         return self.kind(base.name) == "distribution" and (base is tree or self.is_channel(base.name))
 
     def is_channel(self, name: str) -> bool:
-        return len(self._domains.get(name, ())) > 1
+        return len(self.domains.get(name, ())) > 1
 
     def is_set(self, name: str) -> bool:
         return self.declares(name) and self.kind(name) == "set"
@@ -136,60 +125,3 @@ class Helped:
     def overrules(self, fact: Expr) -> bool:
         """What a setting declares, the prose has no say in."""
         return bool(self._in_setting and (is_meant(fact) or self._in_setting & symbols(fact)))
-
-    def index_key(self, t: "Translator", tree: Expr) -> str | None:
-        """The key of the set that a declared name's next index lies in."""
-        base, taken = (tree.base, len(tree.indices)) if isinstance(tree, Index) else (tree, 0)
-        domains = self._domains.get(base.name, []) if isinstance(base, Name) else []
-        return _finite_key(t, domains[taken]) if taken < len(domains) else None
-
-    def set_of(self, t: "Translator", tree: Expr) -> str | None:
-        """The key of the set that a declared variable lies in."""
-        base = tree.base if isinstance(tree, Index) else tree
-        if not (isinstance(base, Name) and self.declares(base.name) and self.kind(base.name) == "random"):
-            return None
-        line = self.names[base.name]
-        if isinstance(line, Declare) and (key := _finite_key(t, line.domain)):
-            return key
-        t.ledger.set(key := f"values {tree}#").fallback = call("support", tree)
-        return key
-
-    def member(self, t: "Translator", name: str, indices: Sequence[Expr]) -> Expr:
-        found: tuple[Expr, ...] = ()
-        for index in indices:
-            found += (self.index(t, index, self.index_key(t, Index(Name(name), found))),)
-        return Index(Name(name), found) if found else Name(name)
-
-    def index(self, t: "Translator", shape: Expr, key: str | None) -> Expr:
-        """An index of a declared name. A letter that nothing else places ranges over the set `key`."""
-        if is_call(shape, ":"):
-            return call("..", *map(t.number, shape.args))
-        return t.element(shape, key) if key and t.ranging(shape, as_index=True) else t.value(shape)
-
-    def matrix(self, t: "Translator", shape: Expr) -> Expr:
-        shape = bare(shape)
-        if not (is_meant(shape) or self.declares(head(shape).name)):
-            raise Unreadable("it has vectors or matrices")
-        return t.value(shape)
-
-    def meant(self, t: "Translator", shape: Call) -> Expr:
-        number, *arguments = shape.args
-        _, tree, parameters = self.meanings[whole_number(number) or 0]
-        values = dict(zip(parameters, arguments, strict=True))
-        keys = {
-            index.name: self.index_key(t, Index(node.base, node.indices[:k]))
-            for node in walk(tree)
-            if isinstance(node, Index)
-            for k, index in enumerate(node.indices)
-            if isinstance(index, Name)
-        }
-        for node in [node for node in walk(tree) if isinstance(node, Name) and node.name in values]:
-            value, key = values[node.name], keys.get(node.name)
-            tree = replace(tree, node, t.element(value, key) if key else t.value(value))
-        for node in [node for node in walk(tree) if isinstance(node, Name) and node.name in t.letters.random]:
-            t.value(node)  # which enters it in the ledger
-        return tree
-
-
-def _finite_key(t: "Translator", domain: Expr | None) -> str | None:
-    return None if domain is None or is_interval(domain) else t.ledger.key_of(domain)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.formulas.shapes import (
@@ -25,14 +25,12 @@ from proofcheck.notes.formulas.shapes import (
     substituted,
 )
 from proofcheck.notes.rewriting.labels import selector
-from proofcheck.notes.translation import events, masses, sets
+from proofcheck.notes.translation import declared, events, masses, sets
+from proofcheck.notes.translation.translator import Translator
 from proofcheck.notes.translation.uses import leaves, slots
 
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
 
-
-def is_law(t: "Translator", shape: Expr) -> bool:
+def is_law(t: Translator, shape: Expr) -> bool:
     """Whether a shape is a distribution, or a mixture or product of them."""
     letters = t.letters
     for node in nodes(shape):
@@ -46,7 +44,7 @@ def is_law(t: "Translator", shape: Expr) -> bool:
     )
 
 
-def law(t: "Translator", shape: Expr) -> Expr | None:
+def law(t: Translator, shape: Expr) -> Expr | None:
     """A distribution, if the notation has a word for it."""
     shape, letters = bare(shape), t.letters
     target, *inside = parts(shape, "apply")
@@ -54,7 +52,7 @@ def law(t: "Translator", shape: Expr) -> Expr | None:
     if letter in LAWS and inside:
         return replace(_built_in(t, letter, inside[0]), span=shape.span)
     if is_call(shape, "meant"):
-        return t.helped.meant(t, shape)
+        return declared.meant(t, shape)
     if sup or not letter:
         return None
     if letter in letters.random and not inside:
@@ -75,7 +73,7 @@ def law(t: "Translator", shape: Expr) -> Expr | None:
     return Call("law", tuple(variables), tuple(masses.as_events(t, letter, given)), span=shape.span)
 
 
-def _built_in(t: "Translator", name: str, inside: Expr) -> Call:
+def _built_in(t: Translator, name: str, inside: Expr) -> Call:
     if name == "bernoulli":
         return call(name, t.number(inside))
     if name == "uniform":
@@ -84,7 +82,7 @@ def _built_in(t: "Translator", name: str, inside: Expr) -> Call:
     return Call(name, tuple(t.variables(parts(inside, "|")[0])), tuple(t.given(inside)))
 
 
-def _whose(t: "Translator", letter: str) -> list[Expr]:
+def _whose(t: Translator, letter: str) -> list[Expr]:
     """The variables whose law a bare `p` is."""
     letters = t.letters
     if not letters.main:
@@ -92,12 +90,12 @@ def _whose(t: "Translator", letter: str) -> list[Expr]:
     return [letters.law_of[letter]] if letter in letters.law_of else [*map(Name, letters.main or ["X"])]
 
 
-def outcomes_key(t: "Translator", tree: Expr | None) -> str | None:
+def outcomes_key(t: Translator, tree: Expr | None) -> str | None:
     """The key of the set that a distribution of one variable is on."""
     if tree is None or isinstance(tree, Call):
         return t.set_of(tree.args[0]) if is_call(tree, "law") and len(tree.args) == 1 else None
     symbol = t.ledger.symbol_of(tree)
-    return symbol.index(symbol.arity) if symbol else t.helped.index_key(t, tree)
+    return symbol.index(symbol.arity) if symbol else declared.index_key(t, tree)
 
 
 class Pointwise(NamedTuple):
@@ -106,7 +104,7 @@ class Pointwise(NamedTuple):
     given: list[str]  # those after its bar
 
 
-def pointwise(t: "Translator", shape: Expr, values: Sequence[Expr] = ()) -> Pointwise:
+def pointwise(t: Translator, shape: Expr, values: Sequence[Expr] = ()) -> Pointwise:
     """A distribution as its mass at these values, or at letters that suit it."""
     point, given = list[str](), list[str]()
     spare = next(

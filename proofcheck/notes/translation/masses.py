@@ -1,7 +1,7 @@
 """Mass functions: `p(x, y)`, `p(x | y)`, `P_{X|Y}`, `p_i` and `Pr(...)`, whose arguments choose the law."""
 
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from proofcheck.notation.tree import Call, Expr, Index, Name
 from proofcheck.notes.formulas.operators import COUNTERS, value_of
@@ -19,11 +19,9 @@ from proofcheck.notes.formulas.shapes import (
     parts,
 )
 from proofcheck.notes.rewriting.labels import selector
-from proofcheck.notes.translation import events, sets
+from proofcheck.notes.translation import declared, events, sets
+from proofcheck.notes.translation.translator import Translator
 from proofcheck.notes.translation.uses import compares, slots
-
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
 
 
 class Slot(NamedTuple):
@@ -33,7 +31,7 @@ class Slot(NamedTuple):
     value: Expr | None
 
 
-def mass(t: "Translator", target: Expr, inside: Expr | None) -> Expr:
+def mass(t: Translator, target: Expr, inside: Expr | None) -> Expr:
     letter, sub, _ = head(target)
     if t.helped.is_exact and target == Name("Pr") and inside and compares(parts(inside, "|")[0]):
         outcomes = [each for event in slots(inside)[0] for each in events.conjuncts(t, event)]
@@ -44,17 +42,17 @@ def mass(t: "Translator", target: Expr, inside: Expr | None) -> Expr:
         return _mass_of_set(t, target, inside)
     if inside and is_plain(t, letter):
         law = plain(t, letter, sub)
-        key = t.helped.index_key(t, law) or f"{letter}#{len(law.indices) if isinstance(law, Index) else 0}"
+        key = declared.index_key(t, law) or f"{letter}#{len(law.indices) if isinstance(law, Index) else 0}"
         points = parts(inside, ",")
         if t.helped.declares(letter):
-            return Index(law, tuple(t.helped.index(t, point, key) for point in points))
+            return Index(law, tuple(declared.index(t, point, key) for point in points))
         return Index(law, tuple(t.element(point, key) for point in points))
     if sub and not selector(sub):
         raise Unreadable(f"the subscript of {letter} is not understood")
     return _of_variables(t, letter, *paired(t, letter, sub, inside))
 
 
-def _implied_argument(t: "Translator", letter: str, sub: Expr | None) -> Expr:
+def _implied_argument(t: Translator, letter: str, sub: Expr | None) -> Expr:
     """The `i` of `p_i`, or any point for `p` alone."""
     if sub is None:
         t.letters.values.add(point := next(iter(t.free), "x"))
@@ -65,7 +63,7 @@ def _implied_argument(t: "Translator", letter: str, sub: Expr | None) -> Expr:
     return inside
 
 
-def _mass_of_set(t: "Translator", target: Expr, inside: Expr) -> Expr:
+def _mass_of_set(t: Translator, target: Expr, inside: Expr) -> Expr:
     """`P(A)` or `P(A^c)`, where `A` is a set of outcomes."""
     subset = Name(head(inside).name.removesuffix("bar"))
 
@@ -76,22 +74,22 @@ def _mass_of_set(t: "Translator", target: Expr, inside: Expr) -> Expr:
     return t.summed({"x": f"{subset.name}#0"}, term)
 
 
-def is_plain(t: "Translator", letter: str) -> bool:
+def is_plain(t: Translator, letter: str) -> bool:
     """Whether a distribution is nobody's law, and has no marginals."""
     return t.helped.declares(letter) or letter not in t.letters.laws | t.letters.structured
 
 
-def plain(t: "Translator", letter: str, sub: Expr | None) -> Expr:
+def plain(t: Translator, letter: str, sub: Expr | None) -> Expr:
     """Such a distribution, or one of a family of them."""
     indices = parts(sub, ",") if sub else ()
     if t.helped.declares(letter):
-        return t.helped.member(t, letter, indices)
+        return declared.member(t, letter, indices)
     symbol = t.ledger.note(letter, "distribution", len(indices), 1)
     members = tuple(t.element(index, symbol.index(k)) for k, index in enumerate(indices))
     return Index(Name(letter), members) if members else Name(letter)
 
 
-def _of_variables(t: "Translator", letter: str, first: list[Slot], given: list[Slot]) -> Expr:
+def _of_variables(t: Translator, letter: str, first: list[Slot], given: list[Slot]) -> Expr:
     outcomes, conditions = as_events(t, letter, first), as_events(t, letter, given)
     is_at_values = all(
         not slot.variable or (slot.value and not t.letters.is_random(slot.value)) for slot in first
@@ -105,7 +103,7 @@ def _of_variables(t: "Translator", letter: str, first: list[Slot], given: list[S
     return call("/", _at_outcome(t, letter, first + given, []), _at_outcome(t, letter, given, []))
 
 
-def _at_outcome(t: "Translator", letter: str, found: list[Slot], conditions: list[Expr]) -> Expr:
+def _at_outcome(t: Translator, letter: str, found: list[Slot], conditions: list[Expr]) -> Expr:
     """`p(X | Y)`: a law, read at the value that its variables take."""
     pairs = [(variable, value or variable) for variable, value in found if variable]
     variables = [own_variable(t, letter, variable) for variable, _ in pairs]
@@ -116,7 +114,7 @@ def _at_outcome(t: "Translator", letter: str, found: list[Slot], conditions: lis
 
 
 def paired(
-    t: "Translator", letter: str, sub: Expr | None, inside: Expr | None
+    t: Translator, letter: str, sub: Expr | None, inside: Expr | None
 ) -> tuple[list[Slot], list[Slot]]:
     """The variables before the bar and after it, each with its argument."""
     if inside and is_call(parts(inside, "|")[0], ";"):
@@ -140,7 +138,7 @@ def default_value(variable: Expr) -> Expr:
     return Name(value_of(variable.name) if isinstance(variable, Name) else "v")
 
 
-def _slot(t: "Translator", letter: str, value: Expr, variable: Expr | None) -> Slot:
+def _slot(t: Translator, letter: str, value: Expr, variable: Expr | None) -> Slot:
     letters = t.letters
     if events.is_event(t, value):
         return Slot(None, value)
@@ -151,7 +149,7 @@ def _slot(t: "Translator", letter: str, value: Expr, variable: Expr | None) -> S
     return Slot(variable or _variable(t, letter, value), value)
 
 
-def _variable(t: "Translator", letter: str, value: Expr) -> Expr:
+def _variable(t: Translator, letter: str, value: Expr) -> Expr:
     """The variable whose value this is."""
     letters, (name, sub, _) = t.letters, head(value)
     own = t.variable_of(name) if name and value != HOLE else ""
@@ -170,7 +168,7 @@ def _variable(t: "Translator", letter: str, value: Expr) -> Expr:
     return Name(own)
 
 
-def own_variable(t: "Translator", letter: str, shape: Expr) -> Expr:
+def own_variable(t: Translator, letter: str, shape: Expr) -> Expr:
     """A second joint distribution, such as `q` beside `p`, is that of a second set of variables."""
     tree = t.variable(shape)
     if letter in t.letters.laws:
@@ -186,7 +184,7 @@ def own_variable(t: "Translator", letter: str, shape: Expr) -> Expr:
     return copy
 
 
-def as_events(t: "Translator", letter: str, found: list[Slot]) -> list[Expr]:
+def as_events(t: Translator, letter: str, found: list[Slot]) -> list[Expr]:
     """Each slot as an event, or as its variable if it has no value."""
     trees: list[Expr] = []
     is_law = letter in t.letters.laws
@@ -204,6 +202,6 @@ def as_events(t: "Translator", letter: str, found: list[Slot]) -> list[Expr]:
     return trees
 
 
-def _takes(t: "Translator", letter: str, variable: Expr, value: Expr) -> Expr:
+def _takes(t: Translator, letter: str, variable: Expr, value: Expr) -> Expr:
     equation = t.event(call("=", variable, value))
     return call("=", own_variable(t, letter, variable), parts(equation, "=")[1], span=equation.span)

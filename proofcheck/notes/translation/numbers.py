@@ -1,7 +1,6 @@
 """Shapes that stand for numbers: arithmetic, and what is applied to brackets."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.formulas.operators import quantity
@@ -23,18 +22,16 @@ from proofcheck.notes.formulas.shapes import (
     parts,
     quoted,
 )
-from proofcheck.notes.translation import atoms, binders, laws, masses, quantities, sets
+from proofcheck.notes.translation import atoms, binders, declared, laws, masses, quantities, sets
 from proofcheck.notes.translation.ledger import BIT, Bound
-
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
+from proofcheck.notes.translation.translator import Translator
 
 _ARITHMETIC = ("neg", "/", "sqrt", "floor", "ceil", "factorial", "binomial")
 _ELEMENTARY = ("ln", "exp", "log", "lg")
 OPERATORS = BIG | {*_ELEMENTARY, "Pr", "ind", "h", "trace", "rank"}  # whose values are numbers
 
 
-def number(t: "Translator", shape: Expr) -> Expr:
+def number(t: Translator, shape: Expr) -> Expr:
     if isinstance(shape, Number):
         return shape
     if not isinstance(shape, Call) or shape.operator == "_":
@@ -66,7 +63,7 @@ def number(t: "Translator", shape: Expr) -> Expr:
         case "->", (_, _, _, *_) as links:
             return call("->", *map(t.variable, links))
         case "meant", _:
-            return t.helped.meant(t, shape)
+            return declared.meant(t, shape)
         case "undefined", (Name(name), _):
             raise Unreadable(f"the definition of {name} is not read")
         case "integral", _:
@@ -78,13 +75,13 @@ def number(t: "Translator", shape: Expr) -> Expr:
     raise Unreadable(f"{quoted(shape.span)} is not read as a number")
 
 
-def _operand(t: "Translator", shape: Expr, operator: str) -> Expr:
+def _operand(t: Translator, shape: Expr, operator: str) -> Expr:
     if is_call(shape, "each"):
         return call("sum" if operator == "+" else "prod", binders.each(t, shape, t.number))
     return t.number(shape)
 
 
-def _bit(t: "Translator", shape: Expr) -> Expr:
+def _bit(t: Translator, shape: Expr) -> Expr:
     tree = t.number(shape)
     if not t.letters.is_random(shape):
         raise Unreadable("it adds strings of bits")
@@ -93,7 +90,7 @@ def _bit(t: "Translator", shape: Expr) -> Expr:
     return tree
 
 
-def _power(t: "Translator", base: Expr, power: Expr) -> Expr:
+def _power(t: Translator, base: Expr, power: Expr) -> Expr:
     match power:
         case Name("+"):
             return call("max", t.number(base), ZERO)
@@ -106,7 +103,7 @@ def _power(t: "Translator", base: Expr, power: Expr) -> Expr:
     return call("^", t.number(base), t.number(power))
 
 
-def _application(t: "Translator", shape: Call, target: Expr, inside: Expr) -> Expr:
+def _application(t: Translator, shape: Call, target: Expr, inside: Expr) -> Expr:
     (name, sub, sup), letters = head(target), t.letters
     if name == "lim":
         raise Unreadable("it has a limit")
@@ -119,7 +116,7 @@ def _application(t: "Translator", shape: Call, target: Expr, inside: Expr) -> Ex
     if name in _ELEMENTARY:
         return _elementary(t, name, sub, t.number(inside))
     if name in ("trace", "rank"):
-        return call(name, t.helped.matrix(t, inside))
+        return call(name, declared.matrix(t, inside))
     if quantity(shape) == "ind":
         return call("ind", t.event(call("in", inside, sub) if sub else inside))
     if quantity(shape) and (sub or not t.helped.declares(name)):
@@ -133,7 +130,7 @@ def _application(t: "Translator", shape: Call, target: Expr, inside: Expr) -> Ex
     return atoms.atom(t, shape, numeric=True)
 
 
-def _is_probability(t: "Translator", inside: Expr) -> bool:
+def _is_probability(t: Translator, inside: Expr) -> bool:
     """Whether `h` of this is the binary entropy, rather than the value of some function."""
     if t.letters.numbers.intersection(names(inside), "XYZ"):
         raise Unreadable("it has a differential entropy")
@@ -141,7 +138,7 @@ def _is_probability(t: "Translator", inside: Expr) -> bool:
     return not is_point and not t.letters.is_random(inside)
 
 
-def _elementary(t: "Translator", name: str, base: Expr | None, inside: Expr) -> Expr:
+def _elementary(t: Translator, name: str, base: Expr | None, inside: Expr) -> Expr:
     if name == "lg":
         return call("log2", inside)
     if base is None:

@@ -1,7 +1,6 @@
 """Entropies, informations, divergences and moments, in the many ways in which they are written."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.formulas.operators import quantity
@@ -22,14 +21,12 @@ from proofcheck.notes.formulas.shapes import (
     parts,
 )
 from proofcheck.notes.rewriting.labels import selector
-from proofcheck.notes.translation import binders, expectations, laws
+from proofcheck.notes.translation import binders, declared, expectations, laws
+from proofcheck.notes.translation.translator import Translator
 from proofcheck.notes.translation.uses import is_meant, leaves
 
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
 
-
-def translated(t: "Translator", shape: Call) -> Expr:
+def translated(t: Translator, shape: Call) -> Expr:
     kind, sub, inside = quantity(shape), applied(shape).sub, shape.args[1]
     inside = bare(inside) if is_call(bare(inside), "|") else inside
     match kind:
@@ -53,11 +50,11 @@ def translated(t: "Translator", shape: Call) -> Expr:
     return Call(kind, tuple(map(t.number, arguments)), tuple(t.given(inside)))
 
 
-def _varies(t: "Translator", shape: Expr) -> bool:
+def _varies(t: Translator, shape: Expr) -> bool:
     return t.letters.is_random(shape) or is_meant(shape)
 
 
-def _information(t: "Translator", inside: Expr) -> Expr:
+def _information(t: Translator, inside: Expr) -> Expr:
     first = parts(inside, "|")[0]
     groups = parts(first, ";", ":", ",")
     if len(groups) != 2 and is_call(first, ","):
@@ -69,7 +66,7 @@ def _information(t: "Translator", inside: Expr) -> Expr:
     return call("neg", tree) if is_negated else tree
 
 
-def _entropy(t: "Translator", inside: Expr) -> Expr:
+def _entropy(t: Translator, inside: Expr) -> Expr:
     """Of variables, of a distribution, of one probability or of a list of them."""
     first = parts(inside, "|")[0]
     members, is_conditional = parts(bare(first), ","), inside is not first
@@ -99,20 +96,20 @@ def _entropy(t: "Translator", inside: Expr) -> Expr:
     return call("neg", joined("+", [_entropy_term(t, member) for member in members]))
 
 
-def _is_one_mass(t: "Translator", shape: Expr) -> bool:
+def _is_one_mass(t: Translator, shape: Expr) -> bool:
     """Whether `p_i` is a mass of `p`, rather than one of several distributions."""
     name, sub, _ = head(shape)
     is_member = bool(sub) and name in t.letters.distributions and not selector(sub)
     return is_member and name not in t.letters.applied and not t.helped.is_channel(name)
 
 
-def _entropy_term(t: "Translator", member: Expr) -> Expr:
+def _entropy_term(t: Translator, member: Expr) -> Expr:
     if is_call(member, "each"):
         return call("sum", binders.each(t, member, lambda each: _p_log_p(t.number(each))))
     return _p_log_p(t.number(member))
 
 
-def _of_two_laws(t: "Translator", pair: Sequence[Expr]) -> Expr:
+def _of_two_laws(t: Translator, pair: Sequence[Expr]) -> Expr:
     """`H(P, Q)` is the cross-entropy."""
     return call("neg", _over_outcomes(t, pair, lambda p, q: call("*", p, call("log", q))))
 
@@ -129,7 +126,7 @@ def _squared_gap(p: Expr, q: Expr) -> Expr:
     return call("^", minus(p, q), TWO)
 
 
-def _over_outcomes(t: "Translator", shapes: Sequence[Expr], term: Callable[..., Expr]) -> Expr:
+def _over_outcomes(t: Translator, shapes: Sequence[Expr], term: Callable[..., Expr]) -> Expr:
     """The sum of a term in the masses of some distributions."""
     first, point, _ = laws.pointwise(t, shapes[0])
     others = [laws.pointwise(t, shape, [*map(Name, point)]).mass for shape in shapes[1:]]
@@ -138,7 +135,7 @@ def _over_outcomes(t: "Translator", shapes: Sequence[Expr], term: Callable[..., 
     return t.over_values(point, lambda: term(*map(t.number, (first, *others))))
 
 
-def _divergence(t: "Translator", kind: str, inside: Expr) -> Expr:
+def _divergence(t: Translator, kind: str, inside: Expr) -> Expr:
     """One between conditional laws is averaged over their condition, as in `D(p(y|x) || q(y|x))`."""
     first, *weight = parts(inside, "|")
     if len(pair := parts(first, "||", ",", ";")) != 2:
@@ -156,7 +153,7 @@ def _divergence(t: "Translator", kind: str, inside: Expr) -> Expr:
     return t.over_values(averaged, lambda: call("*", t.number(chance), _between(t, kind, pair)))
 
 
-def _between(t: "Translator", kind: str, pair: Sequence[Expr]) -> Expr:
+def _between(t: Translator, kind: str, pair: Sequence[Expr]) -> Expr:
     first, second = (laws.law(t, side) for side in pair)
     if first and second:
         t.ledger.unify(laws.outcomes_key(t, first), laws.outcomes_key(t, second))
@@ -166,7 +163,7 @@ def _between(t: "Translator", kind: str, pair: Sequence[Expr]) -> Expr:
     return _scaled(t, kind, call("/", _over_outcomes(t, pair, _gap), TWO))
 
 
-def _scaled(t: "Translator", kind: str, tree: Expr) -> Expr:
+def _scaled(t: Translator, kind: str, tree: Expr) -> Expr:
     """Some authors leave the half out of total variation."""
     if kind != "TV":
         return tree
@@ -175,13 +172,13 @@ def _scaled(t: "Translator", kind: str, tree: Expr) -> Expr:
     return call("*", TWO, tree) if is_whole else tree
 
 
-def norm(t: "Translator", shape: Expr) -> Expr | None:
+def norm(t: Translator, shape: Expr) -> Expr | None:
     """`||P - Q||_1`, `||P - Q||_TV` or `||M||_F`."""
     if not (is_call(shape, "_") and is_call(fenced := shape.args[0], "norm", "abs")):
         return None
     inside, label = fenced.args[0], shape.args[1]
     if label == Name("F"):
-        return call("frobenius", t.helped.matrix(t, inside))
+        return call("frobenius", declared.matrix(t, inside))
     match inside:
         case Call("+", (first, Call("neg", (second,)))) if laws.is_law(t, inside):
             if quantity(shape) == "TV":

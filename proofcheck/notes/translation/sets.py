@@ -1,7 +1,5 @@
 """Shapes that stand for sets: alphabets, ranges, intervals and subsets."""
 
-from typing import TYPE_CHECKING
-
 from proofcheck.notation.tree import Call, Expr, Index, Name
 from proofcheck.notes.formulas.shapes import (
     ONE,
@@ -18,12 +16,10 @@ from proofcheck.notes.formulas.shapes import (
     substituted,
 )
 from proofcheck.notes.translation.ledger import BIT, Bound, interval
-
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
+from proofcheck.notes.translation.translator import Translator
 
 
-def is_named(t: "Translator", shape: Expr) -> bool:
+def is_named(t: Translator, shape: Expr) -> bool:
     """Whether a letter stands for a set, as far as can be told without a `\\in` before it."""
     if not isinstance(shape, Name) or shape.name in t.letters.events:
         return False
@@ -61,7 +57,7 @@ def ends_of(shape: Expr) -> tuple[Expr, Expr] | None:
     return None
 
 
-def key_of(t: "Translator", shape: Expr) -> str:
+def key_of(t: Translator, shape: Expr) -> str:
     """The key of a finite set. The name of a random variable stands for its alphabet."""
     name = head(shape).name
     if name in t.letters.random and not head(shape).sup:
@@ -79,7 +75,7 @@ def key_of(t: "Translator", shape: Expr) -> str:
     return name
 
 
-def written(t: "Translator", shape: Expr) -> Expr:
+def written(t: Translator, shape: Expr) -> Expr:
     """A set that is spelled out: a range, a few numbers, an interval or a support."""
     if ends := ends_of(shape):
         return call("..", *map(t.number, ends))
@@ -102,7 +98,7 @@ def written(t: "Translator", shape: Expr) -> Expr:
     raise Unreadable(f"{quoted(shape.span)} is not read as a set")
 
 
-def described(t: "Translator", domain: Expr, member: Expr) -> tuple[Expr | None, Expr] | None:
+def described(t: Translator, domain: Expr, member: Expr) -> tuple[Expr | None, Expr] | None:
     """For `{x in S : condition}` or its name: the set that it is cut from, and the condition on `member`."""
     body = t.letters.definitions.get(domain.name, domain) if isinstance(domain, Name) else domain
     match body:
@@ -112,14 +108,14 @@ def described(t: "Translator", domain: Expr, member: Expr) -> tuple[Expr | None,
     return None
 
 
-def indicator(t: "Translator", subset: Name, member: Expr) -> Expr:
+def indicator(t: Translator, subset: Name, member: Expr) -> Expr:
     """Whether a member lies in a subset of its set, as 0 or 1."""
     if subset.name not in t.bound:
         t.ledger.set(t.ledger.note(subset.name, "function", 1).values).fixed = BIT
     return Index(subset, (t.element(member, f"{subset.name}#0"),))
 
 
-def membership(t: "Translator", member: Expr, domain: Expr) -> Expr:
+def membership(t: Translator, member: Expr, domain: Expr) -> Expr:
     if cut := described(t, domain, member):
         return t.event(cut[1])
     if isinstance(domain, Name) and domain.name in t.letters.subsets:
@@ -129,7 +125,7 @@ def membership(t: "Translator", member: Expr, domain: Expr) -> Expr:
     return call("in", t.number(member), written(t, domain))
 
 
-def size(t: "Translator", shape: Expr) -> Expr | None:
+def size(t: Translator, shape: Expr) -> Expr | None:
     """What `|shape|` is, if it counts a set."""
     if isinstance(shape, Name) and shape.name in t.letters.subsets:
         return t.summed({"x": f"{shape.name}#0"}, lambda: indicator(t, shape, Name("x")))
@@ -142,7 +138,7 @@ def size(t: "Translator", shape: Expr) -> Expr | None:
     return None
 
 
-def _is_countable(t: "Translator", shape: Expr) -> bool:
+def _is_countable(t: Translator, shape: Expr) -> bool:
     match shape:
         case Name(name):
             return is_named(t, shape) or (name in t.letters.counted and not t.helped.is_exact)

@@ -1,6 +1,6 @@
 """What the subscript of a sum or its like says: its variables, where they lie, and what they must meet."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.formulas.operators import COUNTERS
@@ -22,9 +22,7 @@ from proofcheck.notes.formulas.shapes import (
 )
 from proofcheck.notes.translation import sets
 from proofcheck.notes.translation.ledger import Bound
-
-if TYPE_CHECKING:
-    from proofcheck.notes.translation.translator import Translator
+from proofcheck.notes.translation.translator import Translator
 
 _RELATIONS = COMPARISONS | {"~", "subset"}
 
@@ -60,7 +58,7 @@ def _places_one_letter(sub: Expr) -> bool:
     return False
 
 
-def read(t: "Translator", sub: Expr | None, sup: Expr | None, body: Expr) -> tuple[Places, list[Expr]]:
+def read(t: Translator, sub: Expr | None, sup: Expr | None, body: Expr) -> tuple[Places, list[Expr]]:
     """The variables, and the conditions on them."""
     if sub and any(head(each.args[0]).sub for each in calls(sub, "each")):
         raise OpenList
@@ -88,7 +86,7 @@ def read(t: "Translator", sub: Expr | None, sup: Expr | None, body: Expr) -> tup
     return _with_shared_ends(places, sup), conditions
 
 
-def _variables(t: "Translator", main: Expr, items: list[Expr]) -> list[str]:
+def _variables(t: Translator, main: Expr, items: list[Expr]) -> list[str]:
     """The first letter is one. A later letter that the step uses elsewhere is only a limit, as in `i < j`."""
     placed = [name for item in items if is_call(item, "in") for name in counters(item)]
     if len(placed) > len(set(placed)):
@@ -104,7 +102,7 @@ def _variables(t: "Translator", main: Expr, items: list[Expr]) -> list[str]:
     return variables + [name for item in items if is_call(item, "in", "=") for name in counters(item)]
 
 
-def _unnamed(t: "Translator", body: Expr, conditions: Expr) -> list[str]:
+def _unnamed(t: Translator, body: Expr, conditions: Expr) -> list[str]:
     """What a sum with no counter is over: the values and indices in it that nothing else binds."""
     free = free_names(call(",", body, conditions)) - t.bound.keys()
     indices = {name for each in calls(body, "_") if head(each).name for name in names(each.args[1])}

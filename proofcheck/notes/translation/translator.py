@@ -1,36 +1,35 @@
-"""Shapes to the notation's trees. Each method reads a shape as one kind of thing."""
+"""The state of one translation from shapes to trees: which letters are bound, and in which sets.
 
+The rules for numbers, events, laws and sets are recursive in one another. They call each other through the
+abstract methods here, which `grammar` fills in.
+"""
+
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 
-from proofcheck.notation.tree import Comprehension, Expr, Generator, Index, Name
+from proofcheck.notation.tree import Comprehension, Declare, Expr, Generator, Index, Name
 from proofcheck.notes.formulas.linear import Linear, combined, linear
-from proofcheck.notes.formulas.operators import COUNTERS, quantity, variable_of
+from proofcheck.notes.formulas.operators import COUNTERS, variable_of
 from proofcheck.notes.formulas.shapes import (
-    LAWS,
     SIZES,
     Unreadable,
-    applied,
     bare,
     call,
-    head,
-    is_call,
+    is_interval,
     joined,
     names,
-    parts,
     quoted,
 )
 from proofcheck.notes.rewriting.choices import Choices
-from proofcheck.notes.translation import atoms, binders, events, laws, numbers
 from proofcheck.notes.translation.helped import Helped
 from proofcheck.notes.translation.ledger import Binding, Ledger
 from proofcheck.notes.translation.letters import Letters
-from proofcheck.notes.translation.uses import slots
 
 
-class Translator:
+class Translator(ABC):
     def __init__(self, letters: Letters, helped: Helped, choices: Choices, ledger: Ledger) -> None:
         self.letters, self.helped, self.choices, self.ledger = letters, helped, choices, ledger
         self.bound: dict[str, Binding] = {}
@@ -111,98 +110,50 @@ class Translator:
             return binding.key if base is tree else None
         symbol = self.ledger.symbols.get(base.name)
         has_values = symbol and symbol.kind in ("random", "function", "let")
-        return symbol.values if symbol and has_values else self.helped.set_of(self, tree)
+        return symbol.values if symbol and has_values else self._declared_set(tree)
 
-    def side(self, shape: Expr) -> Expr:
-        """One side of a step: a number, or a distribution that is declared or spelled out."""
-        is_declared = isinstance(shape, Name) and self.helped.declares(shape.name)
-        is_law = applied(shape).name in LAWS or (self.helped.is_exact and laws.is_law(self, shape))
-        return self.value(shape) if is_declared or is_law else self.number(shape)
+    def _declared_set(self, tree: Expr) -> str | None:
+        """The key of the set that a declared variable lies in."""
+        base = tree.base if isinstance(tree, Index) else tree
+        if not (
+            isinstance(base, Name)
+            and self.helped.declares(base.name)
+            and self.helped.kind(base.name) == "random"
+        ):
+            return None
+        line = self.helped.names[base.name]
+        if isinstance(line, Declare) and (key := self.finite_key(line.domain)):
+            return key
+        self.ledger.set(key := f"values {tree}#").fallback = call("support", tree)
+        return key
 
-    def number(self, shape: Expr) -> Expr:
-        tree = numbers.number(self, shape)
-        return tree if tree.span is shape.span or not shape.span.end else replace(tree, span=shape.span)
+    def finite_key(self, domain: Expr | None) -> str | None:
+        return None if domain is None or is_interval(domain) else self.ledger.key_of(domain)
 
-    def event(self, shape: Expr) -> Expr:
-        return events.event(self, shape)
+    @abstractmethod
+    def number(self, shape: Expr) -> Expr: ...
 
-    def law(self, shape: Expr) -> Expr:
-        if not (tree := laws.law(self, shape)):
-            raise Unreadable(f"{quoted(shape.span)} is not read as a distribution")
-        return tree
+    @abstractmethod
+    def event(self, shape: Expr) -> Expr: ...
 
+    @abstractmethod
+    def law(self, shape: Expr) -> Expr: ...
+
+    @abstractmethod
     def value(self, shape: Expr) -> Expr:
         """A number, a member of a set or a tuple."""
-        inner = bare(shape)
-        if is_call(inner, "copy"):
-            return atoms.copy(self, *inner.args)
-        if is_call(inner, ",", "each"):
-            return self.variable(inner)
-        if applied(inner).name in LAWS:
-            return self.law(inner)
-        return atoms.atom(self, inner, numeric=False) if self._is_member(inner) else self.number(shape)
 
-    def _is_member(self, shape: Expr) -> bool:
-        """Whether a shape is a letter, or a value of a family or function, and so may be no number."""
-        if isinstance(shape, Name) or is_call(shape, "_"):
-            return isinstance(shape, Name) or head(shape).name not in ("", "ind")
-        name = applied(shape).name
-        is_known = (
-            name in numbers.OPERATORS or name in self.letters.distributions | self.letters.definitions.keys()
-        )
-        return bool(name) and not is_known and not quantity(shape)
+    @abstractmethod
+    def variables(self, shape: Expr) -> list[Expr]:
+        """The members of a list of random variables. Side by side, they are a list too."""
+
+    @abstractmethod
+    def given(self, inside: Expr) -> list[Expr]:
+        """The variables and the events after a bar. A value alone is the event that it is taken."""
 
     def variable(self, shape: Expr) -> Expr:
         """A random variable, or the tuple of a list of them."""
         return joined("tuple", self.variables(shape))
-
-    def variables(self, shape: Expr) -> list[Expr]:
-        """The members of a list of random variables. Side by side, they are a list too."""
-        found: list[Expr] = []
-        for member in parts(shape, ","):
-            member = member if is_call(bare(member), ",") else bare(member)
-            if is_call(member, ",") or self._are_side_by_side(member):
-                found += self.variables(call(",", *parts(member, ",", "*")))
-            elif is_call(member, "each"):
-                found.append(binders.each(self, member, self.value))
-            else:
-                found.append(self.value(member))
-        return found
-
-    def _are_side_by_side(self, shape: Expr) -> bool:
-        def is_variable(factor: Expr) -> bool:
-            return is_call(factor, "each") or (
-                head(factor).name in self.letters.random and not head(factor).sup
-            )
-
-        if not (is_call(shape, "*") and all(map(is_variable, shape.args))):
-            return False
-        return len(shape.args) == 1 or not self.choices.rather("variables side by side are a product")
-
-    def given(self, inside: Expr) -> list[Expr]:
-        """The variables and the events after a bar. A value alone is the event that it is taken."""
-        found: list[Expr] = []
-        for member in slots(inside, self._is_tuple)[1]:
-            if events.is_event(self, member):
-                found += events.conjuncts(self, member)
-            elif isinstance(member, Name) and self._is_value(member):
-                self.letters.random.add(variable := self.variable_of(member.name))
-                found.append(self.event(call("=", Name(variable), member)))
-            else:
-                found += self.variables(member)
-        return found
-
-    def _is_tuple(self, shape: Expr) -> bool:
-        """Whether brackets hold a list of variables, rather than of events or values."""
-        if not (is_call(shape, "()") and is_call(members := bare(shape), ",")):
-            return False
-        return not any(events.is_event(self, member) or self._is_value(member) for member in members.args)
-
-    def _is_value(self, shape: Expr) -> bool:
-        """Whether a letter after a bar stands for the event that its variable takes it."""
-        if self.helped.is_exact and isinstance(shape, Name) and shape.name in self.bound:
-            return self.variable_of(shape.name) in self.letters.random
-        return bool(self.ranging(shape))
 
     def element(self, shape: Expr, key: str) -> Expr:
         """A member of the set `key`, which must then cover it."""
