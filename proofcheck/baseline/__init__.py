@@ -14,10 +14,9 @@ from typing import NamedTuple
 
 from proofcheck.baseline.comparison import is_same_reading, is_same_text
 from proofcheck.baseline.quoting import quotations
-from proofcheck.confinement import real, refusal
-from proofcheck.notation.reading import parse_json, read_source
+from proofcheck.notation.reading import parse_json, read_source, write_text
 from proofcheck.results import Report, StepResult
-from proofcheck.source import InputError, Source, Span
+from proofcheck.source import InputError, Span
 
 VERSION = 2  # in version 1, an entry held its step's reading
 NOTE = "This is in the baseline, so it does not fail the run."
@@ -49,27 +48,7 @@ _MATCHES: dict[int, tuple[Callable[[str, Failure], bool], ...]] = {
 def write_baseline(path: Path, report: Report) -> None:
     entries = sorted(failure.entry for failure in _failures(path, report))
     document = {"version": VERSION, "known": [entry._asdict() for entry in entries]}
-    place = Span(Source(str(path), ""), 0, 0)
-    if why := refusal(path):
-        raise InputError(f"this file is not written: {why}", place)
-    try:
-        _write(path, json.dumps(document, indent=2) + "\n")
-    except OSError as error:
-        raise InputError(f"this file cannot be written: {error.strerror}", place) from None
-
-
-def _write(path: Path, text: str) -> None:
-    """An earlier baseline is replaced whole or not at all, so that a full disk does not lose it."""
-    if not path.is_file():
-        path.write_text(text)
-        return
-    draft = real(path).with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("x") as file:
-            file.write(text)
-        draft.replace(real(path))
-    finally:
-        draft.unlink(missing_ok=True)
+    write_text(path, json.dumps(document, indent=2) + "\n")
 
 
 def read_baseline(path: Path) -> tuple[int, list[Entry]]:

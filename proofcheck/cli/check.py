@@ -1,6 +1,5 @@
 """`proofcheck check`."""
 
-import math
 import os
 import re
 from contextlib import nullcontext
@@ -11,12 +10,12 @@ from pathlib import Path
 import click
 
 from proofcheck.cli.output import progress_line, show
+from proofcheck.cli.parameters import FILE, budget_option, seed_option
 from proofcheck.options import Options
 from proofcheck.report import text
 from proofcheck.results import Report, Verdict
 from proofcheck.source import NOWHERE, InputError, Source
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 PROOF_STYLES = ("text", "latex")
 RELATION = re.compile("[=<>≤≥]")
 STANDARD_INPUT = Path("-")
@@ -43,8 +42,8 @@ class Check(click.Command):
 @click.option(
     "--proof", type=click.Choice(PROOF_STYLES), help="Print the proofs, as text if no style is named."
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of the search.")
-@click.option("--budget", type=float, metavar="SECONDS", help="Time for a step that is not settled sooner.")
+@seed_option
+@budget_option
 @click.option("--no-cache", is_flag=True, help="Neither read nor store earlier results.")
 @click.option("--baseline", type=FILE, help="Let the failures that this file lists pass.")
 @click.option("--write-baseline", type=FILE, help="List today's failures in this file.")
@@ -71,8 +70,6 @@ def check(
         raise click.UsageError("Give either files and folders, or one claim with -c.")
     if assume and paths:
         raise click.UsageError("--assume goes with -c. In a file, write `assume` inside the claim.")
-    if budget is not None and not 0 < budget < math.inf:
-        raise click.BadParameter("expected a positive number of seconds", param_hint="--budget")
     if any(RELATION.search(str(path)) and not os.path.lexists(path) for path in paths):
         raise click.UsageError("That looks like a claim, not a file: put -c before it.")
     options = Options(seed=seed, budget=budget)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from proofcheck.cli.output import show
+from proofcheck.cli.parameters import FILE, Seconds, seed_option
 from proofcheck.notation import parse_claims, read_source
 from proofcheck.notation.reading import led_by
 from proofcheck.notation.tree import Claim
@@ -23,7 +24,7 @@ JSON_VERSION = 1
 
 
 @click.command(no_args_is_help=True)
-@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", required=False, type=FILE)
 @click.argument("name", required=False)
 @click.option("-c", "--claim", metavar="TEXT", help="Tighten this claim, in the notation or in LaTeX.")
 @click.option(
@@ -33,13 +34,8 @@ JSON_VERSION = 1
 @click.option(
     "--format", "format_", type=click.Choice(["text", "json"]), default="text", help="How to report."
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of the search.")
-@click.option(
-    "--budget",
-    type=click.FloatRange(0, math.inf, min_open=True, max_open=True),
-    metavar="SECONDS",
-    help="Time to spend.",
-)
+@seed_option
+@click.option("--budget", type=Seconds(), help="Time to spend.")
 def tighten(
     file: Path | None,
     name: str | None,

@@ -1,17 +1,23 @@
 """`proofcheck verify`: re-check the proofs and counterexamples of a saved report, with the kernel alone."""
 
+import json
+from collections import Counter
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from proofcheck.cli.output import show
+from proofcheck.cli.output import ending_on_errors, show
+from proofcheck.cli.parameters import FILE, budget_option
 from proofcheck.kernel.grounds import Rejected
-from proofcheck.notation.reading import parse_json, read_source
+from proofcheck.notation.reading import parse_json, read_source, write_text
+from proofcheck.options import Options
 from proofcheck.report.json import VERSION
 from proofcheck.report.terminal import badge, plain, row
-from proofcheck.report.text import render_error
-from proofcheck.report.verification import Inconsistent, SavedStep, confirm, saved_steps
-from proofcheck.source import InputError
+from proofcheck.report.verification import Inconsistent, SavedStep, Unproved, confirm, saved_steps
+
+if TYPE_CHECKING:
+    from proofcheck.report.migration import Migration
 
 
 @click.command()
@@ -19,27 +25,50 @@ from proofcheck.source import InputError
     "reports", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("-v", "--verbose", is_flag=True, help="Show each step that is confirmed, with its premises.")
-def verify(reports: tuple[Path, ...], verbose: bool) -> None:
-    """Re-check the proofs and counterexamples that `check --format json` saved. No solver or search runs.
+@click.option("--save", type=FILE, help="Write the report here, with today's certificates for any old ones.")
+@budget_option
+def verify(reports: tuple[Path, ...], verbose: bool, save: Path | None, budget: float | None) -> None:
+    """Re-check the proofs and counterexamples that `check --format json` saved. No solver or search runs,
+    unless a step has a certificate of version 1: such a step is proved again.
 
-    The exit status is 2 if a report cannot be read or contradicts itself; else 1 if a step is rejected;
-    else 0.
+    The exit status is 2 if a report cannot be read or contradicts itself; else 1 if a step is rejected or
+    is not proved again; else 0.
     """
-    steps = [step for path in reports for step in _read(path)]
-    confirmed = rejected = 0
-    for step in steps:
-        try:
-            found = confirm(step)
-        except Rejected as error:
-            rejected += 1
-            _show(step, click.style("! rejected", fg="red", bold=True), {"because": str(error)})
-        else:
-            confirmed += bool(found)
-            if found and verbose:
-                _show(step, badge(step.verdict), found)
-    rest = len(steps) - confirmed - rejected
-    show(f"{confirmed} confirmed, {rejected} rejected" + f", {rest} with nothing to verify" * bool(rest))
-    raise SystemExit(int(rejected > 0))
+    if save and len(reports) > 1:
+        raise click.UsageError("--save takes one report at a time.")
+    read = list(map(_read, reports))
+    steps = [step for _, saved in read for step in saved]
+    migration, outdated = None, sum(step.is_outdated for step in steps)
+    if outdated:
+        from proofcheck.report.migration import Migration
+
+        migration = Migration(Options(budget=budget))
+    counts = Counter(confirmed=0, rejected=0)
+    counts.update(_verify(step, migration, verbose) for step in steps)
+    show(", ".join(f"{count} {outcome}" for outcome, count in counts.items()))
+    if outdated:
+        renewed = outdated - sum(step.is_outdated for step in steps)
+        advice = "" if save or not renewed else " Keep the new ones with --save FILE."
+        show(f"Certificates of version 1: {renewed} of {outdated} proved again.{advice}")
+    if save:
+        with ending_on_errors():
+            write_text(save, json.dumps(read[0][0], ensure_ascii=False) + "\n")
+    raise SystemExit(int(counts["rejected"] + counts["not proved again"] > 0))
+
+
+def _verify(step: SavedStep, migration: "Migration | None", verbose: bool) -> str:
+    """How the step is counted."""
+    try:
+        if migration and step.is_outdated:
+            migration.renew(step)
+        found = confirm(step)
+    except (Rejected, Unproved) as error:
+        outcome = "rejected" if isinstance(error, Rejected) else "not proved again"
+        _show(step, click.style(f"! {outcome}", fg="red", bold=True), {"because": str(error)})
+        return outcome
+    if found and verbose:
+        _show(step, badge(step.verdict), found)
+    return "confirmed" if found else "with nothing to verify"
 
 
 def _show(step: SavedStep, heading: str, found: dict[str, str]) -> None:
@@ -48,20 +77,19 @@ def _show(step: SavedStep, heading: str, found: dict[str, str]) -> None:
     show("\n".join([f"{heading}  {plain(step.reading)}", *row("given", *premises), *rows]))
 
 
-def _read(path: Path) -> list[SavedStep]:
+def _read(path: Path) -> tuple[Any, list[SavedStep]]:
     try:
-        report = parse_json(read_source(path))
+        with ending_on_errors():
+            report = parse_json(read_source(path))
         if report["version"] != VERSION:
             raise click.UsageError(
                 f"{path} is in version {report['version']!r} of the format, not {VERSION}."
             )
-        return saved_steps(report)
-    except InputError as error:
-        click.echo(render_error(error), err=True)
+        return report, saved_steps(report)
     except Inconsistent as error:
         click.echo(plain(f"error: {path} contradicts itself: {error}"), err=True)
+        raise SystemExit(2) from None
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise click.UsageError(
             f"{path} is not a report from `proofcheck check --format json`: {error!r}."
         ) from error
-    raise SystemExit(2)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from proofcheck.cli.output import progress_line, show
+from proofcheck.cli.parameters import seed_option
 from proofcheck.options import Options
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ WAKE_MS = 100  # how soon after the watch is set up the first check starts
 
 @click.command(no_args_is_help=True)
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Seed of the search.")
+@seed_option
 def watch(paths: tuple[Path, ...], seed: int) -> None:
     """Check again at every save, and show what broke or was mended. Ctrl-C ends it."""
     from proofcheck.report import text, wording

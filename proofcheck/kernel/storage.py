@@ -22,7 +22,7 @@ from proofcheck.notation import parse_claim, parse_expression
 from proofcheck.notation.tree import Claim
 from proofcheck.source import InputError
 
-VERSION = 1
+VERSION = 2  # in version 1, certificates left more for the kernel to find; models were as they are now
 MAX_BINDERS = 10_000  # far more than can be nested; a term keeps a bit for each
 # A record is tagged by its kind and its class's name, so that it may move between the modules of a kind.
 _KINDS = {
@@ -129,8 +129,20 @@ def encode(value: object) -> dict[str, Any]:
     return {"version": VERSION, "value": plain(value), "terms": terms}
 
 
+def is_outdated(stored: Any) -> bool:
+    match stored:
+        case {"version": 1, "value": {"model.Model": _}}:
+            return False
+    return isinstance(stored, dict) and stored.get("version") == 1
+
+
 def decode(stored: Any) -> Any:
-    if not isinstance(stored, dict) or stored.get("version") != VERSION:
+    if is_outdated(stored):
+        raise InputError(
+            "this certificate is in version 1 of the stored format: "
+            "`proofcheck verify OLD.json --save NEW.json` proves its step again"
+        )
+    if not isinstance(stored, dict) or stored.get("version") not in (1, VERSION):
         raise InputError(f"expected a certificate or a model in version {VERSION} of the stored format")
     terms: list[Term] = []
     try:

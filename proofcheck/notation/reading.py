@@ -1,4 +1,4 @@
-"""Bytes on disk to sources. Every input file of every kind is read here."""
+"""Bytes on disk to sources, and back. Every input file of every kind is read here."""
 
 import json
 import os
@@ -38,6 +38,26 @@ def read_source(path: Path | str) -> Source:
         before = whole(str(path), error.object[: error.start].decode())
         place = before._replace(start=before.end)
         raise InputError("this file is not UTF-8: save it with that encoding", place) from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """An earlier file is replaced whole or not at all, so that a full disk does not lose it."""
+    top = Span(Source(str(path), ""), 0, 0)
+    if why := refusal(path):
+        raise InputError(f"this file is not written: {why}", top)
+    try:
+        if not path.is_file():
+            path.write_text(text, "utf-8", "backslashreplace")
+            return
+        draft = real(path).with_name(f".{path.name}.{os.getpid()}")
+        try:
+            with draft.open("x", encoding="utf-8", errors="backslashreplace") as file:
+                file.write(text)
+            draft.replace(real(path))
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"this file cannot be written: {error.strerror}", top) from None
 
 
 def is_file(path: Path) -> bool:

@@ -1,7 +1,8 @@
 """A saved JSON report, read back: all that it says must follow from its evidence."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from math import isclose
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -28,12 +29,23 @@ class Inconsistent(Exception):
     """What a report says of a claim or of the run is not what its steps give."""
 
 
+class Unproved(Exception):
+    """A step with an old certificate was neither proved again nor found to be false."""
+
+
 class SavedStep(NamedTuple):
     verdict: Verdict
     premises: list[str]
     reading: str
     in_notes: bool
     fields: dict[str, Any]
+
+    @property
+    def is_outdated(self) -> bool:
+        match self.fields:
+            case {"verdict": Verdict.PROVED, "proof": {"certificate": stored}}:
+                return storage.is_outdated(stored)
+        return False
 
 
 def saved_steps(report: Any) -> list[SavedStep]:
@@ -81,14 +93,21 @@ def confirm(step: SavedStep) -> dict[str, str]:
     _check_verdict(step)
     if step.verdict not in (Verdict.PROVED, Verdict.REFUTED) and "counterexample" not in step.fields:
         return {}
-    try:
-        text = _statement(step)
+    with rejecting():
+        text = statement(step)
         if not isinstance(meaning := meaning_of(parse_claim(text)), Finite):
             return _confirm_analytic(meaning.goals[0], step)
         if step.verdict == Verdict.PROVED:
             theorem = storage.restore(step.fields["proof"]["certificate"], text)
             return {"lemmas": ", ".join(theorem.grounds.lemmas)}
         return _confirm_counterexample(storage.goal_of(text), step.fields["counterexample"])
+
+
+@contextmanager
+def rejecting() -> Iterator[None]:
+    """A report may hold anything, so whatever goes wrong in reading a step is a reason to reject it."""
+    try:
+        yield
     except (InputError, LimitError) as error:
         raise Rejected(str(error)) from error
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
@@ -107,7 +126,7 @@ def _check_verdict(step: SavedStep) -> None:
         raise Rejected(f"a {step.verdict} step gives its `{needed}`, but this one does not")
 
 
-def _statement(step: SavedStep) -> str:
+def statement(step: SavedStep) -> str:
     """The kernel sees premises and step as one text, so it cannot tell if a premise stands in the reading."""
     text = "\n".join([*step.premises, step.reading])
     storage.claim_of(text)  # first, since it refuses an `import`

@@ -37,8 +37,9 @@ LONGER = {
     "quiz, to its first question": ["quiz"],
     "quiz, a sheet of ten": ["quiz", "--export", "sheet.html"],
     "tighten Pinsker's constant": ["tighten", "-c", "TV(P,Q)^2 <= c * KL(P||Q)"],
-    "verify, 10 steps": ["verify", EXAMPLES / "report.json"],
-    "verify, 1,000 steps": ["verify", *[EXAMPLES / "report.json"] * 100],
+    "verify, 10 old steps": ["verify", EXAMPLES / "report.json", "--save", "report.json"],
+    "verify, 10 steps": ["verify", "report.json"],
+    "verify, 1,000 steps": ["verify", *["report.json"] * 100],
     "bandit, 10 rounds": ["bandit", EXAMPLES / "rare-history.json"],
     "bandit, 1,000 rounds": ["bandit", EXAMPLES / "rare-history.json", "--horizon", "1000"],
 }

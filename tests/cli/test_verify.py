@@ -163,13 +163,59 @@ def test_a_claim_has_the_verdict_of_its_steps(saved, verify):
     assert "too-much" in result.stderr
 
 
-def test_a_report_from_the_first_release_still_verifies(verify):
-    """Never regenerate this file to make the test pass: users keep theirs."""
-    result = verify(
-        (Path(__file__).parents[2] / "docs/examples/report.json").read_text(encoding="utf-8"), "-v"
-    )
-    assert result.stdout.endswith("10 confirmed, 0 rejected\n")
-    assert "lemmas      " in result.stdout
+OLD = (Path(__file__).parents[1] / "cases/version-1/report.json").read_text(encoding="utf-8")
+
+
+def only(name):
+    """The old report, cut down to one claim."""
+    report = json.loads(OLD)
+    report["claims"] = [claim := named(report, name)]
+    report["summary"] = {verdict: int(verdict == claim["verdict"]) for verdict in report["summary"]}
+    report["exit_status"] = int(not claim["ok"])
+    return json.dumps(report)
+
+
+def test_an_old_report_is_proved_again_and_then_needs_only_the_kernel(verify, tmp_path):
+    for kind in "shannon.Shannon", "derivation.Derivation", "calculus.Calculus", "derivation.Cited":
+        assert kind in OLD
+    result = verify(OLD, "--save", str(tmp_path / "new.json"))
+    totals, migrated = result.stdout.splitlines()
+    assert (result.exit_code, totals) == (0, "18 confirmed, 0 rejected")
+    assert migrated == "Certificates of version 1: 14 of 14 proved again."
+    new = (tmp_path / "new.json").read_text(encoding="utf-8")
+    assert verify(new).stdout == totals + "\n"
+    assert named(json.loads(new), "in-each-class")["steps"][0]["proof"]["lemmas"] == ["cantelli"]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "outcome"),
+    [
+        ("chain", "assume X -> Y -> Z", "assume Y -> X -> Z", "rejected"),
+        ("tangent", "1 + x <= exp(x)", "2 + x <= exp(x)", "rejected"),
+        ("tangent", "theorem.Saved", "theorem.Lost", "rejected"),
+        ("tangent", '"1 + x <= exp(x)"', '"assume x > 9\\n2 + x <= exp(x)"', "rejected"),
+        ("in-each-class", "<= Var[X] / (Var[X] + 1)", "<= 0", "not proved again"),
+        ("root-of-two", "assume x^2 = 2", "assume x^2 = 3", "rejected"),
+        ("draw", "H(X, Y) <= H(X)", "H(X, Y) >= H(X)", "rejected"),
+    ],
+)
+def test_an_edit_to_an_old_report_is_caught(verify, name, old, new, outcome):
+    assert old in only(name)
+    result = verify(only(name).replace(old, new))
+    assert (result.exit_code, f"! {outcome}" in result.stdout) == (1, True)
+
+
+def test_a_step_that_is_not_proved_again_keeps_its_old_certificate(verify, tmp_path):
+    report = json.loads(only("in-each-class"))
+    stored = report["claims"][0]["steps"][0]["proof"]["certificate"]
+    stored["value"][-1]["theorem.Saved"][-1] = []  # it now cites nothing
+    result = verify(json.dumps(report), "--save", str(tmp_path / "new.json"))
+    assert "it is now only tested" in result.stdout
+    assert result.stdout.splitlines()[-2:] == [
+        "0 confirmed, 0 rejected, 1 not proved again",
+        "Certificates of version 1: 0 of 1 proved again.",
+    ]
+    assert json.loads((tmp_path / "new.json").read_bytes()) == report
 
 
 def test_no_solver_is_loaded(saved, tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from flint import fmpq
 
+import proofcheck
 from proofcheck.core.terms import ONE, add
 from proofcheck.kernel.grounds import Grounds, Rejected
 from proofcheck.kernel.storage import VERSION, decode, encode, goal_of, restore, save
@@ -102,13 +103,18 @@ def test_a_saved_step_is_one_step():
 
 
 def test_a_restored_theorem_can_be_saved_again():
-    report = json.loads((Path(__file__).parents[2] / "docs/examples/report.json").read_bytes())
-    cited = 0
-    for claim in report["claims"]:
-        for step in (step for step in claim["steps"] if "proof" in step):
-            stored, text = step["proof"]["certificate"], "\n".join([*claim["premises"], step["reading"]])
-            theorem = restore(stored, text)
-            cited += len(theorem.known)
-            assert restore(save(theorem), text).grounds == theorem.grounds
-            assert text not in json.dumps(save(theorem), ensure_ascii=False).replace("\\n", "\n")
-    assert cited
+    text = "random X\nE[X]^4 <= E[X^2]^2 <= E[X^4]"
+    step = proofcheck.check(text).conclusion
+    text = "\n".join([*step.premises, step.reading])
+    theorem = restore(step.proof.certificate, text)
+    assert len(theorem.known) == 2
+    assert restore(save(theorem), text).grounds == theorem.grounds
+    assert text not in json.dumps(save(theorem), ensure_ascii=False).replace("\\n", "\n")
+
+
+def test_of_version_1_only_models_are_read():
+    report = json.loads((Path(__file__).parents[1] / "cases/version-1/report.json").read_bytes())
+    steps = {claim["name"]: claim["steps"][0] for claim in report["claims"]}
+    assert decode(steps["draw"]["counterexample"]["model"]).sizes == {("S",): 2}
+    with pytest.raises(InputError, match=r"version 1 .* --save"):
+        restore(steps["tangent"]["proof"]["certificate"], "real x\n1 + x <= exp(x)")

@@ -11,7 +11,7 @@ import pytest
 from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.shannon import Frame, Shannon, check
-from proofcheck.kernel.storage import decode
+from proofcheck.kernel.storage import VERSION, decode
 from proofcheck.notation import parse_claims, read_source
 from proofcheck.provers.shannon import prove
 
@@ -36,7 +36,7 @@ def goals(name):
 
 @pytest.mark.parametrize("name", TRUE)
 def test_a_saved_proof_is_accepted(name):
-    for goal, certificate in zip(goals(name), decode(SAVED[name]), strict=True):
+    for goal, certificate in zip(goals(name), decode(SAVED[name] | {"version": VERSION}), strict=True):
         assert check(goal, certificate)
 
 
