@@ -12,8 +12,8 @@ verdicts   one for each of the `steps` of a passage, from its `outcomes` and `fa
 
 from proofcheck.notes.excerpt import Excerpt
 from proofcheck.notes.passage import Passage
-from proofcheck.notes.reader import read, read_notes
+from proofcheck.notes.reader import Reader, read, read_notes
 from proofcheck.notes.single import parse_latex
 from proofcheck.notes.verdicts import check_passage
 
-__all__ = ["Excerpt", "Passage", "check_passage", "parse_latex", "read", "read_notes"]
+__all__ = ["Excerpt", "Passage", "Reader", "check_passage", "parse_latex", "read", "read_notes"]

@@ -9,6 +9,7 @@ from dataclasses import fields, is_dataclass
 from enum import EnumType
 from fractions import Fraction
 from functools import cache
+from json.encoder import encode_basestring_ascii
 from typing import Any, get_args
 
 from proofcheck.notation.tree import Expr, Generator
@@ -19,6 +20,10 @@ from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
 from proofcheck.source import NOWHERE, Source, Span
 
+MAX_KEPT = 2_000  # packed facts; those of a section are in most of its passages
+
+_outside: dict[int, tuple[object, str]] = {}  # by identity, which holding the object keeps its own
+
 # Nothing else is ever built.
 _KINDS: dict[str, Any] = {
     kind.__name__: kind
@@ -26,33 +31,36 @@ _KINDS: dict[str, Any] = {
 }
 
 
-def pack(value: object, within: Span = NOWHERE) -> str:
-    return json.dumps(_plain(value, within), separators=(",", ":"))
+def pack(value: Any, within: Span = NOWHERE) -> str:
+    """A tuple is a list. Anything else that JSON lacks is {kind: its fields}, with its place under "@"."""
+    kind: Any = type(value)
+    if kind is str:
+        return encode_basestring_ascii(value)
+    if kind is tuple:
+        return f"[{','.join([pack(item, within) for item in value])}]"
+    if kind is int or kind is bool or value is None:
+        return "null" if value is None else str(value).lower()
+    span = getattr(value, "span", NOWHERE)
+    if not span.end:
+        return _record(value, within, "")
+    if span.source is within.source and within.start <= span.start <= span.end <= within.end:
+        return _record(value, within, f'"@":[{span.start - within.start},{span.end - within.start}],')
+    if id(value) not in _outside:
+        text = _record(value, span, f'"@":{encode_basestring_ascii(span.text)},')
+        if len(_outside) > MAX_KEPT:
+            _outside.clear()
+        _outside[id(value)] = value, text
+    return _outside[id(value)][1]
 
 
 def unpack(text: str, within: Span = NOWHERE) -> Any:
     return _built(json.loads(text), within)
 
 
-def _plain(value: Any, within: Span) -> Any:
-    """A tuple is a list. Anything else that JSON lacks is {kind: its fields}, with its place under "@"."""
+def _record(value: Any, within: Span, place: str) -> str:
     kind: Any = type(value)
-    if kind is str or kind is int or kind is bool or value is None:
-        return value
-    if kind is tuple:
-        return [_plain(item, within) for item in value]
-    if kind is Fraction:
-        return {"Fraction": [value.numerator, value.denominator]}
-    if isinstance(kind, EnumType):
-        return {kind.__name__: [value.value]}
-    plain: dict[str, Any] = {}
-    if (span := getattr(value, "span", NOWHERE)).end:
-        if span.source is within.source and within.start <= span.start <= span.end <= within.end:
-            plain["@"] = [span.start - within.start, span.end - within.start]
-        else:
-            plain["@"], within = span.text, span
-    plain[kind.__name__] = [_plain(getattr(value, name), within) for name in _fields(kind)]
-    return plain
+    items = ",".join([pack(getattr(value, name), within) for name in _fields(kind)])
+    return f'{{{place}"{kind.__name__}":[{items}]}}'
 
 
 def _built(plain: Any, within: Span) -> Any:
@@ -72,5 +80,7 @@ def _built(plain: Any, within: Span) -> Any:
 
 @cache
 def _fields(kind: Any) -> tuple[str, ...]:
+    if kind is Fraction or isinstance(kind, EnumType):
+        return ("numerator", "denominator") if kind is Fraction else ("value",)
     names = [field.name for field in fields(kind)] if is_dataclass(kind) else kind._fields
     return tuple(name for name in names if name != "span")

@@ -1,5 +1,6 @@
 """A source to its passages."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ from proofcheck.notes.stretches import survey
 from proofcheck.results import Missing, Relation
 from proofcheck.source import InputError, Source
 
+MAX_KEPT = 4  # documents whose other parts may be asked for next; a folder holds the parts of few
+
 
 class Notes(NamedTuple):
     excerpts: list[Excerpt]
@@ -40,10 +43,6 @@ class Document(NamedTuple):
     rows: list[Row]
 
 
-# The last whole that a part was read in, so that a folder of chapters costs one reading of their book.
-_last_whole: dict[tuple[Path, Config, frozenset[Path]], Document] = {}
-
-
 def read(source: Source, config: Config | None = None) -> tuple[list[Passage], list[InputError]]:
     """The passages of a file and of those that it inputs. A part of a document is read in its place in it."""
     notes = read_notes(source, config)
@@ -54,43 +53,52 @@ def read_notes(
     source: Source, config: Config | None = None, cache: Cache | None = None, expander: Expander | None = None
 ) -> Notes:
     """With a cache, only what an edit bears on is read again. An `expander` is left holding the macros."""
-    return read_document(source, config, cache, expander).notes
+    return Reader(config, cache).document(source, expander).notes
 
 
-def read_document(
-    source: Source, config: Config | None = None, cache: Cache | None = None, expander: Expander | None = None
-) -> Document:
-    path = Path(source.name)
-    try:
-        config = config or find_config(path)
-        main = files.main_file(source) if path.suffix.lower() in files.TEX_SUFFIXES else None
-        whole = main and _whole(main, source, config, cache, expander)
-        if not whole or source not in whole.sources:
-            return _document(source, source, config, cache, expander or Expander())
-    except InputError as error:
-        return Document(Notes([], [error], [], []), [], [], [])
-    own = {path.resolve(), *files.parts(path, main)}
-    names = {each.name for each in whole.sources if Path(each.name).resolve() in own}
-    names |= {config.span.source.name, *(str(path_of(name)) for name in (*names, str(main)))}
-    kept = ([each for each in found if each.span.source.name in names] for found in whole.notes)
-    return whole._replace(notes=Notes._make(kept))
+class Reader:
+    """For files that do not change meanwhile. The chapters of a book cost one reading of it together."""
 
+    def __init__(self, config: Config | None = None, cache: Cache | None = None) -> None:
+        self._config, self._cache, self._project = config, cache, files.Project()
+        self._wholes: dict[tuple[Path, Config], Document] = {}
 
-def _whole(
-    main: Path, part: Source, config: Config, cache: Cache | None, expander: Expander | None
-) -> Document:
-    key = main, config, frozenset(files.parts(main))
-    known = _last_whole.get(key)
-    if expander or not known or part not in known.sources or not all(map(files.is_unchanged, known.sources)):
-        _last_whole.clear()
-        known = _last_whole[key] = _document(read_source(main), part, config, cache, expander or Expander())
-    return known
+    def document(self, source: Source, expander: Expander | None = None) -> Document:
+        path, real = Path(source.name), self._project.real
+        try:
+            config = self._config or find_config(path)
+            main = self._project.main_file(source)
+            whole = main and self._whole(main, source, config, expander)
+            if not whole or source not in whole.sources:
+                return self._whole(path, source, config, expander)
+        except InputError as error:
+            return Document(Notes([], [error], [], []), [], [], [])
+        own = {real(path), *self._project.parts(path, main)}
+        names = {each.name for each in whole.sources if real(each.name) in own}
+        names |= {config.span.source.name, *(str(path_of(name)) for name in (*names, str(main)))}
+        kept = ([each for each in found if each.span.source.name in names] for found in whole.notes)
+        return whole._replace(notes=Notes._make(kept))
+
+    def _whole(self, main: Path, part: Source, config: Config, expander: Expander | None) -> Document:
+        known = self._wholes.pop((main, config), None)
+        if expander or not known or part not in known.sources:
+            root = part if Path(part.name) == main else read_source(main)
+            inputs = self._project.parts(main) if main.suffix.lower() in files.TEX_SUFFIXES else ()
+            known = _document(root, part, inputs, config, self._cache, expander or Expander())
+        self._wholes[main, config] = known
+        if len(self._wholes) > MAX_KEPT:
+            del self._wholes[next(iter(self._wholes))]
+        return known
 
 
 def _document(
-    root: Source, part: Source, config: Config, cache: Cache | None, expander: Expander
+    root: Source,
+    part: Source,
+    inputs: Iterable[Path],
+    config: Config,
+    cache: Cache | None,
+    expander: Expander,
 ) -> Document:
-    inputs = files.parts(Path(root.name)) if root.name.lower().endswith(files.TEX_SUFFIXES) else ()
     macros = [HintsFile(name).macros for name in (root.name, *sorted(map(str, inputs)))]
     expander.learn(CUSTOMARY + config.macros)
     for directive in (each for defined in macros for each in defined.values()):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from proofcheck.notation.tree import Call, Expr
 from proofcheck.notes.context.comments import Help
@@ -70,6 +70,13 @@ def is_usable(fact: Expr) -> bool:
     return not any(isinstance(link, Call) and _is_slip(link) for link in links)
 
 
+def _lines(passage: Passage) -> Sequence[Expr]:
+    """Of the earlier lines, the checker gets those that are cited, and those that give a value."""
+    values = [each for each in passage.lines[:6] if any(map(is_constant, parts(each, *ORDERS)[:2]))]
+    found = filter(is_usable, (*passage.cited, *values))
+    return [replace(each, args=each.args[:2]) if is_call(each, *ORDERS) else each for each in found]
+
+
 def _is_rescaled(left: Term, right: Term, letters: set[str]) -> bool:
     """As in `p(x) = q(x) / Z`, where `q` is no distribution after all, or `Z` could only be 1."""
     factors = [arg for each in (right, *right.args) if each.op in ("*", "/") for arg in each.args]
@@ -88,7 +95,7 @@ class Step:
         self.passage, self.link, self.facts, self.types = passage, link, facts, facts.types
         self.shape = call(",", link.left, link.right)
         self.names = set(names(self.shape))
-        self.trial = Trial(passage, link, options, check)
+        self.trial = Trial(passage, link, options, check, partial(_lines, passage))
         self.obstacle = self._obstacle()
         self.attempts = None if self.obstacle else Attempts(link, facts, is_usable, passage.premise)
         self._is_consulted = False
@@ -98,7 +105,7 @@ class Step:
     def consult(self) -> None:
         """Put it to the checker, which costs ten times what numbers do."""
         if self.attempts and not self._is_consulted and not self._is_beyond_checker():
-            self.trial.run(self._lines(), is_likely=bool(self.attempts.held))
+            self.trial.run(is_likely=bool(self.attempts.held))
         self._is_consulted = True
 
     def _has_facts_for_checker(self) -> bool:
@@ -194,9 +201,3 @@ class Step:
         return (
             is_array or is_infinite or is_entropy or is_described or types.bears_on(own, "complex", "modular")
         )
-
-    def _lines(self) -> Sequence[Expr]:
-        """Of the earlier lines, the checker gets those that are cited, and those that give a value."""
-        values = [each for each in self.passage.lines[:6] if any(map(is_constant, parts(each, *ORDERS)[:2]))]
-        found = filter(is_usable, (*self.passage.cited, *values))
-        return [replace(each, args=each.args[:2]) if is_call(each, *ORDERS) else each for each in found]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from itertools import tee
 
 from proofcheck.core.elaborate import elaborate
 from proofcheck.notation.tree import Claim, Expr
@@ -22,6 +23,7 @@ MAX_READINGS = 16  # of one step with the same facts; a step that has more is ne
 CONFIRMING = 0.3  # of the effort, for an equation that has held on numbers
 
 StepChecker = Callable[[Claim, int, Options], StepResult]
+Lines = Callable[[], Sequence[Expr]]  # the earlier ones that a step may use, which few steps come to need
 _HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 
@@ -58,7 +60,10 @@ def readings(passage: Passage, link: Link, facts: Sequence[Expr]) -> Iterator[Re
 class Trial:
     """After `run`, a reading is `accepted`, or the plainest has `failed`, or there is an `obstacle`."""
 
-    def __init__(self, passage: Passage, link: Link, options: Options, check_step: StepChecker) -> None:
+    def __init__(
+        self, passage: Passage, link: Link, options: Options, check_step: StepChecker, lines: Lines
+    ) -> None:
+        self._lines = lines
         self.passage, self.link, self._options, self._check_step = passage, link, options, check_step
         self.accepted: Reading | None = None
         self.failed: Reading | None = None
@@ -67,8 +72,9 @@ class Trial:
         self.true_if: list[str] = []  # under a strained reading, or a hypothesis from further back
         self.guesses: list[str] = []  # why the reading that failed may not be the one that was meant
         self._is_hopeless = False
-        self._wider: list[tuple[Tier, Sequence[Expr]]] = []  # the facts that are still to be tried
-        self._tried: Sequence[Expr] = ()
+        self._facts = (*passage.facts, *filter(None, [passage.premise]))
+        self._tried: Sequence[Expr] | None = None  # the facts that it failed with, until it is widened
+        self._read: dict[tuple[Expr, ...], Iterator[Reading | str | None]] = {}
         self._results: dict[tuple[Claim, bool], StepResult] = {}
 
     def check(self, claim: Claim, explain: bool = False) -> StepResult:
@@ -95,42 +101,48 @@ class Trial:
         except InputError:
             return False
 
-    def run(self, lines: Sequence[Expr], is_likely: bool) -> None:
-        """A step that `is_likely` to hold is explained at once, and is widened only if it is asked to be."""
+    def run(self, is_likely: bool) -> None:
+        """A step that `is_likely` to hold is widened only if it is asked to be."""
         passage, step = self.passage, call(",", self.link.left, self.link.right)
         if is_likely and self.link.relation == "=":  # numbers have tested it, so only a proof is left to find
             self._options = replace(self._options, effort=self._options.effort * CONFIRMING)
         self._is_hopeless = not is_likely and passage.crowded and not passage.help.declared
-        facts = (*passage.facts, *filter(None, [passage.premise]))
-        nearby = (*passage.nearby, *lines, *facts)
-        plain, in_force = relevant(basic(facts), step), relevant(facts, step)
+        plain, in_force = relevant(basic(self._facts), step), relevant(self._facts, step)
         # Most steps need no hypothesis, and are checked soonest, and proved most strongly, without any.
-        first = next(readings(passage, self.link, plain)) if plain != in_force or is_likely else None
+        first = next(self._readings(plain)) if plain != in_force or is_likely else None
         if (
             isinstance(first, Reading)
             and not (first.unexplained and self._is_hopeless)
-            and self.check(first.claim, is_likely).verdict in _HOLDS
+            and self.check(first.claim, explain=True).verdict in _HOLDS
         ):
             self.accepted = first
             return
         if not self._try(in_force):
-            self._wider = [(Tier.NEARBY, nearby), (Tier.EARLIER, passage.earlier + nearby)]
             self._tried = in_force
             if not (self._is_hopeless or is_likely):
                 self.widen()
 
     def widen(self) -> None:
         """Try a step that has failed with what was said earlier too. Among unread words that seldom helps."""
-        wider, self._wider = self._wider, []
-        for tier, given in wider if self.failed else ():
+        tried, self._tried = self._tried, None
+        if tried is None or not self.failed:
+            return
+        nearby = (*self.passage.nearby, *self._lines(), *self._facts)
+        for tier, given in ((Tier.NEARBY, nearby), (Tier.EARLIER, self.passage.earlier + nearby)):
             self.tier, found = tier, relevant(given, call(",", self.link.left, self.link.right))
-            if found != self._tried and self._try(found):
+            if found != tried and self._try(found):
                 return
-            self._tried = found
+            tried = found
+
+    def _readings(self, facts: Sequence[Expr]) -> Iterator[Reading | str | None]:
+        """The plainest is asked for twice, and is translated once."""
+        key = tuple(facts)
+        self._read[key], found = tee(self._read.get(key) or readings(self.passage, self.link, facts))
+        return found
 
     def _try(self, facts: Sequence[Expr]) -> bool:
         """Whether the readings with these facts settle the matter."""
-        for reading in readings(self.passage, self.link, facts):
+        for reading in self._readings(facts):
             if reading is None:
                 self.guesses.append(f"it has more than {MAX_READINGS} readings")
             elif isinstance(reading, str):
@@ -143,7 +155,8 @@ class Trial:
         if reading.unexplained and self._is_hopeless:
             self.obstacle = f"the text does not say what {reading.unexplained[0]} is, in words that are read"
             return False
-        result = self.check(reading.claim)
+        # One that would be reported is explained at once, which costs less than checking it again.
+        result = self.check(reading.claim, explain=self.tier != Tier.EARLIER and not reading.strained)
         if result.verdict in _HOLDS:
             self._weigh(reading)
         elif result.verdict == Verdict.SKIPPED:

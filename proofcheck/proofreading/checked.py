@@ -11,7 +11,7 @@ from proofcheck.notes import Excerpt
 from proofcheck.notes.documents.macros import Expander, Macro
 from proofcheck.notes.hints.files import Helper
 from proofcheck.notes.hints.guesses import Guesser, equations_near
-from proofcheck.notes.reader import read_document
+from proofcheck.notes.reader import Reader
 from proofcheck.options import Options
 from proofcheck.results import ClaimResult, Report, StepResult, Verdict
 from proofcheck.runner import Progress, outcomes_of
@@ -54,7 +54,7 @@ class Checked:
         self.source, self.options, self.cache, self._progress = source, options, cache, progress
         self._expander = Expander()
         with naming([Path(source.name)]), led_by(source.name):
-            self.document = read_document(source, cache=cache, expander=self._expander)
+            self.document = Reader(cache=cache).document(source, self._expander)
         self.errors = list(self.document.notes.errors)
 
     def results(

@@ -1,10 +1,11 @@
 """Paths to the jobs that they hold."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from proofcheck.cache import Cache
 from proofcheck.config import SUFFIXES as NOTES_SUFFIXES
@@ -16,25 +17,37 @@ from proofcheck.runner.jobs import ClaimJob, Item, Job, PassageJob
 from proofcheck.runner.keys import Keys
 from proofcheck.source import InputError, Source
 
+if TYPE_CHECKING:  # claims alone need none of it
+    from proofcheck.notes import Reader
+
 SUFFIXES = (".claims", *NOTES_SUFFIXES)
+NotesReader = Callable[[Cache | None], "Reader"]
+
+
+def _reader(cache: Cache | None) -> "Reader":
+    from proofcheck.notes import Reader
+
+    return Reader(cache=cache)
 
 
 def read_paths(paths: Iterable[Path], cache: Cache | None = None) -> list[Item]:
     """A file that is named twice, or that another file takes as input, counts once."""
-    entries: list[Item] = []
+    reader, real_path = lru_cache(_reader), lru_cache(real)
+    unique: dict[object, Item] = {}
+
+    def add(entries: Iterable[Item]) -> None:
+        for _, run in groupby(entries, key=lambda entry: (id(entry.span.source), entry.span.start)):
+            for position, entry in enumerate(run):  # both ways of an "if and only if" stand in one place
+                place = real_path(entry.span.source.name), entry.span.start
+                unique.setdefault((place, _what(entry, position)), entry)
+
     with naming(paths := list(paths)):
         for path in paths:
             try:
                 for file in find_files(path):
-                    entries += read_file(file, cache)
+                    add(read_file(file, cache, reader))
             except InputError as error:
-                entries.append(error)
-    real_path = lru_cache(real)
-    unique: dict[object, Item] = {}
-    for _, run in groupby(entries, key=lambda entry: (id(entry.span.source), entry.span.start)):
-        for position, entry in enumerate(run):  # both ways of an "if and only if" stand in one place
-            place = real_path(entry.span.source.name), entry.span.start
-            unique.setdefault((place, _what(entry, position)), entry)
+                add([error])
     return list(unique.values())
 
 
@@ -44,9 +57,9 @@ def _what(entry: Item, position: int) -> object:
     return entry.message if isinstance(entry, InputError) else entry[0]
 
 
-def read_file(path: Path, cache: Cache | None) -> list[Item]:
+def read_file(path: Path, cache: Cache | None, reader: NotesReader = _reader) -> list[Item]:
     try:
-        return read_entries(read_source(path), cache)
+        return read_entries(read_source(path), cache, reader)
     except InputError as error:
         return [error]
 
@@ -55,12 +68,10 @@ def is_notes(source: Source) -> bool:
     return Path(source.name).suffix.lower() in NOTES_SUFFIXES
 
 
-def read_entries(source: Source, cache: Cache | None = None) -> list[Item]:
+def read_entries(source: Source, cache: Cache | None = None, reader: NotesReader = _reader) -> list[Item]:
     with led_by(source.name):
         if is_notes(source):
-            from proofcheck import notes
-
-            found = notes.read_notes(source, cache=cache)
+            found = reader(cache).document(source).notes
             return [*map(PassageJob, found.excerpts), *found.errors, *found.relations, *found.missing]
         parsed, keys = parse_claims(source), Keys()
     return [*(ClaimJob(claim, keys) for claim in parsed.claims), *parsed.errors]

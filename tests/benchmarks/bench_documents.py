@@ -14,7 +14,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from proofcheck.notes.documents.files import main_file
+from proofcheck.notes.documents.files import Project
 from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.scanning import scan
 from proofcheck.source import InputError, Source
@@ -283,8 +283,7 @@ def seconds(source):
     started = time.process_time()
     signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE_S)
     with suppress(InputError, KeyboardInterrupt):
-        if source.name.endswith(".tex"):
-            main_file(source)
+        Project().main_file(source)
         scan(source, Expander(), source)
     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     return time.process_time() - started

@@ -5,7 +5,10 @@ import pickle
 import pytest
 
 from proofcheck import notes
+from proofcheck.notes import reader
 from proofcheck.notes.documents import files
+from proofcheck.notes.documents.scanning import scan
+from proofcheck.runner.inputs import read_paths
 
 FALSE, TRUE = r"H(X) \le H(X|Y)", r"H(X|Y) \le H(X)"
 
@@ -158,3 +161,17 @@ def test_passages_are_equal_wherever_they_stand(read):
 def test_endless_environments_get_one_message(read, opener, name):
     _, errors = read(opener * 5000, name)
     assert [(error.span.line, "60 open environments" in error.message) for error in errors] == [(61, True)]
+
+
+def test_a_folder_of_chapters_costs_one_reading_of_their_book(tmp_path, monkeypatch):
+    names = [f"chapter{k:03}" for k in range(files.MAX_CANDIDATES + 5)]
+    for name in names:
+        (tmp_path / f"{name}.tex").write_text(r"$\ent(X) \ge 0$" + "\n\n")
+    inputs = "".join(rf"\input{{{name}}}" for name in names)
+    (tmp_path / "main.tex").write_text(
+        rf"\documentclass{{book}}\newcommand{{\ent}}{{H}}\begin{{document}}{inputs}\end{{document}}"
+    )
+    roots = []
+    monkeypatch.setattr(reader, "scan", lambda root, *rest: roots.append(root.name) or scan(root, *rest))
+    assert len(read_paths([tmp_path])) == len(names)
+    assert roots == [str(tmp_path / "main.tex")]

@@ -4,7 +4,7 @@ import pytest
 
 from proofcheck.confinement import naming
 from proofcheck.notation import read_source
-from proofcheck.notes.documents.files import main_file
+from proofcheck.notes.documents.files import Project
 from proofcheck.notes.documents.macros import CUSTOMARY, Expander
 from proofcheck.notes.documents.pieces import (
     RUN_IN,
@@ -256,7 +256,7 @@ def test_a_main_file_may_lie_in_another_folder(scanned, tmp_path):
             "all.tex": "% no \\begin{document}\n\\input{parts/one}",
         }
     )
-    assert main_file(found.sources[0]) == tmp_path / "work/build/book.tex"
+    assert Project().main_file(found.sources[0]) == tmp_path / "work/build/book.tex"
 
 
 SHOWN_IN_MARKDOWN = lines(r"""

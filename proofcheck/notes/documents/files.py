@@ -4,8 +4,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
-from itertools import islice
+from functools import cache, cached_property
+from itertools import chain, islice, tee
 from pathlib import Path
 
 from proofcheck.confinement import may_read, real
@@ -19,7 +19,7 @@ MACRO_SUFFIXES = (".sty", ".cls", ".clo", ".def", ".inc")
 MAX_CHARACTERS = 5_000_000  # of text in one file; a long book has 2,000,000
 MAX_INPUTS = 2_000  # files read for one document, counting repeats; a long book has a few hundred
 MAX_OPEN = 50  # files inside one another; TeX allows 15
-MAX_CANDIDATES = 200  # for the main file of a part, nearest first
+MAX_CANDIDATES = 200  # for the main file of a part, nearest first, besides the files of its own folder
 
 _WHOLE = re.compile(r"^[^%\n]*\\documentclass(?![^\n]*\{subfiles\})", re.MULTILINE)
 _BODY = re.compile(r"^[^%\n]*\\begin\{document\}", re.MULTILINE)
@@ -125,10 +125,6 @@ def glance(path: Path, origin: Path) -> Source:
     return source
 
 
-def is_unchanged(source: Source) -> bool:
-    return glance(Path(source.name), Path(source.name)).text == source.text
-
-
 def is_whole(source: Source) -> bool:
     return "\\documentclass" in source.text and bool(_WHOLE.search(source.text))
 
@@ -137,42 +133,59 @@ def has_body(source: Source) -> bool:
     return "\\begin{document}" in source.text and bool(_BODY.search(source.text))
 
 
-def main_file(source: Source) -> Path | None:
-    """The document that `source` is a part of, if it is not a whole one."""
-    path = Path(source.name)
-    if is_whole(source):
-        return None
-    for named in islice(_NAMED_ROOT.finditer(source.text), 1):
-        root = find(next(filter(None, named.groups())).strip(), [path.parent])
-        if root and may_read(root, path):
-            return Path(os.path.normpath(root))
-    for candidate in islice(_candidates(path), MAX_CANDIDATES):
-        other = glance(candidate, path)
-        is_main = is_whole(other) or (has_body(other) and "{subfiles}" not in other.text)
-        if is_main and real(path) in parts(candidate):
-            return candidate
-    return None
+class Project:
+    """Which files input which. Each is looked at once, so this serves only while no file changes."""
+
+    def __init__(self) -> None:
+        self.real = cache(real)
+        self._inputs: dict[tuple[Path, Path], list[Path]] = {}
+        self._parts: dict[tuple[Path, Path], frozenset[Path]] = {}
+        self._mains: dict[Path, Iterator[Path]] = {}  # those near each folder
+
+    def main_file(self, source: Source) -> Path | None:
+        """The document that `source` is a part of, if it is not a whole one."""
+        path = Path(source.name)
+        if is_whole(source) or path.suffix.lower() not in TEX_SUFFIXES:
+            return None
+        for named in islice(_NAMED_ROOT.finditer(source.text), 1):
+            root = find(next(filter(None, named.groups())).strip(), [path.parent])
+            if root and may_read(root, path):
+                return Path(os.path.normpath(root))
+        self._mains[path.parent], mains = tee(self._mains.get(path.parent) or _mains_near(path))
+        return next((each for each in mains if each != path and self.real(path) in self.parts(each)), None)
+
+    def parts(self, start: Path, root: Path | None = None) -> frozenset[Path]:
+        """The files that `start` inputs, directly or not. TeX looks for them beside the main file, `root`."""
+        key = start, (root := root or start)
+        if key not in self._parts:
+            seen, stack = set[Path](), [start]
+            while stack:
+                for part in self._inputs_of(stack.pop(), root):
+                    if self.real(part) not in seen:
+                        seen.add(self.real(part))
+                        stack.append(part)
+            self._parts[key] = frozenset(seen)
+        return self._parts[key]
+
+    def _inputs_of(self, path: Path, root: Path) -> list[Path]:
+        if (path, root) not in self._inputs:
+            found = (
+                find((braced or bare).strip(), [root.parent / folder, path.parent / folder])
+                for folder, braced, bare in _INPUT.findall(glance(path, root).text)
+            )
+            self._inputs[path, root] = list(filter(None, found))
+        return self._inputs[path, root]
 
 
-def _candidates(path: Path) -> Iterator[Path]:
-    for folder in dict.fromkeys([*folders.above(path), *folders.around(path)]):
-        names = [name for name in folders.listing(folder).files if name.endswith(TEX_SUFFIXES)]
-        yield from (folder / name for name in names if folder / name != path)
+def _mains_near(path: Path) -> Iterator[Path]:
+    own = _tex_files([path.parent])
+    others = _tex_files(each for each in (*folders.above(path), *folders.around(path)) if each != path.parent)
+    for candidate in chain(islice(own, MAX_INPUTS), islice(others, MAX_CANDIDATES)):
+        source = glance(candidate, path)
+        if is_whole(source) or (has_body(source) and "{subfiles}" not in source.text):
+            yield candidate
 
 
-@lru_cache(maxsize=MAX_CANDIDATES)
-def _inputs(text: str) -> list[tuple[str, str]]:
-    return [(folder, (braced or bare).strip()) for folder, braced, bare in _INPUT.findall(text)]
-
-
-def parts(start: Path, root: Path | None = None) -> set[Path]:
-    """The files that `start` inputs, directly or not. TeX looks for them beside the main file, `root`."""
-    seen, stack, root = set[Path](), [start], root or start
-    while stack:
-        path = stack.pop()
-        for folder, name in _inputs(glance(path, root).text):
-            part = find(name, [root.parent / folder, path.parent / folder])
-            if part and real(part) not in seen:
-                seen.add(real(part))
-                stack.append(part)
-    return seen
+def _tex_files(places: Iterable[Path]) -> Iterator[Path]:
+    for folder in dict.fromkeys(places):
+        yield from (folder / name for name in folders.listing(folder).files if name.endswith(TEX_SUFFIXES))

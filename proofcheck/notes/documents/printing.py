@@ -15,7 +15,7 @@ from proofcheck.config import find_config
 from proofcheck.notation.reading import led_by, read_source
 from proofcheck.notes.documents.blocks import Block
 from proofcheck.notes.documents.borrowing import borrow
-from proofcheck.notes.documents.files import TEX_SUFFIXES, Files, has_body, is_whole, main_file
+from proofcheck.notes.documents.files import TEX_SUFFIXES, Files, Project, has_body, is_whole
 from proofcheck.notes.documents.latex import LatexReader
 from proofcheck.notes.documents.macros import CUSTOMARY, Expander
 from proofcheck.notes.documents.markdown import MarkdownReader
@@ -96,8 +96,7 @@ def printed(source: Source) -> Print:
     A `Heading` has no title: the paragraph after it is its title. An `Open` with no name prints none.
     """
     with led_by(source.name):
-        path = Path(source.name)
-        main = main_file(source) if path.suffix.lower() in TEX_SUFFIXES else None
+        main = Project().main_file(source)
         whole = main and _printed(read_source(main), source)
         return whole if whole and source in whole.sources else _printed(source, source)
 

@@ -1,5 +1,7 @@
 """The field's habits with letters."""
 
+from functools import lru_cache
+
 from proofcheck.notation.tree import Call, Expr, Number
 from proofcheck.notes.formulas.shapes import (
     BIG,
@@ -78,6 +80,7 @@ def value_of(variable: str) -> str:
     return variable[0].lower() + variable[1:]
 
 
+@lru_cache(maxsize=1024)
 def stem(name: str) -> str:
     """The letter in `p_1`, `phat` or `p'`."""
     name = name.partition("_")[0].rstrip("'")

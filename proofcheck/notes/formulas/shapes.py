@@ -13,7 +13,7 @@ separators   `,` `;` `:` `||` `|`, tightest first
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from operator import is_
 from typing import NamedTuple, TypeGuard
@@ -143,21 +143,22 @@ def applied(shape: Expr) -> Head:
     return head(shape.args[0]) if isinstance(shape, Call) and shape.operator == "apply" else _NO_HEAD
 
 
-def nodes(shape: Expr) -> Iterator[Expr]:
-    stack = [shape]
+def nodes(shape: Expr) -> list[Expr]:
+    """Each before its operands."""
+    found, stack = [], [shape]
     while stack:
-        shape = stack.pop()
-        yield shape
-        if isinstance(shape, Call):
-            stack += reversed(shape.args)
+        found.append(shape := stack.pop())
+        if type(shape) is Call:
+            stack += shape.args[::-1]
+    return found
 
 
 def calls(shape: Expr, *operators: str) -> list[Call]:
-    return [node for node in nodes(shape) if isinstance(node, Call) and node.operator in operators]
+    return [node for node in nodes(shape) if type(node) is Call and node.operator in operators]
 
 
 def names(shape: Expr) -> list[str]:
-    return [node.name for node in nodes(shape) if isinstance(node, Name)]
+    return [node.name for node in nodes(shape) if type(node) is Name]
 
 
 def mapped(shape: Expr, change: Callable[[Expr], Expr]) -> Expr:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain, islice, permutations
 from math import isclose
 
@@ -10,7 +10,7 @@ from proofcheck.notation.tree import Expr
 from proofcheck.notes.context.types import Kinds, Types
 from proofcheck.notes.formulas.shapes import ORDERS, call, is_call, names
 from proofcheck.notes.formulas.statements import Link
-from proofcheck.notes.rewriting.choices import Choices, alternatives
+from proofcheck.notes.rewriting.choices import Choices, Remembered, alternatives
 from proofcheck.notes.sampling import laws, usual
 from proofcheck.notes.sampling.comparison import Reading, Relation
 from proofcheck.notes.sampling.interpretation import Exhausted, Work
@@ -101,6 +101,7 @@ class Attempts:
         self.held: Reading | None = None
         self.failed: list[Reading] = []
         self.only_for_numbers = False
+        self._resolved = Remembered(partial(_relation, link, facts.types))
         self.step = self._resolved(Choices())
         # One letter or value, set against a number, holds in no reading without what was said of it.
         self._is_value = any(
@@ -135,11 +136,6 @@ class Attempts:
         with suppress(Exhausted):
             return tight if tight.holds(*step[:3]) is False else None
         return None
-
-    def _resolved(self, choices: Choices) -> Relation:
-        left, right = resolved((self._link.left, self._link.right), self._types, choices)
-        step = Relation(left, self._sign, right)
-        return proportional(step, choices) if self._link.relation == "propto" else differentiated(step)
 
     def _vary(self, plan: Plan, count: int, skip: int = 0) -> bool:
         """Try the usual reading, and those that differ from it in one way, in two ways and so on."""
@@ -241,6 +237,12 @@ class Attempts:
         yield from ([each] for each in found)
         if len(found) > 1:
             yield found
+
+
+def _relation(link: Link, types: Types, choices: Choices) -> Relation:
+    left, right = resolved((link.left, link.right), types, choices)
+    step = Relation(left, SIGNS.get(link.relation, link.relation), right)
+    return proportional(step, choices) if link.relation == "propto" else differentiated(step)
 
 
 def _is_round(side: Term) -> bool:

@@ -41,26 +41,31 @@ def _variable(cell: Cell) -> Variable:
     return cell[0].lower(), *cell[1:]
 
 
-def _factors(law: Law, variable: Variable, point: float, world: Interpretation) -> list[float]:
+def _factors(law: Law, variable: Variable, point: float, world: Interpretation) -> Sequence[float]:
     """The mass of a point in each component."""
     key = law, variable, point
-    if key not in world.factors:
+    factors: Sequence[float] | None = world.factors.get(key)
+    if factors is None:
         name, *indices = variable
         if point in world.counters and not world.signature.counts:
             point = world.points[int(point) - 1]
         is_apart = name in world.independent
         is_alike = is_apart and name in world.signature.types.alike
         label = (*law.parameters, *([] if is_alike else indices))
-        own = world.style, f" {law.family} {name}", is_apart, label
-        totals = map(sum, zip(*(_weights(*own, x) for x in world.points), strict=True))
-        world.factors[key] = [
-            weight / total for weight, total in zip(_weights(*own, point), totals, strict=True)
-        ]
-    factors: list[float] = world.factors[key]
+        factors = _shares(world.style, f" {law.family} {name}", is_apart, label, point, *world.points)
+        world.factors[key] = factors
     return factors
 
 
 @lru_cache(maxsize=1 << 15)  # most steps have the same few variables
+def _shares(
+    style: Style, name: str, is_apart: bool, label: tuple[float, ...], point: float, *points: float
+) -> Sequence[float]:
+    own, *every = (_weights(style, name, is_apart, label, each) for each in (point, *points))
+    return [weight / sum(others) for weight, *others in zip(own, *every, strict=True)]
+
+
+@lru_cache(maxsize=1 << 15)
 def _weights(style: Style, name: str, is_apart: bool, label: tuple[float, ...], point: float) -> list[float]:
     waves = (
         smooth(style.seed, f"{name} {0 if is_apart else k}", [*label, 4 * point]) for k in range(len(WEIGHTS))
@@ -80,7 +85,7 @@ def _joint(law: Law, values: Mapping[Variable, float], world: Interpretation) ->
 def _outcome(slots: Sequence[Term], world: Interpretation) -> Outcome:
     found = Outcome({}, {}, [])
     named: list[tuple[Variable, float]] = []
-    for slot in members(Term("list", slots), world):
+    for slot in members(slots, world):
         if slot.op in _EVENTS:
             found.events.append(slot)
             continue
@@ -203,7 +208,7 @@ def _average(term: Term, world: Interpretation) -> Value:
 def _variables(listed: Term, world: Interpretation) -> frozenset[Variable]:
     """A variable that is built of others counts as a new one."""
     found = set()
-    for member in members(listed, world):
+    for member in members(listed.args, world):
         if member.op == "letter":
             found.add(_variable(unit(member, world)[0]))
         elif member.op != "slot":
@@ -217,8 +222,14 @@ def _entropy(variables: frozenset[Variable], fixed: dict[Variable, float], world
         law, free = Law("p"), list(variables - fixed.keys())
         if world.size ** len(free) > world.work.left:
             raise Exhausted
-        falls = (dict(zip(free, points, strict=True)) for points in product(world.points, repeat=len(free)))
-        masses = [_joint(law, fixed | fall, world) / _joint(law, fixed, world) for fall in falls]
+        world.work.left -= world.size ** len(free) * (len(free) + 2 * len(fixed))
+        falls: list[Sequence[float]] = [WEIGHTS]
+        for variable in (*fixed, *free):  # one at a time, so that outcomes share their first factors
+            points = [fixed[variable]] if variable in fixed else world.points
+            rows = [_factors(law, variable, point, world) for point in points]
+            falls = [(a * p, b * q, c * r, d * s) for a, b, c, d in falls for p, q, r, s in rows]
+        total = sum(map(sum, falls))
+        masses = [sum(fall) / total for fall in falls]
         world.factors[key] = -sum(mass * math.log(mass, world.signature.base) for mass in masses)
     entropy: float = world.factors[key]
     return entropy

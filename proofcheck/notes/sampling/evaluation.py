@@ -52,9 +52,9 @@ def value(term: Term, world: Interpretation) -> Value:
         raise Exhausted
     if not world.bound.isdisjoint(term.letters):
         return RULES[term.op](term, world)
-    found = world.values.get(term)
+    found = world.values.get(term.key)
     if found is None:
-        found = world.values[term] = RULES[term.op](term, world)
+        found = world.values[term.key] = RULES[term.op](term, world)
     return found
 
 
@@ -66,7 +66,7 @@ def numbers(terms: Sequence[Term], world: Interpretation) -> list[float]:
         if type(own) is float:
             found.append(own)
         else:
-            found += np.ravel(own).tolist()
+            found += own if type(own) is list else np.ravel(own).tolist()
     return found
 
 
@@ -80,16 +80,16 @@ def unit(variable: Term, world: Interpretation) -> tuple[Cell, int]:
     return cell, world.signature.ranks.get(symbol(variable), 0) if world.signature.ranks else 0
 
 
-def members(listed: Term, world: Interpretation) -> Iterator[Term]:
+def members(listed: Sequence[Term], world: Interpretation) -> Iterator[Term]:
     """Those of a list, each while the counter of its dots is assigned."""
-    for member in listed.args:
+    for member in listed:
         if member.op != "each":
             yield member
             continue
         for values in assignments(member, world):
             with world.assigning(values):
                 body = member.args[2]
-                yield from members(body, world) if body.op == "list" else [body]
+                yield from members(body.args, world) if body.op == "list" else [body]
 
 
 def assignments(binder: Term, world: Interpretation, points: Sequence[float] = ()) -> list[dict[Cell, float]]:
@@ -97,7 +97,7 @@ def assignments(binder: Term, world: Interpretation, points: Sequence[float] = (
     variables, domain, _ = binder.args
     domain, *conditions = domain.args if domain.op == "where" else [domain]
     choices = []
-    for variable in members(variables, world):
+    for variable in members(variables.args, world):
         cell, rank = unit(variable, world)
         choices.append([world.placed(cell, rank, each) for each in points or _points(domain, cell[0], world)])
     world.work.left -= math.prod(map(len, choices))
@@ -170,6 +170,8 @@ def _number(term: Term, _: Interpretation) -> Value:
 
 @rule("letter")
 def _letter(term: Term, world: Interpretation) -> Value:
+    if not (term.args or world.signature.ranks or term.name in world.watched):
+        return world.entry((term.name,))
     cell, rank = own = unit(term, world)
     if term.name in world.watched:
         world.seen[own] = None
@@ -196,7 +198,7 @@ def _unknown(term: Term, world: Interpretation) -> Value:
 
 @rule("list", "range", "interval", "in", "all", "without", "slot")
 def _list(term: Term, world: Interpretation) -> Value:
-    return [each for member in members(term, world) for each in numbers([member], world)]
+    return [each for member in members(term.args, world) for each in numbers([member], world)]
 
 
 @rule("each")

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from proofcheck.notes.sampling.signature import Signature
-from proofcheck.notes.sampling.terms import Term
 
 Value = Any  # a float, or a numpy array with two axes
 Cell = tuple[Any, ...]  # a name and its indices
@@ -64,7 +63,7 @@ class Interpretation:
         self.size = size = style.size
         self.assigned: dict[Cell, float] = {}  # by binders, and in solving
         self.bound: frozenset[str] = frozenset()  # the letters that binders have assigned
-        self.values: dict[Term, Value] = {}  # of the terms that have none of those
+        self.values: dict[int, Value] = {}  # of the terms that have none of those, by their keys
         self.factors: dict[object, Any] = {}  # of the joint laws
         self.watched: frozenset[str] = frozenset()  # the letters whose uses are `seen`
         self.seen: dict[tuple[Cell, int], None] = {}

@@ -31,27 +31,29 @@ _NONE: frozenset[str] = frozenset()
 class Term:
     """Immutable. Its place and its bold face take no part in equality."""
 
-    __slots__ = ("_free", "_hash", "_nodes", "args", "bold", "letters", "name", "op", "size", "span")
+    __slots__ = ("_free", "_nodes", "args", "bold", "key", "letters", "name", "op", "size", "span")
 
     def __init__(
         self, op: str, args: Sequence["Term"] = (), name: str = "", span: Span = NOWHERE, bold: bool = False
     ) -> None:
         self.op, self.args, self.name, self.span, self.bold = op, tuple(args), name, span, bold
-        letters, size = frozenset((name,)) if op == "letter" else _NONE, 1
+        letters, size, key = frozenset((name,)) if op == "letter" else _NONE, 1, hash((op, name))
         for arg in args:
-            letters = letters | arg.letters if letters else arg.letters
+            if not arg.letters <= letters:
+                letters = letters | arg.letters if letters else arg.letters
             size += arg.size
+            key = hash((key, arg.key))
         self.letters: frozenset[str] = letters
         self.size: int = size
-        self._hash: int = hash((op, name, *[arg._hash for arg in args]))
+        self.key: int = key  # of 64 bits, so that among the terms of one step it stands for this one
         self._nodes: list[Term] | None = None
         self._free: frozenset[str] | None = None
 
     def __hash__(self) -> int:
-        return self._hash
+        return self.key
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Term) or self._hash != other._hash:
+        if not isinstance(other, Term) or self.key != other.key:
             return False
         return self.op == other.op and self.name == other.name and self.args == other.args
 
