@@ -7,6 +7,12 @@ class Rejected(Exception):
     """A certificate or a model that does not show what it is meant to. The message says where it fails."""
 
 
+def require(condition: object, message: str, *parts: object) -> None:
+    """The parts fill the message's braces, but are printed only if it is needed."""
+    if not condition:
+        raise Rejected(message.format(*parts))
+
+
 class Grounds(NamedTuple):
     """What an accepted certificate rests on."""
 

@@ -2,9 +2,8 @@
 
 from fractions import Fraction
 from math import floor, prod
-from typing import TYPE_CHECKING, NamedTuple
 
-from proofcheck.core.terms import BINDERS, ONE, ZERO, Term, add, bind, make, mul, neg, num, sub
+from proofcheck.core.terms import ONE, ZERO, Term, add, bind, make, mul, neg, num, sub
 from proofcheck.kernel.derivation import domains, signs, sums
 from proofcheck.kernel.derivation.formulas import (
     EVENTS,
@@ -18,6 +17,7 @@ from proofcheck.kernel.derivation.formulas import (
 )
 from proofcheck.kernel.derivation.polynomials import (
     UNIT,
+    Factored,
     Monomial,
     Poly,
     Rational,
@@ -39,63 +39,73 @@ from proofcheck.kernel.derivation.polynomials import (
     rational,
     scaled,
 )
+from proofcheck.kernel.derivation.theory import Theory
 from proofcheck.kernel.grounds import Rejected
-
-if TYPE_CHECKING:
-    from proofcheck.kernel.derivation.scope import Scope
 
 TRIAL_DIVISORS = 1000  # a number's larger factors stay together, which only hides some equalities
 _COMPOUND = EVENTS | {"add", "abs", "num"}  # atoms whose positive powers can be simplified
 
 
-class Factored(NamedTuple):
-    """A term as one product, in which a sum of several monomials is an atom."""
+class Normaliser(Theory):
+    """The theory whose normal forms are those of this module."""
 
-    coefficient: Rational
-    powers: Monomial
+    def normal(self, term: Term) -> Poly:
+        return self.once(_normal, term)
+
+    def _expand(self, term: Term) -> Poly:
+        return _expand(self, term)
+
+    def tidy(self, monomial: Monomial) -> Poly:
+        return self.once(_tidy, monomial, meanwhile={monomial: 1})
+
+    def factored(self, poly: Poly) -> Factored:
+        return _factored(self, poly)
+
+    def is_inhabited(self, domain: Term) -> bool:
+        return signs.is_inhabited(self, domain)
 
 
-def expand(scope: "Scope", term: Term) -> Poly:
+def _normal(theory: Theory, term: Term) -> Poly:
+    # Chances are seen to be positive, and cancel, more easily before any draw is averaged out.
+    if theory.lawless:
+        term = as_term(theory.lawless.normal(term))
+    monomials = theory.expand(term).items()
+    return combination((weight, theory.once(sums.oriented, part)) for part, weight in monomials)
+
+
+def _expand(theory: Theory, term: Term) -> Poly:
     match term:
         case Term("num", _, value):
             return constant(value)
         case Term("add", parts):
-            return plus(*map(scope.expand, parts))
+            return plus(*map(theory.expand, parts))
         case Term("mul", parts):
-            return scope.times(*map(scope.expand, parts))
-        case Term("pow", (base, power)) if as_constant(scope.expand(power)) is None:
-            return _symbolic_power(scope, base, power)
+            return theory.times(*map(theory.expand, parts))
+        case Term("pow", (base, power)) if as_constant(theory.expand(power)) is None:
+            return _symbolic_power(theory, base, power)
         case Term("div" | "pow" | "abs"):
-            return _multiplied(scope, factors(scope, term))
+            return _multiplied(theory, factors(theory, term))
         case Term("log", (x,)):
-            return _logarithm(scope, factors(scope, x))
+            return _logarithm(theory, factors(theory, x))
         case Term("exp", (x,)):
-            return scope.times(*[_exponential(scope, *item) for item in scope.expand(x).items()])
-        case Term("floor", (x,)) if (value := as_constant(scope.expand(x))) is not None:
+            return theory.times(*[_exponential(theory, *item) for item in theory.expand(x).items()])
+        case Term("floor", (x,)) if (value := as_constant(theory.expand(x))) is not None:
             return constant(floor(value))
-        case Term("floor", (x,)) if domains.is_whole(scope, scope.expand(x)):
-            return scope.expand(x)
+        case Term("floor", (x,)) if domains.is_whole(theory, theory.expand(x)):
+            return theory.expand(x)
         case Term("if", (event, then, otherwise)):
-            taken = truth(scope, event)
+            taken = theory.truth(event)
             branches = (taken, then), (complement(taken), otherwise)
-            return plus(*[scope.times(case, scope.expand(branch)) for case, branch in branches if case])
+            return plus(*[theory.times(case, theory.expand(branch)) for case, branch in branches if case])
         case Term("sum" | "prod" | "argmin" | "argmax", (domain, _)) if not is_finite(domain):
             raise Rejected("a sum or a product must be over a finite set")
         case Term("sum" | "prod"):
-            return sums.expand(scope, term)
+            return sums.expand(theory, term)
         case Term("mean" | "uncertainty" as op, (Term("each", (event, body)),)):
-            return scope.expand((_mean if op == "mean" else _uncertainty)(event, body))
+            return theory.expand((_mean if op == "mean" else _uncertainty)(event, body))
         case Term("free"):
-            return scope.atom(term)
-    return _event(scope, term) if term.op in EVENTS else scope.atom(rebuilt(scope, term))
-
-
-def rebuilt(scope: "Scope", term: Term) -> Term:
-    """The same operator, on arguments in normal form."""
-    if term.op not in BINDERS:
-        return Term(term.op, tuple([as_term(scope.expand(arg)) for arg in term.args]), term.value)
-    variable = scope.fresh(scope.domain(term.args[0]), term)
-    return over(term.op, variable, as_term(scope.expand(opened(term.args[1], variable))))
+            return theory.atom(term)
+    return _event(theory, term) if term.op in EVENTS else theory.atom(theory.rebuilt(term))
 
 
 def _mean(event: Term, body: Term) -> Term:
@@ -115,21 +125,21 @@ def _uncertainty(event: Term, body: Term) -> Term:
 # Products
 
 
-def factors(scope: "Scope", term: Term) -> Factored:
+def factors(theory: Theory, term: Term) -> Factored:
     """Factors that are written are kept apart, since multiplying out would lose them."""
     match term:
         case Term("mul", parts):
-            return _product(*[factors(scope, part) for part in parts])
+            return _product(*[factors(theory, part) for part in parts])
         case Term("div", (top, bottom)):
-            return _product(factors(scope, top), _raised(scope, factors(scope, bottom), -1))
+            return _product(factors(theory, top), _raised(theory, factors(theory, bottom), -1))
         case Term("abs", (x,)):
-            return _absolute(factors(scope, x))
-        case Term("pow", (base, exponent)) if (power := as_constant(scope.expand(exponent))) is not None:
-            return _raised(scope, factors(scope, base), power) if power else Factored(1, UNIT)
-    return factored(scope, scope.expand(term))
+            return _absolute(factors(theory, x))
+        case Term("pow", (base, exponent)) if (power := as_constant(theory.expand(exponent))) is not None:
+            return _raised(theory, factors(theory, base), power) if power else Factored(1, UNIT)
+    return _factored(theory, theory.expand(term))
 
 
-def factored(scope: "Scope", poly: Poly) -> Factored:
+def _factored(theory: Theory, poly: Poly) -> Factored:
     """Take out what all monomials share, and every denominator that is not zero."""
     if len(poly) < 2:
         [(only, coefficient)] = poly.items() or [(UNIT, 0)]
@@ -137,13 +147,13 @@ def factored(scope: "Scope", poly: Poly) -> Factored:
     monomials, common = [dict(monomial) for monomial in poly], []
     for atom in atoms(poly):
         powers = [monomial[atom] for monomial in monomials if atom in monomial]
-        if len(powers) == len(poly) or (min(powers) < 0 and signs.of_atom(scope, atom) <= signs.NONZERO):
+        if len(powers) == len(poly) or (min(powers) < 0 and signs.of_atom(theory, atom) <= signs.NONZERO):
             common.append((atom, min(powers)))
     if common:
         rest = combination(
-            (weight, scope.tidy(divided(monomial, common))) for monomial, weight in poly.items()
+            (weight, theory.tidy(divided(monomial, common))) for monomial, weight in poly.items()
         )
-        return _product(Factored(1, frozenset(common)), factored(scope, rest))
+        return _product(Factored(1, frozenset(common)), _factored(theory, rest))
     unit = poly[min(poly, key=grade)]
     return Factored(unit, frozenset({(as_term(scaled(quotient(1, unit), poly)), 1)}))
 
@@ -157,17 +167,17 @@ def _absolute(x: Factored) -> Factored:
     return Factored(magnitude(x.coefficient), merged(powers))
 
 
-def _raised(scope: "Scope", base: Factored, power: Rational) -> Factored:
+def _raised(theory: Theory, base: Factored, power: Rational) -> Factored:
     if not base.coefficient:
         return base
     if power.denominator != 1:
         base = Factored(1, merged(_absolute(base).powers, _primes(base.coefficient)))
-    coefficient = _exact_power(scope, base.coefficient, floor(power))
+    coefficient = _exact_power(theory, base.coefficient, floor(power))
     return Factored(coefficient, frozenset((atom, rational(own * power)) for atom, own in base.powers))
 
 
-def _exact_power(scope: "Scope", base: Rational, power: int) -> Rational:
-    scope.work.spend(abs(power) * (abs(base.numerator * base.denominator).bit_length() - 1) // 64)
+def _exact_power(theory: Theory, base: Rational, power: int) -> Rational:
+    theory.work.spend(abs(power) * (abs(base.numerator * base.denominator).bit_length() - 1) // 64)
     return rational(Fraction(base) ** power)
 
 
@@ -182,8 +192,8 @@ def _primes(number: Rational) -> Monomial:
     return merged(found)
 
 
-def _multiplied(scope: "Scope", x: Factored) -> Poly:
-    return scaled(x.coefficient, scope.tidy(x.powers)) if x.coefficient else {}
+def _multiplied(theory: Theory, x: Factored) -> Poly:
+    return scaled(x.coefficient, theory.tidy(x.powers)) if x.coefficient else {}
 
 
 def _support(x: Factored) -> Factored:
@@ -191,20 +201,20 @@ def _support(x: Factored) -> Factored:
     return Factored(int(x.coefficient != 0), frozenset((atom, 0) for atom, _ in x.powers))
 
 
-def tidy(scope: "Scope", monomial: Monomial) -> Poly:
+def _tidy(theory: Theory, monomial: Monomial) -> Poly:
     """A product of powers of atoms, in normal form."""
     unusual = frozenset((atom, power) for atom, power in monomial if power <= 0 or atom.op in _COMPOUND)
     for factor in sorted(in_order(unusual), key=lambda factor: factor[1] != 0):
-        if (simpler := _simplified(scope, *factor, monomial - {factor})) is not None:
+        if (simpler := _simplified(theory, *factor, monomial - {factor})) is not None:
             return simpler
     return {monomial: 1}
 
 
-def _simplified(scope: "Scope", atom: Term, power: Rational, rest: Monomial) -> Poly | None:
+def _simplified(theory: Theory, atom: Term, power: Rational, rest: Monomial) -> Poly | None:
     """`rest * atom^power` in a simpler form, if a law gives one."""
 
     def having(*powers: tuple[Term, Rational]) -> Poly:
-        return scope.tidy(merged(rest, powers))
+        return theory.tidy(merged(rest, powers))
 
     def left(used: Rational) -> list[tuple[Term, Rational]]:
         return [(atom, power - used)] if power != used else []
@@ -212,154 +222,149 @@ def _simplified(scope: "Scope", atom: Term, power: Rational, rest: Monomial) -> 
     if atom.op in EVENTS:
         return None if power == 1 else having((atom, 1))
     if atom.op == "num" and not 0 < power < 1:
-        return scaled(_exact_power(scope, atom.value, floor(power)), having(*left(floor(power))))
+        return scaled(_exact_power(theory, atom.value, floor(power)), having(*left(floor(power))))
     if atom.op == "abs":
         [inside], even = atom.args, 2 * floor(Fraction(power, 2))
-        if signs.of_atom(scope, inside) <= signs.NONNEGATIVE:
+        if signs.of_atom(theory, inside) <= signs.NONNEGATIVE:
             return having((inside, power))
         if not 0 < power < 2:
             return having((inside, even), *left(even))
-        if power >= 1 and signs.of_atom(scope, inside) <= signs.NONPOSITIVE:
+        if power >= 1 and signs.of_atom(theory, inside) <= signs.NONPOSITIVE:
             return scaled(-1, having((inside, 1), *left(1)))
     if power == 0:
-        known = signs.of_atom(scope, atom, frozenset(other for other, _ in rest))
+        known = signs.of_factor(theory, atom, rest)
         if known <= signs.NONZERO or known == signs.NULL:
             return having() if known <= signs.NONZERO else {}
-        if domains.is_label(scope, atom):
-            return scope.times(having(), complement(scope.expand(make("eq", atom, ZERO))))
+        if domains.is_label(theory, atom):
+            return theory.times(having(), complement(theory.expand(make("eq", atom, ZERO))))
     if atom.op == "add" and power >= 1:
-        scope.work.spend(floor(power))
-        return scope.times(having(*left(floor(power))), *[scope.expand(atom)] * floor(power))
-    return _long_division(scope, rest, atom, power) if atom.op == "add" and power <= 0 else None
+        theory.work.spend(floor(power))
+        return theory.times(having(*left(floor(power))), *[theory.expand(atom)] * floor(power))
+    return _long_division(theory, rest, atom, power) if atom.op == "add" and power <= 0 else None
 
 
-def _long_division(scope: "Scope", rest: Monomial, atom: Term, power: Rational) -> Poly | None:
+def _long_division(theory: Theory, rest: Monomial, atom: Term, power: Rational) -> Poly | None:
     """In front of 1/D, the leading monomial of D is D less its other monomials."""
-    divisor, present = scope.expand(atom), dict(rest)
+    divisor, present = theory.expand(atom), dict(rest)
     lead = max(divisor, key=grade, default=UNIT)
     if not (lead and all(0 < own <= present.get(part, 0) for part, own in lead)):
         return None
     others, kept = minus(divisor, {lead: divisor[lead]}), divided(rest, lead)
-    whole, part = (scope.tidy(merged(kept, [(atom, power + extra)])) for extra in (1, 0))
-    return scaled(quotient(1, divisor[lead]), minus(whole, scope.times(others, part)))
+    whole, part = (theory.tidy(merged(kept, [(atom, power + extra)])) for extra in (1, 0))
+    return scaled(quotient(1, divisor[lead]), minus(whole, theory.times(others, part)))
 
 
 # Logarithms and exponentials
 
 
-def _logarithm(scope: "Scope", x: Factored) -> Poly:
+def _logarithm(theory: Theory, x: Factored) -> Poly:
     def of_atom(atom: Term) -> Poly:
         if atom.op in ("exp", "abs"):
-            return (scope.expand if atom.op == "exp" else of_atom)(atom.args[0])
-        return {} if atom.op in EVENTS else scope.atom(make("log", atom))
+            return (theory.expand if atom.op == "exp" else of_atom)(atom.args[0])
+        return {} if atom.op in EVENTS else theory.atom(make("log", atom))
 
     total = combination((power, of_atom(atom)) for atom, power in merged(x.powers, _primes(x.coefficient)))
-    return scope.times(total, _multiplied(scope, _support(x)))
+    return theory.times(total, _multiplied(theory, _support(x)))
 
 
-def _exponential(scope: "Scope", monomial: Monomial, coefficient: Rational) -> Poly:
+def _exponential(theory: Theory, monomial: Monomial, coefficient: Rational) -> Poly:
     match as_atom(monomial):
-        case Term("log", (x,)) if signs.of_atom(scope, x) <= signs.NONZERO:
+        case Term("log", (x,)) if signs.of_atom(theory, x) <= signs.NONZERO:
             base = make("abs", x)
         case _:
-            base = as_term(scope.atom(make("exp", as_term({monomial: 1}))))
+            base = as_term(theory.atom(make("exp", as_term({monomial: 1}))))
     if base.op == "exp":
-        return scope.tidy(frozenset({(base, coefficient)}))
-    return scope.expand(make("pow", base, num(coefficient)))
+        return theory.tidy(frozenset({(base, coefficient)}))
+    return theory.expand(make("pow", base, num(coefficient)))
 
 
-def _symbolic_power(scope: "Scope", base: Term, power: Term) -> Poly:
-    if signs.of_poly(scope, scope.expand(base)) <= signs.POSITIVE:
-        return scope.expand(make("exp", mul(power, make("log", base))))
-    exponent = scope.expand(power)
-    if not scope.expand(base) and signs.shows(scope, exponent, signs.NONZERO):
+def _symbolic_power(theory: Theory, base: Term, power: Term) -> Poly:
+    if signs.of_poly(theory, theory.expand(base)) <= signs.POSITIVE:
+        return theory.expand(make("exp", mul(power, make("log", base))))
+    exponent = theory.expand(power)
+    if not theory.expand(base) and signs.shows(theory, exponent, signs.NONZERO):
         return {}
     lower = minus(exponent, constant(1))
     overshoots = exponent.get(UNIT, 0) >= 1
-    if overshoots and domains.is_whole(scope, lower) and signs.shows(scope, lower, signs.NONNEGATIVE):
-        return scope.expand(mul(base, make("pow", base, as_term(lower))))
-    return scope.atom(rebuilt(scope, make("pow", base, power)))
+    if overshoots and domains.is_whole(theory, lower) and signs.shows(theory, lower, signs.NONNEGATIVE):
+        return theory.expand(mul(base, make("pow", base, as_term(lower))))
+    return theory.atom(theory.rebuilt(make("pow", base, power)))
 
 
 # Events
 
 
-def truth(scope: "Scope", formula: Term) -> Poly:
-    """The indicator that a formula holds."""
-    return scope.expand(formula if formula.op in EVENTS else make("nonzero", formula))
-
-
-def _event(scope: "Scope", event: Term) -> Poly:
+def _event(theory: Theory, event: Term) -> Poly:
     match event:
         case Term("nonzero", (Term("prod", (Term("set", members), body)),)):
-            return scope.times(*[truth(scope, opened(body, member)) for member in members])
+            return theory.times(*[theory.truth(opened(body, member)) for member in members])
         case Term("nonzero" | "holds" as op, (Term("prod", (domain, body)),)):
-            variable = scope.fresh(scope.domain(domain), event)
-            each = (truth if op == "nonzero" else expand)(scope, opened(body, variable))
+            variable = theory.fresh(theory.domain(domain), event)
+            each = (theory.truth if op == "nonzero" else theory.expand)(opened(body, variable))
             if each == constant(1):
                 return each
-            return scope.atom(make("holds", over("prod", variable, as_term(each))))
+            return theory.atom(make("holds", over("prod", variable, as_term(each))))
         case Term("nonzero", (x,)):
-            return _multiplied(scope, _support(factors(scope, x)))
+            return _multiplied(theory, _support(factors(theory, x)))
         case Term("not", (formula,)):
-            return complement(truth(scope, formula))
+            return complement(theory.truth(formula))
         case Term("and", parts):
-            return scope.times(*[truth(scope, part) for part in parts])
+            return theory.times(*[theory.truth(part) for part in parts])
         case Term("or", parts):
-            return complement(scope.times(*[complement(truth(scope, part)) for part in parts]))
+            return complement(theory.times(*[complement(theory.truth(part)) for part in parts]))
         case Term("implies", (premise, conclusion)):
-            return scope.expand(make("or", make("not", premise), conclusion))
+            return theory.expand(make("or", make("not", premise), conclusion))
         case Term("bounded", (Term(op, (domain, body)) as extreme,), sign):
             if sign != (1 if op == "sup" else -1):
                 return constant(1)
-            return scope.expand(make("eq", make(op, domain, add(body, ONE)), add(extreme, ONE)))
+            return theory.expand(make("eq", make(op, domain, add(body, ONE)), add(extreme, ONE)))
         case Term("in", (value, domain)):
-            return domains.membership(scope, value, domain)
+            return domains.membership(theory, value, domain)
         case Term("eq", (left, right)):
-            return _equality(scope, left, right)
+            return _equality(theory, left, right)
         case Term("le" | "lt" as op, (left, right)):
-            return _comparison(scope, sub(right, left), strict=op == "lt")
-    return scope.atom(rebuilt(scope, event))
+            return _comparison(theory, sub(right, left), strict=op == "lt")
+    return theory.atom(theory.rebuilt(event))
 
 
-def _equality(scope: "Scope", *sides: Term) -> Poly:
-    polys = [scope.expand(side) for side in sides]
+def _equality(theory: Theory, *sides: Term) -> Poly:
+    polys = [theory.expand(side) for side in sides]
     gap = minus(*polys)
     left, right = sorted(map(as_term, polys), key=order)
     if left.op == right.op == "tuple" and len(left.args) == len(right.args):
-        return scope.times(
-            *[scope.expand(make("eq", *pair)) for pair in zip(left.args, right.args, strict=True)]
+        return theory.times(
+            *[theory.expand(make("eq", *pair)) for pair in zip(left.args, right.args, strict=True)]
         )
     if gap and {left.op, right.op} & {"tuple", "each"}:
-        return scope.atom(make("eq", left, right))
-    known = signs.of_poly(scope, gap)
+        return theory.atom(make("eq", left, right))
+    known = signs.of_poly(theory, gap)
     if known <= signs.NULL or known <= signs.NONZERO:
         return constant(int(known <= signs.NULL))
     moving = [monomial for monomial in gap if monomial]
     if len(moving) == 1 and (atom := as_atom(moving[0])):
         value = quotient(-gap.get(UNIT, 0), gap[moving[0]])
         if atom.op in EVENTS:
-            return scope.expand(atom if value else make("not", atom)) if value in (0, 1) else {}
+            return theory.expand(atom if value else make("not", atom)) if value in (0, 1) else {}
         left, right = sorted((atom, num(value)), key=order)
-    if ZERO in (left, right) and not any(domains.is_label(scope, side) for side in (left, right)):
-        return complement(scope.expand(make("nonzero", difference(*sides))))
-    return scope.atom(make("eq", left, right))
+    if ZERO in (left, right) and not any(domains.is_label(theory, side) for side in (left, right)):
+        return complement(theory.expand(make("nonzero", difference(*sides))))
+    return theory.atom(make("eq", left, right))
 
 
-def _comparison(scope: "Scope", gap: Term, strict: bool) -> Poly:
+def _comparison(theory: Theory, gap: Term, strict: bool) -> Poly:
     """The indicator of `gap >= 0`, or of `gap > 0`."""
-    poly = scope.expand(gap)
-    known = signs.of_poly(scope, poly)
-    if strict and not known <= signs.NONNEGATIVE and domains.is_whole(scope, poly):
-        return _comparison(scope, sub(gap, ONE), strict=False)
+    poly = theory.expand(gap)
+    known = signs.of_poly(theory, poly)
+    if strict and not known <= signs.NONNEGATIVE and domains.is_whole(theory, poly):
+        return _comparison(theory, sub(gap, ONE), strict=False)
     if strict:
-        return complement(_comparison(scope, neg(gap), strict=False))
+        return complement(_comparison(theory, neg(gap), strict=False))
     if known <= signs.NONNEGATIVE or known <= signs.NEGATIVE:
         return constant(int(known <= signs.NONNEGATIVE))
     if known <= signs.NONPOSITIVE:
-        return complement(scope.expand(make("nonzero", as_term(poly))))
-    coefficient, powers = factored(scope, poly)
-    telling = frozenset(factor for factor in powers if not signs.of_atom(scope, factor[0]) <= signs.POSITIVE)
-    poly = _multiplied(scope, Factored(coefficient, telling)) or poly
+        return complement(theory.expand(make("nonzero", as_term(poly))))
+    coefficient, powers = _factored(theory, poly)
+    telling = frozenset(factor for factor in powers if not signs.of_atom(theory, factor[0]) <= signs.POSITIVE)
+    poly = _multiplied(theory, Factored(coefficient, telling)) or poly
     unit = magnitude(poly[max(poly, key=grade)])
-    return scope.atom(make("le", ZERO, as_term(scaled(quotient(1, unit), poly))))
+    return theory.atom(make("le", ZERO, as_term(scaled(quotient(1, unit), poly))))

@@ -5,10 +5,9 @@ assumed to be independent can be read at outcomes of their own.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from proofcheck.core.terms import BINDERS, ONE, Term, add, bind, instantiate, make, mul, sub
-from proofcheck.kernel.derivation import signs
+from proofcheck.kernel.derivation import domains, signs
 from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
     every,
@@ -20,30 +19,31 @@ from proofcheck.kernel.derivation.formulas import (
     substitute,
 )
 from proofcheck.kernel.derivation.polynomials import Monomial, Poly, as_term, monomial_term
-
-if TYPE_CHECKING:
-    from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.kernel.derivation.theory import Theory
 
 ANCESTORS = 4  # how far back to follow the draws on which a draw depends
 
 
 def integrated(
-    scope: "Scope", indices: frozenset[Term], monomial: Monomial
+    theory: Theory, indices: frozenset[Term], monomial: Monomial
 ) -> tuple[frozenset[Term], Poly] | None:
     """Another sum with the same value, in which fewer random variables are read at one outcome."""
-    for outcome in sorted(indices, key=order) if scope.knows_laws else ():
+    for outcome in sorted(indices, key=order) if theory.lawless else ():
         if outcome.args[0] is OUTCOMES and (mass(outcome), 1) in monomial:
             body = monomial_term(monomial - {(mass(outcome), 1)})
             for law in _averaged, _separated, _listed:
-                if found := law(scope, body, outcome):
-                    return indices, scope.expand(mul(mass(outcome), found))
+                if found := law(theory, body, outcome):
+                    return indices, theory.expand(mul(mass(outcome), found))
     return None
 
 
-def _reads(scope: "Scope", term: Term, outcome: Term, whole: frozenset[Term] = frozenset()) -> list[Term]:
+def _reads(
+    theory: Theory, term: Term, outcome: Term, whole: frozenset[Term] = frozenset(), beside: Term = ONE
+) -> list[Term]:
     """The random variables that a term reads at an outcome, or terms that are to be taken `whole`.
 
-    An index that is bound inside the term becomes a new variable. Any other use of the outcome is listed too.
+    An index that is bound inside the term becomes a new variable, which is not in `beside` either. Any other
+    use of the outcome is listed too.
     """
     found, seen, pending = [], set(), [term]
     while pending:
@@ -53,11 +53,11 @@ def _reads(scope: "Scope", term: Term, outcome: Term, whole: frozenset[Term] = f
         seen.add(part)
         if part in whole or part.op == "free":
             found.append(part)
-        elif part.op == "name" and scope.world.is_random(part) and part.args[-1] is outcome:
+        elif part.op == "name" and theory.signature.is_random(part) and part.args[-1] is outcome:
             found.append(part)
             pending += part.args[:-1]
         elif part.op in BINDERS:
-            pending += [part.args[0], opened(part.args[1], scope.fresh(part.args[0], term, part))]
+            pending += [part.args[0], opened(part.args[1], theory.fresh(part.args[0], term, part, beside))]
         else:
             pending += part.args
     return sorted(found, key=order)
@@ -81,60 +81,59 @@ def _unless(clashes: list[Term], body: Term, simpler: Term) -> Term:
 # Draws
 
 
-def _averaged(scope: "Scope", body: Term, outcome: Term) -> Term | None:
-    reads = _reads(scope, body, outcome)
+def _averaged(theory: Theory, body: Term, outcome: Term) -> Term | None:
+    reads = _reads(theory, body, outcome)
     if any(read.op != "name" for read in reads):
         return None
     for draw in reads:
-        law = scope.world.families[draw.value.name].law
-        if law and _is_at_hand(draw, body) and scope.home(draw):
+        law = theory.signature.families[draw.value.name].law
+        if law and _is_at_hand(draw, body) and domains.home(theory, draw):
             domain, masses = instantiate(law, *draw.args).args
             others = [
-                read for read in reads if read is not draw and not _ignores(scope, read, draw, ANCESTORS)
+                read for read in reads if read is not draw and not _ignores(theory, read, draw, ANCESTORS)
             ]
-            if outcome not in marks(domain) and all(_is_sibling(scope, read, draw, body) for read in others):
-                value = scope.fresh(domain, body, masses)
+            if outcome not in marks(domain) and all(_is_sibling(theory, read, draw, body) for read in others):
+                value = theory.fresh(domain, body, masses)
                 average = over("sum", value, mul(opened(masses, value), substitute(body, {draw: value})))
                 return _unless([_clash(read, draw) for read in others], body, average)
     return None
 
 
-def _is_sibling(scope: "Scope", read: Term, draw: Term, body: Term) -> bool:
+def _is_sibling(theory: Theory, read: Term, draw: Term, body: Term) -> bool:
     """Whether `read` is another member of the draw's family, and ignores it unless they are the same."""
     return (
         read.value == draw.value
         and _is_at_hand(read, body)
         and all(a is b or a.op == b.op == "free" for a, b in zip(read.args, draw.args, strict=True))
-        and _parents_ignore(scope, read, draw, ANCESTORS)
+        and _parents_ignore(theory, read, draw, ANCESTORS)
     )
 
 
-def _ignores(scope: "Scope", read: Term, draw: Term, depth: int) -> bool:
+def _ignores(theory: Theory, read: Term, draw: Term, depth: int) -> bool:
     """Whether a random variable is neither the draw nor one of its descendants."""
     if read.op != "name":
         return False
-    if _is_earlier(scope, read, draw):
+    if _is_earlier(theory, read, draw):
         return True
-    distinct = read.value != draw.value or not scope.expand(_clash(read, draw))
-    return distinct and _parents_ignore(scope, read, draw, depth)
+    distinct = read.value != draw.value or not theory.expand(_clash(read, draw))
+    return distinct and _parents_ignore(theory, read, draw, depth)
 
 
-def _parents_ignore(scope: "Scope", read: Term, draw: Term, depth: int) -> bool:
-    law = scope.world.families[read.value.name].law
+def _parents_ignore(theory: Theory, read: Term, draw: Term, depth: int) -> bool:
+    law = theory.signature.families[read.value.name].law
     if not (law and depth):
         return False
-    # The variables that are opened in the law must differ from those in the draw's indices.
-    parents = _reads(scope.fixing(scope.fresh(OUTCOMES, draw)), instantiate(law, *read.args), read.args[-1])
-    return all(_ignores(scope, parent, draw, depth - 1) for parent in parents)
+    parents = _reads(theory, instantiate(law, *read.args), read.args[-1], beside=draw)
+    return all(_ignores(theory, parent, draw, depth - 1) for parent in parents)
 
 
-def _is_earlier(scope: "Scope", read: Term, draw: Term) -> bool:
-    ours, theirs = (scope.world.families[term.value.name] for term in (read, draw))
+def _is_earlier(theory: Theory, read: Term, draw: Term) -> bool:
+    ours, theirs = (theory.signature.families[term.value.name] for term in (read, draw))
     for loop, (own, other) in enumerate(zip(ours.place, theirs.place, strict=False)):
         if own != other or loop == len(ours.rounds):
             return own < other
-        lead = scope.expand(sub(draw.args[theirs.rounds[loop]], read.args[ours.rounds[loop]]))
-        known = signs.of_poly(scope, lead)
+        lead = theory.expand(sub(draw.args[theirs.rounds[loop]], read.args[ours.rounds[loop]]))
+        known = signs.of_poly(theory, lead)
         counts_up = ours.indices[ours.rounds[loop]].op == "range"
         if not known <= (signs.NONNEGATIVE if counts_up else signs.NULL):
             return False
@@ -143,12 +142,16 @@ def _is_earlier(scope: "Scope", read: Term, draw: Term) -> bool:
     return False
 
 
-def _listed(scope: "Scope", body: Term, outcome: Term) -> Term | None:
+def _listed(theory: Theory, body: Term, outcome: Term) -> Term | None:
     """A variable with a few listed values occurs only as the indicators of all of them but the last."""
-    for read in _reads(scope, body, outcome):
-        if read.op == "name" and read.value.name in scope.world.listed and (home := scope.home(read)):
+    for read in _reads(theory, body, outcome):
+        if (
+            read.op == "name"
+            and read.value.name in theory.signature.listed
+            and (home := domains.home(theory, read))
+        ):
             events = [make("eq", read, value) for value in home.args[:-1]]
-            pinned = {as_term(scope.expand(event)) for event in events}.intersection((body, *body.args))
+            pinned = {as_term(theory.expand(event)) for event in events}.intersection((body, *body.args))
             if _is_at_hand(read, body) and not pinned:
                 cases = zip((*events, sub(ONE, add(*events))), home.args, strict=True)
                 return add(*[mul(event, substitute(body, {read: value})) for event, value in cases])
@@ -158,41 +161,40 @@ def _listed(scope: "Scope", body: Term, outcome: Term) -> Term | None:
 # Independence
 
 
-def _leaves(scope: "Scope", variable: Term) -> frozenset[Term]:
+def leaves_of(theory: Theory, variable: Term) -> frozenset[Term]:
     """The terms that a random variable is a tuple of."""
     if variable.op == "tuple":
-        return frozenset().union(*[_leaves(scope, part) for part in variable.args])
-    return frozenset({variable, as_term(scope.world.declared.expand(variable))})
+        return frozenset().union(*[leaves_of(theory, part) for part in variable.args])
+    return frozenset({variable, as_term(theory.declared.expand(variable))})
 
 
-def _index_in(scope: "Scope", family: Term, read: Term, outcome: Term) -> Term | None:
+def _index_in(theory: Theory, family: Term, read: Term, outcome: Term) -> Term | None:
     """The index at which `read` is a member of an `each`. In a random range, its position is unknown."""
-    if family.op == "each" and outcome not in marks(family.args[0]):
-        for index in signs.members_at_hand(scope, family.args[0], [read]):
-            if outcome not in marks(index) and read in _leaves(scope, opened(family.args[1], index)):
-                return index
-    return None
+    if family.op != "each" or outcome in marks(family.args[0]):
+        return None
+    index = theory.index_in(family, read)
+    return index if index and outcome not in marks(index) else None
 
 
-def _is_part(scope: "Scope", read: Term, leaves: frozenset[Term], outcome: Term) -> bool:
-    return read in leaves or any(_index_in(scope, leaf, read, outcome) for leaf in leaves)
+def _is_part(theory: Theory, read: Term, leaves: frozenset[Term], outcome: Term) -> bool:
+    return read in leaves or any(_index_in(theory, leaf, read, outcome) for leaf in leaves)
 
 
 def _splits(
-    scope: "Scope", members: Term, reads: list[Term], outcome: Term
+    theory: Theory, members: Term, reads: list[Term], outcome: Term
 ) -> Iterator[tuple[list[Term], list[Term]]]:
     """If all reads are parts of members: those of one member, and the events that others are of it too."""
     if members.op == "tuple":
-        groups = [_leaves(scope, member) for member in members.args]
-        parts = [[read for read in reads if _is_part(scope, read, group, outcome)] for group in groups]
+        groups = [leaves_of(theory, member) for member in members.args]
+        parts = [[read for read in reads if _is_part(theory, read, group, outcome)] for group in groups]
         if set(reads) == set().union(*parts):
             yield from ((part, []) for part in parts)
         return
-    indices = {read: index for read in reads if (index := _index_in(scope, members, read, outcome))}
+    indices = {read: index for read in reads if (index := _index_in(theory, members, read, outcome))}
     if 0 < len(indices) == len(reads):
         first, *others = dict.fromkeys(indices.values())
         clashes = [make("eq", first, other) for other in others]
-        if all(_is_of_variables(clash) or not scope.expand(clash) for clash in clashes):
+        if all(_is_of_variables(clash) or not theory.expand(clash) for clash in clashes):
             yield [read for read in reads if indices[read] is first], clashes
 
 
@@ -200,15 +202,17 @@ def _is_of_variables(clash: Term) -> bool:
     return all(side.op == "free" for side in clash.args)
 
 
-def _separated(scope: "Scope", body: Term, outcome: Term) -> Term | None:
-    for source, statement in scope.world.independences.items():
+def _separated(theory: Theory, body: Term, outcome: Term) -> Term | None:
+    for source, statement in theory.signature.independences.items():
         members, given = opened(statement, outcome).args
-        whole = _leaves(scope, given) | (_leaves(scope, members) if members.op == "tuple" else frozenset())
-        every_read = _reads(scope, body, outcome, whole)
-        reads = [read for read in every_read if not _is_part(scope, read, _leaves(scope, given), outcome)]
-        for part, clashes in _splits(scope, members, reads, outcome):
+        whole = leaves_of(theory, given) | (
+            leaves_of(theory, members) if members.op == "tuple" else frozenset()
+        )
+        every_read = _reads(theory, body, outcome, whole)
+        reads = [read for read in every_read if not _is_part(theory, read, leaves_of(theory, given), outcome)]
+        for part, clashes in _splits(theory, members, reads, outcome):
             if 0 < len(part) < len(reads) and all(_is_at_hand(read, body) for read in every_read):
-                scope.world.used.add(source)
+                theory.signature.used.add(source)
                 moves = {read: read in part for read in every_read}
                 return _unless(clashes, body, _resampled(body, moves, given, outcome))
     return None

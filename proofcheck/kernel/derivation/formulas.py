@@ -58,19 +58,6 @@ def marks(term: Term) -> frozenset[Term | str]:
     return frozenset(own).union(*map(marks, term.args))
 
 
-@_remembered
-def heads(term: Term) -> frozenset[Term | str]:
-    """The variables and names in a term outside all indices and binders, and "binder" for those."""
-    match term:
-        case Term("free"):
-            return frozenset({term})
-        case Term("name", _, symbol):
-            return frozenset({symbol.name})
-        case Term("prod", (_, body)) if body.op in EVENTS or body.op == "prod":
-            return heads(body)
-    return frozenset({"binder"}) if term.op in BINDERS else frozenset().union(*map(heads, term.args))
-
-
 def variables(term: Term) -> list[Term]:
     """Oldest first."""
     return sorted((mark for mark in marks(term) if isinstance(mark, Term)), key=order)
@@ -147,6 +134,14 @@ def conjuncts(formula: Term) -> Iterator[Term]:
             yield from conjuncts(part)
     elif formula is not TRUE:
         yield formula
+
+
+def has_equation(formula: Term) -> bool:
+    if formula.op in ("prod", "implies"):
+        return has_equation(formula.args[1])
+    if formula.op == "and":
+        return any(map(has_equation, formula.args))
+    return formula.op == "eq" or (formula.op == "not" and formula.args[0].op in ("prod", "and"))
 
 
 def every(*formulas: Term) -> Term:

@@ -1,11 +1,13 @@
 """Which terms a certificate may hold. It may come from a file, and the rules take their shape for granted."""
 
+from collections.abc import Set
 from fractions import Fraction
 from functools import lru_cache
 
 from proofcheck.core.goals import Context
-from proofcheck.core.terms import BINDERS, INFINITY, ONE, ZERO, Symbol, Term, neg
-from proofcheck.kernel.derivation.formulas import EVENTS, REMEMBERED_TERMS, is_finite
+from proofcheck.core.terms import BINDERS, INFINITY, ONE, ZERO, Symbol, Term, make, neg
+from proofcheck.kernel.derivation.formulas import EVENTS, REMEMBERED_TERMS, is_finite, variables
+from proofcheck.kernel.grounds import require
 
 _VARIADIC = ("add", "mul", "and", "or", "tuple", "set", "union", "name", "call", "functions")
 _BY_ARITY = (
@@ -29,6 +31,19 @@ _ONLY_TOTAL = {
     "implies",
 }
 _DOMAINS = {"outcomes", "set", "range", "interval", "filter", "image", "support", "union", "functions"}
+
+
+def require_values(visible: Set[Term | str], *terms: Term) -> None:
+    together = make("tuple", *terms)  # in which no domain may stand
+    require_in_scope(visible, together)
+    require(not together.loose, "{} has a bound variable that is not in scope", together)
+
+
+def require_in_scope(visible: Set[Term | str], term: Term) -> None:
+    """A variable that is not in scope could lie in an empty domain, and then say anything."""
+    require(is_well_formed(term) and not term.random, "{} is ill-formed", term)
+    for each in variables(term):
+        require(each in visible, "{} has the variable {}, which is not in scope", term, each)
 
 
 @lru_cache(REMEMBERED_TERMS)

@@ -8,32 +8,34 @@ from proofcheck.core.goals import Context, Declaration, Goal, Relation, Statemen
 from proofcheck.core.terms import TRUE, ZERO, Term, abstract, bound, fresh, instantiate, make
 from proofcheck.kernel.derivation.definedness import Need
 from proofcheck.kernel.derivation.formulas import every, implies, is_finite, marks, size, whole
+from proofcheck.kernel.derivation.signature import Signature, shape
 from proofcheck.kernel.derivation.total import Translation
 from proofcheck.kernel.derivation.values import NOWHERE, Place
-from proofcheck.kernel.derivation.world import World, shape
 from proofcheck.kernel.grounds import Rejected
 
 Given = tuple[Term, Term]  # a random variable, with the outcome as its loose index, and one outcome
 
 
-def instance(world: World, theorem: Goal, bindings: Mapping[str, Term], given: Given | None = None) -> Term:
+def instance(
+    signature: Signature, theorem: Goal, bindings: Mapping[str, Term], given: Given | None = None
+) -> Term:
     """Conditions that imply the theorem's statement. An unbound name stands for its namesake here."""
     context = theorem.context
     for name, declaration in context.declarations.items():
         arity = len(declaration.indices) + (declaration.kind in ("random", "draw", "convex", "concave"))
         if name in bindings and (declaration.kind == "let" or bindings[name].loose >> arity):
             raise Rejected(f"{name} cannot stand for {bindings[name]}")
-    shared = shared_names(world.context, context, bindings, is_conditioned=bool(given))
+    shared = shared_names(signature.context, context, bindings, is_conditioned=bool(given))
     is_same = shared == context.declarations.keys() and not given
-    translation = world.translation if is_same else Translation(context, bindings, given)
+    translation = signature.translation if is_same else Translation(context, bindings, given)
     conditions: list[Term] = []
     for name, declaration in context.declarations.items():
         if name not in shared and declaration.kind != "let":
             conditions += _requirements(translation, declaration)
     for statement in context.assumptions:
         means_the_same = _names(statement.lhs, statement.rhs, *statement.over) <= shared
-        if means_the_same and statement in world.context.assumptions:
-            world.cited_assumptions.add(world.context.assumptions.index(statement))
+        if means_the_same and statement in signature.context.assumptions:
+            signature.cited_assumptions.add(signature.context.assumptions.index(statement))
             continue
         if statement.relation == "independent":
             statement = _as_equation(statement)

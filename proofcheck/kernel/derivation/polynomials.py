@@ -6,6 +6,7 @@ Any power of zero is zero, so powers of one atom multiply by adding exponents, a
 
 from collections.abc import Iterable
 from fractions import Fraction
+from typing import NamedTuple
 
 from proofcheck.core.terms import Term, add, make, mul, num
 from proofcheck.kernel.derivation.formulas import Order, order
@@ -16,6 +17,13 @@ Monomial = frozenset[tuple[Term, Rational]]
 Poly = dict[Monomial, Rational]  # never changed once it is made
 
 UNIT: Monomial = frozenset()
+
+
+class Factored(NamedTuple):
+    """A term as one product, in which a sum of several monomials is an atom."""
+
+    coefficient: Rational
+    powers: Monomial
 
 
 def rational(value: Rational) -> Rational:

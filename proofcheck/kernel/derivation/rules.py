@@ -7,22 +7,23 @@ from typing import TYPE_CHECKING, NamedTuple, Union
 from proofcheck.core.goals import Goal, Statement
 from proofcheck.core.terms import ONE, ZERO, Term, add, bind, make, mul, sub, subterms
 from proofcheck.kernel.derivation import domains, library, signs
+from proofcheck.kernel.derivation.conditions import Condition, learn
 from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
     conjuncts,
     is_finite,
+    marks,
     negation,
     nonzero,
     opened,
     relation,
-    variables,
 )
-from proofcheck.kernel.derivation.grammar import is_core, is_well_formed
+from proofcheck.kernel.derivation.grammar import is_core, is_well_formed, require_in_scope, require_values
 from proofcheck.kernel.derivation.instances import Given, instance
 from proofcheck.kernel.derivation.polynomials import as_term, plus
-from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.kernel.derivation.world import MAX_SERIAL, World
-from proofcheck.kernel.grounds import Grounds, Rejected
+from proofcheck.kernel.derivation.scope import Scope, World
+from proofcheck.kernel.derivation.theory import Move
+from proofcheck.kernel.grounds import Grounds, Rejected, require
 
 if TYPE_CHECKING:
     from proofcheck.kernel.theorem import Theorem
@@ -138,18 +139,20 @@ Step = (
 )
 
 
+class Lesson(NamedTuple):
+    """Side conditions, for the theory that these moves lead to from the one with no hypotheses."""
+
+    path: tuple[Move, ...]
+    conditions: tuple[Condition, ...]
+
+
 class Derivation(NamedTuple):
     step: Step
+    lessons: tuple[Lesson, ...] = ()  # which come first
 
 
 def check(goal: Goal, certificate: Derivation, known: Sequence["Theorem"] = ()) -> Grounds:
-    checker = _Checker(World(goal.context, MAX_WORK), known)
-    try:
-        checker.confirm(certificate.step, checker.world.translation.goal(goal.statement), checker.world.scope)
-    except RecursionError:
-        raise Rejected("the derivation is nested too deeply") from None
-    used = checker.world.assumptions_used() | checker.assumptions
-    return Grounds(tuple(sorted(used)), tuple(sorted(checker.lemmas)))
+    return Checker(World(goal.context, MAX_WORK), known).check(goal, certificate)
 
 
 def summed(formula: Term) -> Term:
@@ -186,27 +189,41 @@ def is_contradictory(scope: Scope, step: Arithmetic) -> bool:
             return False
         is_positive = is_positive or (kinds <= {">"} and scope.holds(nonzero(mul(weight, root))))
         products.append((weight, root, root, *[gap for gap, _ in chosen]))
-    total = plus(*[scope.times(*map(scope.normal, factors)) for factors in products])
+    total = plus(*[scope.theory.times(*map(scope.normal, factors)) for factors in products])
     impossible = signs.NONPOSITIVE if is_positive else signs.NEGATIVE
-    return signs.shows(scope, scope.normal(as_term(total)), impossible)
+    return signs.shows(scope.theory, scope.normal(as_term(total)), impossible)
 
 
-def _require(condition: object, message: str) -> None:
-    if not condition:
-        raise Rejected(message)
-
-
-class _Checker:
+class Checker:
     def __init__(self, world: World, known: Sequence["Theorem"]) -> None:
         self.world, self.known = world, known
         self.assumptions: set[int] = set()
         self.lemmas: set[str] = set()
 
+    def check(self, goal: Goal, certificate: Derivation) -> Grounds:
+        try:
+            for lesson in certificate.lessons:
+                self.teach(lesson)
+            self.confirm(certificate.step, self.world.translation.goal(goal.statement), self.world.scope)
+        except RecursionError:
+            raise Rejected("the derivation is nested too deeply") from None
+        used = self.world.assumptions_used() | self.assumptions
+        return Grounds(tuple(sorted(used)), tuple(sorted(self.lemmas)))
+
+    def teach(self, lesson: Lesson) -> None:
+        theory = self.world.bare.theory
+        for move in lesson.path:
+            for formula in move or ():
+                require_values(marks(formula), formula)
+            theory = theory.lawful() if move is None else theory.assuming(*move)
+        for condition in lesson.conditions:
+            learn(theory, condition)
+
     def confirm(self, step: Step, claim: Term, scope: Scope) -> None:
         """That a step shows this claim, for all values of the scope's variables that meet the hypotheses."""
         if step.claim is not claim:
             raise Rejected(f"expected a step that shows {claim}, not {step.claim}")
-        _require_values(scope, claim)
+        require_values(scope.variables, claim)
         match step, claim:
             case Evident(), _:
                 if not scope.holds(claim):
@@ -216,15 +233,15 @@ class _Checker:
                 self.confirm(inner, claim, scope.noting(*shown) if quietly else scope.assuming(*shown))
             case Fix(_, Term("free", (domain,), int()) as variable, inner), Term("prod", (over, body)):
                 is_new = variable not in scope.variables
-                _require(is_new and domain is over, f"{variable} is not a new member of {over}")
-                _require(0 < variable.value < MAX_SERIAL // 2, "the variable's serial is out of range")
+                require(is_new and domain is over, "{} is not a new member of {}", variable, over)
+                require(variable.value > 0, "the serial of {} is not positive", variable)
                 self.confirm(inner, opened(body, variable), scope.fixing(variable))
             case Suppose(_, inner, quietly), Term("implies", (premise, conclusion)):
                 self.confirm(inner, conclusion, scope.noting(premise) if quietly else scope.assuming(premise))
             case Lawful(_, inner), _:
                 self.confirm(inner, claim, scope.lawful())
             case Cases(_, event, yes, no), _:
-                _require_values(scope, event)
+                require_values(scope.variables, event)
                 self.confirm(yes, claim, scope.assuming(event))
                 self.confirm(no, claim, scope.assuming(negation(event)))
             case Use(), _:
@@ -232,19 +249,24 @@ class _Checker:
             case Arithmetic(_, facts, parts), _:
                 for fact in facts:
                     self.shown(fact, scope)
-                _require_values(scope, *[term for part in parts for term in (part.weight, part.root)])
-                _require(is_contradictory(scope, step), f"the facts do not add up to {claim}")
+                require_values(
+                    scope.variables, *[term for part in parts for term in (part.weight, part.root)]
+                )
+                require(is_contradictory(scope, step), "the facts do not add up to {}", claim)
             case Summed(_, inner), _:
-                _require(summed(self.shown(inner, scope)) is claim, "these are not the sums of those terms")
+                total = summed(self.shown(inner, scope))
+                require(total is claim, "summing gives {}, not {}", total, claim)
             case Induction(_, base, inner), _:
                 for part, formula in zip((base, inner), inductive(claim), strict=True):
                     self.confirm(part, formula, scope)
-                _require(domains.span(scope, claim.args[0]) is not None, "the range's ends may not be whole")
+                is_whole = domains.span(scope.theory, claim.args[0]) is not None
+                require(is_whole, "the ends of {} may not be whole", claim.args[0])
             case Cited(), _:
                 self._cited(step, scope)
             case Imported(_, statement, certificate), _:
-                self._imported(statement, certificate)
-                _require(self.world.translation.theorem(statement) is claim, "this is not what was imported")
+                self.imported(statement, certificate)
+                formula = self.world.translation.theorem(statement)
+                require(formula is claim, "what was imported is {}, not {}", formula, claim)
             case _:
                 raise Rejected(f"{type(step).__name__} is no rule for {claim}")
 
@@ -256,11 +278,13 @@ class _Checker:
         formula = self.shown(step.fact, scope)
         for argument in step.arguments:
             if isinstance(argument, Term):
-                _require_values(scope, argument)
-                _require(formula.op == "prod" and scope.is_member(argument, formula.args[0]), "not a member")
+                require_values(scope.variables, argument)
+                require(formula.op == "prod", "{} has no variable for {}", formula, argument)
+                domain = formula.args[0]
+                require(scope.is_member(argument, domain), "{} is not shown to lie in {}", argument, domain)
                 formula = opened(formula.args[1], argument)
             else:
-                _require(formula.op == "implies", "there is no premise left to show")
+                require(formula.op == "implies", "{} has no premise left for {}", formula, argument.claim)
                 self.confirm(argument, formula.args[0], scope)
                 formula = formula.args[1]
         if step.claim is not formula and step.claim not in conjuncts(formula):
@@ -270,24 +294,24 @@ class _Checker:
         if isinstance(step.source, str):
             name, goal = step.source, library.lemma(step.source).goal
         else:
-            _require(0 <= step.source < len(self.known), "the cited theorem is not at hand")
+            require(0 <= step.source < len(self.known), "theorem {} is not at hand", step.source)
             name, goal = self.known[step.source].name, self.known[step.source].goal
         for _, term in step.bindings:
-            _require_in_scope(scope, term)  # it may be a set, and `instance` counts its indices
+            require_in_scope(scope.variables, term)  # it may be a set, and `instance` counts its indices
         if step.given:
             variable, outcome = step.given
-            _require_values(scope, make("each", OUTCOMES, variable), outcome)
-            _require(self.world.bare.is_member(outcome, OUTCOMES), "what is given is at no outcome")
+            require_values(scope.variables, make("each", OUTCOMES, variable), outcome)
+            require(self.world.bare.is_member(outcome, OUTCOMES), "{} is no outcome", outcome)
         formula = instance(self.world, goal, dict(step.bindings), step.given)
-        _require(formula is step.claim, f"not an instance of {name}")
+        require(formula is step.claim, "{} gives {}, not {}", name, formula, step.claim)
         self.lemmas.add(name)
 
-    def _imported(self, statement: Statement, certificate: object) -> None:
+    def imported(self, statement: Statement, certificate: object) -> None:
         from proofcheck.kernel import calculus, shannon
 
         whole = make("in", make("tuple", statement.lhs, statement.rhs), make("union", *statement.over))
         is_fit = is_well_formed(whole) and all(is_core(self.world.context, term) for term in subterms(whole))
-        _require(is_fit, "an imported statement is not about this context")
+        require(is_fit, "the imported {} is not about this context", whole)
         if isinstance(certificate, calculus.Calculus):
             calculus.verify(statement, certificate)
         elif isinstance(certificate, shannon.Shannon):
@@ -295,16 +319,3 @@ class _Checker:
             self.assumptions.update(grounds.assumptions)
         else:
             raise Rejected("an imported statement needs a certificate")
-
-
-def _require_values(scope: Scope, *terms: Term) -> None:
-    together = make("tuple", *terms)
-    _require_in_scope(scope, together)
-    _require(not together.loose, "a bound variable is not in scope")
-
-
-def _require_in_scope(scope: Scope, term: Term) -> None:
-    """A variable that is not in scope could lie in an empty domain, and then say anything."""
-    _require(is_well_formed(term) and not term.random, "a term is ill-formed")
-    if not scope.variables.issuperset(variables(term)):
-        raise Rejected(f"{term} has a variable that is not in scope")

@@ -1,182 +1,73 @@
-"""Hypotheses in force, and everything that has been worked out under them."""
+"""Where a step of a derivation stands: a theory, the variables that are fixed, and the facts that are noted.
 
-from collections.abc import Callable, Iterator
-from copy import copy
+A noted fact can be recalled, but changes no normal form, so that the theory's work is not done again.
+"""
+
 from functools import reduce
-from typing import TYPE_CHECKING, Any, TypeVar
 
-from proofcheck.core.terms import Term, make, subterms
-from proofcheck.kernel.derivation import algebra, domains, signs, sums
-from proofcheck.kernel.derivation.formulas import (
-    FALSE,
-    OUTCOMES,
-    age,
-    conjuncts,
-    heads,
-    length,
-    marks,
-    negation,
-    opened,
-    order,
-    relation,
-    variable,
-)
-from proofcheck.kernel.derivation.polynomials import (
-    UNIT,
-    Monomial,
-    Poly,
-    as_atom,
-    as_term,
-    combination,
-    constant,
-    grade,
-    merged,
-    minus,
-    quotient,
-    scaled,
-    single,
-)
-from proofcheck.kernel.derivation.signs import NULL, Literal
+from proofcheck.core.goals import Context
+from proofcheck.core.terms import MINUS_ONE, ZERO, Term, make
+from proofcheck.kernel.derivation import domains, signs
+from proofcheck.kernel.derivation.algebra import Normaliser
+from proofcheck.kernel.derivation.conditions import is_false, literals
+from proofcheck.kernel.derivation.formulas import EVENTS, FALSE, conjuncts, has_equation, opened, relation
+from proofcheck.kernel.derivation.polynomials import Poly, constant
+from proofcheck.kernel.derivation.signature import Signature
+from proofcheck.kernel.derivation.signs import ANY, NONNEGATIVE, NULL, POSITIVE, Signs
+from proofcheck.kernel.derivation.theory import Theory
 
-if TYPE_CHECKING:
-    from proofcheck.kernel.derivation.world import World
 
-LONGEST_ON_OUTCOMES = 120  # operators, about a line of text; a derivation can still use a longer one
+class World(Signature):
+    """A context, with its scopes: of no hypotheses, of its declarations, and of its assumptions too."""
 
-T = TypeVar("T")
-Clause = tuple[tuple[Literal, ...], ...]  # one of these holds; each is given in one or more forms
-_UNSET: Any = object()
+    def __init__(self, context: Context, work_limit: float, theory: type[Theory] = Normaliser) -> None:
+        super().__init__(context, work_limit)
+        self.bare = Scope(self, theory(self), {}, frozenset())
+        self.declared = self.bare.assuming(*self.totals).noting(*self.curves.values())
+        formulas = [formula for formula in self.assumptions.values() if formula not in self.independences]
+        self.scope = self.declared.assuming(*formulas)
 
 
 class Scope:
-    """Its parent's hypotheses and some more. Terms that these are not `about` are left to the parent."""
-
-    def __init__(self, world: "World", parent: "Scope | None" = None, *formulas: Term) -> None:
-        self.world, self.work, self.parent = world, world.work, parent or self
-        # If normal forms use the laws: a scope with no more hypotheses than this one, in which they do not.
-        self.lawless: Scope | None = parent and parent.lawless
-        inherited = parent.hypotheses if parent else {}
-        self.own = [part for formula in formulas for part in conjuncts(formula) if part not in inherited]
-        self.hypotheses: dict[Term, None] = {**inherited, **dict.fromkeys(self.own)}
-        self.noted: dict[Term, None] = parent.noted if parent else {}
-        self.variables: frozenset[Term] = parent.variables if parent else frozenset()
-        self.youngest: int = max([parent.youngest if parent else 0, *map(age, self.own)])
-        telling = [part for part in self.own if not _is_long(part)]
-        self.about = frozenset().union(*map(self._topics, telling))
-        if self.lawless and any(isinstance(topic, str) for topic in self.about):
-            self.about |= world.lawful.about  # a draw gives way to whatever its law mentions
-        # Each hypothesis is read in the scope before it, where it is not yet a triviality.
-        self.readings: list[tuple[Term, Scope]] = [(part, self.parent) for part in telling]
-        self.readings += parent.readings if parent else []
-        self.equations = [(part, reader) for part, reader in self.readings if _has_equation(part)]
-        self._children: dict[object, Scope] = {}
-        self._expanded: dict[Term, Poly] = {}
-        self._known: dict[tuple[Any, ...], Any] = {}
-
-    @property
-    def knows_laws(self) -> bool:
-        return self.lawless is not None
-
-    def _topics(self, formula: Term) -> frozenset[Term | str]:
-        named = self.world.without_sets(marks(formula))
-        return frozenset(mark for mark in named if isinstance(mark, Term)) or named
+    def __init__(
+        self, world: World, theory: Theory, noted: dict[Term, None], variables: frozenset[Term]
+    ) -> None:
+        self.world, self.theory, self.noted, self.variables = world, theory, noted, variables
+        self.work, self.hypotheses, self.knows_laws = world.work, theory.hypotheses, bool(theory.lawless)
+        self._next: dict[object, Scope] = {(theory, (), frozenset()): self}
 
     def assuming(self, *formulas: Term) -> "Scope":
-        if all(part in self.hypotheses for formula in formulas for part in conjuncts(formula)):
-            return self
-        if formulas not in self._children:
-            self._children[formulas] = Scope(self.world, self, *formulas)
-        return self._children[formulas]
-
-    def noting(self, *formulas: Term) -> "Scope":
-        """With hypotheses that can be recalled, but change no normal form, so that no work is done twice."""
-        return self._twin(*conjuncts(make("and", *formulas)))
-
-    def fixing(self, variable: Term) -> "Scope":
-        return self._twin(new=variable)
+        return self._with(self.theory.assuming(*formulas))
 
     def lawful(self) -> "Scope":
-        """The same, but normal forms also average out draws and split independent variables."""
-        if self.knows_laws:
-            return self
-        scope = self.world.lawful.assuming(*self.hypotheses)
-        if scope is not self.world.lawful:
-            scope.lawless = self
-        return reduce(Scope.fixing, sorted(self.variables, key=order), scope.noting(*self.noted))
+        return self._with(self.theory.lawful())
 
-    def _twin(self, *noted: Term, new: Term | None = None) -> "Scope":
-        if (noted, new) not in self._children:
-            twin = self._children[noted, new] = copy(self)
-            twin.noted, twin._children = self.noted | dict.fromkeys(noted), {}
-            if new:
-                twin.variables, twin.youngest = self.variables | {new}, max(self.youngest, new.value)
-        return self._children[noted, new]
+    def noting(self, *formulas: Term) -> "Scope":
+        return self._with(self.theory, tuple(conjuncts(make("and", *formulas))))
+
+    def fixing(self, variable: Term) -> "Scope":
+        return self._with(self.theory, (), frozenset({variable}))
+
+    def _with(
+        self, theory: Theory, noted: tuple[Term, ...] = (), new: frozenset[Term] = frozenset()
+    ) -> "Scope":
+        if (key := (theory, noted, new)) not in self._next:
+            self._next[key] = Scope(
+                self.world, theory, self.noted | dict.fromkeys(noted), self.variables | new
+            )
+        return self._next[key]
 
     def fresh(self, domain: Term, *terms: Term) -> Term:
-        """A variable that no hypothesis mentions, nor any of these terms."""
-        return variable(domain, 1 + max(self.youngest, age(domain), *map(age, terms)))
-
-    def once(self, function: Callable[..., T], *args: Any, meanwhile: T = _UNSET) -> T:
-        """Remember `function(self, *args)`. If it needs itself, it gets `meanwhile`, which is true too."""
-        key = (function, *args)
-        found: T = self._known.get(key, _UNSET)
-        if found is _UNSET:
-            self.work.spend(1)
-            self._known[key] = meanwhile
-            try:
-                found = function(self, *args)
-            finally:
-                self._known[key] = found
-        return found
-
-    def remember(self, function: Callable[..., T], *args: Any, value: T) -> None:
-        self._known[function, *args] = value
-
-    # Normal forms
+        return self.theory.fresh(domain, *terms, *self.variables)
 
     def normal(self, term: Term) -> Poly:
-        """A polynomial that is equal to the term under the hypotheses."""
-        return self.once(_normal, term)
-
-    def expand(self, term: Term) -> Poly:
-        found = self._expanded.get(term)
-        if found is None:
-            if self.parent is not self and self.about.isdisjoint(marks(term)):
-                found = self.parent.expand(term)
-            else:
-                self.work.spend(1)
-                found = algebra.expand(self, term)
-            self._expanded[term] = found
-        return found
-
-    def atom(self, term: Term) -> Poly:
-        """An atom whose arguments are in normal form, or what an equation makes of it."""
-        if self.equations and (found := self.once(_rewritten, term, meanwhile=None)) is not None:
-            return found
-        return self._expanded.setdefault(term, single(term)) if term.op == "sum" else single(term)
-
-    def tidy(self, monomial: Monomial) -> Poly:
-        return self.once(algebra.tidy, monomial, meanwhile={monomial: 1})
-
-    def times(self, *polys: Poly) -> Poly:
-        total: Poly = {UNIT: 1}
-        for i, poly in enumerate(polys):
-            self.work.spend(len(total) * len(poly))
-            total = combination((a * b, {merged(m, n): 1}) for m, a in total.items() for n, b in poly.items())
-            if len(total) > 1 or i == len(polys) - 1:
-                total = combination((weight, self.tidy(monomial)) for monomial, weight in total.items())
-        return total
-
-    def domain(self, domain: Term) -> Term:
-        return self.once(algebra.rebuilt, domain) if domain.args else domain
+        return self.theory.normal(term)
 
     def home(self, atom: Term) -> Term | None:
-        return self.once(domains.home, atom, meanwhile=None)
+        return domains.home(self.theory, atom)
 
     def is_member(self, value: Term, domain: Term) -> bool:
-        return self.once(domains.is_member, value, domain, meanwhile=False)
-
-    # What is evident
+        return domains.is_member(self.theory, value, domain)
 
     def is_trivial(self, formula: Term) -> bool:
         return self.normal(make("and", formula)) == constant(1)
@@ -207,118 +98,41 @@ class Scope:
         if not (found := relation(formula)):
             return self.is_trivial(formula) or (formula is FALSE and self.is_absurd())
         gap, wanted = found[0], signs.OF_RELATION[found[1]]
-        known = signs.of_poly(self, self.normal(gap)) if wanted == NULL else signs.of_term(self, gap, wanted)
+        known = signs.of_poly(self.theory, self.normal(gap)) if wanted == NULL else self._signs(gap, wanted)
         if known <= wanted:
             return True
         # Rewriting by an equation may hide what was known of its left side.
-        return any(map(_has_equation, self.own)) and self.parent.holds(formula)
+        return any(map(has_equation, self.theory.own)) and self._with(self.theory.parent).holds(formula)
 
     def is_absurd(self) -> bool:
         """Whether one of the latest hypotheses is evidently false."""
-        for formula in self.own:
-            if formula is FALSE or signs.is_false(self, self.parent.once(_forms, formula, formula)):
+        for formula in self.theory.own:
+            if formula is FALSE or is_false(self.theory, literals(self.theory.parent, formula)):
                 self.world.used.add(formula)
                 return True
         return False
 
-    # Hypotheses as clauses
-
-    def clauses(self, atom: Term) -> tuple[Clause, ...]:
-        """The hypotheses that may speak of an atom, at the values that it mentions."""
-        return self.once(_clauses, atom, meanwhile=())
-
-    def instances(
-        self, readings: list[tuple[Term, "Scope"]], atom: Term
-    ) -> Iterator[tuple[Term, "Scope", tuple[Term, ...]]]:
-        for source, reader in readings:
-            if not self.world.without_sets(marks(atom)).isdisjoint(marks(source)):
-                yield from ((source, reader, parts) for parts in self._disjuncts(source, atom))
-
-    def _disjuncts(self, formula: Term, atom: Term, is_near: bool = False) -> Iterator[tuple[Term, ...]]:
-        """Lists of formulas, of each of which one holds."""
-        match formula:
-            case _ if heads(formula).isdisjoint(heads(atom)) and not is_near:
-                return
-            case Term("prod", (domain, body)):
-                for value in signs.members_at_hand(self, domain, [atom]):
-                    self.work.spend(1)
-                    yield from self._disjuncts(opened(body, value), atom)
-            case Term("implies", (premise, conclusion)):
-                is_near = is_near or not heads(premise).isdisjoint(heads(atom))
-                escapes = tuple(map(negation, conjuncts(premise)))
-                yield from (escapes + parts for parts in self._disjuncts(conclusion, atom, is_near))
-            case Term("and", parts):
-                for part in parts:
-                    yield from self._disjuncts(part, atom)
-            case Term("in", (value, Term("interval") as domain)):
-                yield from ((limit,) for limit in domains.limits(value, domain))
-            case Term("eq", (Term("tuple", left), Term("tuple", right))) if len(left) == len(right):
-                for pair in zip(left, right, strict=True):
-                    yield from self._disjuncts(make("eq", *pair), atom, is_near)
-            case Term("not", (Term("and", parts),)):
-                yield tuple(map(negation, parts))
-            case _:
-                yield formula.args if formula.op == "or" else (formula,)
-
-
-def _normal(scope: Scope, term: Term) -> Poly:
-    # Chances are seen to be positive, and cancel, more easily before any draw is averaged out.
-    if scope.lawless:
-        term = as_term(scope.lawless.normal(term))
-    return combination(
-        (weight, scope.once(sums.oriented, part)) for part, weight in scope.expand(term).items()
-    )
-
-
-def _is_long(formula: Term) -> bool:
-    """A long hypothesis about every outcome would be brought to normal form again for each that turns up."""
-    inner, is_general = formula, False
-    while inner.op in ("prod", "implies"):
-        inner, is_general = inner.args[1], is_general or inner.args[0] is OUTCOMES
-    return is_general and inner.op != "eq" and length(formula) > LONGEST_ON_OUTCOMES
-
-
-def _clauses(scope: Scope, atom: Term) -> tuple[Clause, ...]:
-    return tuple(
-        tuple([reader.once(_forms, part, source) for part in parts if part is not FALSE])
-        for source, reader, parts in scope.instances(scope.readings, atom)
-    )
-
-
-def _forms(scope: Scope, formula: Term, source: Term) -> tuple[Literal, ...]:
-    """A literal, and the same as a product if that tells that no factor is zero."""
-    plain = signs.literal(scope, formula)._replace(source=source)
-    if 0 in plain.signs or len(plain.poly) < 2 or not (found := relation(formula)):
-        return (plain,)
-    coefficient, powers = algebra.factors(scope, found[0])
-    return plain, plain._replace(poly={powers: coefficient} if coefficient else {})
-
-
-def _has_equation(formula: Term) -> bool:
-    if formula.op in ("prod", "implies"):
-        return _has_equation(formula.args[1])
-    if formula.op == "and":
-        return any(map(_has_equation, formula.args))
-    return formula.op == "eq" or (formula.op == "not" and formula.args[0].op in ("prod", "and"))
-
-
-def _solved(scope: Scope, equation: Term) -> tuple[Term, Poly] | None:
-    """An equation, solved for an atom that stands alone: if possible, one from its left side."""
-    poly, known, _ = signs.literal(scope, equation)
-    left = scope.normal(equation.args[0]) if equation.op == "eq" else {}
-    for monomial in sorted(poly, key=lambda part: (part in left, grade(part)), reverse=True):
-        rest = minus(poly, {monomial: poly[monomial]})
-        atom = as_atom(monomial)
-        if atom and known == NULL and atom not in subterms(as_term(rest)):
-            return atom, scaled(quotient(-1, poly[monomial]), rest)
-    return None
-
-
-def _rewritten(scope: Scope, atom: Term) -> Poly | None:
-    for source, reader, (*escapes, equation) in scope.instances(scope.equations, atom):
-        solution = reader.once(_solved, equation) if _has_equation(equation) else None
-        closed = (signs.is_false(scope, reader.once(_forms, escape, source)) for escape in escapes)
-        if solution and solution[0] is atom and all(closed):
-            scope.world.used.add(source)
-            return scope.expand(as_term(solution[1]))
-    return None
+    def _signs(self, term: Term, wanted: Signs = frozenset()) -> Signs:
+        """As it is written, since multiplying out hides a square. It stops at `wanted`."""
+        found = ANY
+        match term:
+            case _ if make("lt", ZERO, term) in self.noted:
+                return POSITIVE
+            case _ if make("le", ZERO, term) in self.noted:
+                found = NONNEGATIVE
+            case Term("add", parts) if not any(MINUS_ONE in part.args[:1] for part in parts):
+                found = reduce(signs.plus, [self._signs(part, wanted) for part in parts], NULL)
+            case Term("mul" | "div", parts):
+                found = reduce(signs.times, [self._signs(part, wanted) for part in parts], POSITIVE)
+            case Term("pow", (base, Term("num", _, power))):
+                found = signs.raised(ANY if power % 2 != 1 else self._signs(base), power)
+            case Term("if", (_, *branches)):
+                found = frozenset().union(*[self._signs(branch, wanted) for branch in branches])
+            case Term("sum", (domain, body)) | Term("mean", (Term("each", (domain, body)),)):
+                each = self._signs(opened(body, self.fresh(domain, term)), wanted)
+                found = signs.plus(each, each) | NULL
+            case _ if term.op in EVENTS or term.op in ("abs", "uncertainty"):
+                found = NONNEGATIVE
+        if len(found) < 2 or found <= wanted:
+            return found
+        return found & signs.of_poly(self.theory, self.normal(term))

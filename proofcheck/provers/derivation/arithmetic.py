@@ -82,7 +82,7 @@ def _signs(scope: Scope, unknowns: Unknowns, polys: list[Poly]) -> Iterator[Term
     """Of the monomials and of the unknowns."""
     monomials = dict.fromkeys([*unknowns.monomials(), *[part for poly in polys for part in poly if part]])
     for monomial in monomials:
-        known, term = signs.of_poly(scope, {monomial: 1}), monomial_term(monomial)
+        known, term = signs.of_poly(scope.theory, {monomial: 1}), monomial_term(monomial)
         op = "le" if 0 in known else "lt"
         if known <= signs.NONNEGATIVE:
             yield make(op, ZERO, term)

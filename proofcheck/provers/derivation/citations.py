@@ -10,9 +10,8 @@ from proofcheck.kernel.derivation import library
 from proofcheck.kernel.derivation.formulas import OUTCOMES, length, opened, plain
 from proofcheck.kernel.derivation.instances import Given, instance, shared_names
 from proofcheck.kernel.derivation.rules import Cited, Step
-from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.kernel.derivation.scope import Scope, World
 from proofcheck.kernel.derivation.total import Translation
-from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.provers.derivation.matching import Bindings, match
 from proofcheck.provers.derivation.prover import Prover

@@ -35,9 +35,10 @@ from proofcheck.kernel.derivation.rules import (
     Suppose,
     Use,
 )
-from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.derivation.scope import World
 from proofcheck.kernel.shannon import Shannon
 from proofcheck.kernel.theorem import Theorem
+from proofcheck.provers.derivation.conditions import seeking
 from proofcheck.provers.derivation.reading import Reader
 from proofcheck.results import Proof
 
@@ -58,7 +59,7 @@ class Line(NamedTuple):
 def explain(theorem: Theorem) -> Proof:
     if not isinstance(theorem.certificate, Derivation):
         raise TypeError("this theorem has another kind of certificate")
-    world = World(theorem.goal.context, MAX_WORK)
+    world = seeking(theorem.goal.context, MAX_WORK)
     argument = _Argument(world, [known.name for known in theorem.known])
     lines, writer = list(argument.lines(theorem.certificate.step, 0, is_main=True)), Writer(world)
     lines = [

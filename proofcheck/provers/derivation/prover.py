@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar, cast
 
 from proofcheck.core.goals import Goal
 from proofcheck.core.terms import ONE, TRUE, ZERO, Term, make
-from proofcheck.kernel.derivation import domains, signs
+from proofcheck.kernel.derivation import domains
 from proofcheck.kernel.derivation.formulas import FALSE, conjuncts, length, marks, opened, relation
 from proofcheck.kernel.derivation.rules import Evident, Fix, Have, Lawful, Step, Suppose, Use
-from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.derivation.scope import Scope, World
 from proofcheck.kernel.grounds import Rejected
+from proofcheck.provers.derivation.conditions import members_at_hand
 from proofcheck.provers.derivation.samples import is_hopeless
 from proofcheck.provers.derivation.shapes import random_names
 from proofcheck.provers.derivation.steps import (
@@ -192,7 +192,7 @@ class Prover:
                 inner = [self._used(fact, part) for part in conjuncts(fact.claim)]
             case Term("prod", (domain, body)):
                 values = [
-                    v for v in signs.members_at_hand(scope, domain, [goal]) if scope.is_member(v, domain)
+                    v for v in members_at_hand(scope.theory, domain, [goal]) if scope.is_member(v, domain)
                 ]
                 inner = [self._used(fact, opened(body, value), value) for value in values]
             case Term("implies", (premise, conclusion)):
@@ -238,7 +238,9 @@ class Prover:
 
     def with_laws(self, scope: Scope, goal: Term, depth: int) -> Step | None:
         """With draws averaged out and independent variables split, if the goal has any."""
-        if scope.knows_laws or self.world.lawful.about.isdisjoint(random_names(self.world, goal, *scope.own)):
+        if scope.knows_laws or self.world.with_laws.isdisjoint(
+            random_names(self.world, goal, *scope.theory.own)
+        ):
             return None
         step = self.prove(scope.lawful(), goal, depth)
         return step and Lawful(goal, step)

@@ -28,7 +28,7 @@ from proofcheck.kernel.derivation.formulas import (
     substitute,
     variable,
 )
-from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.derivation.scope import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.provers.derivation.matching import Bindings, match
 from proofcheck.provers.derivation.shapes import factors, product

@@ -13,8 +13,7 @@ import numpy as np
 from proofcheck.core.terms import INFINITY, ONE, Term, add, bound, instantiate, make, neg, num
 from proofcheck.kernel.derivation.formulas import OUTCOMES, length, marks, variables
 from proofcheck.kernel.derivation.polynomials import as_term
-from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.derivation.scope import Scope, World
 from proofcheck.provers.derivation import floats
 from proofcheck.provers.derivation.floats import Values
 from proofcheck.provers.derivation.shapes import random_names
@@ -55,7 +54,7 @@ def refutes(scope: Scope, formula: Term) -> bool:
     """Whether a relation fails in a model of all the hypotheses. False says nothing."""
     if formula.op not in ("le", "lt", "eq"):
         return False
-    samples = scope.world.bare.once(_samples)
+    samples = scope.theory.bare.once(_samples, scope.world)
     with np.errstate(all="ignore"):
         left, right = [_value(scope, side) for side in formula.args]
         if left is None or right is None:
@@ -83,15 +82,15 @@ def is_judged(scope: Scope, relation: Term) -> bool:
 
 def _value(scope: Scope, term: Term) -> Values | None:
     """The sample space is too small to hold fresh draws, but a normal form may have averaged them out."""
-    samples = scope.world.bare.once(_samples)
+    samples = scope.theory.bare.once(_samples, scope.world)
     value = samples.of(term)
     if value is None and scope.knows_laws and length(term) <= MAX_NORMALISED:
         return samples.of(as_term(scope.normal(term)))
     return value
 
 
-def _samples(scope: Scope) -> "_Samples":
-    return _Samples(scope.world)
+def _samples(_: object, world: World) -> "_Samples":
+    return _Samples(world)
 
 
 class _Samples:

@@ -33,8 +33,7 @@ from proofcheck.kernel.derivation.formulas import (
     substitute,
 )
 from proofcheck.kernel.derivation.polynomials import as_constant, as_term
-from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.derivation.scope import Scope, World
 from proofcheck.provers.derivation.steps import Fact, added_up, at_most, scaled_up
 
 ARITHMETIC = frozenset({"add", "mul", "div", "pow", "abs", "log", "exp", "if", "num"}) | EVENTS
@@ -78,8 +77,8 @@ def series(scope: Scope, term: Term, variable: Term | None = None) -> Series | N
     """If a variable is given, only a sum over its domain."""
     match term:
         case Term("sum", (domain, body)) | Term("mean", (Term("each", (domain, body)),)):
-            index = variable or scope.fresh(scope.domain(plain(domain)), term)
-            if scope.domain(plain(domain)) is not index.args[0]:
+            index = variable or scope.fresh(scope.theory.domain(plain(domain)), term)
+            if scope.theory.domain(plain(domain)) is not index.args[0]:
                 return None
             value, guard, share = element(domain, index)
             if term.op == "sum":

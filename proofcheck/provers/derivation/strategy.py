@@ -11,10 +11,11 @@ from proofcheck.core.terms import Term, subterms
 from proofcheck.kernel.derivation.formulas import conjuncts, length
 from proofcheck.kernel.derivation.rules import Derivation, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import Theorem
+from proofcheck.provers.derivation.certificate import certified
 from proofcheck.provers.derivation.citations import premises
+from proofcheck.provers.derivation.conditions import seeking
 from proofcheck.provers.derivation.gaps import is_pointwise
 from proofcheck.provers.derivation.prover import DEPTH, LONG, Prover, Tactic
 from proofcheck.provers.derivation.shapes import contains
@@ -133,7 +134,7 @@ def prove(
 ) -> Derivation | None:
     """`known` are theorems to cite, under each value of the variables `given`."""
     try:
-        world = World(goal.context, WORK * effort)
+        world = seeking(goal.context, WORK * effort)
         formula = world.translation.goal(goal.statement)
         if max(map(length, (formula, *world.scope.hypotheses))) > MAX_LENGTH:
             return None
@@ -142,13 +143,13 @@ def prove(
         prover = Prover(world, tactics, [theorem.goal for theorem in known])
         cited = list(premises(prover, goal.statement, given))
         step = prover.prove(world.scope.noting(*[each.claim for each in cited]), formula)
+        if not step or _has_huge_numeral(step):
+            return None
+        recalled = taken_as_evident(step)
+        used = tuple(each for each in cited if not recalled.isdisjoint(conjuncts(each.claim)))
+        return certified(goal, Have(formula, used, step, quietly=True) if used else step, known)
     except (Rejected, RecursionError):
         return None
-    if not step or _has_huge_numeral(step):
-        return None
-    recalled = taken_as_evident(step)
-    used = tuple(each for each in cited if not recalled.isdisjoint(conjuncts(each.claim)))
-    return Derivation(Have(formula, used, step, quietly=True) if used else step)
 
 
 def _has_huge_numeral(step: Step) -> bool:

@@ -73,7 +73,7 @@ class Unknowns:
                 yield minus({frozenset({self._unknown(atom, 2)}): 1}, self.encode(square))
             elif atom.op in EVENTS:
                 yield minus({frozenset({(atom, 2)}): 1}, base)
-            is_unit = signs.of_atom(self.scope, atom) <= signs.NONZERO
+            is_unit = signs.of_atom(self.scope.theory, atom) <= signs.NONZERO
             if min(self.powers[atom]) < 0 and is_unit:
                 yield minus(_times(base, self._unknown(atom, -step)), constant(1))
             elif 0 in self.powers[atom]:

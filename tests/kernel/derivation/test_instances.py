@@ -5,8 +5,8 @@ import pytest
 from proofcheck.core.terms import ONE, REALS, TRUE, ZERO, abstract, bound, fresh, make, num, subterms
 from proofcheck.kernel.derivation.formulas import OUTCOMES, variable
 from proofcheck.kernel.derivation.instances import instance
-from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
+from proofcheck.provers.derivation.conditions import seeking
 from tests.kernel.derivation.rows import goal_of
 
 HERE = variable(OUTCOMES, 1)
@@ -21,7 +21,7 @@ def stand_in(world, declaration, is_random):
 
 def cited(host, theorem, **bindings):
     """The host's `let x_` stands for the theorem's x, and its `let Given` is the variable that is given."""
-    world, guest = World(goal_of(host).context, 10**5), goal_of(theorem)
+    world, guest = seeking(goal_of(host).context, 10**5), goal_of(theorem)
     lets = world.context.declarations
     for name, declaration in guest.context.declarations.items():
         if f"{name}_" in lets:

@@ -1,4 +1,4 @@
-"""Each law of normal forms, signs, chance and definedness, by the rows of `laws/`. No prover runs."""
+"""Each law of normal forms, signs, chance and definedness, by the rows of `laws/`. No tactic runs."""
 
 from contextlib import suppress
 from functools import cache
@@ -9,8 +9,11 @@ import pytest
 from proofcheck.core.terms import make
 from proofcheck.kernel.derivation.formulas import relation
 from proofcheck.kernel.derivation.polynomials import as_term
-from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.derivation.rules import Checker
+from proofcheck.kernel.derivation.scope import World
 from proofcheck.kernel.grounds import Rejected
+from proofcheck.provers.derivation.certificate import lessons
+from proofcheck.provers.derivation.conditions import seeking
 from tests.kernel.derivation.rows import ACCEPTED, ROWS, claim_of, goal_of
 from tests.kernel.derivation.total_logic import innermost, models_of
 from tests.soundness.arithmetic import OutOfReach, order
@@ -34,10 +37,15 @@ def differ(text, term, normal, hypotheses):
 
 @pytest.mark.parametrize("row", [row for row in ROWS if row.kind != "refused"], ids=str)
 def test_row(row):
-    world = World(goal_of(row.text).context, WORK)
+    world = seeking(goal_of(row.text).context, WORK)
     scope, formula = world.scope.lawful() if row.table == "chance" else world.scope, row.formula(world)
     if row.kind != "keeps":
         assert scope.holds(formula) == (row.kind in ACCEPTED)
+    if row.kind in ACCEPTED:  # and the kernel sees it too, from the side conditions alone
+        kernel = Checker(World(world.context, WORK), ())
+        for lesson in lessons(world):
+            kernel.teach(lesson)
+        assert (kernel.world.scope.lawful() if row.table == "chance" else kernel.world.scope).holds(formula)
     # A wrong normal form seldom makes just the near miss evident, so its value is checked too.
     if row.kind not in ACCEPTED and row.table in ("algebra", "chance", "sums"):
         scope, formula = innermost(scope, formula)
@@ -48,4 +56,4 @@ def test_row(row):
 @pytest.mark.parametrize("row", [row for row in ROWS if row.kind == "refused"], ids=str)
 def test_refusal(row):
     with pytest.raises(Rejected, match="no rule covers"):
-        row.formula(World(goal_of(row.text).context, WORK))
+        row.formula(seeking(goal_of(row.text).context, WORK))

@@ -10,10 +10,10 @@ from proofcheck.core.elaborate import elaborate
 from proofcheck.core.terms import make
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.polynomials import as_term, atoms
-from proofcheck.kernel.derivation.world import World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.notation import parse_claims
 from proofcheck.options import Options
+from proofcheck.provers.derivation.conditions import seeking
 from proofcheck.search import Search
 from proofcheck.source import InputError, Source
 from tests.kernel.derivation.rows import ACCEPTED, ROWS, claim_of, goal_of
@@ -29,29 +29,29 @@ MODELS = 3
 TERMS = 25  # of those that were brought to normal form, in each scope and model
 
 
-def scopes_within(scope, formula):
-    """The scopes in which the parts of a formula are judged."""
+def theories_within(scope, formula):
+    """The theories in which the parts of a formula are judged."""
     scope, formula = innermost(scope, formula)
     for each in scope, scope.lawful():
         each.holds(formula)
-        yield each
-        yield each.parent
+        yield each.theory
+        yield each.theory.parent
 
 
 def faults_in(text, tally):
     random, claim = Random(text), parse_claims(Source("random.claims", text)).claims[-1]
     meaning = elaborate(claim)
     goal = meaning.steps[0]
-    world = World(goal.context, 20_000)
+    world = seeking(goal.context, 20_000)
     asked, granted = world.translation.goal(goal.statement), world.translation.theorem(goal.statement)
-    scopes = [world.declared, world.lawful, *scopes_within(world.scope, asked)]
+    theories = [world.declared.theory, world.declared.lawful().theory, *theories_within(world.scope, asked)]
     world.work.limit *= 5
     for _ in range(MODELS):
         with suppress(OutOfReach, worlds.NotAModel):
             oracle = worlds.World(meaning.premises, worlds.Sampled(random))
             model = Interpretation(goal.context, oracle)
-            for scope in dict.fromkeys(scopes):
-                yield from _faults_of(scope, model, random, tally)
+            for theory in dict.fromkeys(theories):
+                yield from _faults_of(theory, model, random, tally)
             yield from (f"hypothesis {h}" for h in world.scope.hypotheses if model.value(h) == 0)
             is_false = oracle.violates(claim.steps[0].formula, claim.over)
             tally["false" if is_false else "true"] += 1
@@ -59,20 +59,20 @@ def faults_in(text, tally):
                 yield f"translation of a {not is_false} step in {oracle.source}"
 
 
-def _faults_of(scope, model, random, tally):
-    found = list(scope._expanded.items())
+def _faults_of(theory, model, random, tally):
+    found = list(theory._expanded.items())
     for term, poly in random.sample(found, min(TERMS, len(found))):
         with suppress(OutOfReach):
-            everything = make("tuple", term, as_term(poly), *scope.hypotheses)
+            everything = make("tuple", term, as_term(poly), *theory.hypotheses)
             values = model.assignment(everything, random)
-            if values is None or any(model.value(h, values) == 0 for h in scope.hypotheses):
+            if values is None or any(model.value(h, values) == 0 for h in theory.hypotheses):
                 continue
             tally["normal forms"] += 1
             if order(model.value(term, values), model.value(as_term(poly), values)):
                 yield f"{term} is not {as_term(poly)} at {values} in {model.source}"
             for part, known in [
-                (as_term(poly), signs.of_poly(scope, poly)),
-                *[(a, signs.of_atom(scope, a)) for a in atoms(poly)],
+                (as_term(poly), signs.of_poly(theory, poly)),
+                *[(a, signs.of_atom(theory, a)) for a in atoms(poly)],
             ]:
                 if order(model.value(part, values), 0) not in known:
                     yield f"{part} has none of the signs {set(known)} at {values} in {model.source}"
@@ -90,7 +90,7 @@ def test_random_claims():
 
 def total_values(row, models):
     """The value of a row's formula in each model that the oracle can sample and read."""
-    formula = row.formula(World(goal_of(row.text).context, 0))
+    formula = row.formula(seeking(goal_of(row.text).context, 0))
     for model in models_of(claim_of(row.text), row.text, models):
         with suppress(OutOfReach):
             yield model.value(formula)

@@ -1,6 +1,7 @@
 """Derivations that are wrong in one way each, which the kernel must reject, beside right ones."""
 
 import sys
+from contextlib import suppress
 from functools import cache
 
 import pytest
@@ -29,6 +30,7 @@ from proofcheck.kernel.derivation.instances import instance
 from proofcheck.kernel.derivation.rules import (
     Arithmetic,
     Cases,
+    Checker,
     Cited,
     Evident,
     Fix,
@@ -43,9 +45,11 @@ from proofcheck.kernel.derivation.rules import (
     inductive,
     summed,
 )
-from proofcheck.kernel.derivation.world import MAX_SERIAL, Exhausted, Work, World
+from proofcheck.kernel.derivation.signature import Exhausted, Work
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.provers import calculus, derivation, shannon
+from proofcheck.provers.derivation.certificate import lessons
+from proofcheck.provers.derivation.conditions import seeking
 from tests.kernel.derivation.rows import goal_of
 
 X, Y = (Term("name", (), Symbol(name)) for name in "xy")
@@ -55,8 +59,11 @@ TWENTY = make("range", ONE, num(20))
 
 def checked(text, build, known=()):
     goal = goal_of(text)
-    world = World(goal.context, 10**5)
-    return check(goal, Derivation(build(world.translation.goal(goal.statement))), known)
+    world = seeking(goal.context, 10**5)
+    step = build(world.translation.goal(goal.statement))
+    with suppress(Rejected):  # the kernel is told all that can be found, and then judges for itself
+        Checker(world, known).check(goal, Derivation(step))
+    return check(goal, Derivation(step, lessons(world)), known)
 
 
 def rejects(text, build, message):
@@ -117,7 +124,7 @@ def test_an_instance_must_be_at_a_member():
         fact = make("prod", make("range", ONE, num(20)), make("le", ONE, bound(0)))
         return Use(claim, Evident(fact), (ZERO,))
 
-    rejects("1 <= 0", at_zero, "not a member")
+    rejects("1 <= 0", at_zero, "not shown to lie in|has no variable")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +155,7 @@ def test_sums_are_finite():
     fact = make("prod", interval(ZERO, ONE), make("le", ZERO, bound(0)))
     with pytest.raises(Rejected, match="cannot be summed"):
         summed(fact)
-    rejects("1 <= 0", lambda claim: Summed(claim, Evident(make("le", ZERO, ONE))), "not the sums")
+    rejects("1 <= 0", lambda claim: Summed(claim, Evident(make("le", ZERO, ONE))), "summing gives")
 
 
 def test_induction_starts_at_a_whole_number():
@@ -164,13 +171,13 @@ def test_induction_starts_at_a_whole_number():
 
 def test_a_lemma_keeps_its_side_conditions():
     goal, bindings = goal_of("x >= 0"), {"x": MINUS_ONE, "y": ZERO}
-    formula = instance(World(goal.context, 10**5), library.lemma("square-monotone").goal, bindings)
+    formula = instance(seeking(goal.context, 10**5), library.lemma("square-monotone").goal, bindings)
     cited = Cited(formula, "square-monotone", tuple(bindings.items()))
     assert checked("x^2 >= 0", lambda claim: Have(claim, (cited,), Evident(claim))).lemmas == (
         "square-monotone",
     )
     bare = cited._replace(claim=formula.args[1])
-    rejects("x >= 0", lambda claim: Have(claim, (bare,), Evident(claim)), "not an instance")
+    rejects("x >= 0", lambda claim: Have(claim, (bare,), Evident(claim)), "gives .*, not ")
     used = Use(formula.args[1], cited, (Evident(formula.args[0]),))
     rejects("x >= 0", lambda claim: Have(claim, (used,), Evident(claim)), "not evident")
 
@@ -193,7 +200,7 @@ def test_a_slice_of_random_position_does_not_tell_its_members():
 def test_the_members_of_a_declared_set_have_no_order_that_tells_which_round_is_earlier():
     premises = "set S; for t in S:;   random Y[t];   random X[t] ~ bernoulli(1/2)"
     goal = goal_of(f"{premises}; E[X[t] * Y[s]] = E[Y[s]] / 2 for s, t in S")
-    world, s, t = World(goal.context, 10**4), variable(S, 1), variable(S, 2)
+    world, s, t = seeking(goal.context, 10**4), variable(S, 1), variable(S, 2)
     claim = opened(opened(world.translation.goal(goal.statement).args[1], s).args[1], t)
     assert not world.scope.assuming(lt(s, t)).lawful().holds(claim)
 
@@ -271,7 +278,7 @@ def test_what_is_had_quietly_is_recalled_but_changes_no_sign():
     ids=str,
 )
 def test_what_follows_from_quiet_facts(premises, conclusion, follows):
-    scope = World(goal_of("real x, y; 0 <= 1").context, 10**4).scope
+    scope = seeking(goal_of("real x, y; 0 <= 1").context, 10**4).scope
     assert scope.noting(*premises).holds(conclusion) == follows
     assert scope.noting(*premises).lawful().holds(conclusion) == follows
     assert not scope.holds(conclusion)
@@ -279,7 +286,7 @@ def test_what_follows_from_quiet_facts(premises, conclusion, follows):
 
 def test_a_quiet_fact_about_a_variable_says_nothing_of_a_new_one():
     index = variable(S, 1)
-    scope = World(goal_of("set S; 0 <= 1").context, 10**4).scope.fixing(index).noting(lt(ZERO, index))
+    scope = seeking(goal_of("set S; 0 <= 1").context, 10**4).scope.fixing(index).noting(lt(ZERO, index))
     for each in scope, scope.lawful(), scope.assuming(lt(X, Y)):
         assert each.holds(lt(ZERO, index))
         assert not each.holds(make("prod", S, lt(ZERO, bound(0))))
@@ -293,8 +300,8 @@ def fixed(serial, domain=TWENTY):
 def test_a_variable_is_fixed_in_its_own_domain_with_a_serial_that_the_kernel_never_takes():
     shows("real x", fixed(1))
     fails("real x", fixed(1, make("range", num(5), num(6))), "not a new member")
-    for serial in 0, -1, MAX_SERIAL // 2, MAX_SERIAL:
-        fails("real x", fixed(serial), "out of range")
+    for serial in 0, -1:
+        fails("real x", fixed(serial), "not positive")
 
 
 def test_a_fixed_variable_stays_in_scope_under_the_laws():
@@ -342,8 +349,10 @@ def test_a_fact_is_used_at_members_and_with_its_premises():
     either = Evident(make("or", le(ZERO, ONE), le(ONE, ZERO)))
     fails("real x", Use(le(ONE, ZERO), either, (Evident(le(ZERO, ONE)),)), "no premise")
     some = Evident(make("not", make("eq", size(TWENTY), ZERO)))
-    fails("real x", Use(FALSE, some, (ONE,)), "not a member")
-    fails("real x", Use(ONE, Evident(make("sum", TWENTY, ONE)), (ONE,)), "not a member")
+    fails("real x", Use(FALSE, some, (ONE,)), "not shown to lie in|has no variable")
+    fails(
+        "real x", Use(ONE, Evident(make("sum", TWENTY, ONE)), (ONE,)), "not shown to lie in|has no variable"
+    )
 
 
 # Arithmetic. The claim's negation is the last fact.
@@ -440,7 +449,7 @@ class Known:
 
 
 def citing(*bindings, given=None):
-    formula = instance(World(goal_of("0 <= 1").context, 10**4), Known.goal, dict(bindings), given)
+    formula = instance(seeking(goal_of("0 <= 1").context, 10**4), Known.goal, dict(bindings), given)
     return Cited(formula, 0, bindings, given)
 
 
@@ -466,7 +475,7 @@ def test_what_is_given_is_a_variable_at_an_outcome():
         return shows("real x", Fix(claim, outcome, from_false(le(ZERO, ONE), step)), [Known])
 
     assert given(bound(0), outcome).lemmas == ("earlier",)
-    with pytest.raises(Rejected, match="at no outcome"):
+    with pytest.raises(Rejected, match="is no outcome"):
         given(bound(0), X)
     with pytest.raises(Rejected, match="not in scope"):
         given(variable(OUTCOMES, -1), outcome)
@@ -495,7 +504,7 @@ def test_an_imported_statement_is_checked(prover, true, false, used):
     assert imported(true, certificate).assumptions == used
     with pytest.raises(Rejected):
         imported(false, certificate)
-    with pytest.raises(Rejected, match="not what was imported"):
+    with pytest.raises(Rejected, match="what was imported is"):
         imported(false, certificate, goal_of(true).statement)
     with pytest.raises(Rejected, match="needs a certificate"):
         imported(false, None)

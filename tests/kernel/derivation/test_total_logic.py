@@ -23,7 +23,6 @@ from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import (
     FALSE,
     OUTCOMES,
-    heads,
     implies,
     length,
     mass,
@@ -36,8 +35,7 @@ from proofcheck.kernel.derivation.formulas import (
     variable,
 )
 from proofcheck.kernel.derivation.polynomials import constant
-from proofcheck.kernel.derivation.scope import LONGEST_ON_OUTCOMES
-from proofcheck.kernel.derivation.world import MAX_SERIAL, Work, World
+from proofcheck.provers.derivation.conditions import LONGEST_ON_OUTCOMES, seeking
 from tests.kernel.derivation.rows import goal_of
 
 
@@ -46,7 +44,7 @@ def named(name, *indices):
 
 
 def world_of(premises):
-    return World(goal_of(f"{premises}; 0 <= 1").context, 10**4)
+    return seeking(goal_of(f"{premises}; 0 <= 1").context, 10**4)
 
 
 S, T, X, Y = map(named, "STxy")
@@ -126,23 +124,17 @@ def test_a_fact_about_one_set_is_not_used_at_a_member_of_another():
 
 def test_signs_of_terms_that_are_not_in_normal_form():
     scope = world_of("real x").scope
-    assert signs.of_atom(scope, ZERO) == signs.NULL
-    assert signs.of_atom(scope, X, frozenset({make("pow", X, ZERO)})) == signs.ANY
-    assert signs.of_atom(scope, X, frozenset({make("pow", X, num(2))})) == signs.NONZERO
+    assert signs.of_atom(scope.theory, ZERO) == signs.NULL
+    assert signs.of_factor(scope.theory, X, frozenset({(make("pow", X, ZERO), 1)})) == signs.ANY
+    assert signs.of_factor(scope.theory, X, frozenset({(make("pow", X, num(2)), 1)})) == signs.NONZERO
 
 
-def test_each_sum_has_a_witness_of_its_own_that_no_derivation_can_name():
-    world = world_of("set S")
-    first, second = (world.witness(make("sum", S, named(name, I))) for name in "xy")
-    assert first is world.witness(make("sum", S, named("x", I)))
-    assert (first, second) == (variable(S, MAX_SERIAL), variable(S, 2 * MAX_SERIAL))
-
-
-def test_nested_work_knows_its_depth():
-    work = Work(0)
-    for _ in range(2):
-        with work.nested() as outer, work.nested() as inner:
-            assert (outer, inner) == (1, 2)
+def test_the_term_of_a_sum_that_is_not_zero_is_at_a_new_index():
+    theory, index = world_of("set S").scope.theory, variable(S, 1)
+    total = make("sum", S, named("x", I))
+    assert signs.of_factor(theory, named("x", index), frozenset({(total, 1)})) == signs.ANY
+    squares = make("sum", S, make("pow", named("x", I), num(2)))
+    assert signs.of_factor(theory, squares, frozenset({(total, 1)})) == signs.POSITIVE
 
 
 @pytest.mark.parametrize(("kind", "sign"), [("convex", 1), ("concave", -1)])
@@ -305,11 +297,6 @@ def test_binding_the_youngest_variable_keeps_the_order():
 def test_connectives_fold_constants():
     assert (negation(TRUE), negation(FALSE), negation(negation(POSITIVE_X))) == (FALSE, TRUE, POSITIVE_X)
     assert implies(FALSE, POSITIVE_X) is implies(POSITIVE_X, TRUE) is TRUE
-
-
-def test_the_heads_of_a_formula_lie_outside_its_indices_and_sums():
-    assert heads(make("prod", S, make("prod", S, le(named("z", X), make("sum", S, Y))))) == {"z", "binder"}
-    assert heads(make("prod", S, X)) == {"binder"}
 
 
 def test_a_product_keeps_its_value_while_it_is_being_tidied():

@@ -8,9 +8,9 @@ from proofcheck.core.elaborate import elaborate
 from proofcheck.core.terms import make, num
 from proofcheck.kernel.derivation import check
 from proofcheck.kernel.derivation.formulas import OUTCOMES, size
-from proofcheck.kernel.derivation.world import World
 from proofcheck.notation import parse_claim, parse_claims, read_source
 from proofcheck.provers.derivation import prove, prover
+from proofcheck.provers.derivation.conditions import seeking
 from proofcheck.provers.derivation.real_lemmas import enclosures
 from proofcheck.provers.derivation.samples import refutes
 
@@ -54,7 +54,7 @@ def test_a_certificate_has_no_numeral_too_long_to_store():
 
 
 def test_a_sum_over_the_outcomes_is_no_constant():
-    scope = World(goal_of("random X; X <= X").context, 10**6).scope
+    scope = seeking(goal_of("random X; X <= X").context, 10**6).scope
     assert enclosures(scope, scope.normal(make("log", size(OUTCOMES)))) == []
     assert len(enclosures(scope, scope.normal(make("log", num(2))))) == 2
 
@@ -78,5 +78,5 @@ def test_a_sum_over_the_outcomes_is_no_constant():
 )
 def test_samples_refute_false_goals_only(text, is_refuted):
     goal = goal_of(text)
-    world = World(goal.context, 10**6)
+    world = seeking(goal.context, 10**6)
     assert refutes(world.scope, world.translation.goal(goal.statement)) == is_refuted

@@ -134,8 +134,10 @@ def chords(prover: Prover, scope: Scope, goal: Term) -> Iterator[Fact]:
     for name, formula in prover.world.curves.items():
         calls = [part for part in subterms(goal) if part.op == "name" and part.value.name == name]
         for x, z, y in permutations([call.args[-1] for call in calls if not call.loose][:MAX_CALLS], 3):
-            coefficient, powers = algebra.factors(scope, make("div", sub(z, y), sub(x, y)))
-            t = as_term(scaled(coefficient, scope.tidy(frozenset(factor for factor in powers if factor[1]))))
+            coefficient, powers = algebra.factors(scope.theory, make("div", sub(z, y), sub(x, y)))
+            t = as_term(
+                scaled(coefficient, scope.theory.tidy(frozenset(factor for factor in powers if factor[1])))
+            )
             if all(map(scope.is_member, (t, x, y), (interval(ZERO, ONE), *[formula.args[0]] * 2))):
                 yield prover.applied(scope, ready(Evident(formula)), (x, y, t))
 

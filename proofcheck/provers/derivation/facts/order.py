@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from proofcheck.core.terms import ONE, ZERO
-from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import opened
 from proofcheck.kernel.derivation.rules import Evident
+from proofcheck.provers.derivation.conditions import members_at_hand
 from proofcheck.provers.derivation.facts.site import BELOW, Site
 from proofcheck.provers.derivation.shapes import closed_parts, extent, product, series
 from proofcheck.provers.derivation.steps import Fact, at_most, ready
@@ -19,7 +19,7 @@ def one_term(site: Site) -> Iterator[Fact]:
     yield ready(Evident(at_most(ZERO, site.term)))
     if not terms.event:
         body = terms.function(product([terms.measure, terms.body]))
-        for value in signs.members_at_hand(site.scope, terms.domain, [site.goal]):
+        for value in members_at_hand(site.scope.theory, terms.domain, [site.goal]):
             yield site.bound(
                 opened(body, value), BELOW, "term-below-sum", {"S": terms.domain, "x": body}, at=(value,)
             )
@@ -37,6 +37,6 @@ def optimal(site: Site) -> Iterator[Fact]:
     for best in closed_parts(site.goal, "argmin", "argmax"):
         (domain, body), is_least = best.args, best.op == "argmin"
         here, name = site.at(opened(body, best)), "minimum" if is_least else "maximum"
-        for value in signs.members_at_hand(site.scope, domain, [site.goal]):
+        for value in members_at_hand(site.scope.theory, domain, [site.goal]):
             if value is not best:
                 yield here.bound(opened(body, value), is_least, name, {"S": domain, "x": body}, at=(value,))

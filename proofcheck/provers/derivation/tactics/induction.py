@@ -85,7 +85,7 @@ def _counters(scope: Scope, gap: Term) -> dict[Term, int]:
             if (
                 atom.op in ("name", "free")
                 and atom not in fixed
-                and domains.is_whole(scope, scope.normal(atom))
+                and domains.is_whole(scope.theory, scope.normal(atom))
             ):
                 found[atom] = min(found.get(atom, 0), int(poly.get(UNIT, 0)) if term in ends else 0)
     return found

@@ -31,7 +31,7 @@ def _exponentiated(prover: Prover, scope: Scope, goal: Term, gap: Poly, depth: i
             if not any(contains(term, "exp", "argmin", "argmax") for term in (product, *assumed)):
                 return None
             factor = as_term(scaled(sign * power, weight))
-            bound = make("exp", div(as_term(minus(scope.times(logs, weight), gap)), factor))
+            bound = make("exp", div(as_term(minus(scope.theory.times(logs, weight), gap)), factor))
             # With the denominators on the other side, sums stay in the open.
             powers = [factor.args for factor in factors(product)]
             below = mul(*[make("pow", x, neg(n)) for x, n in powers if n.value < 0])

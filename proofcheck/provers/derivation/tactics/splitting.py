@@ -38,7 +38,7 @@ def by_cases(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | Non
     helping = [
         at_most(ZERO, atom.args[0])
         for part, weight in weights.items()
-        if (atom := as_atom(part)) and signs.shows(scope, weight, signs.NONNEGATIVE)
+        if (atom := as_atom(part)) and signs.shows(scope.theory, weight, signs.NONNEGATIVE)
     ]
     needed = [event for event in events if event not in helping]
     if events and not needed and (step := by_products(prover, scope, goal, depth)):
@@ -65,7 +65,7 @@ def _needs_sign(atom: Term, power: Rational) -> bool:
 
 def with_sign(prover: Prover, scope: Scope, goal: Term, term: Term, depth: int) -> Step | None:
     """Go on with a term's sign as a hypothesis, if it has one that the normal form does not see."""
-    known = signs.of_poly(scope, scope.normal(term))
+    known = signs.of_poly(scope.theory, scope.normal(term))
     claims = [make(op, *sides) for op in ("lt", "le") for sides in ((ZERO, term), (term, ZERO))]
     if (
         known <= signs.NONNEGATIVE
@@ -98,5 +98,5 @@ def _events(scope: Scope, poly: Poly) -> Iterator[Term]:
 
 
 def _vanishing(scope: Scope, term: Term) -> Iterator[Term]:
-    if 0 in signs.of_poly(scope, scope.normal(term)):
+    if 0 in signs.of_poly(scope.theory, scope.normal(term)):
         yield make("eq", term, ZERO)

@@ -134,7 +134,10 @@ def _for_calculus(scope: Scope, term: Term) -> Term:
             return ONE
         if part.op != "log":
             return None
-        known, inside = signs.of_poly(scope, scope.normal(part.args[0])), _for_calculus(scope, part.args[0])
+        known, inside = (
+            signs.of_poly(scope.theory, scope.normal(part.args[0])),
+            _for_calculus(scope, part.args[0]),
+        )
         if known <= signs.NONNEGATIVE:
             return make("log", inside)
         return make("log", neg(inside) if known <= signs.NONPOSITIVE else make("abs", inside))

@@ -1,7 +1,7 @@
-"""A context in the total logic: its families of names, and the scope in which its goals are proved."""
+"""A context in the total logic: its families of names, and what it assumes of them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -21,13 +21,10 @@ from proofcheck.core.terms import (
     sub,
 )
 from proofcheck.kernel.derivation.definedness import Need
-from proofcheck.kernel.derivation.formulas import OUTCOMES, conjuncts, forall, marks, variable
-from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.kernel.derivation.formulas import OUTCOMES, conjuncts, forall, marks
 from proofcheck.kernel.derivation.total import Translation
 from proofcheck.kernel.derivation.values import NOWHERE, Place
 from proofcheck.kernel.grounds import Rejected
-
-MAX_SERIAL = 1 << 32  # of a derivation's variables; its multiples are kept for witnesses
 
 
 class Exhausted(Rejected):
@@ -38,20 +35,12 @@ class Work:
     """Counts steps of normalising, so that no clock decides a verdict."""
 
     def __init__(self, limit: float) -> None:
-        self.spent, self.limit, self._depth = 0, limit, 0
+        self.spent, self.limit = 0, limit
 
     def spend(self, amount: int) -> None:
         self.spent += amount
         if self.spent > self.limit:
             raise Exhausted("the derivation takes too much work")
-
-    @contextmanager
-    def nested(self) -> Iterator[int]:
-        self._depth += 1
-        try:
-            yield self._depth
-        finally:
-            self._depth -= 1
 
 
 class Family(NamedTuple):
@@ -65,7 +54,7 @@ class Family(NamedTuple):
     rounds: tuple[int, ...]
 
 
-class World:
+class Signature:
     """What cannot be translated is left out, which only makes less provable."""
 
     def __init__(self, context: Context, work_limit: float) -> None:
@@ -75,35 +64,24 @@ class World:
         self.families: dict[str, Family] = {}
         self.independences: dict[Term, Term] = {}  # for each, its members and its condition at any outcome
         self.assumptions: dict[int, Term] = {}
-        self._witnesses: dict[Term, Term] = {}
         self._sets = {name for name, declaration in context.declarations.items() if declaration.kind == "set"}
         self.curves: dict[str, Term] = {}  # that a function is convex, or concave
-        facts: list[Term] = []
+        self.totals: list[Term] = []  # that a distribution adds up to 1
         for name, declaration in context.declarations.items():
             if declaration.kind != "let":
                 with suppress(Rejected):
                     self.families[name] = self._family(declaration)
                     for formula in shape(self.translation, declaration, Need.NECESSARY):
                         if declaration.kind == "distribution":
-                            facts.append(formula)
+                            self.totals.append(formula)
                         else:
                             self.curves[name] = formula
         for i, statement in enumerate(context.assumptions):
             with suppress(Rejected):
                 self._assume(i, statement)
-
-        self.bare = Scope(self)
-        self.declared = self.bare.assuming(*facts).noting(*self.curves.values())
-        draws = [name for name, family in self.families.items() if family.law]
-        self.scope = self.declared.assuming(
-            *[f for f in self.assumptions.values() if f not in self.independences]
-        )
         self.listed = {name for name, family in self.families.items() if _is_listed(family)}
-        self.lawful = Scope(self, self.declared)
-        self.lawful.about = self.without_sets(
-            frozenset(draws).union(self.listed, *map(marks, self.independences))
-        )
-        self.lawful.lawless = self.declared
+        draws = frozenset(name for name, family in self.families.items() if family.law)
+        self.with_laws = self.without_sets(draws.union(self.listed, *map(marks, self.independences)))
 
     def _family(self, declaration: Declaration) -> Family:
         value, outcome = self.translation.finite, fresh()
@@ -131,11 +109,6 @@ class World:
             )
             self.assumptions[i] = make("each", OUTCOMES, pair)
             self.independences[self.assumptions[i]] = pair
-
-    def witness(self, total: Term) -> Term:
-        """The index of a term of this sum that is not zero, if there is one. No other variable is ever it."""
-        serial = MAX_SERIAL * (len(self._witnesses) + 1)
-        return self._witnesses.setdefault(total, variable(total.args[0], serial))
 
     def is_random(self, name: Term) -> bool:
         family = self.families.get(name.value.name)
