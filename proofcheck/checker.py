@@ -9,11 +9,13 @@ from hashlib import blake2b
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
+from proofcheck.core.citations import Citation, citation
 from proofcheck.core.elaborate import elaborate
+from proofcheck.core.goals import Goal
 from proofcheck.core.meaning import Finite, meaning_of
 from proofcheck.core.obligations import obligations
 from proofcheck.core.statements import conclusion
-from proofcheck.core.terms import abstract
+from proofcheck.core.terms import Term, abstract
 from proofcheck.decision import Decision, Hints, Label, Standing, decide, searched
 from proofcheck.kernel import storage
 from proofcheck.kernel.grounds import Rejected
@@ -52,6 +54,9 @@ def check_claim(
     claim: Claim, options: Options, check: StepChecker = check_step, *, conclude: bool = True
 ) -> ClaimResult:
     argument = _argument(claim)
+    if isinstance(argument, _Argument):
+        for step in claim.steps:
+            argument.check_instances(step)
     steps = tuple(check(claim, index, options) for index in range(len(claim.steps)))
     ending = check(claim, len(steps), options) if conclude and len(argument.goals) > len(steps) else None
     return ClaimResult(claim.name, steps, ending, claim.span, claim.title, claim.expect, argument.premises)
@@ -84,7 +89,7 @@ class _Argument:
     @cached_property
     def digest(self) -> bytes:
         """Of all that its verdicts depend on."""
-        reasons = [(list(map(to_text, s.given)), [cited.digest for cited in _cited(s)]) for s in self.steps]
+        reasons = [(s.given, s.instances, [cited.digest for cited in _cited(s)]) for s in self.steps]
         return blake2b(repr((self.claim.name, self.premises, self.readings, reasons)).encode()).digest()
 
     def result(self, index: int, request: _Request) -> StepResult:
@@ -92,7 +97,10 @@ class _Argument:
         decision = self._decide(index, request)
         result = outcome(self.goals[index], decision, step.reason, request.options)
         doubts = list(_doubts(step, request)) if result.verdict == Verdict.TESTED else []
-        if result.verdict == Verdict.REFUTED and _CONDITION.search(step.reason):
+        is_unforeseen = result.verdict == Verdict.REFUTED and not self._is_suspect(index)
+        if request.options.explain and (result.verdict == Verdict.TESTED or is_unforeseen):
+            doubts += self._obstacles(index, request)
+        if result.verdict == Verdict.REFUTED and not step.instances and _CONDITION.search(step.reason):
             doubts.append("what follows `by` is part of the reason: put a hypothesis before it")
         doubts += [
             f"no claim is named `{word}`: did you mean `{meant}`?"
@@ -131,8 +139,7 @@ class _Argument:
     def _decide(self, index: int, request: _Request) -> Decision:
         links = [self.standing(i, request) for i in range(index)] if index == len(self.claim.steps) else []
         unbroken = links and Verdict.REFUTED not in links and Verdict.SKIPPED not in links
-        expected = self.steps[index].expect or (self.claim.expect if len(self.steps) == 1 else None)
-        suspect = expected == "refuted"
+        suspect = self._is_suspect(index)
         hints = partial(self._hints, self.steps[index], links, request)
         try:
             share = UNBROKEN_SEARCH if unbroken else 1.0
@@ -144,6 +151,11 @@ class _Argument:
             decision = Decision(obstacle="its definitions are nested too deeply")
         _standings(self.digest, request.terse)[index] = decision.standing
         return decision
+
+    def _is_suspect(self, index: int) -> bool:
+        return (
+            self.steps[index].expect or (self.claim.expect if len(self.steps) == 1 else None)
+        ) == "refuted"
 
     def _given_masses(self, index: int, decision: Decision, request: _Request) -> Decision:
         """A step takes each defined distribution for one, so it is no surer than that."""
@@ -168,7 +180,45 @@ class _Argument:
         scope, variables = self.meaning.scope.enter(self.claim.over)
         counters = [variable for variable, _ in variables]
         given = tuple(abstract(scope.variable(expr).term, *counters) for expr in step.given if step.cites)
+        given += tuple(Term("citation", (), each) for each in self._citations(step, known))
         return Hints(known, given, incomplete=len(known) < len(offered))
+
+    def _citations(self, step: Step, known: list[Theorem]) -> Iterator[Citation]:
+        """An instance of an earlier claim is one of each of its theorems."""
+        for instance in step.instances:
+            # A bad one is reported by `check_instances`, unless an edit of ours has spoilt it.
+            with suppress(InputError):
+                if lemma := _lemma(step, instance.name):
+                    found = citation(self.meaning.scope, self.claim.over, step, instance, lemma)
+                    if not _is_cited(step, instance.name):
+                        yield found
+                    yield from (
+                        found._replace(source=at)
+                        for at, each in enumerate(known)
+                        if each.name == instance.name
+                    )
+
+    def check_instances(self, step: Step) -> None:
+        """Raises InputError if one is ill-formed, even where the step needs no help from it."""
+        for name, error in step.unread:
+            if _lemma(step, name):
+                raise error
+        for instance in step.instances:
+            if lemma := _lemma(step, instance.name):
+                citation(self.meaning.scope, self.claim.over, step, instance, lemma)
+
+    def _obstacles(self, index: int, request: _Request) -> Iterator[str]:
+        """Why the step's citations did not prove it."""
+        step = self.steps[index]
+        for name in dict.fromkeys(each.name for each in step.instances):
+            if not (_lemma(step, name) or _is_cited(step, name) or name in dict(step.misspelt)):
+                yield f"neither an earlier claim nor a lemma of the library is named `{name}`"
+        if step.cites or step.instances:
+            from proofcheck.provers.derivation.obstacles import obstacles
+
+            with suppress(InputError, LimitError, RecursionError):
+                hints = self._hints(step, [], request)
+                yield from obstacles(self.goals[index], hints.known, hints.given, request.options.effort)
 
 
 class _Analysis:
@@ -217,6 +267,19 @@ def _cited(step: Step) -> Iterator[_Argument]:
         with suppress(InputError):
             if isinstance(argument := _argument(claim), _Argument):
                 yield argument
+
+
+def _is_cited(step: Step, name: str) -> bool:
+    return any(claim.name == name for claim in step.cites)
+
+
+def _lemma(step: Step, name: str) -> Goal | None:
+    """What a name in a reason stands for: an earlier claim, or else a lemma of the library."""
+    from proofcheck.kernel.derivation import library
+
+    if _is_cited(step, name):
+        return next((cited.goals[-1] for cited in _cited(step) if cited.claim.name == name), None)
+    return library.lemma(name).goal if name in library.texts() else None
 
 
 def _doubts(step: Step, request: _Request) -> Iterator[str]:

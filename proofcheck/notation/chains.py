@@ -4,27 +4,20 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import replace
-from difflib import get_close_matches
-from itertools import islice
 from typing import NamedTuple
 
 from proofcheck.notation.cursor import END
-from proofcheck.notation.expressions import Expressions
-from proofcheck.notation.layout import Line, tokenize
+from proofcheck.notation.layout import Line
 from proofcheck.notation.premises import Premises
+from proofcheck.notation.reasons import with_reason
 from proofcheck.notation.spelling import ORDERS
 from proofcheck.notation.tree import Call, Claim, Expectation, Expr, Generator, Step
 from proofcheck.source import InputError, Span
 
-CLAIM_NAME = r"\w(?:[\w.\-/+]*\w)?['*]*"
 EXPECTATIONS: dict[str, Expectation] = {"refuted": "refuted", "proved": "proved"}
 
 _PUNCTUATION = frozenset(",.;")  # of the sentence that a formula was copied from
 _EXPECTATION = re.compile(r"\bexpect\s+(\w+)$")
-_GIVEN = re.compile(r"\sgiven\s(?=\s*\S)")
-_SUGGESTED_FROM = (
-    200  # the latest claims; comparing each word of each reason with all would cost their square
-)
 
 
 class Chain(NamedTuple):
@@ -94,33 +87,4 @@ def _remarked(step: Step, remark: Span, citable: Mapping[str, Claim]) -> Step:
             raise InputError("expected `expect refuted` or `expect proved`", remark)
         step = replace(step, expect=EXPECTATIONS[leading[1]])
         return _remarked(step, remark._replace(start=remark.start + leading.end()), citable)
-    return _reasoned(step, Span(remark.source, remark.start + len("by"), remark.start + len(text)), citable)
-
-
-def _reasoned(step: Step, span: Span, citable: Mapping[str, Claim]) -> Step:
-    reason = span.text
-    if not reason:
-        raise InputError("expected a reason after `by`", span)
-    names = dict.fromkeys(re.findall(CLAIM_NAME, f"{step.reason} {reason}"))
-    cites = tuple(citable[name] for name in names if name in citable)
-    unknown = [name for name in names if name not in citable]
-    step = replace(step, misspelt=tuple((name, meant) for name in unknown for meant in _near(name, citable)))
-    if word := _GIVEN.search(reason):
-        parser = Expressions(tokenize(span._replace(start=span.start + word.end())))
-        try:
-            given = parser.arguments()
-            parser.expect(END, "the end of the line")
-        except InputError:
-            if cites:  # otherwise it is prose, such as "the bound given in Section 2"
-                raise
-        else:
-            step, reason = replace(step, given=tuple(given)), reason[: word.start()]
-    reason = ", ".join(filter(None, (step.reason, " ".join(reason.split()))))
-    return replace(step, reason=reason, cites=cites)
-
-
-def _near(word: str, citable: Mapping[str, Claim]) -> list[str]:
-    """The claim that a word is a slip or two away from, if any is."""
-    latest = islice(reversed(citable.keys()), _SUGGESTED_FROM if len(word) > 3 else 0)  # type: ignore[call-overload]
-    alike = {name.lower(): name for name in latest if abs(len(name) - len(word)) <= 2}
-    return [alike[name] for name in get_close_matches(word.lower(), alike, 1, 0.8)] if alike else []
+    return with_reason(step, Span(remark.source, remark.start + len("by"), remark.start + len(text)), citable)

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from proofcheck.notation.ambiguity import refuse_ambiguous_names
 from proofcheck.notation.bodies import Body, Form
-from proofcheck.notation.chains import CLAIM_NAME, EXPECTATIONS
+from proofcheck.notation.chains import EXPECTATIONS
 from proofcheck.notation.cursor import END, MAX_NESTING
 from proofcheck.notation.expressions import Expressions
 from proofcheck.notation.layout import tokenize
 from proofcheck.notation.reading import read_source, whole
+from proofcheck.notation.spelling import CLAIM_NAME
 from proofcheck.notation.tree import Assume, Claim, Expr, Premise
 from proofcheck.notation.words import resolved
 from proofcheck.source import InputError, Source, Span

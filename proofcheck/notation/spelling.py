@@ -5,6 +5,7 @@ import unicodedata
 
 RELATIONS = frozenset({"=", "!=", "<=", ">=", "<", ">"})
 LOEWNER = frozenset({"<=_psd", ">=_psd"})
+CLAIM_NAME = r"\w(?:[\w.\-/+]*\w)?['*]*"
 ORDERS = RELATIONS | LOEWNER  # all that may stand between two sides
 KEYWORDS = frozenset({"for", "in", "if", "and", "or", "not", "on", "by", "expect"})
 _DECLARING = ("set", "integer", "real", "function", "convex", "concave", "distribution", "random", "let")

@@ -1,4 +1,4 @@
-"""Visiting and rewriting trees. Neither enters the claims that a step cites."""
+"""Visiting and rewriting trees. Neither enters the claims that a step cites, nor their instances."""
 
 import dataclasses
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ N = TypeVar("N", bound=Node)
 
 
 def _fields(node: Node) -> list[str]:
-    names: tuple[str, ...] = node.__match_args__  # every field but the span
+    names: tuple[str, ...] = node.__match_args__  # every field that is not keyword-only
     return [name for name in names if name != "cites"]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from proofcheck.source import NOWHERE, Span
+from proofcheck.source import NOWHERE, InputError, Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,12 +136,30 @@ Expectation = Literal["refuted", "proved"]
 
 
 @dataclass(frozen=True, slots=True)
+class Substitution(Node):
+    """`X := R[a]`, or `x[i] := w[i]^2`: what one name of a lemma stands for."""
+
+    name: str
+    parameters: tuple[str, ...]
+    body: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Instance(Node):
+    """`lemma(X := R[a] for a in S)`. Its span is that of the lemma's name."""
+
+    name: str
+    substitutions: tuple[Substitution, ...]
+    over: tuple[Generator, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Step(Node):
     """One relation of a chain. Its span starts at the relation's sign.
 
     `formula` is a `Call` of `=`, `!=`, `<=`, `>=`, `<` or `>` on both sides, or is an `independent`
     or a `->`. `by lemma-3.2 given Past[t]` has the reason `lemma-3.2` and `Past[t]` in `given`;
-    `cites` holds the earlier claims that the reason names.
+    `cites` holds the earlier claims that the reason names. Its `instances` stay in its text too.
     """
 
     formula: Call
@@ -151,6 +169,9 @@ class Step(Node):
     expect: Expectation | None = None
     # Each word of the reason that nearly names an earlier claim, beside that name.
     misspelt: tuple[tuple[str, str], ...] = field(default=(), compare=False, kw_only=True)
+    instances: tuple[Instance, ...] = field(default=(), kw_only=True)
+    # What opens like an instance but is not one. That is prose, unless its name is a lemma's of the library.
+    unread: tuple[tuple[str, InputError], ...] = field(default=(), compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
