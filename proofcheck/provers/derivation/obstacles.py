@@ -17,13 +17,13 @@ from proofcheck.kernel.derivation.formulas import (
     variables,
 )
 from proofcheck.kernel.derivation.instances import instance
-from proofcheck.kernel.derivation.scope import Scope
-from proofcheck.kernel.derivation.world import World
+from proofcheck.kernel.derivation.scope import Scope, World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import Theorem
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Node
 from proofcheck.provers.derivation.citations import Reading, readings
+from proofcheck.provers.derivation.conditions import seeking
 from proofcheck.provers.derivation.explanation import Line, Writer
 from proofcheck.provers.derivation.matching import Bindings
 from proofcheck.provers.derivation.prover import SIDE_DEPTH, Prover
@@ -36,7 +36,7 @@ CONDITION_SHARE = 0.5  # of the work that is left, for one hypothesis
 def obstacles(goal: Goal, known: Sequence[Theorem], given: tuple[Term, ...], effort: float) -> Iterator[str]:
     """One for each instance, and for each other cited claim. The arguments are those of `prove`."""
     with suppress(Rejected):
-        prover = Prover(World(goal.context, WORK * effort), tactics, [theorem.goal for theorem in known])
+        prover = Prover(seeking(goal.context, WORK * effort), tactics, [theorem.goal for theorem in known])
         for reading in readings(prover, goal.statement, given, matching=True):
             source = reading.source
             title = source if isinstance(source, str) else known[source].name
