@@ -95,6 +95,11 @@ class Trial:
             is not None
         )
 
+    @property
+    def has_only_failed(self) -> bool:
+        """Whether each claim that was checked, if any was, has a counterexample."""
+        return all(result.verdict == Verdict.REFUTED for result in self._results.values())
+
     def holds(self, claim: Claim) -> bool:
         try:
             return self.check(claim).verdict in _HOLDS

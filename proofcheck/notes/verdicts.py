@@ -75,14 +75,7 @@ def step_of(
     return Step(passage, link, facts or facts_of(passage), frugal, check_step)
 
 
-def verdict_in(passage: Passage, link: Link, options: Options, check_step: StepChecker) -> Verdict:
-    """`skipped`, unless the link holds."""
-    outcome = passed(step_of(passage, link, replace(options, explain=False), check_step))
-    return outcome.result.verdict if outcome else Verdict.SKIPPED
-
-
 def _verdict_alone(passage: Passage, link: Link, options: Options, check_step: StepChecker) -> Verdict:
-    """This also finds the steps that hold only once the checker has been asked about a seeming slip."""
     return _outcomes([step_of(passage, link, replace(options, explain=False), check_step)])[0].result.verdict
 
 

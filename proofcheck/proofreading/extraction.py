@@ -94,7 +94,8 @@ def _item(name: str, step: StepResult, claim: Claim | None, checked: Checked) ->
     [own] = claim.steps
     is_plain = re.fullmatch(r"[A-Za-z' ]+", own.reason) and not re.search(r"\b(given|expect)\b", own.reason)
     claim = replace(claim, steps=(replace(own, reason=own.reason if is_plain else ""),))
-    again = check_source(Source("extracted.claims", to_text(claim)), checked.options, cache=checked.cache)
+    terse = replace(checked.options, explain=False)
+    again = check_source(Source("extracted.claims", to_text(claim)), terse, cache=checked.cache)
     verdict = again.claims[0].verdict if again.claims and not again.errors else None
     if verdict == step.verdict:
         return Item(name, [step], claim)

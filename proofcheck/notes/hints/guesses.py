@@ -5,8 +5,10 @@ None is made from the step itself, so none can merely assume it.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, combinations, islice, permutations
+from functools import cache, partial
+from itertools import combinations, islice, pairwise, permutations
 
 from proofcheck.notation.tree import Expr, Name
 from proofcheck.notes.context.facts import Role, is_constant, is_symbol, symbols
@@ -18,12 +20,13 @@ from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.hints.files import Helper
 from proofcheck.notes.hints.lacks import is_plain_fact, spelling
 from proofcheck.notes.hints.use import hinted, repeats
+from proofcheck.notes.outcomes import passed
 from proofcheck.notes.packing import unpack
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.sampling.terms import AVERAGES, Term
 from proofcheck.notes.steps import Step
 from proofcheck.notes.trial import StepChecker
-from proofcheck.notes.verdicts import step_of, verdict_in
+from proofcheck.notes.verdicts import step_of
 from proofcheck.options import Options
 from proofcheck.results import Suggestion, Verdict
 from proofcheck.source import InputError, LimitError, Span
@@ -33,6 +36,11 @@ MAX_BACK = 4 * REACH  # rows, within which a result is likely to be of the same 
 MAX_TRIED = 48  # hints on one step
 MAX_OFFERED = 2  # the weakest come first, and a third is seldom the one that is meant
 MAX_VARIABLES = 4  # among which pairs and triples are tried
+
+_FUNCTION_OF = "${}$ is a function of ${}$"
+_MISFITS = (InputError, TypeError, LimitError)  # a guess may give a letter a type that its uses cannot have
+
+Guess = tuple[Suggestion, tuple[str, ...]]  # with stronger hints that imply it, and others like it
 
 
 def equations_near(rows: Sequence[Row], span: Span) -> tuple[str, ...]:
@@ -52,32 +60,57 @@ class Guesser:
     def __init__(
         self, passage: Passage, equations: Sequence[str], helper: Helper, options: Options, check: StepChecker
     ) -> None:
-        self._passage, self._helper, self._options, self._check = passage, helper, options, check
+        self._passage, self._helper, self._check = passage, helper, check
+        self._options = replace(options, explain=False)
+        self._steps: dict[tuple[Passage, Link], tuple[Step, bool]] = {}
         self._equations: list[Expr] = [fact for each in equations for fact in unpack(each)]
 
     def hints_for(self, link: Link) -> list[Suggestion]:
-        step = step_of(hinted(self._passage), link, replace(self._options, explain=False), self._check)
+        step, _ = self._tried(hinted(self._passage), link)
         if not step.attempts or self._passage.role == Role.DENIED or link.relation not in ORDERS:
             return []
-        guessed = () if is_plain_fact(step) or step.passage.general else chain(_types(step), _premises(step))
-        candidates = dict.fromkeys(chain(_from_elsewhere(step, self._equations), guessed))
-        found = (each for each in islice(candidates, MAX_TRIED) if self._decides(each, link))
+        guesses: list[Guess] = [(each, ()) for each in _from_elsewhere(step, self._equations)]
+        if not (is_plain_fact(step) or step.passage.general):
+            guesses += [*((each, ()) for each in _types(step)), *_premises(step)]
+        fails_with = cache(partial(self._fails_with, step))
+        found = (
+            suggestion
+            for suggestion, stronger in islice(dict(guesses).items(), MAX_TRIED)
+            if not (stronger and fails_with(stronger)) and self._decides(suggestion.hint, link)
+        )
         return list(islice(found, MAX_OFFERED))
 
-    def _decides(self, suggestion: Suggestion, link: Link) -> bool:
-        try:
-            directive = Directive(suggestion.hint, self._passage.span)
-            help = self._helper.added(self._passage.help, directive, is_placed=False)
-        except InputError:
-            return False
-        passage = hinted(replace(self._passage, help=help))
-        try:
+    def _with(self, *hints: str) -> Passage:
+        """Raises InputError."""
+        help = self._passage.help
+        for hint in hints:
+            help = self._helper.added(help, Directive(hint, self._passage.span), is_placed=False)
+        return hinted(replace(self._passage, help=help))
+
+    def _decides(self, hint: str, link: Link) -> bool:
+        with suppress(*_MISFITS):
+            passage = self._with(hint)
             return self._holds(passage, link) and not self._is_hollow(passage, link)
-        except (TypeError, LimitError):  # a guess may give a letter a type that its uses cannot have
-            return False
+        return False
+
+    def _fails_with(self, plain: Step, hints: Sequence[str]) -> bool:
+        """A counterexample under these hints, if they were all read, is one under all that they imply."""
+        with suppress(*_MISFITS):
+            step, holds = self._tried(self._with(*hints), plain.link)
+            before, after = ({each.obstacle, *each.guesses, ""} for each in (plain.trial, step.trial))
+            return not holds and step.trial.has_only_failed and after <= before
+        return False
+
+    def _tried(self, passage: Passage, link: Link) -> tuple[Step, bool]:
+        """The step, and whether it holds. A hint that does not bear on a passage leaves it as it was."""
+        if (passage, link) not in self._steps:
+            step = step_of(passage, link, self._options, self._check)
+            outcome = passed(step)
+            self._steps[passage, link] = step, bool(outcome and outcome.result.verdict != Verdict.SKIPPED)
+        return self._steps[passage, link]
 
     def _holds(self, passage: Passage, link: Link) -> bool:
-        return verdict_in(passage, link, self._options, self._check) != Verdict.SKIPPED
+        return self._tried(passage, link)[1]
 
     def _is_hollow(self, passage: Passage, link: Link) -> bool:
         """Whether it holds only as `0 <= x` does, or as the equality case of the opposite inequality."""
@@ -154,7 +187,7 @@ def _ties(side: Term, variables: set[str]) -> bool:
     return False
 
 
-def _premises(step: Step) -> Iterator[Suggestion]:
+def _premises(step: Step) -> Iterator[Guess]:
     """The field's usual hypotheses on the random variables of a step, the weakest first."""
     if not step.is_of_chance or not step.attempts:
         return
@@ -178,6 +211,7 @@ def _premises(step: Step) -> Iterator[Suggestion]:
         if not _ties(step.attempts.step.right, {names_of[each].lower()})
         for what in ("independent", "i.i.d.")
     ]
+    implied_by: dict[str, tuple[str, ...]] = {}
     singles += [f"{each}^n" for each in families if each.lower() in listed]
     if len(singles) <= MAX_VARIABLES:
         pairs = list(combinations(singles, 2))
@@ -189,12 +223,17 @@ def _premises(step: Step) -> Iterator[Suggestion]:
             )
         ]
         chains = (each for size in (3, 4) for each in permutations(singles, size) if each[0] < each[-1])
-        found += ["$" + r" \to ".join(each) + "$" for each in chains]
-        found += [f"${a}$ and ${b}$ are independent" for a, b in apart]
-        found += [f"${', '.join(singles)}$ are independent"] * (len(singles) > 2 and apart == pairs)
-        if step.quantities & {"H", "I"}:
-            found += [f"${a}$ is a function of ${b}$" for a, b in permutations(singles, 2)]
+        mutual = f"${', '.join(singles)}$ are independent"
+        independences = ["$" + r" \to ".join(each) + "$" for each in chains]
+        independences += [f"${a}$ and ${b}$ are independent" for a, b in apart]
+        found += independences + [mutual] * (len(singles) > 2 and apart == pairs)
+        functions = [_FUNCTION_OF.format(*pair) for pair in permutations(singles, 2)]
+        found += functions if step.quantities & {"H", "I"} else []
+        if len(singles) > 2:
+            cycle = tuple(_FUNCTION_OF.format(*pair) for pair in pairwise([*singles, singles[0]]))
+            implied_by = dict.fromkeys(independences, (mutual,)) | dict.fromkeys(functions, cycle)
         if step.quantities & {"E", "Var", "Cov"}:
             found += [f"${each}$ has mean zero" for each in singles]
         found += [f"${each}$ is uniform" for each in singles if f"cal{each}" in step.names]
-    yield from (Suggestion("premise", f"assume {each}") for each in found)
+    for each in found:
+        yield Suggestion("premise", f"assume {each}"), tuple(f"assume {s}" for s in implied_by.get(each, ()))
