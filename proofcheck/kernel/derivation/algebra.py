@@ -3,14 +3,13 @@
 from fractions import Fraction
 from math import floor, prod
 
-from proofcheck.core.terms import ONE, ZERO, Term, add, bind, make, mul, neg, num, sub
+from proofcheck.core.terms import ONE, ZERO, Term, add, make, mul, neg, num, sub
 from proofcheck.kernel.derivation import domains, signs, sums
 from proofcheck.kernel.derivation.formulas import (
     EVENTS,
     chance,
     difference,
     is_finite,
-    mass,
     opened,
     order,
     over,
@@ -101,25 +100,20 @@ def _expand(theory: Theory, term: Term) -> Poly:
             raise Rejected("a sum or a product must be over a finite set")
         case Term("sum" | "prod"):
             return sums.expand(theory, term)
-        case Term("mean" | "uncertainty" as op, (Term("each", (event, body)),)):
-            return theory.expand((_mean if op == "mean" else _uncertainty)(event, body))
+        case Term("mean", (Term("each", (event, body)),)):
+            return theory.expand(make("div", chance(event, body), chance(event)))
+        case Term("uncertainty", (Term("each", (event, body)),)):
+            return theory.expand(_uncertainty(theory, event, body))
         case Term("free"):
             return theory.atom(term)
     return _event(theory, term) if term.op in EVENTS else theory.atom(theory.rebuilt(term))
 
 
-def _mean(event: Term, body: Term) -> Term:
-    total = bind("sum", event, lambda outcome: mul(mass(outcome), opened(body, outcome)))
-    return make("div", total, chance(event))
-
-
-def _uncertainty(event: Term, body: Term) -> Term:
+def _uncertainty(theory: Theory, event: Term, body: Term) -> Term:
     """-E[log Pr(X = x | event)] at x = X. No outcome's own value is impossible, so the logarithm splits."""
-
-    def log_chance(here: Term) -> Term:
-        return make("log", chance(event, lambda there: make("eq", opened(body, there), opened(body, here))))
-
-    return sub(make("log", chance(event)), make("mean", bind("each", event, log_chance)))
+    here = theory.fresh(event, body)
+    log_chance = make("log", chance(event, make("eq", body, opened(body, here))))
+    return sub(make("log", chance(event)), make("mean", over("each", here, log_chance)))
 
 
 # Products

@@ -6,7 +6,7 @@ assumed to be independent can be read at outcomes of their own.
 
 from collections.abc import Iterator
 
-from proofcheck.core.terms import BINDERS, ONE, Term, add, bind, instantiate, make, mul, sub
+from proofcheck.core.terms import BINDERS, ONE, Term, add, bind, bound, instantiate, make, mul, sub
 from proofcheck.kernel.derivation import domains, signs
 from proofcheck.kernel.derivation.formulas import (
     OUTCOMES,
@@ -227,5 +227,5 @@ def _resampled(body: Term, moves: dict[Term, bool], given: Term, outcome: Term) 
         }
         return substitute(body, places)
 
-    alike = bind("filter", OUTCOMES, lambda other: make("eq", substitute(given, {outcome: other}), given))
+    alike = make("filter", OUTCOMES, make("eq", substitute(given, {outcome: bound(0)}), given))
     return make("mean", bind("each", alike, moved))

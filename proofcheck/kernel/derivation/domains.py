@@ -89,7 +89,7 @@ def membership(theory: Theory, value: Term, domain: Term) -> Poly:
         case Term("filter", (wider, condition)):
             return theory.expand(make("and", make("in", value, wider), opened(condition, value)))
         case Term("image", (Term("each", (event, body)),)):
-            return theory.expand(make("nonzero", chance(event, lambda w: make("eq", opened(body, w), value))))
+            return theory.expand(make("nonzero", chance(event, make("eq", body, value))))
     return theory.atom(make("in", value, domain))
 
 

@@ -26,7 +26,6 @@ from proofcheck.core.terms import (
     TRUE,
     ZERO,
     Term,
-    bind,
     bound,
     conjunction,
     make,
@@ -41,7 +40,7 @@ EVENTS = frozenset({"eq", "le", "lt", "in", "not", "and", "or", "implies", "nonz
 
 # Facts about single terms are remembered for this many of them, which is some tens of megabytes.
 REMEMBERED_TERMS = 1 << 15
-_remembered = lru_cache(REMEMBERED_TERMS)
+remembered = lru_cache(REMEMBERED_TERMS)
 _YOUNGEST = 1 << 62  # bound variables sort after all free ones
 
 Order = tuple[int, int, tuple["Order", ...]]
@@ -51,7 +50,7 @@ def variable(domain: Term, serial: int) -> Term:
     return Term("free", (domain,), serial)
 
 
-@_remembered
+@remembered
 def marks(term: Term) -> frozenset[Term | str]:
     """The variables and the names on which a term depends."""
     own: list[Term | str] = [term] if term.op == "free" else [term.value.name] if term.op == "name" else []
@@ -63,18 +62,18 @@ def variables(term: Term) -> list[Term]:
     return sorted((mark for mark in marks(term) if isinstance(mark, Term)), key=order)
 
 
-@_remembered
+@remembered
 def age(term: Term) -> int:
     """The serial of the youngest variable in a term."""
     return max((mark.value for mark in marks(term) if isinstance(mark, Term)), default=0)
 
 
-@_remembered
+@remembered
 def length(term: Term) -> int:
     return 1 if term.op == "free" else 1 + sum(map(length, term.args))
 
 
-@_remembered
+@remembered
 def order(term: Term) -> Order:
     """A sort key: first a term's shape, then its variables by age. Binding the youngest keeps the order."""
     if term.op in ("free", "bound"):
@@ -85,7 +84,7 @@ def order(term: Term) -> Order:
     return hash((own, *[arg[0] for arg in args])), 0, args
 
 
-@_remembered
+@remembered
 def opened(body: Term, value: Term, depth: int = 0) -> Term:
     """The body of a closed binder, at a value."""
     if body.op == "bound":
@@ -98,7 +97,7 @@ def opened(body: Term, value: Term, depth: int = 0) -> Term:
     return Term(body.op, tuple(args), body.value)
 
 
-@_remembered
+@remembered
 def parts(term: Term) -> frozenset[Term]:
     """The closed subterms of a term, itself among them."""
     inside = frozenset() if term.op == "free" else frozenset().union(*map(parts, term.args))
@@ -110,7 +109,7 @@ def substitute(term: Term, mapping: Mapping[Term, Term]) -> Term:
     return _substituted(term, tuple(mapping), tuple(mapping.values()), 0)
 
 
-@_remembered
+@remembered
 def _substituted(term: Term, old: tuple[Term, ...], new: tuple[Term, ...], depth: int) -> Term:
     if term in old:
         value = new[old.index(term)]
@@ -176,9 +175,9 @@ def mass(outcome: Term) -> Term:
     return make("mass", outcome)
 
 
-def chance(event: Term, condition: Callable[[Term], Term] = lambda _: TRUE) -> Term:
-    """The probability of the outcomes in `event` that meet the condition."""
-    return bind("sum", event, lambda outcome: mul(mass(outcome), condition(outcome)))
+def chance(event: Term, condition: Term = TRUE) -> Term:
+    """The sum over an event of each mass times the condition, in which `bound(0)` is the outcome."""
+    return make("sum", event, mul(mass(bound(0)), condition))
 
 
 def relation(formula: Term) -> tuple[Term, str] | None:
@@ -217,7 +216,7 @@ def element(domain: Term, variable: Term) -> Element:
             return Element(value, every(guard, opened(condition, value)), share)
         case Term("image", (Term("each", (event, body)),)):
             value = opened(body, variable)
-            alike = chance(event, lambda outcome: make("eq", opened(body, outcome), value))
+            alike = chance(event, make("eq", body, value))
             return Element(value, element(event, variable).guard, make("div", mass(variable), alike))
     return Element(variable, TRUE, ONE)
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from proofcheck.core.terms import Term, add, make, mul, num
-from proofcheck.kernel.derivation.formulas import Order, order
+from proofcheck.kernel.derivation.formulas import Order, order, remembered
 
 Rational = int | Fraction  # whole numbers stay `int`, which is many times faster
 Powers = dict[Term, Rational]
@@ -61,9 +61,10 @@ def atoms(poly: Poly) -> list[Term]:
 def combination(parts: Iterable[tuple[Rational, Poly]]) -> Poly:
     total: Poly = {}
     for weight, poly in parts:
-        for monomial, coefficient in poly.items():
-            total[monomial] = total.get(monomial, 0) + weight * coefficient
-    return {monomial: rational(coefficient) for monomial, coefficient in total.items() if coefficient}
+        for monomial, own in poly.items():
+            term = own if weight == 1 else weight * own
+            total[monomial] = total[monomial] + term if monomial in total else term
+    return {key: each if type(each) is int else rational(each) for key, each in total.items() if each}
 
 
 def plus(*polys: Poly) -> Poly:
@@ -90,6 +91,15 @@ def merged(*factors: Iterable[tuple[Term, Rational]]) -> Monomial:
     return frozenset(powers.items())
 
 
+def multiplied(left: Poly, right: Poly) -> Poly:
+    return combination((a * b, {_product(m, n): 1}) for m, a in left.items() for n, b in right.items())
+
+
+@remembered
+def _product(left: Monomial, right: Monomial) -> Monomial:
+    return merged(left, right)
+
+
 def divided(monomial: Monomial, divisor: Iterable[tuple[Term, Rational]]) -> Monomial:
     """What is left when these powers are taken out, with no trace of an atom that is used up."""
     powers = dict(monomial)
@@ -100,10 +110,12 @@ def divided(monomial: Monomial, divisor: Iterable[tuple[Term, Rational]]) -> Mon
     return frozenset(powers.items())
 
 
-def in_order(monomial: Monomial) -> list[tuple[Term, Rational]]:
-    return sorted(monomial, key=lambda factor: order(factor[0]))
+@remembered
+def in_order(monomial: Monomial) -> tuple[tuple[Term, Rational], ...]:
+    return tuple(sorted(monomial, key=lambda factor: order(factor[0])))
 
 
+@remembered
 def grade(monomial: Monomial) -> tuple[Rational, list[tuple[Order, Rational]]]:
     """The graded lexicographic order, which multiplication keeps."""
     return sum(power for _, power in monomial), sorted(((order(a), p) for a, p in monomial), reverse=True)
@@ -113,6 +125,7 @@ def power_term(atom: Term, power: Rational) -> Term:
     return atom if power == 1 else make("pow", atom, num(power)) if power else make("nonzero", atom)
 
 
+@remembered
 def monomial_term(monomial: Monomial, coefficient: Rational = 1) -> Term:
     factors = [power_term(atom, power) for atom, power in in_order(monomial)]
     return mul(*factors) if coefficient == 1 else mul(num(coefficient), *factors)

@@ -35,7 +35,7 @@ def raised(base: Signs, power: Rational) -> Signs:
 
 
 def of_number(number: Rational) -> Signs:
-    return POSITIVE if number > 0 else NEGATIVE if number else NULL
+    return POSITIVE if number.numerator > 0 else NEGATIVE if number else NULL
 
 
 def shows(theory: Theory, poly: Poly, wanted: Signs, given: Given = NO_MORE) -> bool:

@@ -30,7 +30,7 @@ from proofcheck.kernel.derivation.polynomials import (
     Poly,
     as_term,
     combination,
-    merged,
+    multiplied,
     single,
 )
 from proofcheck.kernel.derivation.signature import Signature
@@ -183,7 +183,7 @@ class Theory(ABC):
         total: Poly = {UNIT: 1}
         for i, poly in enumerate(polys):
             self.work.spend(len(total) * len(poly))
-            total = combination((a * b, {merged(m, n): 1}) for m, a in total.items() for n, b in poly.items())
+            total = multiplied(total, poly) if i else poly
             if len(total) > 1 or i == len(polys) - 1:
-                total = combination((weight, self.tidy(monomial)) for monomial, weight in total.items())
+                total = combination([(weight, self.tidy(monomial)) for monomial, weight in total.items()])
         return total

@@ -12,7 +12,6 @@ from proofcheck.core.terms import (
     ZERO,
     Symbol,
     Term,
-    bind,
     instantiate,
     interval,
     make,
@@ -157,7 +156,7 @@ class Values:
         if not self.given:
             return OUTCOMES
         variable, observed = self.given[0], opened(self.given[0], outcome or self.given[1])
-        return bind("filter", OUTCOMES, lambda other: make("eq", opened(variable, other), observed))
+        return make("filter", OUTCOMES, make("eq", variable, observed))
 
     def event(self, given: Term, event: Term, place: Place) -> Term:
         """The outcomes at which `event` holds and `given` is as it is here."""
