@@ -17,6 +17,7 @@ from proofcheck.kernel.derivation.formulas import (
     whole,
 )
 from proofcheck.kernel.derivation.values import DOWN, UP, Place, Values, below, trimmed
+from proofcheck.kernel.grounds import Rejected
 
 
 class Need(Enum):
@@ -128,6 +129,8 @@ class Definedness(Values):
     def _further_conditions(self, term: Term, place: Place) -> Iterator[Term]:
         """What else it takes to be defined. No proof gains by assuming it."""
         match term:
+            case Term("name", _, symbol) if self.is_recursive(symbol.name):
+                raise Rejected(f"no rule covers whether the recursion {symbol.name} is defined")
             case Term("name", args, symbol):
                 declaration = self.context.declarations[symbol.name]
                 indices = [self.value(arg, place) for arg in args]

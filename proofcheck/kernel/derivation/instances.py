@@ -30,6 +30,8 @@ def instance(
     translation = signature.translation if is_same else Translation(context, bindings, given)
     conditions: list[Term] = []
     for name, declaration in context.declarations.items():
+        if name not in shared and translation.is_recursive(name):
+            raise Rejected(f"no rule lets anything stand for the recursion {name}")
         if name not in shared and declaration.kind != "let":
             conditions += _requirements(translation, declaration)
     for statement in context.assumptions:

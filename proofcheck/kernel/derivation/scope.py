@@ -25,7 +25,7 @@ class World(Signature):
         self.bare = Scope(self, theory(self), {}, frozenset())
         self.declared = self.bare.assuming(*self.totals).noting(*self.curves.values())
         formulas = [formula for formula in self.assumptions.values() if formula not in self.independences]
-        self.scope = self.declared.assuming(*formulas)
+        self.scope = self.declared.assuming(*formulas).noting(*self.recursions)
 
 
 class Scope:

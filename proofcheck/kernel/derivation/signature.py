@@ -67,8 +67,12 @@ class Signature:
         self._sets = {name for name, declaration in context.declarations.items() if declaration.kind == "set"}
         self.curves: dict[str, Term] = {}  # that a function is convex, or concave
         self.totals: list[Term] = []  # that a distribution adds up to 1
+        self.recursions: list[Term] = []  # that each member equals its body
         for name, declaration in context.declarations.items():
-            if declaration.kind != "let":
+            if declaration.body and self.translation.is_recursive(name):
+                with suppress(Rejected):
+                    self.recursions.append(self._recursion(declaration, declaration.body))
+            elif declaration.kind != "let":
                 with suppress(Rejected):
                     self.families[name] = self._family(declaration)
                     for formula in shape(self.translation, declaration, Need.NECESSARY):
@@ -98,6 +102,12 @@ class Signature:
         domain = value(declaration.domain, place)
         law = body and abstract(bind("each", domain, lambda x: value(body, (*place, x))), *variables)
         return family._replace(domain=abstract(domain, *variables), law=law)
+
+    def _recursion(self, declaration: Declaration, body: Term) -> Term:
+        def equation(place: Place) -> Term:
+            return make("eq", *[self.translation.value(side, place) for side in (declaration.member, body)])
+
+        return self.translation.across(declaration.indices, NOWHERE, equation, is_asked=False)
 
     def _assume(self, i: int, statement: Statement) -> None:
         if statement.relation != "independent":

@@ -123,9 +123,17 @@ class Values:
         if term.op == "at":
             return term.args[1], (*place, self.finite(term.args[0], place))
         body = self._definition(term)
-        if body and term.value in self._reach(body):
-            raise Rejected(f"no rule covers the recursive definition of {term.value.name}")
+        if body and self.is_recursive(term.value.name):
+            if body.random or term.value.random or self.may_be_infinite(body):
+                raise Rejected(f"no rule covers the recursion {term.value.name}, which is random or infinite")
+            return None
         return (body, (place[0], *[self.finite(arg, place) for arg in term.args])) if body else None
+
+    def is_recursive(self, name: str) -> bool:
+        """Such a name stays a name. Its total value is its body's, round after round, and 0 out of range."""
+        declaration = self.context.declarations[name]
+        reached = self._reach(declaration.body) if declaration.kind == "let" and declaration.body else ()
+        return Symbol(name) in reached or Symbol(name, random=True) in reached
 
     def _definition(self, term: Term) -> Term | None:
         declaration = self.context.declarations[term.value.name] if term.op == "name" else None

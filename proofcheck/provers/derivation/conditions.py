@@ -272,7 +272,10 @@ def _subject(theory: Theory, equation: Term) -> Term | None:
     left = theory.normal(equation.args[0]) if equation.op == "eq" else {}
     for monomial in sorted(poly, key=lambda part: (part in left, grade(part)), reverse=True):
         atom = as_atom(monomial)
-        if atom and known == NULL and atom not in subterms(as_term(minus(poly, {monomial: poly[monomial]}))):
+        rest = set(subterms(as_term(minus(poly, {monomial: poly[monomial]}))))
+        if atom and atom.op == "name" and any(part.loose and part.value == atom.value for part in rest):
+            return None  # rewriting by a fixed-point equation would never end
+        if atom and known == NULL and atom not in rest:
             return atom
     return None
 

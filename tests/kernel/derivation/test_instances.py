@@ -161,3 +161,15 @@ def test_a_tuple_that_stands_for_a_number_is_not_looked_into():
     pair = make("tuple", ZERO, ONE)
     _, formula = cited("real c; 0 <= 1", "real x; min(x, x) = x", x=pair)
     assert formula.args[1].args[0] is make("if", make("le", pair, pair), pair, pair)
+
+
+def test_a_recursion_is_not_taken_for_its_namesake():
+    recursion = "let x[0] = {}; let x[t] = x[t-1] for t in 1..2; convex function f on [0, x[2]]; f(1) = f(1)"
+    with pytest.raises(Rejected, match="the recursion x"):
+        instance(seeking(goal_of(recursion.format(2)).context, 10**4), goal_of(recursion.format(3)), {})
+
+
+def test_a_theorem_about_a_recursion_is_not_cited_where_that_may_be_undefined():
+    goal = goal_of("real a; let x[0] = 1 / a; let x[t] = x[t-1] for t in 1..2; a * x[2] = 1")
+    with pytest.raises(Rejected, match="whether the recursion x is defined"):
+        instance(seeking(goal.context, 10**4), goal, {})

@@ -52,7 +52,8 @@ def faults_in(text, tally):
             model = Interpretation(goal.context, oracle)
             for theory in dict.fromkeys(theories):
                 yield from _faults_of(theory, model, random, tally)
-            yield from (f"hypothesis {h}" for h in world.scope.hypotheses if model.value(h) == 0)
+            granted_facts = (*world.scope.hypotheses, *world.recursions)
+            yield from (f"hypothesis {h}" for h in granted_facts if model.value(h) == 0)
             is_false = oracle.violates(claim.steps[0].formula, claim.over)
             tally["false" if is_false else "true"] += 1
             if model.value(asked) != 0 if is_false else model.value(granted) == 0:
