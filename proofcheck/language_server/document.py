@@ -114,7 +114,7 @@ class Document:
         return sorted(marks)
 
     def results(self, start: int, end: int) -> Iterator[tuple[Job, ClaimResult]]:
-        """Those that touch a stretch of the text."""
+        """Those that touch a range of the text."""
         for first, last, job in self._jobs:
             if first <= end and start <= last and (known := self._known.get(job.key)) and known.record:
                 yield job, records.load_claim(known.record, Span(self.source, first, last), job.name)

@@ -1,11 +1,11 @@
-"""What changed between two versions of a text, and where that leaves the stretches of the first."""
+"""What changed between two versions of a text, and where that leaves the ranges of the first."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 
-class Stretch(Protocol):
+class Range(Protocol):
     @property
     def start(self) -> int: ...
     @property
@@ -13,7 +13,7 @@ class Stretch(Protocol):
     def _replace(self, *, start: Any = ..., end: Any = ...) -> Self: ...
 
 
-S = TypeVar("S", bound=Stretch)
+S = TypeVar("S", bound=Range)
 
 
 class Edit(NamedTuple):
@@ -23,16 +23,16 @@ class Edit(NamedTuple):
     end: int
     growth: int
 
-    def is_inside(self, stretch: Stretch) -> bool:
-        return stretch.start <= self.start and self.end <= stretch.end
+    def is_inside(self, place: Range) -> bool:
+        return place.start <= self.start and self.end <= place.end
 
-    def moved(self, stretches: Iterable[S]) -> list[S]:
+    def moved(self, places: Iterable[S]) -> list[S]:
         """Without those that the edit cuts into."""
         return [
             each
             if each.end <= self.start
             else each._replace(start=each.start + self.growth, end=each.end + self.growth)
-            for each in stretches
+            for each in places
             if each.end <= self.start or self.end <= each.start
         ]
 

@@ -34,7 +34,7 @@ class Failure:
         self._step, self._attempts, self._passage, self._trial = step, step.attempts, step.passage, step.trial
         self._neighbours, self._is_claimed = neighbours, is_claimed
         self._is_exact = step.link.relation not in ("approx", "propto")
-        self._is_general = self._passage.general or bool(self._passage.help.setting)
+        self._is_general = self._passage.general or bool(self._passage.annotations.setting)
 
     def outcome(self) -> Outcome:
         step, neighbours = self._step, self._neighbours
@@ -88,7 +88,7 @@ class Failure:
         """Whether the text says what each of its variables is."""
         passage = self._passage
         facts = (fact.args[0] if is_call(fact, "defines") else fact for fact in passage.facts)
-        told = {*passage.introduced, *passage.help.declared}.union(*map(symbols, facts))
+        told = {*passage.introduced, *passage.annotations.declared}.union(*map(symbols, facts))
         return self._is_general or hypotheses.letters(failed.claim) <= told
 
     def _leaves_no_room(self, failed: Reading) -> bool:
@@ -104,12 +104,12 @@ class Failure:
             return False
         is_value = len(constants) == 1 and constants != [ZERO]
         is_to_solve = step.link.relation == "=" and not step.is_of_chance
-        is_vague = passage.crowded and (is_value or is_to_solve or bool(self._trial.guesses))
+        is_vague = passage.follows_unread and (is_value or is_to_solve or bool(self._trial.guesses))
         is_plain = self._is_general or not (_only_compares(failed) or is_vague)
         is_open = step.unread_on_letters if self._is_general else step.unread
         if self._is_told(failed) and not is_open and is_plain:
             return True
-        return passage.role == Role.CLAIM and not (passage.crowded or is_value)
+        return passage.role == Role.CLAIM and not (passage.follows_unread or is_value)
 
     def _with_counterexample(self, failed: Reading, sign: str) -> Outcome:
         true_if = self._true_if
@@ -148,7 +148,7 @@ class Failure:
         """Why it may not be asserted as it was read."""
         step, passage, neighbours = self._step, self._passage, self._neighbours
         yield from (*step.unread, *self._trial.guesses)
-        is_derived = neighbours.is_corroborated or (neighbours.is_chain and bool(passage.help.setting))
+        is_derived = neighbours.is_corroborated or (neighbours.is_chain and bool(passage.annotations.setting))
         # Words often limit an inequality to some range.
         if not (is_derived and (self._is_general or (self._misses and step.link.relation == "="))):
             yield from (each.reason for each in passage.lead)
@@ -167,7 +167,7 @@ class Failure:
         assumptions = elaborate(failed.claim).context.assumptions
         if any(each.relation == "independent" and not each.lhs.random for each in assumptions):
             yield "it calls things independent that were not read as random variables"
-        untold = hypotheses.letters(failed.claim).difference(passage.introduced, passage.help.declared)
+        untold = hypotheses.letters(failed.claim).difference(passage.introduced, passage.annotations.declared)
         if any(
             name.startswith("cal") or (name.endswith("'") and not self._is_told(failed)) for name in untold
         ):

@@ -67,7 +67,7 @@ def _restricts(premise: Premise) -> bool:
     return isinstance(premise, Assume | Draw | Define)
 
 
-def is_hollow(plain: Claim, assumed: Claim, holds: Holds) -> bool:
+def is_vacuous(plain: Claim, assumed: Claim, holds: Holds) -> bool:
     """Whether an assumption makes a step true only by making it say nothing, which no author means.
 
     That is so if the opposite inequality always holds, or if the smaller side then vanishes.
@@ -98,7 +98,7 @@ def usual(claim: Claim, holds: Holds) -> list[str]:
 def _first_sufficient(claim: Claim, options: Iterable[list[Assume]], holds: Holds) -> list[str]:
     for assumptions in options:
         assumed = replace(claim, premises=(*claim.premises, *assumptions))
-        if holds(assumed) and not is_hollow(claim, assumed, holds):
+        if holds(assumed) and not is_vacuous(claim, assumed, holds):
             return [_text(assumptions)]
     return []
 

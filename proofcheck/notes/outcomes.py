@@ -1,4 +1,4 @@
-"""The results of steps that hold or are skipped, in the plain data that is reported."""
+"""Makes the reported result of a step that holds or is skipped. `failures` does so for the others."""
 
 from dataclasses import dataclass, replace
 
@@ -7,7 +7,7 @@ from proofcheck.notation.tree import Claim, Comprehension
 from proofcheck.notes import hypotheses
 from proofcheck.notes.formulas.shapes import INFINITY, is_interval, is_macro
 from proofcheck.notes.sampling.attempts import sources
-from proofcheck.notes.sampling.comparison import Reading, Relation
+from proofcheck.notes.sampling.comparison import NumericReading, Relation
 from proofcheck.notes.sampling.orders import has_order
 from proofcheck.notes.sampling.printing import text
 from proofcheck.notes.slips.forms import fault
@@ -34,7 +34,7 @@ def printed(relation: Relation) -> str:
     return f"{text(relation.left)} {sign} {text(relation.right)}"
 
 
-def premises(reading: Reading) -> tuple[str, ...]:
+def premises(reading: NumericReading) -> tuple[str, ...]:
     """The lines and definitions that a reading on numbers rests on, and the habits."""
     rules = sorted(f"{text(rule.pattern)} {rule.sign} {text(rule.body)}" for rule in reading.used)
     given = map(printed, reading.given)
@@ -89,7 +89,7 @@ def _limit(step: Step) -> str:
     return "it rests on what was said before it" if step.trial.tier != Tier.IN_FORCE else ""
 
 
-def _is_overruled(step: Step, held: Reading) -> bool:
+def _is_overruled(step: Step, held: NumericReading) -> bool:
     """The checker searches harder, and among negative values too."""
     if not (failed := step.trial.failed) or sources(held):
         return False

@@ -15,7 +15,7 @@ from typing import Any, get_args
 from proofcheck.notation.tree import Expr, Generator
 from proofcheck.notes.context.facts import Role, Unread
 from proofcheck.notes.context.memory import Introduction
-from proofcheck.notes.context.moods import Mood
+from proofcheck.notes.context.understanding import Clause
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
 from proofcheck.source import NOWHERE, Source, Span
@@ -27,7 +27,7 @@ _outside: dict[int, tuple[object, str]] = {}  # by identity, which holding the o
 # Nothing else is ever built.
 _KINDS: dict[str, Any] = {
     kind.__name__: kind
-    for kind in (Fraction, *get_args(Expr), Generator, Link, Unread, Role, Mood, Introduction, Passage)
+    for kind in (Fraction, *get_args(Expr), Generator, Link, Unread, Role, Clause, Introduction, Passage)
 }
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from proofcheck.notation.tree import Expr
-from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.comments import Annotations
 from proofcheck.notes.context.facts import Role, Unread
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.source import NOWHERE, Span
@@ -27,7 +27,7 @@ class Passage:
     lead: tuple[Unread, ...] = ()  # and others, in its own sentence
     introduced: tuple[str, ...] = ()  # letters of which the text says what they are
     general: bool = False  # whether it says that they may be anything
-    crowded: bool = False  # whether its section has words before it that are not read
+    follows_unread: bool = False  # whether its section has words before it that are not read
     aside: str = ""  # and the last of them, if its own paragraph has any outside the sentences with formulas
     stated: bool = (
         False  # whether its place shows that it is asserted, as that of a bare item of a list does not
@@ -36,7 +36,7 @@ class Passage:
     cites: tuple[str, ...] = ()  # labels
     bases: tuple[Expr, ...] = ()  # of logarithms, as far as it says
     literal: bool = False  # whether letters such as `p` and `epsilon` are denied their usual ranges
-    help: Help = field(default_factory=Help)
+    annotations: Annotations = field(default_factory=Annotations)
     span: Span = field(default=NOWHERE, compare=False, repr=False)
 
     @property

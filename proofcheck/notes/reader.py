@@ -1,4 +1,4 @@
-"""A source to its passages."""
+"""Reads a file of notes, with its inputs, configuration and hints, into the passages to check."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,19 +8,18 @@ from proofcheck.cache import Cache
 from proofcheck.config import Config, find_config
 from proofcheck.confinement import real
 from proofcheck.notation import read_source
+from proofcheck.notes.context.annotating import Annotator
 from proofcheck.notes.context.comments import Comments
-from proofcheck.notes.context.helps import Helps, Part
 from proofcheck.notes.context.ignoring import Ignored
+from proofcheck.notes.context.sentences import Part
 from proofcheck.notes.documents import files
 from proofcheck.notes.documents.macros import CUSTOMARY, Expander
 from proofcheck.notes.documents.pieces import Directive
 from proofcheck.notes.documents.scanning import scan
-from proofcheck.notes.excerpt import Excerpt
-from proofcheck.notes.following import Row, followed
+from proofcheck.notes.excerpts import Excerpt, Row, followed
 from proofcheck.notes.hints.files import HintsFile, path_of
-from proofcheck.notes.hints.words import facts_in
+from proofcheck.notes.incremental import survey
 from proofcheck.notes.passage import Passage
-from proofcheck.notes.stretches import survey
 from proofcheck.results import Missing, Relation
 from proofcheck.source import InputError, Source
 
@@ -115,12 +114,18 @@ def _document(
     ]
     places = [place for file in hints.values() for place in file.ignored_places]
     ignored = Ignored(pieces, Comments(expander), places)
-    helps = Helps(ignored.pieces, expander, facts_in)
-    rows = survey(helps.parts, ignored, cache)
+    annotator = Annotator(ignored.pieces, expander)
+    rows = survey(annotator.parts, ignored, cache)
     excerpts, relations = followed(rows)
     for source, file in hints.items():
         if file.entries or file.macros:
             excerpts = file.applied(excerpts, expander, None if source is root else source.name)
-    errors = [*document.errors, *helps.errors, *(error for file in hints.values() for error in file.errors)]
+    errors = [
+        *document.errors,
+        *annotator.errors,
+        *(error for file in hints.values() for error in file.errors),
+    ]
     notes = Notes(excerpts, errors, relations, document.missing)
-    return Document(notes, [*document.sources, *(file.source for file in hints.values())], helps.parts, rows)
+    return Document(
+        notes, [*document.sources, *(file.source for file in hints.values())], annotator.parts, rows
+    )

@@ -1,4 +1,4 @@
-"""One formula in LaTeX to a claim, as the command line and the API take it."""
+"""Reads one LaTeX formula as a claim, for `proofcheck check -c` and the API."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from itertools import pairwise
 from proofcheck.notation import parse_claim
 from proofcheck.notation.reading import whole
 from proofcheck.notation.tree import Base, Claim, Expr, Name
-from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.comments import Annotations
 from proofcheck.notes.context.facts import defined_by, facts_of
 from proofcheck.notes.documents.macros import CUSTOMARY, Expander
 from proofcheck.notes.documents.tokens import Text
@@ -23,7 +23,7 @@ from proofcheck.notes.formulas.shapes import (
     names,
     parts,
 )
-from proofcheck.notes.formulas.statements import Chain, Item, Link, Term, statements
+from proofcheck.notes.formulas.statements import Chain, Item, Link, Mention, statements
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.reading import read_links
 from proofcheck.notes.rewriting.choices import Choices
@@ -49,7 +49,9 @@ def parse_latex(text: str, assume: Iterable[str] = ()) -> Claim:
         facts += _quantifier(condition) if "\\forall" in text else _hypotheses(condition)
     links = _links(chain)
     try:
-        reading = read_links(Passage(links, help=_help(in_notation), literal=True), links, facts, Choices())
+        reading = read_links(
+            Passage(links, annotations=_annotations(in_notation), literal=True), links, facts, Choices()
+        )
     except Unreadable as error:
         raise InputError(f"this cannot be read: {error}", chain.span) from None
     if problem := next(iter(reading.unread), reading.partial):
@@ -71,11 +73,11 @@ def _links(chain: Chain) -> tuple[Link, ...]:
     return chain.links
 
 
-def _help(lines: list[str]) -> Help:
+def _annotations(lines: list[str]) -> Annotations:
     premises = parse_claim("0 = 0", assume=lines).premises
     bases = [premise.base for premise in premises if isinstance(premise, Base)]
     others = tuple(premise for premise in premises if not isinstance(premise, Base))
-    return Help(premises=others, base=bases[-1] if bases else Name("e"))
+    return Annotations(premises=others, base=bases[-1] if bases else Name("e"))
 
 
 def _chains(span: Span, expander: Expander) -> list[Chain]:
@@ -83,7 +85,7 @@ def _chains(span: Span, expander: Expander) -> list[Chain]:
     items = statements(expander.expand_all(tokens))
     chains = [chain for item in items if (chain := _as_chain(item))]
     for item, following in pairwise([*items, ""]):
-        if isinstance(item, Term) and is_call(item.shape, "unread"):
+        if isinstance(item, Mention) and is_call(item.shape, "unread"):
             raise InputError(f"this cannot be read: {names(item.shape)[0]}", item.shape.span)
         if isinstance(item, str) and re.search(_ASSUMING, item) and not isinstance(following, Chain):
             raise InputError("a hypothesis in words is not read here: give it as an assumption", span)
@@ -93,7 +95,7 @@ def _chains(span: Span, expander: Expander) -> list[Chain]:
 
 
 def _as_chain(item: Item) -> Chain | None:
-    if isinstance(item, Term) and applied(item.shape).name == "independent":
+    if isinstance(item, Mention) and applied(item.shape).name == "independent":
         return Chain((Link(call("independent", parts(item.shape, "apply")[1]), "=", ONE),), item.shape.span)
     return item if isinstance(item, Chain) else None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 
 from proofcheck.notation.tree import Call, Expr
-from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.comments import Annotations
 from proofcheck.notes.context.facts import is_constant, symbols
 from proofcheck.notes.context.roles import spells_out
 from proofcheck.notes.context.types import Types
@@ -49,7 +49,7 @@ def facts_of(passage: Passage) -> Facts:
     )
     return Facts(
         list(dict.fromkeys(found)),
-        Types(said[::-1], [passage.help.base] if passage.help.base else passage.bases),
+        Types(said[::-1], [passage.annotations.base] if passage.annotations.base else passage.bases),
     )
 
 
@@ -112,7 +112,11 @@ class Step:
         """Whether the checker may settle a step that numbers show neither to hold nor to be a slip."""
         passage = self.passage
         is_open = self.unread_on_letters if passage.general else self.unread
-        if not (passage.crowded and is_open) or passage.help != Help() or spells_out(self.link):
+        if (
+            not (passage.follows_unread and is_open)
+            or passage.annotations != Annotations()
+            or spells_out(self.link)
+        ):
             return True
         if self.link.relation != "=" and self.quantities & {"H", "I"} and self.quantities & FUNCTION_LETTERS:
             return True  # numbers do not know what a function does to an entropy
@@ -126,7 +130,9 @@ class Step:
         """What is not read, and bears on its letters or on those that facts tie to them."""
         passage = self.passage
         facts = relevant(passage.nearby + passage.facts, self.shape)
-        tied = (symbols(self.shape) | self.quantities).union(*map(symbols, facts)) - passage.help.declared
+        tied = (symbols(self.shape) | self.quantities).union(
+            *map(symbols, facts)
+        ) - passage.annotations.declared
         found = (each.reason for each in passage.unread if tied.intersection(each.symbols))
         return [*filter(None, [self.link.unsure]), *found]
 
@@ -134,7 +140,9 @@ class Step:
     def unread(self) -> list[str]:
         """That, and what may bear on anything."""
         on_all = [
-            each.reason for each in self.passage.unread if not (each.symbols or self.passage.help.setting)
+            each.reason
+            for each in self.passage.unread
+            if not (each.symbols or self.passage.annotations.setting)
         ]
         return self.unread_on_letters + on_all
 
@@ -179,10 +187,10 @@ class Step:
 
     def _is_beyond_checker(self) -> bool:
         """Whether the claim for the checker would lose what the text says a letter is."""
-        types, declared = self.types, self.passage.help.declared
+        types, declared = self.types, self.passage.annotations.declared
         if self.link.relation not in ORDERS | {":=", "=:"}:
             return True
-        if self.passage.help.setting or not self.attempts:
+        if self.passage.annotations.setting or not self.attempts:
             return False
         own = self.names - declared
         whole = term("list", self.attempts.step.left, self.attempts.step.right)

@@ -71,7 +71,7 @@ class Trial:
         self.obstacle = ""
         self.true_if: list[str] = []  # under a strained reading, or a hypothesis from further back
         self.guesses: list[str] = []  # why the reading that failed may not be the one that was meant
-        self._is_hopeless = False
+        self._is_unpromising = False
         self._facts = (*passage.facts, *filter(None, [passage.premise]))
         self._tried: Sequence[Expr] | None = None  # the facts that it failed with, until it is widened
         self._read: dict[tuple[Expr, ...], Iterator[Reading | str | None]] = {}
@@ -111,20 +111,20 @@ class Trial:
         passage, step = self.passage, call(",", self.link.left, self.link.right)
         if is_likely and self.link.relation == "=":  # numbers have tested it, so only a proof is left to find
             self._options = replace(self._options, effort=self._options.effort * CONFIRMING)
-        self._is_hopeless = not is_likely and passage.crowded and not passage.help.declared
+        self._is_unpromising = not is_likely and passage.follows_unread and not passage.annotations.declared
         plain, in_force = relevant(basic(self._facts), step), relevant(self._facts, step)
         # Most steps need no hypothesis, and are checked soonest, and proved most strongly, without any.
         first = next(self._readings(plain)) if plain != in_force or is_likely else None
         if (
             isinstance(first, Reading)
-            and not (first.unexplained and self._is_hopeless)
+            and not (first.unexplained and self._is_unpromising)
             and self.check(first.claim, explain=True).verdict in _HOLDS
         ):
             self.accepted = first
             return
         if not self._try(in_force):
             self._tried = in_force
-            if not (self._is_hopeless or is_likely):
+            if not (self._is_unpromising or is_likely):
                 self.widen()
 
     def widen(self) -> None:
@@ -157,7 +157,7 @@ class Trial:
         return False
 
     def _settles(self, reading: Reading) -> bool:
-        if reading.unexplained and self._is_hopeless:
+        if reading.unexplained and self._is_unpromising:
             self.obstacle = f"the text does not say what {reading.unexplained[0]} is, in words that are read"
             return False
         # One that would be reported is explained at once, which costs less than checking it again.
@@ -179,10 +179,10 @@ class Trial:
             self.accepted = None if reading.strained else reading
             return
         is_guess = self.tier != Tier.IN_FORCE or reading.narrowed
-        is_hollow = is_guess and hypotheses.is_hollow(failed.claim, reading.claim, self.holds)
-        if is_hollow and (self.tier == Tier.EARLIER or reading.narrowed or spells_out(self.link)):
+        is_vacuous = is_guess and hypotheses.is_vacuous(failed.claim, reading.claim, self.holds)
+        if is_vacuous and (self.tier == Tier.EARLIER or reading.narrowed or spells_out(self.link)):
             return
-        if is_hollow or self.tier == Tier.EARLIER or reading.strained:
+        if is_vacuous or self.tier == Tier.EARLIER or reading.strained:
             self.true_if = list(reading.strained) or hypotheses.added(failed.claim, reading.claim)
         else:
             self.accepted = reading

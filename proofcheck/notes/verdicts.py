@@ -26,7 +26,7 @@ from proofcheck.notes.hints.use import hinted, with_hints
 from proofcheck.notes.outcomes import Outcome, passed, skipped
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.sampling.attempts import Attempts, Facts, sources
-from proofcheck.notes.sampling.comparison import Reading
+from proofcheck.notes.sampling.comparison import NumericReading
 from proofcheck.notes.slips.evidence import Neighbours
 from proofcheck.notes.steps import Step, facts_of, without_own_definition
 from proofcheck.notes.trial import StepChecker
@@ -150,7 +150,7 @@ def _opposed(links: Sequence[Link], held: Sequence[bool]) -> int | None:
     return alone[-1] if alone and len({*ways.values()}) == 2 else None
 
 
-def _bridge(first: Step, second: Step) -> Reading | None:
+def _bridge(first: Step, second: Step) -> NumericReading | None:
     """The reading in which the sides around the one that two false steps share are equal."""
     if not (first.attempts and second.attempts) or "=" not in (first.link.relation, second.link.relation):
         return None

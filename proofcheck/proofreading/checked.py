@@ -9,7 +9,7 @@ from proofcheck.confinement import naming
 from proofcheck.notation.reading import led_by
 from proofcheck.notes import Excerpt
 from proofcheck.notes.documents.macros import Expander, Macro
-from proofcheck.notes.hints.files import Helper
+from proofcheck.notes.hints.files import HintReader
 from proofcheck.notes.hints.guesses import Guesser, equations_near
 from proofcheck.notes.reader import Reader
 from proofcheck.options import Options
@@ -32,7 +32,7 @@ class GuessJob(Job):
     def check(self, options: Options, checker: CachedChecker) -> ClaimResult:
         expander, passage = Expander(), self._excerpt.passage
         expander.macros = dict(self._macros)
-        guesser = Guesser(passage, self._equations, Helper(expander), options, checker.step)
+        guesser = Guesser(passage, self._equations, HintReader(expander), options, checker.step)
         steps = []
         for link, step in zip(passage.links[-len(self._result.steps) :], self._result.steps, strict=True):
             is_claimed = link is not passage.links[0] or not passage.unclaimed

@@ -1,4 +1,4 @@
-"""The story of one line: how it was read, what its symbols were taken for, and what it lacks."""
+"""`proofcheck explain`: how a line was read, what its symbols were taken for, and what it lacks."""
 
 from collections.abc import Iterator
 from itertools import groupby

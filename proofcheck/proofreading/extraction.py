@@ -114,7 +114,7 @@ def _continues(first: Claim, second: Claim) -> bool:
 def _name(checked: Checked, excerpt: Excerpt) -> str:
     """The label of its formula or its theorem, which the line that follows a passage has."""
     rows = checked.document.rows
-    position = next(k for k, row in enumerate(rows) if row.help and row.span == excerpt.span)
+    position = next(k for k, row in enumerate(rows) if row.annotations and row.span == excerpt.span)
     label = next(reversed(rows[position + 1].labels), "")
     name = "-".join(re.findall(r"[A-Za-z0-9]+(?:[._][A-Za-z0-9]+)*", label))
     return name or f"line-{excerpt.span.line}"

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from proofcheck.core.inference import declared
 from proofcheck.notation import to_text
 from proofcheck.notation.tree import Call, Claim, Expr, Name
-from proofcheck.notes.context.comments import Comments, Help
+from proofcheck.notes.context.comments import Annotations, Comments
 from proofcheck.notes.context.facts import symbols
-from proofcheck.notes.context.helps import Part
 from proofcheck.notes.context.ignoring import Ignored
 from proofcheck.notes.context.memory import defined_name
+from proofcheck.notes.context.sentences import Part
 from proofcheck.notes.context.survey import Survey
 from proofcheck.notes.context.types import COLUMN, MATRIX
 from proofcheck.notes.documents.macros import Expander
@@ -19,7 +19,7 @@ from proofcheck.notes.documents.pieces import Formula, Heading
 from proofcheck.notes.formulas.shapes import ORDERS, is_call, is_macro, nodes
 from proofcheck.notes.hints import quotes
 from proofcheck.notes.passage import Passage
-from proofcheck.notes.sampling.comparison import Reading
+from proofcheck.notes.sampling.comparison import NumericReading
 from proofcheck.notes.steps import Step
 from proofcheck.source import Span
 
@@ -67,7 +67,7 @@ def symbols_of(step: Step, claim: Claim | None, parts: Sequence[Part]) -> list[S
     return found
 
 
-def _on_numbers(name: str, reading: Reading) -> str:
+def _on_numbers(name: str, reading: NumericReading) -> str:
     signature = reading.signature
     terms = [node for side in reading.sides for node in side.nodes()]
     ranks = {rank for symbol, rank in signature.ranks.items() if symbol[0] == name}
@@ -92,14 +92,14 @@ def _on_numbers(name: str, reading: Reading) -> str:
 
 def _sources(name: str, step: Step, places: dict[Expr, Span]) -> Iterator[str]:
     passage = step.passage
-    hinted = {fact: hint.text for hint in passage.help.hints for fact in hint.facts}
+    hinted = {fact: hint.text for hint in passage.annotations.hints for fact in hint.facts}
     reading = step.attempts and step.attempts.held
     used = [step.facts.facts[rule.source] for rule in reading.used if rule.source >= 0] if reading else []
     for fact in (*passage.nearby, *passage.facts, *used):
         if name == defined_name(fact) if is_call(fact, "defines") else name in symbols(fact):
             place = places.get(fact) or _found(fact, step.link.span)
             yield f"the hint `{hinted[fact]}`" if fact in hinted else f"{_line(place, step)}: {_said(fact)}"
-    for hint in passage.help.hints:
+    for hint in passage.annotations.hints:
         if name in declared(hint.premises) or (hint.pattern and name in symbols(hint.pattern)):
             yield f"the hint `{hint.text}`"
 
@@ -141,7 +141,7 @@ def _places(parts: Sequence[Part], step: Span) -> dict[Expr, Span]:
     start = starts[-2] if len(starts) > 1 else max(index - MAX_PARTS, 0)
     survey = Survey(Ignored([], Comments(Expander())))
     found: dict[Expr, Span] = {}
-    for entry in survey.read(parts[start : index + AFTERWORDS], Help()).entries:
+    for entry in survey.read(parts[start : index + AFTERWORDS], Annotations()).entries:
         if isinstance(entry, Passage) and entry.span.holds(step):
             for fact in (*entry.nearby, *entry.facts):
                 if place := next((each.span for each in nodes(fact) if each.span.source.name), None):

@@ -1,4 +1,4 @@
-"""Paths to the jobs that they hold."""
+"""Finds the claims and notes under some paths, and reads them into jobs."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator

@@ -14,7 +14,7 @@ from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.pieces import Directive
 from proofcheck.notes.documents.tokens import Text
 from proofcheck.notes.formulas.shapes import is_call, names
-from proofcheck.notes.formulas.statements import Chain, Item, Term, statements
+from proofcheck.notes.formulas.statements import Chain, Item, Mention, statements
 from proofcheck.source import InputError, Source
 
 BLANK = "???"  # in a suggested hint, what the author has to fill in
@@ -46,7 +46,7 @@ class Hint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Help:
+class Annotations:
     """The comments that are in force."""
 
     setting: tuple[Premise, ...] = ()
@@ -55,7 +55,7 @@ class Help:
     base: Expr | None = None
     hints: tuple[Hint, ...] = field(default=(), compare=False)
 
-    def noting(self, hint: Hint) -> "Help":
+    def noting(self, hint: Hint) -> "Annotations":
         return replace(self, hints=(*(each for each in self.hints if each.text != hint.text), hint))
 
     @cached_property
@@ -108,21 +108,21 @@ class Comments:
     def formula(self, latex: str) -> list[Item]:
         return statements(self._expander.expand_all(Text.of(Source("", latex.strip("$ "))).tokens()))
 
-    def applied(self, help: Help, directive: Directive) -> Help:
+    def applied(self, annotations: Annotations, directive: Directive) -> Annotations:
         """Raises InputError, at the comment."""
         try:
-            return self._applied(help, directive.text, directive.span.source.name)
+            return self._applied(annotations, directive.text, directive.span.source.name)
         except InputError as error:
             raise InputError(f"in `{directive.text}`: {error.message}", directive.span) from None
 
-    def _applied(self, help: Help, text: str, file: str) -> Help:
+    def _applied(self, annotations: Annotations, text: str, file: str) -> Annotations:
         if BLANK in text:
             raise InputError(f"fill in the {BLANK}, or take the comment out")
         if text == "reset":
-            return Help(base=help.base)
+            return Annotations(base=annotations.base)
         if text.startswith("import"):
             self._import(text, file)
-            return help
+            return annotations
         if using := _USING.fullmatch(text):
             if using[2]:
                 self._import(f"import {using[2]}", file)
@@ -132,20 +132,22 @@ class Comments:
                 )
                 raise InputError(f"no imported setting has this name{near}")
             setting = self._settings[using[1]]
-            return replace(help, setting=setting, premises=()).noting(Hint(text, premises=setting))
+            return replace(annotations, setting=setting, premises=()).noting(Hint(text, premises=setting))
         if _PREMISE.match(text):
             premises = parse_claim("0 = 0", assume=[text]).premises
-            help = help.noting(Hint(text, premises=premises))
+            annotations = annotations.noting(Hint(text, premises=premises))
             if isinstance(premises[0], Base):
-                return replace(help, base=premises[0].base)
+                return replace(annotations, base=premises[0].base)
             again = set(declared(premises))
-            kept = [premise for premise in help.premises if not again.intersection(declared([premise]))]
-            return replace(help, premises=(*kept, *premises))
+            kept = [
+                premise for premise in annotations.premises if not again.intersection(declared([premise]))
+            ]
+            return replace(annotations, premises=(*kept, *premises))
         if means := _MEANS.fullmatch(text):
-            meaning = self._meaning(means[1], means[2], help)
-            kept_meanings = [each for each in help.meanings if each.pattern != meaning.pattern]
-            help = help.noting(Hint(text, pattern=meaning.pattern))
-            return replace(help, meanings=(meaning, *kept_meanings))
+            meaning = self._meaning(means[1], means[2], annotations)
+            kept_meanings = [each for each in annotations.meanings if each.pattern != meaning.pattern]
+            annotations = annotations.noting(Hint(text, pattern=meaning.pattern))
+            return replace(annotations, meanings=(meaning, *kept_meanings))
         raise InputError("expected a declaration, `assume`, `using`, `import`, `means`, `ignore` or `reset`")
 
     def _import(self, text: str, file: str) -> None:
@@ -157,12 +159,12 @@ class Comments:
             raise InputError(error.message if error.span.source.name == file else str(error))
         self._settings |= parsed.settings
 
-    def _meaning(self, latex: str, notation: str, help: Help) -> Meaning:
-        items = [item for item in self.formula(latex) if isinstance(item, Chain | Term)]
-        if len(items) != 1 or not isinstance(items[0], Term) or is_call(items[0].shape, "unread"):
+    def _meaning(self, latex: str, notation: str, annotations: Annotations) -> Meaning:
+        items = [item for item in self.formula(latex) if isinstance(item, Chain | Mention)]
+        if len(items) != 1 or not isinstance(items[0], Mention) or is_call(items[0].shape, "unread"):
             raise InputError("expected one symbol or expression in LaTeX before `means`")
         pattern, tree = items[0].shape, parse_expression(notation)
-        used = {node.name for node in walk(tree) if isinstance(node, Name)} - help.declared
+        used = {node.name for node in walk(tree) if isinstance(node, Name)} - annotations.declared
         return Meaning(
             pattern, tree, tuple(name for name in dict.fromkeys(names(pattern)[1:]) if name in used)
         )

@@ -10,7 +10,7 @@ from proofcheck.notes.context.comments import Comments
 from proofcheck.notes.documents.pieces import Directive, Formula, Piece
 from proofcheck.notes.formulas import lexicon
 from proofcheck.notes.formulas.shapes import nodes
-from proofcheck.notes.formulas.statements import Link, Term
+from proofcheck.notes.formulas.statements import Link, Mention
 from proofcheck.source import Span
 
 
@@ -58,7 +58,7 @@ class Ignored:
             self.pieces.insert(self._last_formula if is_hoisted else len(self.pieces), directive)
             self._last_formula += is_hoisted
         elif word == "ignore" and rest.lstrip().startswith(("$", "\\")):
-            self.symbols += [item.shape for item in self._comments.formula(rest) if isinstance(item, Term)]
+            self.symbols += [item.shape for item in self._comments.formula(rest) if isinstance(item, Mention)]
         elif trails:
             self._ignore(_line(span, span.line))
         else:

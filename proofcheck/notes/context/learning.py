@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.context import roles, vocabulary
-from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.comments import Annotations
 from proofcheck.notes.context.facts import (
     ANYTHING,
     IN_A_CASE,
@@ -19,12 +19,12 @@ from proofcheck.notes.context.facts import (
     symbols,
 )
 from proofcheck.notes.context.memory import Memory
-from proofcheck.notes.context.outline import Scope
+from proofcheck.notes.context.outline import TextScope
 from proofcheck.notes.context.sentences import Sentence
 from proofcheck.notes.context.understanding import Assertion, Understanding
 from proofcheck.notes.formulas.operators import FUNCTION_LETTERS, MASS_LETTERS, VARIABLE_LETTERS
 from proofcheck.notes.formulas.shapes import ORDERS, applied, call, calls, head, is_call, names, nodes, quoted
-from proofcheck.notes.formulas.statements import Chain, Link, Term
+from proofcheck.notes.formulas.statements import Chain, Link, Mention
 
 _OPERATOR_LETTERS = frozenset("HIDEhe")  # a text that gives one a meaning of its own keeps to that
 
@@ -55,8 +55,15 @@ class Statement:
 class Learner:
     """`facts` are what the sentence says in words, and `statements` its relations."""
 
-    def __init__(self, memory: Memory, help: Help, sentence: Sentence, understanding: Understanding) -> None:
-        self._memory, self._help, self._sentence, self._understanding = memory, help, sentence, understanding
+    def __init__(
+        self, memory: Memory, annotations: Annotations, sentence: Sentence, understanding: Understanding
+    ) -> None:
+        self._memory, self._annotations, self._sentence, self._understanding = (
+            memory,
+            annotations,
+            sentence,
+            understanding,
+        )
         self._text = " ".join(sentence.words)
         is_blanket = not memory.environments and bool(re.search(vocabulary.BLANKET, self._text))
         self._scopes = {True: memory.document if is_blanket else memory.lasting, False: memory.sentence}
@@ -89,10 +96,10 @@ class Learner:
             else:
                 memory.add(fact, scopes[lasting])
         for fact in understanding.inferred:
-            memory.add(fact, Scope("sentence", open=False), is_inferred=True)
+            memory.add(fact, TextScope("sentence", open=False), is_inferred=True)
         for unread, lasting in understanding.unread:
             memory.add(unread, scopes[lasting])
-        if any(isinstance(item, Term) and head(item.shape).name == "bbF" for item in self._sentence.items):
+        if any(isinstance(item, Mention) and head(item.shape).name == "bbF" for item in self._sentence.items):
             memory.add(call("is", ANYTHING, Name("modular")), memory.paragraph)
         if re.search(vocabulary.NEXT_CASE, self._text):
             memory.add(IN_A_CASE, memory.lasting if self._text.startswith("case") else memory.paragraph)
@@ -203,7 +210,11 @@ class Learner:
         """What a chain that defines nothing is, by its form as well as by the words before it."""
         chain, is_assumed = assertion.chain, assertion.role == Role.HYPOTHESIS
         named = defined_by(chain)
-        if named and roles.is_helped(named[0], self._help) and not (is_assumed and is_condition(chain)):
+        if (
+            named
+            and roles.is_helped(named[0], self._annotations)
+            and not (is_assumed and is_condition(chain))
+        ):
             return Role.CITED if is_assumed and not assertion.lasting else Role.CLAIM
         if roles.defines_ours(assertion, self._text):
             return Role.CLAIM
@@ -227,14 +238,14 @@ class Learner:
 
     def _is_on_defined(self, chain: Chain) -> bool:
         sides = [side for side in chain.sides if not is_constant(side)]
-        known = self._help.declared
+        known = self._annotations.declared
         return roles.is_order(chain) and all(self._memory.is_defined(s) or symbols(s) <= known for s in sides)
 
     def _definition(self, assertion: Assertion) -> tuple[Expr, Expr] | None:
         """The head and body, if this defines something rather than says something of it."""
         chain = assertion.chain
         definition = defined_by(chain, either_way=assertion.role == Role.HYPOTHESIS)
-        if not definition or roles.is_helped(definition[0], self._help):
+        if not definition or roles.is_helped(definition[0], self._annotations):
             return None
         target, body = definition
         if (
@@ -255,7 +266,7 @@ class Learner:
         signs_of_restating = related + displayed + old.near
         return definition if signs_of_restating < 2 else None
 
-    def _assume(self, chain: Chain, scope: Scope, tentative: bool) -> None:
+    def _assume(self, chain: Chain, scope: TextScope, tentative: bool) -> None:
         for fact in facts_of(chain):
             if not calls(fact, "unread"):
                 self._memory.add(fact, scope, tentative)

@@ -4,11 +4,9 @@ from dataclasses import dataclass, field
 
 from proofcheck.notation.tree import Expr
 from proofcheck.notes.formulas.operators import COUNTERS, is_built_in
-from proofcheck.notes.formulas.shapes import ORDERS, call, names
+from proofcheck.notes.formulas.shapes import ORDERS, WEAKENED, call, names
 from proofcheck.notes.formulas.statements import Chain
 from proofcheck.source import NOWHERE, Span
-
-_WEAK = {"<": "<=", ">": ">=", ":=": "=", "=:": "="}
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ def consequences(chain: Chain) -> tuple[Expr, ...]:
 
     Each is a relation with a third operand: the links that it rests on.
     """
-    links = [call(_WEAK.get(link.relation, link.relation), link.left, link.right) for link in chain.links]
+    links = [call(WEAKENED.get(link.relation, link.relation), link.left, link.right) for link in chain.links]
     found: list[Expr] = []
     for run in (links, links[:1], links[-1:]):
         signs = {link.operator for link in run} - {"="} or {"="}

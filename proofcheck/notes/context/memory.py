@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from proofcheck.notation.tree import Call, Expr
 from proofcheck.notes.context.facts import Unread, symbols
-from proofcheck.notes.context.outline import Outline, Scope
+from proofcheck.notes.context.outline import Outline, TextScope
 from proofcheck.notes.formulas.operators import stem
 from proofcheck.notes.formulas.shapes import ORDERS, applied, head, is_call, parts
 
@@ -32,11 +32,11 @@ class Definition(NamedTuple):
 
 class Entry(NamedTuple):
     content: Expr | Unread | Introduction
-    scope: Scope
+    scope: TextScope
     sentence: int
     paragraph: int
-    section: Scope
-    environment: Scope | None
+    section: TextScope
+    environment: TextScope | None
     tentative: bool  # said in passing, and so only a fallback
     symbols: frozenset[str]
 
@@ -56,14 +56,14 @@ class Recalled:
 class Memory(Outline):
     def __init__(self) -> None:
         super().__init__()
-        self.resumed = Scope("paragraph", open=False)  # where "in the same setting" holds
+        self.resumed = TextScope("paragraph", open=False)  # where "in the same setting" holds
         self._previous = self.section  # the section before this one
         self._entries: defaultdict[str, deque[Entry]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
         self._definitions: defaultdict[str, deque[Entry]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
 
     def snapshot(self) -> tuple[object, ...]:
         """All that bears on the text to come. Counts are relative, so most sentences leave no trace."""
-        scopes: defaultdict[Scope, int] = defaultdict(lambda: len(scopes))
+        scopes: defaultdict[TextScope, int] = defaultdict(lambda: len(scopes))
         entries: dict[int, tuple[int, Entry]] = {}  # by identity, since one is filed under all its letters
         files = tuple(
             tuple(
@@ -97,7 +97,7 @@ class Memory(Outline):
     def restored(cls, snapshot: tuple[Any, ...]) -> Self:
         self = cls()
         states, here, self.sentences, rows, files = snapshot
-        scopes = {number: Scope(*state) for number, state in enumerate(states)}
+        scopes = {number: TextScope(*state) for number, state in enumerate(states)}
         current, self.sections, self.environments = ([scopes[number] for number in each] for each in here)
         self.document, self._previous, self.paragraph, self.sentence, self.theorem, self.resumed = current
         entries = [
@@ -145,7 +145,7 @@ class Memory(Outline):
                     self._entries[name].remove(entry)
 
     def add(
-        self, content: Expr | Unread, scope: Scope, tentative: bool = False, is_inferred: bool = False
+        self, content: Expr | Unread, scope: TextScope, tentative: bool = False, is_inferred: bool = False
     ) -> None:
         """What is only inferred is never in force, nor even near."""
         about = frozenset(content.symbols) if isinstance(content, Unread) else symbols(content)
@@ -157,7 +157,7 @@ class Memory(Outline):
         else:
             self._file(entry, about or [_EVERYTHING])
 
-    def note_once(self, fact: Expr, scope: Scope) -> None:
+    def note_once(self, fact: Expr, scope: TextScope) -> None:
         entries = (entry for name in symbols(fact) for entry in self._entries.get(name, ()))
         if not any(entry.scope.open and entry.content == fact for entry in entries):
             self.add(fact, scope)
@@ -167,7 +167,7 @@ class Memory(Outline):
         found = (each.content for each in entries if self.in_force(each))
         return [each for each in found if isinstance(each, Call) and each.operator == operator]
 
-    def introduce(self, name: str, scope: Scope, arbitrary: bool) -> None:
+    def introduce(self, name: str, scope: TextScope, arbitrary: bool) -> None:
         self._file(self._entry(Introduction(arbitrary), scope, False, frozenset()), [name])
 
     def _file(self, entry: Entry, names: Iterable[str]) -> None:
@@ -175,7 +175,7 @@ class Memory(Outline):
             self._entries[name].append(entry)
 
     def _entry(
-        self, content: Expr | Unread | Introduction, scope: Scope, tentative: bool, about: frozenset[str]
+        self, content: Expr | Unread | Introduction, scope: TextScope, tentative: bool, about: frozenset[str]
     ) -> Entry:
         environment = next((each for each in reversed(self.environments) if each.kind != "other"), None)
         return Entry(

@@ -6,7 +6,7 @@ from proofcheck.notes.documents.pieces import RUN_IN, Kind
 
 
 @dataclass(eq=False)
-class Scope:
+class TextScope:
     kind: str  # "document", "section", "paragraph", "item", "sentence", or an environment's kind
     open: bool = True
     closes_itself: bool = True
@@ -18,18 +18,20 @@ class Scope:
 
 class Outline:
     def __init__(self) -> None:
-        self.document, self.sections = Scope("document"), [Scope("section", level=RUN_IN)]
-        self.paragraph, self.sentence = Scope("paragraph"), Scope("sentence")
-        self.environments: list[Scope] = []
-        self.theorem = Scope("theorem", open=False)  # the last one, whose hypotheses hold again in a proof
+        self.document, self.sections = TextScope("document"), [TextScope("section", level=RUN_IN)]
+        self.paragraph, self.sentence = TextScope("paragraph"), TextScope("sentence")
+        self.environments: list[TextScope] = []
+        self.theorem = TextScope(
+            "theorem", open=False
+        )  # the last one, whose hypotheses hold again in a proof
         self.sentences = self.paragraphs = 0
 
     @property
-    def section(self) -> Scope:
+    def section(self) -> TextScope:
         return self.sections[-1]
 
     @property
-    def lasting(self) -> Scope:
+    def lasting(self) -> TextScope:
         """The scope of "let" and "suppose"."""
         return self.environments[-1] if self.environments else self.section
 
@@ -38,13 +40,13 @@ class Outline:
         return self.paragraph.kind == "item"
 
     def next_sentence(self) -> None:
-        self.sentence.open, self.sentence = False, Scope("sentence")
+        self.sentence.open, self.sentence = False, TextScope("sentence")
         self.sentences += 1
 
     def next_paragraph(self, item: bool = False) -> None:
         # A list goes on from the sentence that leads into it, but one item says nothing of the next.
         self.paragraphs += 2 if self.paragraph.kind == "item" else 1
-        self.paragraph.open, self.paragraph = False, Scope("item" if item else "paragraph")
+        self.paragraph.open, self.paragraph = False, TextScope("item" if item else "paragraph")
 
     def next_section(self, level: int) -> None:
         """What a section says before its first subsection holds in them all."""
@@ -53,12 +55,12 @@ class Outline:
         self.paragraphs += 1
         while self.sections and self.section.level >= level:
             self.sections.pop().open = False
-        self.sections.append(Scope("section", level=level))
+        self.sections.append(TextScope("section", level=level))
 
     def open(self, kind: Kind, closed: bool) -> None:
         self._close_unclosed()
         self.next_paragraph()
-        self.environments.append(Scope(kind, closes_itself=closed))
+        self.environments.append(TextScope(kind, closes_itself=closed))
 
     def close(self) -> None:
         self._close_unclosed()

@@ -11,19 +11,19 @@ from typing import NamedTuple
 
 from proofcheck.notation.tree import Expr, Name
 from proofcheck.notes.context import vocabulary
-from proofcheck.notes.context.facts import (
-    ANYTHING,
-    Role,
-    Unread,
-    defined_by,
-    is_condition,
-    symbols,
-)
-from proofcheck.notes.context.moods import INFERRING, MARKER, Mood
+from proofcheck.notes.context.facts import ANYTHING, Role, Unread, defined_by, is_condition, symbols
 from proofcheck.notes.context.phrases import DISTRIBUTED, PHRASES, SUBJECTS, Phrase, markov
 from proofcheck.notes.context.sentences import Sentence
 from proofcheck.notes.context.subjects import bounded, is_dashed, law_in, letters_of, placed_by, subjects_in
-from proofcheck.notes.context.understanding import Assertion, Understanding, is_new_name, plain_text
+from proofcheck.notes.context.understanding import (
+    INFERRING,
+    MARKER,
+    Assertion,
+    Clause,
+    Understanding,
+    is_new_name,
+    plain_text,
+)
 from proofcheck.notes.formulas.shapes import (
     DOTS,
     applied,
@@ -35,7 +35,7 @@ from proofcheck.notes.formulas.shapes import (
     parts,
     quoted,
 )
-from proofcheck.notes.formulas.statements import NEXT_STATEMENT, Chain, Term
+from proofcheck.notes.formulas.statements import NEXT_STATEMENT, Chain, Mention
 
 _COPULAS = frozenset({"be", "is", "are", "denote", "denotes", "form", "forms", "represent", "represents"})
 _WEAKENING = r"\w+ly|not|never|almost|seldom"  # before a phrase, as in "rarely independent"
@@ -50,7 +50,7 @@ _EQUIVALENCE = r"\b(?:iff|if and only if|implies|only if|equivalent(?:ly)?)\b"
 _DEMANDING = r"\b(?:must|conditions|axioms|constraints)\b"
 _NAMING = r"\b(?:say|said|call|called)\b"
 _CONSEQUENCE = r"\b(?:then|we have|we get|it holds)\b"
-_ROLES = {Mood.STATING: Role.CLAIM, Mood.CITING: Role.CITED, Mood.EXPLAINING: Role.GIVEN}
+_ROLES = {Clause.STATING: Role.CLAIM, Clause.CITING: Role.CITED, Clause.EXPLAINING: Role.GIVEN}
 
 
 class _Description(NamedTuple):
@@ -59,14 +59,14 @@ class _Description(NamedTuple):
     words: str
 
 
-def understand(sentence: Sentence, mood: Mood = Mood.STATING) -> Understanding:
-    """An item of a list starts in the `mood` that the words before the list end in."""
-    return _Reader(sentence, mood).read()
+def understand(sentence: Sentence, clause: Clause = Clause.STATING) -> Understanding:
+    """An item of a list starts in the `clause` that the words before the list end in."""
+    return _Reader(sentence, clause).read()
 
 
 @cache
 def _next_part() -> re.Pattern[str]:
-    """A phrase (the group `pN` for the Nth), some formulas, a marker (its mood's group), or else a word."""
+    """A phrase (the group `pN` for the Nth), some formulas, a marker (its clause's group), or else a word."""
     phrases = (rf"(?P<p{k}>(?:{phrase.pattern})\b)" for k, phrase in enumerate(PHRASES))
     return re.compile(rf"{'|'.join(phrases)}|(?P<subjects>{SUBJECTS}(?! valued)\b)|{MARKER}|(?P<word>\S+)")
 
@@ -78,16 +78,16 @@ def _indices(words: str) -> list[int]:
 class _Reader:
     """Goes from left to right. Descriptions wait until it is clear which letters they are about."""
 
-    def __init__(self, sentence: Sentence, mood: Mood) -> None:
+    def __init__(self, sentence: Sentence, clause: Clause) -> None:
         self._found = Understanding()
         self._sentence = sentence
         self._text = plain_text(sentence)
         self._position = 0
         self._conditional = bool(re.search(_CONDITIONAL, self._text))
         # The clause that is being read.
-        self._mood = self._mood_of_display = mood
+        self._clause = self._clause_of_display = clause
         self._marker = ""
-        self._in_let = mood == Mood.LETTING
+        self._in_let = clause == Clause.LETTING
         self._lasting = self._in_let or not self._conditional
         self._leading = True  # nothing has been stated yet
         self._after_comma = self._claimed = False
@@ -107,14 +107,14 @@ class _Reader:
                 self._introduce(part[0])
             elif kind == "word":
                 self._word(part[0])
-            elif kind in Mood.__members__:
-                self._marked(Mood[kind], part[0])
+            elif kind in Clause.__members__:
+                self._marked(Clause[kind], part[0])
             elif self._unknown[-1:] == [self._word_before] and re.fullmatch(_WEAKENING, self._word_before):
                 self._unknown.append(part[0])
-            elif self._mood != Mood.ASIDE:
+            elif self._clause != Clause.ASIDE:
                 objects = [joined(",", self._named(group, whole=True)) for group in _inner_groups(part)]
                 self._waiting.append(_Description(PHRASES[int(kind[1:])], objects, part[0]))
-            if kind[0] != "p" or self._mood == Mood.ASIDE:
+            if kind[0] != "p" or self._clause == Clause.ASIDE:
                 residue.append(part[0])
             self._position = part.end() + 1
         self._settle()
@@ -122,16 +122,16 @@ class _Reader:
             named = [each for each in self._named(word) if self._found.unknown or isinstance(each, Name)]
             self._found.facts += [(call("is", each, Name("described")), True) for each in named]
         self._found.residue = " ".join(residue)
-        self._found.leads = self._mood_of_list()
+        self._found.leads = self._clause_of_list()
         if self._only_introduces():
             self._found.facts = [(fact, True) for fact, _ in self._found.facts]
             self._found.assertions = [each._replace(lasting=True) for each in self._found.assertions]
         return self._found
 
-    def _mood_of_list(self) -> Mood:
-        if self._in_let or (self._mood == Mood.SUPPOSING and not self._after_comma):
-            return Mood.LETTING
-        return Mood.EXPLAINING if re.search(f"{_EQUIVALENCE}|{_DEMANDING}", self._text) else Mood.STATING
+    def _clause_of_list(self) -> Clause:
+        if self._in_let or (self._clause == Clause.SUPPOSING and not self._after_comma):
+            return Clause.LETTING
+        return Clause.EXPLAINING if re.search(f"{_EQUIVALENCE}|{_DEMANDING}", self._text) else Clause.STATING
 
     def _only_introduces(self) -> bool:
         """A sentence such as "Given two independent variables." is for those after it."""
@@ -159,12 +159,12 @@ class _Reader:
             self._assert(int(word[1:]))
         elif word == NEXT_STATEMENT:
             self._settle()
-            self._mood, self._after_comma = self._mood_of_display, False
+            self._clause, self._after_comma = self._clause_of_display, False
         elif word in _COPULAS:
             is_of_subjects = self._word_before.startswith("$")
             self._settle()
             is_naming = is_of_subjects and (
-                self._mood == Mood.LETTING or word.startswith(("denote", "repres"))
+                self._clause == Clause.LETTING or word.startswith(("denote", "repres"))
             )
             self._defined &= bool(re.match(r"\S+ (?:the|its|their) ", self._rest))  # only a name adds nothing
             self._predicate, self._naming = True, is_naming and is_new_name(self._rest)
@@ -174,58 +174,64 @@ class _Reader:
             self._after_comma |= word != "and" and not re.fullmatch(MARKER, self._word_before)
         elif word in ("a", "an", "the", "its", "their"):
             self._article(is_definite=word not in ("a", "an"))
-        elif word.isalpha() and self._mood != Mood.ASIDE and not vocabulary.is_neutral(word, self._predicate):
+        elif (
+            word.isalpha()
+            and self._clause != Clause.ASIDE
+            and not vocabulary.is_neutral(word, self._predicate)
+        ):
             self._unknown.append(word)
             self._found.unknown.append(word)
 
     def _article(self, is_definite: bool) -> None:
         if self._predicate and not is_definite:  # "be a random walk" says more than "be the total"
             self._defined = False
-        if self._mood == Mood.STATING and self._word_before == self._marker:  # "so the sum is"
+        if self._clause == Clause.STATING and self._word_before == self._marker:  # "so the sum is"
             self._subjects = []
         if not self._word_before.startswith("$") or self._after_comma:
             return
         if self._marker == "with":  # "with $U$ the uniform distribution"
             self._predicate = True
-        elif self._mood == Mood.QUANTIFYING and is_definite:  # "for any $X$ the entropy is"
+        elif self._clause == Clause.QUANTIFYING and is_definite:  # "for any $X$ the entropy is"
             self._after_comma = True
             self._subjects = []
 
-    def _marked(self, mood: Mood, marker: str) -> None:
-        if self._mood == Mood.ASIDE and marker not in (";", "where", "here"):
+    def _marked(self, clause: Clause, marker: str) -> None:
+        if self._clause == Clause.ASIDE and marker not in (";", "where", "here"):
             return
         if self._predicate and marker in ("any", "every", "arbitrary"):
             self._found.arbitrary |= symbols(call(",", *self._subjects))
-        elif marker == "with" and self._defined and self._mood == Mood.LETTING:
+        elif marker == "with" and self._defined and self._clause == Clause.LETTING:
             self._settle()  # what follows a definition describes its parts
-        elif not self._goes_on(mood, marker):
+        elif not self._goes_on(clause, marker):
             self._settle()
             if marker in ("iff", "if and only if") and "#" not in self._text[: self._position]:
-                mood = Mood.SUPPOSING if re.search(_NAMING, self._text) else Mood.STATING
-            if (self._mood, mood) != (Mood.SUPPOSING, Mood.QUANTIFYING) or self._after_comma:
-                self._open_clause(mood, marker)
+                clause = Clause.SUPPOSING if re.search(_NAMING, self._text) else Clause.STATING
+            if (self._clause, clause) != (Clause.SUPPOSING, Clause.QUANTIFYING) or self._after_comma:
+                self._open_clause(clause, marker)
 
-    def _goes_on(self, mood: Mood, marker: str) -> bool:
+    def _goes_on(self, clause: Clause, marker: str) -> bool:
         """Whether a marker is part of the clause before it, as in "if we have" and "let $X$ satisfy"."""
-        if self._mood.is_hypothetical and marker in _WITHIN_HYPOTHESIS:
+        if self._clause.is_hypothetical and marker in _WITHIN_HYPOTHESIS:
             return True
         if self._predicate and marker in ("with", "take", "taking"):
             return True
-        if self._mood not in (Mood.LETTING, Mood.SUPPOSING) or mood != Mood.STATING:
+        if self._clause not in (Clause.LETTING, Clause.SUPPOSING) or clause != Clause.STATING:
             return False
         is_verb = marker.startswith(("satisf", "obey", "holds"))
         return is_verb or self._word_before in ("that", "if", "when", "suppose", "assume")
 
-    def _open_clause(self, mood: Mood, marker: str) -> None:
-        inside_let = self._in_let and mood in (Mood.SUPPOSING, Mood.QUANTIFYING)
-        if self._mood == Mood.STATING and self._subjects:
+    def _open_clause(self, clause: Clause, marker: str) -> None:
+        inside_let = self._in_let and clause in (Clause.SUPPOSING, Clause.QUANTIFYING)
+        if self._clause == Clause.STATING and self._subjects:
             self._leading = False
-        if mood == Mood.STATING:
+        if clause == Clause.STATING:
             self._in_let = self._claimed = False
-        elif mood == Mood.LETTING:
-            self._in_let = self._found.sets_scene = True
-        self._lasting = mood == Mood.LETTING or inside_let or not (self._conditional or mood.is_hypothetical)
-        self._mood = Mood.LETTING if inside_let and marker in ("such that", "satisfying") else mood
+        elif clause == Clause.LETTING:
+            self._in_let = self._found.has_let = True
+        self._lasting = (
+            clause == Clause.LETTING or inside_let or not (self._conditional or clause.is_hypothetical)
+        )
+        self._clause = Clause.LETTING if inside_let and marker in ("such that", "satisfying") else clause
         self._marker, self._after_comma = marker, False
 
     def _named(self, words: str, whole: bool = False) -> list[Expr]:
@@ -255,36 +261,38 @@ class _Reader:
         self._defined = all(isinstance(item, Chain) and defined_by(item) for item in items)
         # In "distributions $p$, $q$ and $t > 0$", the noun is not about the last.
         formulas = [word for word in words.split() if word[0] == "$"]
-        shared = 1 + len(list(takewhile(lambda item: isinstance(item, Term), items[1:])))
+        shared = 1 + len(list(takewhile(lambda item: isinstance(item, Mention), items[1:])))
         self._subjects = self._named(" ".join(formulas[:shared]))
         self._settle()
         if formulas[shared:]:
             self._subjects += self._named(" ".join(formulas[shared:]))
-        if self._mood == Mood.QUANTIFYING:
+        if self._clause == Clause.QUANTIFYING:
             self._found.introduced |= dict.fromkeys(letters_of(self._subjects), self._lasting)
             self._found.arbitrary |= letters_of(self._subjects)
-        elif self._mood == Mood.LETTING and not self._defined:
+        elif self._clause == Clause.LETTING and not self._defined:
             self._found.introduced |= dict.fromkeys(bounded(items), True)
-        self._predicate = self._mood == Mood.LETTING
-        if self._mood.is_hypothetical:
+        self._predicate = self._clause == Clause.LETTING
+        if self._clause.is_hypothetical:
             self._suppose_terms(items, following=self._text[self._position + len(words) :])
 
-    def _suppose_terms(self, items: list[Chain | Term], following: str) -> None:
+    def _suppose_terms(self, items: list[Chain | Mention], following: str) -> None:
         """A formula in which we see no relation may still be a hypothesis, as in "if $X - Y - Z$, then"."""
         stands_alone = re.match(r" (?:[,.;]|then|holds)|$", following)
-        for shape in (item.shape for item in items if isinstance(item, Term)):
+        for shape in (item.shape for item in items if isinstance(item, Mention)):
             if (is_call(shape, "unread") or any(map(is_macro, names(shape)[1:]))) and (
                 letters := tuple(sorted(symbols(shape)))
             ):
                 self._found.unread.append(
                     (Unread(f"{quoted(shape.span)} is not read", letters), self._lasting)
                 )
-            elif stands_alone and self._mood != Mood.QUANTIFYING and is_dashed(shape):
+            elif stands_alone and self._clause != Clause.QUANTIFYING and is_dashed(shape):
                 self._found.facts += [(fact, self._lasting) for fact in markov(shape)]
 
     def _settle(self, keep_predicate: bool = False) -> None:
         """Give the waiting descriptions and unknown words to the current subjects."""
-        in_hypothesis = self._mood == Mood.LETTING or (self._mood.is_hypothetical and not self._after_comma)
+        in_hypothesis = self._clause == Clause.LETTING or (
+            self._clause.is_hypothetical and not self._after_comma
+        )
         describing = self._predicate or in_hypothesis
         precedes_subjects = self._text.startswith("$", self._position)
         for description in self._waiting:
@@ -301,7 +309,7 @@ class _Reader:
 
     @property
     def _is_inferring(self) -> bool:
-        return self._mood == Mood.STATING and self._marker in INFERRING
+        return self._clause == Clause.STATING and self._marker in INFERRING
 
     def _describe(self, description: _Description) -> None:
         facts = description.phrase.rule(joined(",", self._subjects), *description.objects)
@@ -310,13 +318,13 @@ class _Reader:
                 self._found.inferred.append(fact)
             else:
                 self._found.facts.append((fact, self._lasting))
-        if description.phrase.noun and self._mood.is_hypothetical:
+        if description.phrase.noun and self._clause.is_hypothetical:
             self._found.introduced |= dict.fromkeys(letters_of(self._subjects), self._lasting)
 
     def _describe_nothing(self, description: _Description) -> None:
         """As in "for independent variables" and "for concave functions"."""
         for fact in description.phrase.rule(ANYTHING):
-            is_sure = self._mood.is_hypothetical and not self._subjects
+            is_sure = self._clause.is_hypothetical and not self._subjects
             if fact in _OF_EVERYTHING or (is_sure and is_call(fact, "independent", "same law")):
                 self._found.facts.append((fact, self._lasting and is_sure))
             elif not (description.phrase.noun or (is_call(fact, ">", ">=") and not is_sure)):
@@ -331,20 +339,20 @@ class _Reader:
             self._found.unread.append((Unread(reason, tuple(sorted(letters))), self._lasting))
             if self._naming and not self._has_noun:
                 self._found.facts.append((call("is", joined(",", self._subjects), Name("described")), True))
-        elif not self._subjects and self._mood not in (Mood.STATING, Mood.CITING):
-            self._found.unread.append((Unread(reason), self._lasting and self._mood == Mood.LETTING))
+        elif not self._subjects and self._clause not in (Clause.STATING, Clause.CITING):
+            self._found.unread.append((Unread(reason), self._lasting and self._clause == Clause.LETTING))
 
     def _assert(self, index: int, described: bool = False) -> None:
         chain = self._sentence.items[index]
-        if not isinstance(chain, Chain) or self._mood == Mood.ASIDE:
+        if not isinstance(chain, Chain) or self._clause == Clause.ASIDE:
             return
         role = self._role(index, chain)
-        marked = described or (role != Role.CLAIM and self._mood not in (Mood.STATING, Mood.CITING))
+        marked = described or (role != Role.CLAIM and self._clause not in (Clause.STATING, Clause.CITING))
         self._found.assertions.append(Assertion(chain, role, self._lasting, marked, *self._premise(index)))
-        if role == Role.CLAIM and self._mood.is_hypothetical:
-            self._mood = Mood.STATING
+        if role == Role.CLAIM and self._clause.is_hypothetical:
+            self._clause = Clause.STATING
         if index - 1 not in self._sentence.displayed:
-            self._mood_of_display = self._mood
+            self._clause_of_display = self._clause
         is_chosen = self._marker in _CHOOSING and defined_by(chain)
         if role != Role.HYPOTHESIS and not is_chosen and not is_condition(chain):
             self._leading = False
@@ -360,7 +368,7 @@ class _Reader:
         return before if between[1].strip(" ¶") or is_row else None, between[1].startswith(("iff", "if and"))
 
     def _role(self, index: int, chain: Chain) -> Role:
-        role, rest = _ROLES.get(self._mood, Role.HYPOTHESIS), self._text[self._position :]
+        role, rest = _ROLES.get(self._clause, Role.HYPOTHESIS), self._text[self._position :]
         displayed = index in self._sentence.displayed
         if role == Role.HYPOTHESIS and self._is_consequent(chain, displayed, rest):
             role = Role.CLAIM
@@ -380,7 +388,7 @@ class _Reader:
         if re.search(_CONSEQUENCE, rest.partition(";")[0]):
             return False
         before = self._word_before
-        if self._mood == Mood.QUANTIFYING:
+        if self._clause == Clause.QUANTIFYING:
             is_quantified = re.fullmatch(MARKER, before) or before in ("and", "all", "each")
             return not self._claimed and (displayed or self._after_comma or not is_quantified)
         return self._leading and (self._after_comma or (displayed and before.startswith(("$", "#"))))

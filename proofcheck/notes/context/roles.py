@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from proofcheck.notation.tree import Call, Expr, Name
 from proofcheck.notes.context import vocabulary
-from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.comments import Annotations
 from proofcheck.notes.context.facts import is_constant
 from proofcheck.notes.context.types import LAW_NAMES
 from proofcheck.notes.context.understanding import Assertion, Understanding
@@ -84,11 +84,11 @@ def is_order(chain: Chain) -> bool:
     return all(link.relation in ORDERS for link in chain.links)
 
 
-def is_helped(target: Expr, help: Help) -> bool:
+def is_helped(target: Expr, annotations: Annotations) -> bool:
     """Whether a comment has already said what this stands for."""
     name, is_plain = names(target)[0], isinstance(target, Name)
-    meant = [each.pattern for each in help.meanings if names(each.pattern)[:1] == [name]]
-    return help.indexed.get(name) == (not is_plain) or any(
+    meant = [each.pattern for each in annotations.meanings if names(each.pattern)[:1] == [name]]
+    return annotations.indexed.get(name) == (not is_plain) or any(
         isinstance(each, Name) == is_plain for each in meant
     )
 

@@ -1,18 +1,18 @@
-"""Pieces to sentences, in which each formula stands as one word."""
+"""Cuts a document's pieces into sentences, in which each formula stands as one word."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from proofcheck.notation.tree import Name, Number
-from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.comments import Annotations
 from proofcheck.notes.context.facts import is_condition
-from proofcheck.notes.context.helps import Part, Supposition, Tag
 from proofcheck.notes.documents.pieces import Break, Close, Formula, Heading, Label, Open, Prose, Reference
 from proofcheck.notes.formulas.shapes import call, is_call
-from proofcheck.notes.formulas.statements import Chain, Term, statements
+from proofcheck.notes.formulas.statements import Chain, Mention, statements
 from proofcheck.source import Span
 
 MAX_WORDS = 400  # in a sentence, which is then cut, since each formula in it is weighed against the rest
@@ -51,7 +51,21 @@ _WITH_PROBABILITY = r"with probability (?:at least \$|#)(\d+)\b"
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _CITATION = re.compile(r"\\(?:eq|c|C|auto)?ref\s*\{([^{}]*)\}")
 
-Structure = Open | Close | Heading | Break | Label | Help | Supposition
+
+class Supposition(NamedTuple):
+    """A hypothesis that a comment gives in words."""
+
+    parts: list["Part"]
+
+
+class Tag(NamedTuple):
+    """A label of the formula that comes next."""
+
+    name: str
+
+
+Part = Prose | Formula | Open | Close | Heading | Break | Label | Reference | Tag | Annotations | Supposition
+Structure = Open | Close | Heading | Break | Label | Annotations | Supposition
 
 
 @dataclass
@@ -59,12 +73,12 @@ class Sentence:
     """Among the `words`, `$3` stands for `items[3]` if that is a term, and `#3` if it is a chain."""
 
     words: list[str] = field(default_factory=list)
-    items: list[Chain | Term] = field(default_factory=list)
+    items: list[Chain | Mention] = field(default_factory=list)
     displayed: set[int] = field(default_factory=set)
     labels: dict[Span, list[str]] = field(default_factory=dict)  # of its chains, by their places
     cites: list[str] = field(default_factory=list)
 
-    def add(self, item: Chain | Term, display: bool = False) -> None:
+    def add(self, item: Chain | Mention, display: bool = False) -> None:
         if display:
             self.displayed.add(len(self.items))
         self.words.append(f"{'#' if isinstance(item, Chain) else '$'}{len(self.items)}")
@@ -89,7 +103,7 @@ class Sentence:
         event, chance = self.items[chains[0]], self.items[int(found[1])]
         if isinstance(event, Chain) and int(found[1]) != chains[0]:
             [link] = event.links
-            least = chance.shape if isinstance(chance, Term) else chance.links[-1].right
+            least = chance.shape if isinstance(chance, Mention) else chance.links[-1].right
             mass = call("apply", Name("Pr"), call(link.relation, link.left, link.right))
             self.items[chains[0]] = event._replace(
                 links=(replace(link, left=mass, relation=">=", right=least),)
@@ -169,7 +183,7 @@ def _cut(pieces: Iterable[Part]) -> Iterator[Sentence | Structure]:
 
     def add(word: str) -> None:
         if word[0].isdigit():
-            sentence.add(Term(Number(Fraction(word))))
+            sentence.add(Mention(Number(Fraction(word))))
         elif sentence.words or word[0].isalpha():
             sentence.words.append(word.lower())
 
@@ -209,7 +223,7 @@ def _cut(pieces: Iterable[Part]) -> Iterator[Sentence | Structure]:
             tags.append(piece.name)
         elif isinstance(piece, Reference):
             sentence.cites.append(piece.name)
-        elif isinstance(piece, Label | Help | Supposition):
+        elif isinstance(piece, Label | Annotations | Supposition):
             yield piece
         else:
             yield from finish()

@@ -6,7 +6,7 @@ from proofcheck.notation.tree import Call, Expr
 from proofcheck.notes.context.facts import defined_by, is_constant, is_plain_application, symbols
 from proofcheck.notes.formulas.operators import MASS_LETTERS
 from proofcheck.notes.formulas.shapes import DOTS, applied, bare, call, head, is_call, parts
-from proofcheck.notes.formulas.statements import Chain, Term
+from proofcheck.notes.formulas.statements import Chain, Mention
 
 
 def subjects_in(shape: Expr) -> list[Expr]:
@@ -52,10 +52,10 @@ def is_dashed(shape: Expr) -> bool:
     return all(is_call(each, "neg") for each in others) and any(map(str.isupper, symbols(first)))
 
 
-def law_in(items: list[Chain | Term], before: str) -> Expr | None:
+def law_in(items: list[Chain | Mention], before: str) -> Expr | None:
     """The law of the subject, as in "are i.i.d. $p(x)$" and "is $Bern(p)$"."""
     match items:
-        case [Term(shape)] if before not in ("and", ","):
+        case [Mention(shape)] if before not in ("and", ","):
             name = applied(shape).name or head(shape).name
             if name in ("bernoulli", "uniform") or (
                 name in MASS_LETTERS and before in ("iid", "distributed")
@@ -64,7 +64,7 @@ def law_in(items: list[Chain | Term], before: str) -> Expr | None:
     return None
 
 
-def bounded(items: list[Chain | Term]) -> set[str]:
+def bounded(items: list[Chain | Mention]) -> set[str]:
     """The numbers that "let $0 < p < 1$" introduces."""
     chains = [item for item in items if isinstance(item, Chain) and len(frozenset(item.sides)) > 1]
     sides = [[side for side in chain.sides if not is_constant(side)] for chain in chains]

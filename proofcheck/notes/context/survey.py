@@ -1,4 +1,4 @@
-"""Goes through a document once, and makes a passage of each chain that it asserts."""
+"""Reads a document's sentences in order, and makes a passage of each chain of relations that it asserts."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,19 +7,16 @@ from typing import Any, NamedTuple, Self
 
 from proofcheck.notation.tree import Expr, Name
 from proofcheck.notes.context import roles, vocabulary
-from proofcheck.notes.context.bases import stated_bases
-from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.comments import Annotations
 from proofcheck.notes.context.facts import ANYTHING, Role, Unread, facts_of, symbols
-from proofcheck.notes.context.helps import Part, Supposition
 from proofcheck.notes.context.ignoring import Ignored
 from proofcheck.notes.context.learning import Learner, Statement
 from proofcheck.notes.context.lines import NEXT_CASE, Line, consequences, letters_in
 from proofcheck.notes.context.memory import Memory, Recalled
-from proofcheck.notes.context.moods import INFERRING, Mood
 from proofcheck.notes.context.prose import understand
-from proofcheck.notes.context.sentences import Sentence, Structure, citations, sentences
+from proofcheck.notes.context.sentences import Part, Sentence, Structure, Supposition, citations, sentences
 from proofcheck.notes.context.types import LAW_NAMES, Types
-from proofcheck.notes.context.understanding import Understanding
+from proofcheck.notes.context.understanding import INFERRING, Clause, Understanding, stated_bases
 from proofcheck.notes.documents.pieces import Break, Close, Heading, Label, Open
 from proofcheck.notes.formulas.operators import MASS_LETTERS
 from proofcheck.notes.formulas.shapes import applied, call, calls, is_call, names
@@ -29,8 +26,7 @@ from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.sampling.laws import OF_A_LAW
 from proofcheck.notes.sampling.resolving import resolved
 from proofcheck.notes.sampling.usual import is_usual
-from proofcheck.notes.slips.forms import is_ill_formed
-from proofcheck.notes.slips.shapes import misfit
+from proofcheck.notes.slips.forms import is_ill_formed, misfit
 
 
 class Found(NamedTuple):
@@ -41,7 +37,7 @@ class Found(NamedTuple):
 class _Lead(NamedTuple):
     """What the sentence before a list passes on to its items."""
 
-    mood: Mood = Mood.STATING
+    clause: Clause = Clause.STATING
     is_denial: bool = False
 
 
@@ -63,9 +59,9 @@ class Survey:
         self._memory = Memory()
         self._lead = _Lead()
         self._knows_variation = False
-        self._is_crowded = False  # whether this section has had words that are not read
+        self._follows_unread = False  # whether this section has had words that are not read
         self._aside = ""  # the latest such word of this paragraph, in a sentence with no formula
-        self._help = Help()
+        self._annotations = Annotations()
         self._found = Found([], [])
 
     def snapshot(self) -> tuple[object, ...]:
@@ -73,20 +69,20 @@ class Survey:
             self._memory.snapshot(),
             tuple(self._lead),
             self._knows_variation,
-            self._is_crowded,
+            self._follows_unread,
             self._aside,
         )
 
     @classmethod
     def restored(cls, ignored: Ignored, snapshot: tuple[Any, ...]) -> Self:
         self = cls(ignored)
-        memory, lead, self._knows_variation, self._is_crowded, self._aside = snapshot
+        memory, lead, self._knows_variation, self._follows_unread, self._aside = snapshot
         self._memory, self._lead = Memory.restored(memory), _Lead(*lead)
         return self
 
-    def read(self, parts: Iterable[Part], help: Help) -> Found:
+    def read(self, parts: Iterable[Part], annotations: Annotations) -> Found:
         """A passage gets the bases that these parts state before it."""
-        self._help, self._found = help, Found([], [])
+        self._annotations, self._found = annotations, Found([], [])
         for part in sentences(parts):
             self._read(part)
         return self._found
@@ -112,8 +108,8 @@ class Survey:
                 self._heading(Sentence(re.findall(r"[^\W\d_]+", title.lower())))
             case Label(name) if memory.environments:
                 memory.lasting.labels += (name,)
-            case Help():
-                self._help = part
+            case Annotations():
+                self._annotations = part
             case Supposition(parts):
                 for sentence in sentences(parts):
                     if isinstance(sentence, Sentence):
@@ -121,7 +117,7 @@ class Survey:
 
     def _heading(self, title: Sentence) -> None:
         understanding, memory = understand(title), self._memory
-        self._lead, self._is_crowded = _Lead(), bool(understanding.unknown)
+        self._lead, self._follows_unread = _Lead(), bool(understanding.unknown)
         for fact, _ in understanding.facts:
             memory.add(fact, memory.section, tentative=not is_call(fact, "is"))
         if found := re.search(vocabulary.DENYING, understanding.residue):
@@ -132,7 +128,7 @@ class Survey:
         memory.next_sentence()
         is_item = memory.paragraph.kind == "item"
         lead = self._lead if is_item else _Lead()
-        understanding = understand(sentence, lead.mood)
+        understanding = understand(sentence, lead.clause)
         words = self._words(sentence, text, understanding, lead)
         self._found.bases.extend(stated_bases(sentence))
         if not is_item:
@@ -144,7 +140,7 @@ class Survey:
             yield NEXT_CASE
         if sentence.cites and (not sentence.items or text.startswith("under")):
             memory.lasting.cites = (*memory.lasting.cites, *sentence.cites)[-vocabulary.MAX_CITES :]
-        learner = Learner(memory, self._help, sentence, understanding)
+        learner = Learner(memory, self._annotations, sentence, understanding)
         if (labels := self._labels()) and learner.facts:
             yield Line("", tuple(learner.facts), (), labels)
         for statement in learner.statements:
@@ -153,7 +149,7 @@ class Survey:
             )
         if understanding.unknown and not sentence.items and re.search(vocabulary.REFERRING, text):
             memory.add(Unread(f"“{text}” may be about its letters, and is not read"), memory.paragraph)
-        self._is_crowded |= bool(understanding.unknown)
+        self._follows_unread |= bool(understanding.unknown)
         self._aside = (
             understanding.unknown[-1] if understanding.unknown and not sentence.items else self._aside
         )
@@ -273,13 +269,13 @@ class Survey:
             lead=tuple(words.unread),
             introduced=tuple(sorted(recalled.introduced)),
             general=general,
-            crowded=self._is_crowded,
+            follows_unread=self._follows_unread,
             aside=self._aside,
             stated=statement.is_stated or self._memory.lasting.kind in ("theorem", "proof", "definition"),
             bases=tuple(dict.fromkeys(reversed(self._found.bases))),
             letters=() if general else letters_in(chain),
             cites=words.cites,
-            help=self._help,
+            annotations=self._annotations,
             span=chain.span,
         )
 

@@ -1,1 +1,1 @@
-"""Files to pieces: prose, formulas with their macros expanded, structure, and our own comments."""
+"""Cuts files into pieces: prose, formulas with their macros expanded, structure, and our own comments."""

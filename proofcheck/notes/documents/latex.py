@@ -1,4 +1,4 @@
-"""A LaTeX document to pieces."""
+"""Reads LaTeX as TeX would, and cuts it into prose, formulas, headings and environments."""
 
 import re
 from collections.abc import Callable

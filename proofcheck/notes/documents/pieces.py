@@ -1,4 +1,4 @@
-"""What every kind of document is cut into."""
+"""The pieces that every kind of document is cut into: prose, formulas, structure and comments."""
 
 import re
 from typing import Literal, NamedTuple

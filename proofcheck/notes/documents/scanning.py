@@ -1,4 +1,4 @@
-"""A document of any format to its pieces."""
+"""Chooses the reader for a document's format, and follows what a Markdown page includes."""
 
 from functools import partial
 from pathlib import Path

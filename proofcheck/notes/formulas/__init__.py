@@ -1,1 +1,1 @@
-"""Tokens to shapes: what a formula looks like, before anything is known of what its letters mean."""
+"""Parses formulas into shapes: syntax trees made before anything is known of what the letters mean."""

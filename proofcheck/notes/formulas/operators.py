@@ -1,4 +1,4 @@
-"""The field's habits with letters."""
+"""Recognises the field's usual letters and operators: `p` for a mass, `D(p || q)` for a divergence."""
 
 from functools import lru_cache
 

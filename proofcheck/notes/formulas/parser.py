@@ -1,4 +1,4 @@
-"""Signs to a shape. What a bar is gets settled here; how far a `log` or a sum reaches does not."""
+"""Parses one side of a relation. What a bar is is settled here, but not how far a sum reaches."""
 
 from fractions import Fraction
 from zlib import crc32

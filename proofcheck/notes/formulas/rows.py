@@ -1,4 +1,4 @@
-"""A formula's signs to its rows, and a row to its cells: the statements and the words in it."""
+"""Splits a formula into rows, and a row into cells: the statements and the words in it."""
 
 from proofcheck.notes.formulas.cursor import CLOSERS, END, OPENERS
 from proofcheck.notes.formulas.signs import Sign, operation

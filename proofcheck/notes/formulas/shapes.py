@@ -26,6 +26,8 @@ from proofcheck.source import NOWHERE, Span
 MAX_QUOTED = 40  # characters of a formula in a message
 
 ORDERS = frozenset({"=", "<=", ">=", "<", ">"})
+FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}  # with the sides exchanged
+WEAKENED = {"<": "<=", ">": ">=", ":=": "=", "=:": "="}
 COMPARISONS = ORDERS | {"!=", "in", "not in"}
 EVENTS = COMPARISONS | {"and", "or", "not"}
 BRACKETS = frozenset({"()", "[]", "{}"})

@@ -1,4 +1,4 @@
-"""Tokens to signs: one spelling for each symbol, with fonts, sizes and spacing gone."""
+"""The lexer of formulas: it gives each symbol one spelling, and drops fonts, sizes and spacing."""
 
 import re
 import unicodedata

@@ -1,15 +1,15 @@
-"""One formula to the statements in it: where a chain ends, and what is only a remark beside it."""
+"""Splits a formula into chains of relations, mentions and remarks, and parses the sides of each chain."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from proofcheck.notation.tree import Expr
+from proofcheck.notation.tree import Expr, Name
 from proofcheck.notes.documents.tokens import Token
+from proofcheck.notes.formulas.parser import parse, unread
 from proofcheck.notes.formulas.rows import OPERATORS, Unit, cells, dangles, is_relation, relates, rows
-from proofcheck.notes.formulas.shapes import bare, call, head, spanning
-from proofcheck.notes.formulas.sides import shape_of
+from proofcheck.notes.formulas.shapes import ONE, ZERO, Unreadable, bare, call, head, joined, spanning
 from proofcheck.notes.formulas.signs import Sign, signs_of
 from proofcheck.source import NOWHERE, Span
 
@@ -38,13 +38,13 @@ class Chain(NamedTuple):
         return [self.links[0].left, *(link.right for link in self.links)]
 
 
-class Term(NamedTuple):
+class Mention(NamedTuple):
     """A formula with no relation, such as the `X, Y` of "let X, Y be independent"."""
 
     shape: Expr
 
 
-Item = Chain | Term | str  # a string is words, which belong to the sentence around the formula
+Item = Chain | Mention | str  # a string is words, which belong to the sentence around the formula
 
 
 def statements(tokens: list[Token]) -> list[Item]:
@@ -104,7 +104,7 @@ class _Draft:
             self._add(cell)
         return belongs
 
-    def finished(self) -> Chain | Term:
+    def finished(self) -> Chain | Mention:
         sides: list[list[Sign]] = [[]]
         marks: list[Sign] = []
         for unit in self._units:
@@ -128,7 +128,7 @@ class _Draft:
             for k, mark in enumerate(marks)
         )
         span = spanning(self._units[0][0].span, self._units[-1][-1].span)
-        return Chain(links, span) if links else Term(shapes[0])
+        return Chain(links, span) if links else Mention(shapes[0])
 
 
 class _Splitter:
@@ -157,3 +157,46 @@ class _Splitter:
         self.items.append(draft)
         if starts_row or is_consequence:
             self._main = draft
+
+
+def shape_of(signs: list[Sign]) -> Expr:
+    """That is `unread` if the signs are not a well-formed expression."""
+    try:
+        if signs and (signs[0].operation, signs[-1].operation) == ("cases(", "cases)"):
+            return _cases(signs[1:-1])
+        return parse(signs)
+    except Unreadable as error:
+        return unread(signs, error)
+
+
+def _cases(signs: list[Sign]) -> Expr:
+    """A definition by cases, as the sum of each value times the indicator of its case."""
+    terms, cases = list[Expr](), list[Expr]()
+    for row in _table(signs):
+        if len(row) != 2 or not all(row):
+            raise Unreadable("its cases are not understood")
+        if row[1][0].text.strip(" .") in ("otherwise", "else") and cases:
+            case: Expr = call("not", joined("or", cases))
+        else:
+            cases.append(case := parse(row[1]))
+        if (value := parse(row[0])) != ZERO:
+            indicator = call("apply", Name("ind"), case)
+            terms.append(indicator if value == ONE else call("row", indicator, call("()", value)))
+    return joined("+", terms or [ZERO])
+
+
+def _table(signs: list[Sign]) -> list[list[list[Sign]]]:
+    """The rows and cells of some cases, without their punctuation and their "if"."""
+    rows: list[list[list[Sign]]] = [[[]]]
+    for sign in signs:
+        if sign.operation == "row":
+            rows.append([[]])
+        elif sign.operation == "&":
+            rows[-1].append([])
+        elif not (sign.kind == "prose" and sign.text.strip(" ,.") in ("if", "for", "when", "")):
+            rows[-1][-1].append(sign)
+    return [
+        [cell[:-1] if cell[-1].operation in (",", ".", ";") else cell for cell in row if cell]
+        for row in rows
+        if any(row)
+    ]

@@ -1,6 +1,5 @@
 """What an author adds to the text: `proofcheck:` comments, and a file of hints beside the document.
 
-words    a hint in words and LaTeX, to the facts that it states
 files    the file of hints, and `quotes` the text by which one names its formula
 use      the hints that bear on a passage, and those that a verdict rests on
 lacks    what a step that is not decided would have to be told

@@ -13,15 +13,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from proofcheck.notation.reading import is_file, read_source
-from proofcheck.notes.context.comments import BLANK, Comments, Help, Hint, instructions, is_prose
+from proofcheck.notes.context.annotating import facts_in, supposition
+from proofcheck.notes.context.comments import BLANK, Annotations, Comments, Hint, instructions, is_prose
 from proofcheck.notes.context.facts import symbols
-from proofcheck.notes.context.helps import supposition
 from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.pieces import Directive
-from proofcheck.notes.excerpt import Excerpt
+from proofcheck.notes.excerpts import Excerpt
 from proofcheck.notes.formulas.shapes import is_call, names
 from proofcheck.notes.hints import quotes
-from proofcheck.notes.hints.words import facts_in
 from proofcheck.source import InputError, Source, Span
 
 SUFFIX = ".hints"
@@ -114,27 +113,29 @@ class HintsFile:
         return [each.directive for each in self.entries if each.directive.text.startswith("ignore ")]
 
     def applied(self, excerpts: list[Excerpt], expander: Expander, file: str | None) -> list[Excerpt]:
-        """With its hints in the help of the passages of one file, or of all."""
-        excerpts, helper = list(excerpts), Helper(expander)
+        """With its hints in the annotations of the passages of one file, or of all."""
+        excerpts, hint_reader = list(excerpts), HintReader(expander)
         own = [k for k, each in enumerate(excerpts) if file in (None, each.span.source.name)]
         for each in self.entries:
             if each.directive.text.startswith("ignore"):
                 continue
             chosen = dict.fromkeys(self._quoted(each, excerpts)) if each.quotations else own
             try:
-                added = helper.added(Help(), each.directive, is_placed=False).hints
+                added = hint_reader.added(Annotations(), each.directive, is_placed=False).hints
                 if not each.quotations and _is_stale(added, [excerpts[k] for k in own]):
                     self._fail("stale hint: no step has its symbols", each.directive.span)
                 for k in chosen:
-                    help = helper.added(excerpts[k].help, each.directive, is_placed=bool(each.quotations))
-                    excerpts[k] = excerpts[k]._replace(help=help)
+                    annotations = hint_reader.added(
+                        excerpts[k].annotations, each.directive, is_placed=bool(each.quotations)
+                    )
+                    excerpts[k] = excerpts[k]._replace(annotations=annotations)
             except InputError as error:
                 self.errors.append(error)
         for macro, directive in self.macros.items():
             for k, excerpt in enumerate(excerpts):
                 if macro in excerpt.span.text:
                     excerpts[k] = excerpt._replace(
-                        help=excerpt.help.noting(Hint(directive.text, macro=macro))
+                        annotations=excerpt.annotations.noting(Hint(directive.text, macro=macro))
                     )
         return excerpts
 
@@ -145,26 +146,26 @@ class HintsFile:
             yield from found
 
 
-class Helper:
-    """Adds hints that stand outside the document to the help in force."""
+class HintReader:
+    """Adds hints that stand outside the document to the annotations in force."""
 
     def __init__(self, expander: Expander) -> None:
         self._expander, self._comments = expander, Comments(expander)
-        self._known: dict[tuple[str, str, bool], Help] = {}  # most passages share their help
+        self._known: dict[tuple[str, str, bool], Annotations] = {}  # most passages share their annotations
 
-    def added(self, help: Help, directive: Directive, *, is_placed: bool) -> Help:
+    def added(self, annotations: Annotations, directive: Directive, *, is_placed: bool) -> Annotations:
         """Raises InputError."""
-        key = help.digest, directive.text, is_placed
+        key = annotations.digest, directive.text, is_placed
         if key not in self._known:
-            self._known[key] = self._added(help, directive, is_placed)
+            self._known[key] = self._added(annotations, directive, is_placed)
         return self._known[key]
 
-    def _added(self, help: Help, directive: Directive, is_placed: bool) -> Help:
+    def _added(self, annotations: Annotations, directive: Directive, is_placed: bool) -> Annotations:
         if not is_prose(directive):
-            return self._comments.applied(help, directive)
+            return self._comments.applied(annotations, directive)
         if not (facts := facts_in(supposition(directive, self._expander))):
             raise InputError("this hint is not understood: try a formula, or plainer words", directive.span)
-        return help.noting(Hint(directive.text, facts, reach="formula" if is_placed else "file"))
+        return annotations.noting(Hint(directive.text, facts, reach="formula" if is_placed else "file"))
 
 
 def _is_stale(hints: Sequence[Hint], excerpts: Sequence[Excerpt]) -> bool:

@@ -13,11 +13,11 @@ from itertools import combinations, islice, pairwise, permutations
 from proofcheck.notation.tree import Expr, Name
 from proofcheck.notes.context.facts import Role, is_constant, is_symbol, symbols
 from proofcheck.notes.documents.pieces import Directive
-from proofcheck.notes.following import REACH, Row
+from proofcheck.notes.excerpts import REACH, Row
 from proofcheck.notes.formulas.operators import COUNTERS, MASS_LETTERS, stem
 from proofcheck.notes.formulas.shapes import ORDERS, SIZES, ZERO, is_call, names, nodes
 from proofcheck.notes.formulas.statements import Link
-from proofcheck.notes.hints.files import Helper
+from proofcheck.notes.hints.files import HintReader
 from proofcheck.notes.hints.lacks import is_plain_fact, spelling
 from proofcheck.notes.hints.use import hinted, repeats
 from proofcheck.notes.outcomes import passed
@@ -45,12 +45,12 @@ Guess = tuple[Suggestion, tuple[str, ...]]  # with stronger hints that imply it,
 
 def equations_near(rows: Sequence[Row], span: Span) -> tuple[str, ...]:
     """The lines in a passage's letters, packed. A later claim may rest on the passage, so it is left out."""
-    position = next((k for k, row in enumerate(rows) if row.help and row.span == span), 0)
+    position = next((k for k, row in enumerate(rows) if row.annotations and row.span == span), 0)
     own = {name for row in rows[position : position + 2] for name in row.letters}
     found = [
         (abs(k - position), row.packed)
         for k, row in enumerate(rows)
-        if row.packed and not row.help and k != position + 1 and not own.isdisjoint(row.letters)
+        if row.packed and not row.annotations and k != position + 1 and not own.isdisjoint(row.letters)
         if row.role == "definition" or 0 < position - k < MAX_BACK
     ]
     return tuple(dict.fromkeys(packed for _, packed in sorted(found)))[:MAX_EQUATIONS]
@@ -58,9 +58,14 @@ def equations_near(rows: Sequence[Row], span: Span) -> tuple[str, ...]:
 
 class Guesser:
     def __init__(
-        self, passage: Passage, equations: Sequence[str], helper: Helper, options: Options, check: StepChecker
+        self,
+        passage: Passage,
+        equations: Sequence[str],
+        hint_reader: HintReader,
+        options: Options,
+        check: StepChecker,
     ) -> None:
-        self._passage, self._helper, self._check = passage, helper, check
+        self._passage, self._hint_reader, self._check = passage, hint_reader, check
         self._options = replace(options, explain=False)
         self._steps: dict[tuple[Passage, Link], tuple[Step, bool]] = {}
         self._equations: list[Expr] = [fact for each in equations for fact in unpack(each)]
@@ -82,15 +87,17 @@ class Guesser:
 
     def _with(self, *hints: str) -> Passage:
         """Raises InputError."""
-        help = self._passage.help
+        annotations = self._passage.annotations
         for hint in hints:
-            help = self._helper.added(help, Directive(hint, self._passage.span), is_placed=False)
-        return hinted(replace(self._passage, help=help))
+            annotations = self._hint_reader.added(
+                annotations, Directive(hint, self._passage.span), is_placed=False
+            )
+        return hinted(replace(self._passage, annotations=annotations))
 
     def _decides(self, hint: str, link: Link) -> bool:
         with suppress(*_MISFITS):
             passage = self._with(hint)
-            return self._holds(passage, link) and not self._is_hollow(passage, link)
+            return self._holds(passage, link) and not self._is_vacuous(passage, link)
         return False
 
     def _fails_with(self, plain: Step, hints: Sequence[str]) -> bool:
@@ -112,7 +119,7 @@ class Guesser:
     def _holds(self, passage: Passage, link: Link) -> bool:
         return self._tried(passage, link)[1]
 
-    def _is_hollow(self, passage: Passage, link: Link) -> bool:
+    def _is_vacuous(self, passage: Passage, link: Link) -> bool:
         """Whether it holds only as `0 <= x` does, or as the equality case of the opposite inequality."""
         left, relation, right = link.left, link.relation, link.right
         if relation[0] in "<>":

@@ -7,7 +7,7 @@ from proofcheck.notes.context.comments import BLANK
 from proofcheck.notes.formulas.operators import COUNTERS, is_built_in, stem
 from proofcheck.notes.formulas.shapes import ORDERS, SIZES
 from proofcheck.notes.hints.quotes import written
-from proofcheck.notes.hypotheses import is_hollow
+from proofcheck.notes.hypotheses import is_vacuous
 from proofcheck.notes.sampling.support import rewritten
 from proofcheck.notes.sampling.terms import AVERAGES, BINDERS, Term, free_letters, unshared
 from proofcheck.notes.steps import Step
@@ -28,7 +28,7 @@ def lacks(step: Step, result: StepResult) -> tuple[Suggestion, ...]:
         )
     if premises := list(filter(_is_premise, result.true_if or step.trial.true_if)):
         failed = step.trial.failed
-        if failed and is_hollow(failed.claim, failed.claim, step.trial.holds):
+        if failed and is_vacuous(failed.claim, failed.claim, step.trial.holds):
             return ()  # the opposite inequality always holds, so any premise only assumes that they are equal
         return tuple(Suggestion("premise", f"assume {each}") for each in premises if each != result.reading)
     return tuple(_blanks(step)) if result.verdict == Verdict.SKIPPED else ()
@@ -100,7 +100,7 @@ def _replaced(left: Term, right: Term, step: Step) -> Suggestion | None:
 def _untied(step: Step, side: Term, own: Term, other: Term) -> list[tuple[Term, bool]]:
     """The plainest use of each symbol that nothing defines, and that is in `own` but not in `other`."""
     variables, numbers = unshared(own, other), free_letters(own) - other.letters
-    known, found = step.types.defined | step.passage.help.declared, {}
+    known, found = step.types.defined | step.passage.annotations.declared, {}
     for symbol, is_variable in sorted(_symbols(side), key=lambda each: -each[0].size):
         name = _name(symbol)
         is_alone = (

@@ -18,20 +18,22 @@ from proofcheck.results import Verdict
 
 def hinted(passage: Passage) -> Passage:
     """With the facts of its hints in force. Only a hint for this very formula overrules the text."""
-    if not any(hint.facts for hint in passage.help.hints):
+    if not any(hint.facts for hint in passage.annotations.hints):
         return passage
     facts = list(passage.facts)
     sides = call(",", *(side for link in passage.links for side in (link.left, link.right)))
-    definitions = [each for hint in passage.help.hints for each in hint.facts if is_call(each, "defines")]
+    definitions = [
+        each for hint in passage.annotations.hints for each in hint.facts if is_call(each, "defines")
+    ]
     letters = symbols(call(",", sides, *relevant([*facts, *definitions], sides)))
-    for hint in passage.help.hints:
+    for hint in passage.annotations.hints:
         is_placed = hint.reach == "formula"
         for fact in hint.facts:
             rivals = [each for each in facts if each == fact or _define_the_same(each, fact)]
             if is_placed or (not rivals and _applies(fact, passage, letters)):
                 facts = [*(each for each in facts if each not in rivals), fact]
-    idle = set(facts).difference(passage.facts, relevant(facts, sides))
-    return replace(passage, facts=tuple(fact for fact in facts if fact not in idle))
+    unused = set(facts).difference(passage.facts, relevant(facts, sides))
+    return replace(passage, facts=tuple(fact for fact in facts if fact not in unused))
 
 
 def _applies(fact: Expr, passage: Passage, letters: frozenset[str]) -> bool:
@@ -55,10 +57,10 @@ def repeats(fact: Expr, step: Step) -> bool:
 def with_hints(step: Step, outcome: Outcome, verdict_in: Callable[[Passage], Verdict]) -> Outcome:
     """`verdict_in` judges the step in another passage. A hint without which that is the same was not used."""
     result, passage = outcome.result, step.passage
-    if not passage.help.hints or result.verdict == Verdict.SKIPPED:
+    if not passage.annotations.hints or result.verdict == Verdict.SKIPPED:
         return outcome
     bearing = set(relevant(passage.facts, step.shape))
-    used = [hint for hint in passage.help.hints if _bears(hint, step, outcome, bearing)]
+    used = [hint for hint in passage.annotations.hints if _bears(hint, step, outcome, bearing)]
     if result.verdict in (Verdict.PROVED, Verdict.TESTED):
         for hint in [each for each in used if each.facts]:
             if verdict_in(without := _without(passage, hint)) == result.verdict:

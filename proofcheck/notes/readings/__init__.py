@@ -1,1 +1,1 @@
-"""A step of a passage to the claims that it may mean."""
+"""Builds the claims that a step of a passage may mean, for the checker to decide."""

@@ -6,8 +6,8 @@ from proofcheck.notation import walk
 from proofcheck.notation.tree import Call, Comprehension, Expr, Name, Node
 from proofcheck.notes.formulas.operators import stem
 from proofcheck.notes.formulas.shapes import ONE, ORDERS, ZERO, call, calls, is_call, names
-from proofcheck.notes.translation.ledger import Bound, Ledger, Symbol
 from proofcheck.notes.translation.letters import Letters
+from proofcheck.notes.translation.symbols import Bound, Symbol, SymbolTable
 
 _PROBABILITIES = ("p", "q", "P")
 _WEIGHTS = ("lambda", "alpha", "beta", "theta", "t", "epsilon", "delta")  # where `1 -` comes before them
@@ -20,7 +20,7 @@ def mentioned(*trees: Node) -> set[str]:
     return {node.name for tree in trees for node in walk(tree) if isinstance(node, Name)}
 
 
-def give_usual_ranges(ledger: Ledger, letters: Letters, sides: Sequence[Expr]) -> tuple[str, ...]:
+def give_usual_ranges(table: SymbolTable, letters: Letters, sides: Sequence[Expr]) -> tuple[str, ...]:
     """Returns the numbers that are left with no range, and that the text does not call real."""
     sums = [each.args for each in calls(call(",", *sides), "+")]
     subtracted = [terms[-1] for terms in sums if terms[0] == ONE and is_call(terms[-1], "neg")]
@@ -28,11 +28,11 @@ def give_usual_ranges(ledger: Ledger, letters: Letters, sides: Sequence[Expr]) -
         name for term in subtracted for name in names(term)[:1] if stem(name) in _WEIGHTS + _PROBABILITIES
     }
     powers = {name for each in calls(call(",", *sides), "^") for name in names(each.args[1])}
-    assumed, unbounded = mentioned(*ledger.assumptions), []
-    for name, symbol in ledger.symbols.items():
+    assumed, unbounded = mentioned(*table.assumptions), []
+    for name, symbol in table.symbols.items():
         letter, is_real = stem(name), symbol.kind == "real"
         is_any_real = "real" in letters.kinds[name] and name not in weights
-        if symbol.low or is_any_real or not _is_number(ledger, symbol):
+        if symbol.low or is_any_real or not _is_number(table, symbol):
             continue
         if (
             is_real
@@ -48,9 +48,9 @@ def give_usual_ranges(ledger: Ledger, letters: Letters, sides: Sequence[Expr]) -
     return tuple(unbounded)
 
 
-def _is_number(ledger: Ledger, symbol: Symbol) -> bool:
+def _is_number(table: SymbolTable, symbol: Symbol) -> bool:
     return (
-        ledger.set(symbol.values).numeric if symbol.kind == "function" else symbol.kind in ("real", "integer")
+        table.set(symbol.values).numeric if symbol.kind == "function" else symbol.kind in ("real", "integer")
     )
 
 

@@ -32,7 +32,7 @@ from proofcheck.notes.rewriting.labels import labelled, selector
 from proofcheck.notes.rewriting.scopes import Scopes, applied_letters
 from proofcheck.notes.rewriting.sequences import lengths, unlisted, unrolled, with_slices
 from proofcheck.notes.rewriting.values import over_values
-from proofcheck.notes.translation.helped import Helped
+from proofcheck.notes.translation.annotated import Annotated
 
 FIXED_LENGTH = 3  # of lists that the notation cannot leave open: the least with a first, a middle and a last
 
@@ -70,16 +70,25 @@ class Prepared:
     """Raises Unreadable for `sides`. A fact that cannot be read is dropped, and noted in `unread`."""
 
     def __init__(
-        self, sides: Sequence[Expr], facts: Sequence[Expr], helped: Helped, choices: Choices, unroll: bool
+        self,
+        sides: Sequence[Expr],
+        facts: Sequence[Expr],
+        annotated: Annotated,
+        choices: Choices,
+        unroll: bool,
     ) -> None:
-        self._helped, self._choices = helped, choices
+        self._annotated, self._choices = annotated, choices
         self.unread: list[str] = []
         self.partial = ""
-        self.sides = [with_meanings(side, helped.meanings) for side in sides]
-        facts = [fact if is_call(fact, "is") else with_meanings(fact, helped.meanings) for fact in facts]
-        self.facts = relevant((fact for fact in facts if not helped.overrules(fact)), call(",", *self.sides))
+        self.sides = [with_meanings(side, annotated.meanings) for side in sides]
+        facts = [fact if is_call(fact, "is") else with_meanings(fact, annotated.meanings) for fact in facts]
+        self.facts = relevant(
+            (fact for fact in facts if not annotated.overrules(fact)), call(",", *self.sides)
+        )
         self._settle_scopes()
-        self.facts += _usual_meanings(call(",", *self.sides), {*helped.names, *names(call(",", *self.facts))})
+        self.facts += _usual_meanings(
+            call(",", *self.sides), {*annotated.names, *names(call(",", *self.facts))}
+        )
         self._expand_definitions()
         self._merge_twins()
         self._rewrite(_with_divergences)
@@ -87,7 +96,7 @@ class Prepared:
         if unroll:
             self._unroll()
         self._sum_over_values()
-        shapes, self.families = labelled([*self.sides, *self.facts], helped.families, set(helped.names))
+        shapes, self.families = labelled([*self.sides, *self.facts], annotated.families, set(annotated.names))
         self.sides, self.facts = shapes[: len(sides)], shapes[len(sides) :]
 
     def _rewrite(
@@ -106,15 +115,15 @@ class Prepared:
 
     def _of_kind(self, *kinds: str) -> set[str]:
         told = [fact for fact in self.facts if is_call(fact, "is") and names(fact)[-1] in kinds]
-        return {name for name in self._helped.names if self._helped.kind(name) in kinds}.union(
+        return {name for name in self._annotated.names if self._annotated.kind(name) in kinds}.union(
             *map(symbols, told)
         )
 
     def _settle_scopes(self) -> None:
         functions = self._of_kind("function", "convex", "concave", "distribution")
         functions |= {applied(fact.args[0]).name for fact in self.facts if is_call(fact, "defines")}
-        numbers = self._of_kind("real", "integer", "random") - self._helped.families
-        scalars = self._scalars() if self._helped.is_exact else set()
+        numbers = self._of_kind("real", "integer", "random") - self._annotated.families
+        scalars = self._scalars() if self._annotated.is_exact else set()
         shapes = [unlisted(shape, scalars, Choices()) for shape in (*self.sides, *self.facts)]
         found = applied_letters(shapes, functions, numbers - functions - FUNCTION_LETTERS)
 
@@ -137,7 +146,7 @@ class Prepared:
             if is_call(each.sub, "=", "in", ",", ":", ";")
             for name in counters(each.sub)
         }
-        return (bound | self._helped.names.keys() | {"pi", "infinity"}) - self._helped.families
+        return (bound | self._annotated.names.keys() | {"pi", "infinity"}) - self._annotated.families
 
     def _expand_definitions(self) -> None:
         definitions = Definitions(fact for fact in self.facts if is_call(fact, "defines"))
@@ -153,7 +162,7 @@ class Prepared:
 
     def _merge_twins(self) -> None:
         """A distribution `P` that is never applied is that of the masses `p(x)` beside it."""
-        if any(map(self._helped.declares, "pqPQ")):
+        if any(map(self._annotated.declares, "pqPQ")):
             return
         every = set(nodes(call(",", *self.sides)))
         taken = {head(node).name if selector(head(node).sub) else applied(node).name for node in every}
@@ -194,7 +203,7 @@ class Prepared:
         masses = [each.args[1] for each in calls(whole, "apply") if stem(applied(each).name) in MASS_LETTERS]
         of_variables = {name.lower() for name in names(whole) if name.isupper()}.union(*map(names, masses))
         listed = {name for name in "xyz" if name in indexed & of_variables and name.upper() not in indexed}
-        listed -= self._helped.names.keys()
+        listed -= self._annotated.names.keys()
         sizes: list[Expr] = []
         self._rewrite(
             lambda side: over_values(side, listed, sizes, self._choices),

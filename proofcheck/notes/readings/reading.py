@@ -1,4 +1,4 @@
-"""One way to read some steps: from their shapes and the facts about them to a claim."""
+"""Builds the claim for one reading of some steps, from their shapes and the facts about them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from proofcheck.core.inference import declared
 from proofcheck.notation.tree import Assume, Base, Call, Claim, Expr, Generator, Name, Premise, Step
-from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.comments import Annotations
 from proofcheck.notes.formulas.shapes import TWO, OpenList, Unreadable, call, is_call
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.passage import Passage
@@ -15,13 +15,13 @@ from proofcheck.notes.readings.preparation import Prepared, not_read
 from proofcheck.notes.readings.relevance import MAX_TIES
 from proofcheck.notes.readings.unexplained import unexplained_letters
 from proofcheck.notes.rewriting.choices import Choices
+from proofcheck.notes.translation.annotated import Annotated
 from proofcheck.notes.translation.binders import bind
 from proofcheck.notes.translation.grammar import Grammar
-from proofcheck.notes.translation.helped import Helped
 from proofcheck.notes.translation.hypotheses import Hypotheses
-from proofcheck.notes.translation.ledger import Ledger
 from proofcheck.notes.translation.letters import Letters
 from proofcheck.notes.translation.premises import Premises
+from proofcheck.notes.translation.symbols import SymbolTable
 from proofcheck.notes.translation.translator import Translator
 
 # Ranges are read before laws, and laws before what may already follow from them.
@@ -41,13 +41,20 @@ class Reading:
 
 def read_links(passage: Passage, links: Sequence[Link], facts: Sequence[Expr], choices: Choices) -> Reading:
     """The links are those of one chain. Raises Unreadable."""
-    helped, sides = Helped(passage.help, passage.literal), [links[0].left, *(link.right for link in links)]
+    annotated, sides = (
+        Annotated(passage.annotations, passage.literal),
+        [links[0].left, *(link.right for link in links)],
+    )
 
     def read(unroll: bool) -> Reading:
-        prepared, ledger = Prepared(sides, facts, helped, choices, unroll), Ledger()
-        reading = _reading(passage, links, prepared, helped, choices, ledger)
-        numbered = ledger.needs_numbering()
-        return _reading(passage, links, prepared, helped, choices, Ledger(numbered)) if numbered else reading
+        prepared, table = Prepared(sides, facts, annotated, choices, unroll), SymbolTable()
+        reading = _reading(passage, links, prepared, annotated, choices, table)
+        numbered = table.needs_numbering()
+        return (
+            _reading(passage, links, prepared, annotated, choices, SymbolTable(numbered))
+            if numbered
+            else reading
+        )
 
     try:
         try:
@@ -62,19 +69,19 @@ def _reading(
     passage: Passage,
     links: Sequence[Link],
     prepared: Prepared,
-    helped: Helped,
+    annotated: Annotated,
     choices: Choices,
-    ledger: Ledger,
+    table: SymbolTable,
 ) -> Reading:
-    letters = Letters(prepared.sides, prepared.facts, prepared.families, helped, choices)
-    t = Grammar(letters, helped, choices, ledger)
+    letters = Letters(prepared.sides, prepared.facts, prepared.families, annotated, choices)
+    t = Grammar(letters, annotated, choices, table)
     sides, over = _step(t, prepared)
-    in_step = set(ledger.symbols)
+    in_step = set(table.symbols)
     unread = (*prepared.unread, *_add_facts(t, prepared.facts))
     over = t.restricted(over)
-    unbounded = () if passage.literal else give_usual_ranges(ledger, letters, prepared.sides)
+    unbounded = () if passage.literal else give_usual_ranges(table, letters, prepared.sides)
     claim = _claim(passage, links, sides, over, t)
-    in_group = letters.in_group and any(ledger.set(f"cal{name}").numeric for name in letters.random)
+    in_group = letters.in_group and any(table.set(f"cal{name}").numeric for name in letters.random)
     return Reading(
         claim,
         unread,
@@ -110,12 +117,12 @@ def _add_facts(t: Translator, facts: list[Expr]) -> list[str]:
 def _claim(
     passage: Passage, links: Sequence[Link], sides: list[Expr], over: tuple[Generator, ...], t: Translator
 ) -> Claim:
-    found, steps = Premises(t.ledger), []
+    found, steps = Premises(t.table), []
     for link, pair in zip(links, pairwise(map(found.resolved, sides)), strict=True):
         formula = Call(link.relation.replace(":", ""), pair, span=link.span)
         steps.append(Step(formula, link.reason.strip("() ").removeprefix("by "), span=link.span))
     over = tuple(map(found.resolved, over))
-    premises = _with_help(found.all(), mentioned(*steps, *over), passage.help)
+    premises = _with_annotations(found.all(), mentioned(*steps, *over), passage.annotations)
     base = _base(passage, steps, premises, t.choices)
     return Claim("notes", (*base, *premises), tuple(steps), over, span=links[0].span)
 
@@ -124,19 +131,19 @@ def _urgency(fact: Expr) -> int:
     return next((k for k, operator in enumerate(_FACT_ORDER) if is_call(fact, operator)), len(_FACT_ORDER))
 
 
-def _with_help(own: list[Premise], used: set[str], help: Help) -> list[Premise]:
+def _with_annotations(own: list[Premise], used: set[str], annotations: Annotations) -> list[Premise]:
     """The premises of comments that bear on a step go first, unless they use letters that we declare."""
     used = used | mentioned(*own)
     needed: set[Premise] = set()
     for _ in range(MAX_TIES):
-        for premise in reversed(help.premises):
+        for premise in reversed(annotations.premises):
             if used & (mentioned(premise) if isinstance(premise, Assume) else set(declared([premise]))):
                 needed.add(premise)
                 used |= mentioned(premise)
-    given = [premise for premise in help.premises if premise in needed]
+    given = [premise for premise in annotations.premises if premise in needed]
     late = [p for p in given if isinstance(p, Assume) or not mentioned(p).isdisjoint(declared(own))]
     declarations = [premise for premise in own if not isinstance(premise, Assume)]
-    setting = help.setting if not used.isdisjoint(declared(help.setting)) else ()
+    setting = annotations.setting if not used.isdisjoint(declared(annotations.setting)) else ()
     return [*setting, *(p for p in given if p not in late), *declarations, *late, *own[len(declarations) :]]
 
 
@@ -145,7 +152,9 @@ def _base(
 ) -> list[Base]:
     if any(isinstance(premise, Base) for premise in premises) or not uses_base([*steps, *premises]):
         return []
-    bases = [passage.help.base] if passage.help.base else list(passage.bases) or [Name("e"), TWO]
+    bases = (
+        [passage.annotations.base] if passage.annotations.base else list(passage.bases) or [Name("e"), TWO]
+    )
     matters = uses_base(premises) or any(degree(step.formula) is None for step in steps)
     base = choices.pick("the base of logarithms", bases) if matters else bases[0]
     return [] if base == Name("e") else [Base(base)]

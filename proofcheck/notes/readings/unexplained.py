@@ -10,17 +10,21 @@ from proofcheck.notes.readings.conventions import mentioned
 from proofcheck.notes.readings.preparation import Prepared
 from proofcheck.notes.readings.relevance import MAX_TIES
 from proofcheck.notes.rewriting.sequences import lengths
-from proofcheck.notes.translation.ledger import Symbol
+from proofcheck.notes.translation.symbols import Symbol
 from proofcheck.notes.translation.translator import Translator
 
 
 def unexplained_letters(
     passage: Passage, prepared: Prepared, t: Translator, claim: Claim, in_step: set[str]
 ) -> tuple[str, ...]:
-    symbols = [t.ledger.symbols[name] for name in in_step]
+    symbols = [t.table.symbols[name] for name in in_step]
     left, right = _letters_of_sides(claim, t)
     told = {name for fact in prepared.facts if not is_call(fact, "defines") for name in names(fact)}
-    told |= {*passage.introduced, *mentioned(*passage.help.premises), *lengths(call(",", *prepared.sides))}
+    told |= {
+        *passage.introduced,
+        *mentioned(*passage.annotations.premises),
+        *lengths(call(",", *prepared.sides)),
+    }
     has_sums = any(isinstance(node, Comprehension) for node in walk(claim.steps[0]))
     found = set(t.loose)
     for symbol in symbols:
@@ -36,7 +40,7 @@ def unexplained_letters(
 
 def _letters_of_sides(claim: Claim, t: Translator) -> list[set[str]]:
     """Those of each side, and of the definitions that it uses."""
-    defined = {name for name, symbol in t.ledger.symbols.items() if symbol.kind == "let"}
+    defined = {name for name, symbol in t.table.symbols.items() if symbol.kind == "let"}
     uses = {name: mentioned(premise) for premise in claim.premises for name in declared([premise])}
     sides = [mentioned(side) for side in claim.steps[0].formula.args]
     for letters in sides * MAX_TIES:
@@ -56,7 +60,7 @@ def _may_be_anything(symbol: Symbol, t: Translator) -> bool:
     if symbol.kind == "distribution":
         return symbol.name in ("p", "q", "P", "Q") and len(t.letters.main) < 2
     if symbol.kind == "function":  # as in `H(g(X))`
-        return not t.ledger.set(symbol.values).numeric
+        return not t.table.set(symbol.values).numeric
     return symbol.kind in ("random", "let")
 
 

@@ -1,1 +1,1 @@
-"""Shapes to shapes: dots, scopes, shorthands and definitions, each given one spelling."""
+"""Normalises shapes: dots, scopes, shorthands and definitions are each given one spelling."""

@@ -1,4 +1,4 @@
-"""Dots, as in `X_1, ..., X_n` and `a_1 + ... + a_n`, to the term that they repeat."""
+"""Finds the term that dots repeat, as in `X_1, ..., X_n` and `a_1 + ... + a_n`."""
 
 from fractions import Fraction
 from itertools import count

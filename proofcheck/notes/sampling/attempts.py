@@ -1,4 +1,4 @@
-"""The readings in which a step is tried until one holds: alone, then with what was said before."""
+"""Tries a step on numbers in one reading after another: alone, and then with what was said before."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -8,11 +8,11 @@ from math import isclose
 
 from proofcheck.notation.tree import Expr
 from proofcheck.notes.context.types import Kinds, Types
-from proofcheck.notes.formulas.shapes import ORDERS, call, is_call, names
+from proofcheck.notes.formulas.shapes import ORDERS, WEAKENED, call, is_call, names
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.rewriting.choices import Choices, Remembered, alternatives
 from proofcheck.notes.sampling import laws, usual
-from proofcheck.notes.sampling.comparison import Reading, Relation
+from proofcheck.notes.sampling.comparison import NumericReading, Relation
 from proofcheck.notes.sampling.interpretation import Exhausted, Work
 from proofcheck.notes.sampling.resolving import resolved
 from proofcheck.notes.sampling.restating import as_solution, differentiated, proportional
@@ -26,7 +26,7 @@ from proofcheck.notes.sampling.support import (
     rewritten,
     rules_of,
 )
-from proofcheck.notes.sampling.terms import Term, free_letters, term, unshared
+from proofcheck.notes.sampling.terms import NAMED, Term, free_letters, term, unshared
 
 MAX_READINGS = 8  # of a step alone
 MAX_PLANS = 14  # of rewriting it, each in its usual reading
@@ -37,8 +37,7 @@ WORK = 25_000  # terms that are evaluated for one reading: about 40 ms
 TOTAL_WORK = 60_000  # and for all of a step's
 BY_LAW, HABIT = -1, -2  # the sources of rules that no fact gives: a named law's, and from here down any other
 
-_NAMED = ("letter", "call", "mass")
-SIGNS = {"<": "<=", ">": ">=", ":=": "=", "=:": "=", "defines": "=", "approx": "=", "propto": "="}
+SIGNS = WEAKENED | {"defines": "=", "approx": "=", "propto": "="}
 
 
 class Facts:
@@ -98,14 +97,14 @@ class Attempts:
         self._left = TOTAL_WORK
         self.is_approximate = link.relation == "approx"
         self.premise = facts.facts.index(premise) if premise else None
-        self.held: Reading | None = None
-        self.failed: list[Reading] = []
+        self.held: NumericReading | None = None
+        self.failed: list[NumericReading] = []
         self.only_for_numbers = False
         self._resolved = Remembered(partial(_relation, link, facts.types))
         self.step = self._resolved(Choices())
         # One letter or value, set against a number, holds in no reading without what was said of it.
         self._is_value = any(
-            a.op in _NAMED and not b.letters for a, b in permutations((self.step.left, self.step.right))
+            a.op in NAMED and not b.letters for a, b in permutations((self.step.left, self.step.right))
         )
         if not self._vary((), 1 if self._is_value or _are_strangers(*self.step[:3:2]) else MAX_READINGS):
             self._with_support()
@@ -129,10 +128,10 @@ class Attempts:
         tolerance = 0.1 if self.is_approximate else 0.03 if is_round else 0.0
         return not any(isclose(a, b, rel_tol=tolerance, abs_tol=tolerance / 10) for a, b, _ in samples)
 
-    def tightened(self, reading: Reading) -> Reading | None:
+    def tightened(self, reading: NumericReading) -> NumericReading | None:
         """The step as an equation, with the bounds that it uses met exactly; if that fails too."""
         step, plan = reading.step._replace(sign="="), tuple(rule.tight for rule in reading.plan)
-        tight = Reading(step, self._types, Choices(), Work(WORK), plan)
+        tight = NumericReading(step, self._types, Choices(), Work(WORK), plan)
         with suppress(Exhausted):
             return tight if tight.holds(*step[:3]) is False else None
         return None
@@ -142,7 +141,7 @@ class Attempts:
         for choices in islice(alternatives(), count):
             step = self._resolved(choices) if count > 1 else self.step
             if (skip := skip - 1) >= 0:
-                Reading(step, self._types, choices, Work(0), plan)  # which asks its questions
+                NumericReading(step, self._types, choices, Work(0), plan)  # which asks its questions
             elif self._try(step, choices, plan):
                 return True
         return False
@@ -151,7 +150,7 @@ class Attempts:
         if self._left <= 0 or choices.strained:
             return False
         work = Work(WORK)
-        reading = Reading(step, self._types, choices, work, plan, given)
+        reading = NumericReading(step, self._types, choices, work, plan, given)
         with suppress(Exhausted):
             holds = None if sum(side.size for side in reading.sides) > MAX_SIZE else reading.holds(*step[:3])
             if holds and self._is_sound(reading):
@@ -161,7 +160,7 @@ class Attempts:
         self._left -= WORK - work.left + 500
         return bool(self.held)
 
-    def _is_sound(self, reading: Reading) -> bool:
+    def _is_sound(self, reading: NumericReading) -> bool:
         """A step does not pass as one about numbers if it fails as one about arrays."""
         if reading.signature.is_flattened and any(each.signature.ranks for each in self.failed):
             self.only_for_numbers = True
@@ -170,7 +169,7 @@ class Attempts:
             return False
         return all(self._is_usable(self._facts.facts[source]) for source in sources(reading))
 
-    def _is_stale(self, rule: Rule, reading: Reading) -> bool:
+    def _is_stale(self, rule: Rule, reading: NumericReading) -> bool:
         """With a letter at 0 or 1 too much holds. So its value counts only in a sum that is worked out."""
         is_plain = rule.pattern.op == "letter" or bool(rule.parameters)
         is_left = any(side.letters for side in reading.sides)
@@ -255,7 +254,7 @@ def _are_strangers(left: Term, right: Term) -> bool:
     return len(unshared(left, right)) > 1 and len(unshared(right, left)) > 1
 
 
-def sources(reading: Reading) -> list[int]:
+def sources(reading: NumericReading) -> list[int]:
     """The facts that a reading rests on."""
     used = {rule.source for rule in reading.used} | {each.source for each in reading.given}
     return sorted(source for source in used if source >= 0)

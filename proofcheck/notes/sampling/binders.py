@@ -1,8 +1,10 @@
-"""Sums, integrals and their like: which letters their scripts bind, and over what."""
+"""Turns sums, integrals and their like into terms: which letters their scripts bind, and over what."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
 
 from proofcheck.notation.tree import Call, Expr, Name
+from proofcheck.notes.context.types import Types
 from proofcheck.notes.formulas.operators import COUNTERS, MASS_LETTERS, stem
 from proofcheck.notes.formulas.shapes import (
     DOTS,
@@ -19,37 +21,43 @@ from proofcheck.notes.formulas.shapes import (
     names,
     parts,
 )
-from proofcheck.notes.sampling.reader import Reader
-from proofcheck.notes.sampling.terms import (
-    ALL,
-    INFINITY,
-    ONE,
-    ZERO,
-    Term,
-    function,
-    letter,
-    minus,
-    term,
-)
+from proofcheck.notes.rewriting.choices import Choices
+from proofcheck.notes.sampling.terms import ALL, INFINITY, ONE, ZERO, Term, function, letter, minus, term
 
 _OPERATORS = {"sup": "max", "inf": "min", "lim": "limit"}
 _ORDERS = ("<", "<=", ">", ">=", "!=")
 
 
-def _bound(r: Reader, op: str, over: Sequence[Term], where: Term, body: Callable[[], Term]) -> Term:
+class TermBuilder(Protocol):
+    """What the parts of the resolver may ask of the whole."""
+
+    whole: Expr  # all that is being read
+    plain: set[str]  # the names in it that are not always applied
+    bound: list[str]  # by the binders that it is now inside
+    types: Types
+    choices: Choices
+
+    def term(self, shape: Expr) -> Term: ...
+    def terms(self, shapes: Iterable[Expr]) -> list[Term]: ...
+    def letter(self, name: str, indices: Sequence[Term] = ()) -> Term: ...
+    def indices(self, script: Expr | None) -> list[Term]: ...
+    def event(self, shape: Expr) -> Term: ...
+
+
+def _bound(r: TermBuilder, op: str, over: Sequence[Term], where: Term, body: Callable[[], Term]) -> Term:
     outer, r.bound = r.bound, [*r.bound, *(each.name for each in over if not each.args)]
     inside = body()
     r.bound = outer
     return term(op, Term("list", over), where, inside)
 
 
-def each(r: Reader, op: str, shape: Call, read: Callable[[Expr], Term]) -> Term:
+def each(r: TermBuilder, op: str, shape: Call, read: Callable[[Expr], Term]) -> Term:
     """The members that dots stand for."""
     body, counter, *ends = shape.args
     return _bound(r, op, [r.letter(names(counter)[0])], Term("range", r.terms(ends)), lambda: read(body))
 
 
-def operator(r: Reader, name: str, sub: Expr | None, sup: Expr | None, body: Expr) -> Term:
+def operator(r: TermBuilder, name: str, sub: Expr | None, sup: Expr | None, body: Expr) -> Term:
     op = _OPERATORS.get(name, name)
     if op in ("max", "min") and sub is None and is_call(bare(body), ","):
         return function(op, *r.terms(parts(bare(body), ",")))
@@ -70,7 +78,7 @@ def operator(r: Reader, name: str, sub: Expr | None, sup: Expr | None, body: Exp
     return nested(0)
 
 
-def _groups(r: Reader, sub: Expr | None, sup: Expr | None, body: Expr) -> list[tuple[list[Term], Term]]:
+def _groups(r: TermBuilder, sub: Expr | None, sup: Expr | None, body: Expr) -> list[tuple[list[Term], Term]]:
     """The variables that share each domain, from the outside in."""
     main, *conditions = parts(sub or HOLE, ":", "|", ";")
     groups: list[tuple[list[Term], Term]] = []
@@ -107,12 +115,12 @@ def _groups(r: Reader, sub: Expr | None, sup: Expr | None, body: Expr) -> list[t
     return groups
 
 
-def _from(r: Reader, low: Expr) -> Term:
+def _from(r: TermBuilder, low: Expr) -> Term:
     """`i = 1` with no upper end is over all."""
     return ALL if r.term(low) == ONE else term("range", r.term(low), INFINITY)
 
 
-def _variables(r: Reader, shape: Expr) -> list[Term]:
+def _variables(r: TermBuilder, shape: Expr) -> list[Term]:
     found = []
     for member in parts(bare(shape), ",", "*"):
         if is_call(member, "each"):
@@ -125,7 +133,7 @@ def _variables(r: Reader, shape: Expr) -> list[Term]:
     return found
 
 
-def _compared(r: Reader, conditions: list[Expr]) -> list[str]:
+def _compared(r: TermBuilder, conditions: list[Expr]) -> list[str]:
     """Of the letters in `i < j`, those that nothing else binds."""
     candidates = [name for name in counters(joined(",", conditions or [HOLE])) if name not in (*r.bound, "·")]
     fenced = (names(each)[:1] for condition in conditions for each in calls(condition, "norm", "abs"))
@@ -133,7 +141,7 @@ def _compared(r: Reader, conditions: list[Expr]) -> list[str]:
     return candidates[:1] + [name for name in candidates[1:] if name not in free_names(r.whole)]
 
 
-def _around(r: Reader, over: list[str], conditions: list[Expr], sup: Expr | None) -> Term:
+def _around(r: TermBuilder, over: list[str], conditions: list[Expr], sup: Expr | None) -> Term:
     """A domain from which the conditions then choose."""
     lows, highs = list[Expr](), [sup] if sup else []
     for condition in conditions:
@@ -149,7 +157,7 @@ def _around(r: Reader, over: list[str], conditions: list[Expr], sup: Expr | None
     return term("range", ZERO, INFINITY) if is_series else ALL
 
 
-def _unnamed(r: Reader, body: Expr) -> list[str]:
+def _unnamed(r: TermBuilder, body: Expr) -> list[str]:
     """What a sum with no subscript is over: its first free index, or else the point of its first mass."""
     free = free_names(body).difference(r.bound)
     scripts = [each.args[1] for each in calls(body, "_")] + [each.args[1] for each in calls(body, "^")]
@@ -159,7 +167,7 @@ def _unnamed(r: Reader, body: Expr) -> list[str]:
     return indices[:1] or list(dict.fromkeys(points))[:2] or ["x"]
 
 
-def domain(r: Reader, shape: Expr) -> Term:
+def domain(r: TermBuilder, shape: Expr) -> Term:
     match shape:
         case Call("{}", (Call(",", (Call("each", (member, counter, low, high)),)),)) if member == counter:
             return Term("range", r.terms([low, high]))
@@ -176,7 +184,7 @@ def domain(r: Reader, shape: Expr) -> Term:
     return ALL if head(shape).name.startswith("bb") else term("in", r.term(shape))
 
 
-def integral(r: Reader, sign: Expr, body: Expr, differential: Expr) -> Term:
+def integral(r: TermBuilder, sign: Expr, body: Expr, differential: Expr) -> Term:
     _, sub, sup = head(sign)
     over = _variables(r, differential)
     weight: Expr | None = None
@@ -198,7 +206,7 @@ def integral(r: Reader, sign: Expr, body: Expr, differential: Expr) -> Term:
     return _bound(r, "integral", over or [letter(name) for name in _unnamed(r, body)], where, integrand)
 
 
-def between(r: Reader, shape: Call) -> Term | None:
+def between(r: TermBuilder, shape: Call) -> Term | None:
     """`[F(x)]_a^b`, if there is no doubt of its variable."""
     (scripted, high), integrals = shape.args, calls(r.whole, "integral")
     bracket, low = parts(scripted, "_")

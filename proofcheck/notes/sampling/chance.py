@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from proofcheck.notation.spelling import RELATIONS
 from proofcheck.notes.sampling.evaluation import assignments, at, members, numbers, rule, unit
 from proofcheck.notes.sampling.interpretation import Cell, Exhausted, Interpretation, Style, Value, smooth
-from proofcheck.notes.sampling.terms import ALL, RELATIONS, Term
+from proofcheck.notes.sampling.terms import ALL, Term
 
 WEIGHTS = (0.4, 0.3, 0.2, 0.1)  # of the components
 _EVENTS = RELATIONS | {"and", "or", "not", "occurs", "member"}
@@ -28,7 +29,7 @@ class Law(NamedTuple):
     parameters: tuple[float, ...] = ()
 
 
-class Outcome(NamedTuple):
+class Assignment(NamedTuple):
     """Some variables at their values, and some events."""
 
     values: dict[Variable, float]
@@ -82,8 +83,8 @@ def _joint(law: Law, values: Mapping[Variable, float], world: Interpretation) ->
     return a + b + c + d
 
 
-def _outcome(slots: Sequence[Term], world: Interpretation) -> Outcome:
-    found = Outcome({}, {}, [])
+def _outcome(slots: Sequence[Term], world: Interpretation) -> Assignment:
+    found = Assignment({}, {}, [])
     named: list[tuple[Variable, float]] = []
     for slot in members(slots, world):
         if slot.op in _EVENTS:
@@ -108,7 +109,7 @@ def _outcome(slots: Sequence[Term], world: Interpretation) -> Outcome:
 
 
 def _worlds(
-    law: Law, outcome: Outcome, terms: Sequence[Term], varying: frozenset[str], world: Interpretation
+    law: Law, outcome: Assignment, terms: Sequence[Term], varying: frozenset[str], world: Interpretation
 ) -> Iterator[tuple[float, dict[Cell, float]]]:
     """Each way that the variables in some terms can fall within an outcome, with its mass."""
     terms = [*terms, *outcome.events]
@@ -162,7 +163,7 @@ def _mass(term: Term, world: Interpretation) -> Value:
     return _chance(law, both, world) / _chance(law, condition, world)
 
 
-def _chance(law: Law, outcome: Outcome, world: Interpretation) -> float:
+def _chance(law: Law, outcome: Assignment, world: Interpretation) -> float:
     if not outcome.events:
         return _joint(law, outcome.values, world)
     with _averaging(world, frozenset(world.signature.random)) as varying:

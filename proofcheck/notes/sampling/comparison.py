@@ -43,7 +43,7 @@ class Sample(NamedTuple):
     world: Interpretation
 
 
-class Reading:
+class NumericReading:
     """One meaning for the letters of a step, with a plan for its definitions and some given relations.
 
     `holds` takes any sides in these letters, so that edits of the step share its interpretations.

@@ -9,11 +9,10 @@ from proofcheck.notes.sampling.comparison import Relation
 from proofcheck.notes.sampling.evaluation import UNDEFINED, at
 from proofcheck.notes.sampling.interpretation import Exhausted, Interpretation, Style, Work
 from proofcheck.notes.sampling.signature import Signature
-from proofcheck.notes.sampling.terms import ZERO, Term, minus
+from proofcheck.notes.sampling.terms import ZERO, Term, is_elementary, minus
 
 TO_ZERO, TO_INFINITY = (0.1, 0.01), (100.0, 10_000.0)  # nearer, a remainder would be lost in rounding
 BOUNDED, UNBOUNDED = 1.5, 8.0  # how much it grows between those, beside its order; in between nothing is said
-_EXPLICIT = frozenset({"letter", "number", "function", "+", "neg", "*", "/", "^"})
 
 
 def has_order(step: Relation, types: Types) -> bool | None:
@@ -23,7 +22,7 @@ def has_order(step: Relation, types: Types) -> bool | None:
         return None
     (sign, order), gap = orders[0].args, minus(step.left, step.right.replaced({orders[0]: ZERO}))
     is_term = orders[0] in (step.right, *(step.right.args if step.right.op == "+" else ()))
-    is_explicit = all(each.op in _EXPLICIT for each in (*gap.nodes(), *order.nodes()))
+    is_explicit = is_elementary(gap) and is_elementary(order)
     if not (is_term and is_explicit and len(order.letters) == 1 and gap.letters == order.letters):
         return None
     [name], rest = order.letters, step.right.replaced({orders[0]: ZERO})

@@ -1,6 +1,7 @@
 """A term as text, in the manner of the notation."""
 
-from proofcheck.notes.sampling.terms import AVERAGES, BINDERS, POINT, RELATIONS, Term
+from proofcheck.notation.spelling import RELATIONS
+from proofcheck.notes.sampling.terms import AVERAGES, BINDERS, POINT, Term
 
 _LEVELS = {
     **dict.fromkeys(("or", "and", *RELATIONS), 0),

@@ -17,7 +17,7 @@ from proofcheck.notes.formulas.shapes import (
 )
 from proofcheck.notes.rewriting.labels import selector
 from proofcheck.notes.sampling import binders
-from proofcheck.notes.sampling.reader import Reader
+from proofcheck.notes.sampling.binders import TermBuilder
 from proofcheck.notes.sampling.terms import EMPTY, ONE, Term, function, letter, minus, term
 
 _SET_OPERATIONS = ("cup", "cap", "minus")
@@ -59,7 +59,7 @@ def _split(shape: Expr | None) -> tuple[list[Expr], list[Expr], list[Expr]]:
 
 
 class Quantities:
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: TermBuilder) -> None:
         self._r = reader
         self._is_integrated = bool(calls(reader.whole, "integral"))
         self._masses = [each for each in calls(reader.whole, "apply") if self._is_mass(each)]

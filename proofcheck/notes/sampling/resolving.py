@@ -1,10 +1,10 @@
-"""Shapes to terms. Nothing is refused: a part with no known meaning becomes an arbitrary function."""
+"""Turns shapes into terms. Nothing is refused: a part with no known meaning becomes an arbitrary function."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from proofcheck.notation.spelling import GREEK
+from proofcheck.notation.spelling import GREEK, RELATIONS
 from proofcheck.notation.tree import Call, Expr, Name, Number
 from proofcheck.notes.context.types import Types
 from proofcheck.notes.documents.tokens import Text
@@ -37,17 +37,7 @@ from proofcheck.notes.rewriting.scopes import Scopes, applied_letters
 from proofcheck.notes.rewriting.sequences import with_slices
 from proofcheck.notes.sampling import binders
 from proofcheck.notes.sampling.quantities import Quantities, is_event_letter
-from proofcheck.notes.sampling.terms import (
-    INFINITY,
-    POINT,
-    RELATIONS,
-    TWO,
-    ZERO,
-    Term,
-    function,
-    number,
-    term,
-)
+from proofcheck.notes.sampling.terms import INFINITY, POINT, TWO, ZERO, Term, function, number, term
 from proofcheck.source import Source
 
 _FUNCTIONS = {"ln", "exp", "log", "trace", "det", "Gamma", "erf", *TRIGONOMETRY}

@@ -12,6 +12,7 @@ from proofcheck.notes.formulas.shapes import SIZES
 from proofcheck.notes.sampling.terms import (
     ALL,
     BINDERS,
+    NAMED,
     POINT,
     TWO,
     Term,
@@ -28,9 +29,6 @@ MAX_DEPTH = 4  # of definitions in terms of others
 MAX_SIZE = 600  # of a side with its definitions put in
 MAX_SINGLES, MAX_PAIRED = 8, 5  # rules that are tried alone, and in pairs: the latest first
 
-_NAMED = ("letter", "call", "mass")
-_QUANTITIES = ("H", "I", "KL", "cross", "E", "Var", "Cov")
-
 
 class Rule(NamedTuple):
     pattern: Term
@@ -46,7 +44,7 @@ class Rule(NamedTuple):
 
     @property
     def defines(self) -> bool:
-        return self.pattern.op in _NAMED and not self.is_recursive and not self.gives_value
+        return self.pattern.op in NAMED and not self.is_recursive and not self.gives_value
 
     @property
     def sign(self) -> str:
@@ -68,7 +66,7 @@ Plan = tuple[Rule, ...]
 def rules_of(left: Term, right: Term, source: int) -> Iterator[Rule]:
     """An equation is used from left to right, and the other way if its right side is no mere formula."""
     for pattern, body in ((left, right), (right, left)):
-        if not pattern.letters or (pattern is right and right.op == "letter" and left.op in _NAMED):
+        if not pattern.letters or (pattern is right and right.op == "letter" and left.op in NAMED):
             continue
         body = _placeless(body)
         own = pattern.args[0] if pattern.op == "call" else pattern

@@ -21,7 +21,7 @@ from proofcheck.source import NOWHERE, Span
 
 BINDERS = frozenset({"sum", "prod", "max", "min", "argmax", "argmin", "integral", "limit", "each"})
 AVERAGES = frozenset({"E", "Var", "Cov"})
-RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">="})
+NAMED = ("letter", "call", "mass")  # what a definition can be of
 WORKED_OUT = "worked out"  # the name of an integral that is never taken for an arbitrary linear operator
 
 _LINES = ("all", "interval")
@@ -119,6 +119,13 @@ def free_letters(whole: Term) -> frozenset[str]:
         own = frozenset((whole.name,)) if whole.op == "letter" else _NONE
         whole._free = own.union(*map(free_letters, whole.args))
     return whole._free
+
+
+def is_elementary(whole: Term) -> bool:
+    """Whether it is built of letters and numbers by arithmetic and known functions."""
+    return all(
+        node.op in ("letter", "number", "function", "+", "neg", "*", "/", "^") for node in whole.nodes()
+    )
 
 
 def is_over_reals(binder: Term) -> bool:

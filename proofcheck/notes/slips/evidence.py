@@ -11,7 +11,7 @@ from typing import NamedTuple
 from proofcheck.notes.context.types import Types
 from proofcheck.notes.formulas.operators import ASYMPTOTIC, COUNTERS
 from proofcheck.notes.sampling.attempts import BY_LAW, Attempts
-from proofcheck.notes.sampling.comparison import Reading, Relation
+from proofcheck.notes.sampling.comparison import NumericReading, Relation
 from proofcheck.notes.sampling.orders import has_order
 from proofcheck.notes.sampling.support import Rule, rewritten
 from proofcheck.notes.sampling.terms import (
@@ -25,10 +25,8 @@ from proofcheck.notes.sampling.terms import (
 )
 from proofcheck.notes.slips.copying import miscopied
 from proofcheck.notes.slips.expansions import wrong_degree
-from proofcheck.notes.slips.forms import fault
-from proofcheck.notes.slips.idle import is_idle
-from proofcheck.notes.slips.near_misses import NearMiss, difference, near_misses
-from proofcheck.notes.slips.shapes import misfit
+from proofcheck.notes.slips.forms import fault, misfit
+from proofcheck.notes.slips.near_misses import NearMiss, difference, is_trivial, near_misses
 
 MAX_SEARCHED = 3  # of the readings in which a step failed
 # The least `weight` of a near miss: on its own, beside a step that holds, and where a whole side is restated.
@@ -88,7 +86,7 @@ def slips(attempts: Attempts, neighbours: Neighbours) -> list[NearMiss]:
     return []
 
 
-def _may_tell(reading: Reading, neighbours: Neighbours) -> bool:
+def _may_tell(reading: NumericReading, neighbours: Neighbours) -> bool:
     """Whether numbers stand for the step well enough, and few edits could mend it by chance."""
     whole = term("list", reading.step.left, reading.step.right)
     if _is_complex(whole) or any(each.args[0].name in ASYMPTOTIC for each in whole.all("call")):
@@ -137,15 +135,15 @@ def _is_complex(whole: Term) -> bool:
     return "i" in free_letters(whole) and any(letter("i") in each.args for p in powers for each in p.all("*"))
 
 
-def _is_by_law(reading: Reading) -> bool:
+def _is_by_law(reading: NumericReading) -> bool:
     return any(rule.source == BY_LAW for rule in reading.used)
 
 
-def _is_lone(reading: Reading) -> bool:
+def _is_lone(reading: NumericReading) -> bool:
     return not reading.used and any(side.op in ("letter", "number") for side in reading.sides)
 
 
-def _searched(attempts: Attempts) -> Iterator[Reading]:
+def _searched(attempts: Attempts) -> Iterator[NumericReading]:
     """The usual reading, and then those with other meanings or with definitions put in."""
     is_hidden = any(each.signature.hides_dependence for each in attempts.failed[:1])
     failed = [
@@ -168,7 +166,7 @@ def _searched(attempts: Attempts) -> Iterator[Reading]:
         yield from filter(None, [reading, attempts.tightened(reading)])
 
 
-def _untied(reading: Reading) -> int:
+def _untied(reading: NumericReading) -> int:
     return len(unshared(*reading.sides)) + len(unshared(*reading.sides[::-1]))
 
 
@@ -186,7 +184,7 @@ def weight(miss: NearMiss) -> int:
 
 def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
     step, used = miss.reading.step, miss.reading.used
-    if is_idle(miss):
+    if is_trivial(miss):
         return False
     if miss.edit.kind == "condition" and not (miss.brings_letter or neighbours.is_bridged):
         return False  # a Markov property would excuse it

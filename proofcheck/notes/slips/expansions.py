@@ -3,24 +3,21 @@
 from contextlib import suppress
 from math import log10
 
-from proofcheck.notes.sampling.comparison import Reading
+from proofcheck.notes.sampling.comparison import NumericReading
 from proofcheck.notes.sampling.evaluation import UNDEFINED, at
 from proofcheck.notes.sampling.interpretation import Exhausted, Interpretation, Style, Work
-from proofcheck.notes.sampling.terms import Term, minus
+from proofcheck.notes.sampling.terms import Term, is_elementary, minus
 
 STEPS = (3e-2, 3e-3)  # from the point, a tenth apart: the error then falls by as many digits as its order
 MAX_DEGREE = 3  # beyond which that error is lost in rounding
 
 
-def wrong_degree(reading: Reading) -> int:
+def wrong_degree(reading: NumericReading) -> int:
     """The degree of the right side, if it agrees with the left in all lower ones but not in that. Else 0."""
     left, right = reading.sides
     variables = sorted(right.letters)
-    is_explicit = all(
-        node.op in ("letter", "number", "function", "+", "neg", "*", "/", "^") for node in left.nodes()
-    )
     degree = _degree(right)
-    if not (is_explicit and left.letters == right.letters and degree and 1 < degree <= MAX_DEGREE):
+    if not (is_elementary(left) and left.letters == right.letters and degree and 1 < degree <= MAX_DEGREE):
         return 0
     world = Interpretation(reading.signature, Style(0, 2), Work(10_000))
     with suppress(Exhausted, *UNDEFINED):

@@ -1,10 +1,12 @@
-"""Formulas that are ill-formed whatever their letters mean, such as `sum_i x_j` with no `j` in sight."""
+"""Finds ill-formed formulas: `sum_i x_j` with no `j` in sight, or a product whose sizes do not conform."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
+from proofcheck.notation.tree import Expr
 from proofcheck.notes.context.types import Types
 from proofcheck.notes.formulas.operators import COUNTERS
-from proofcheck.notes.formulas.shapes import call, calls, is_call, is_macro, names, parts
+from proofcheck.notes.formulas.shapes import ONE, call, calls, is_call, is_macro, names, parts, spelling
 from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.sampling.printing import text
@@ -12,6 +14,8 @@ from proofcheck.notes.sampling.resolving import resolved
 from proofcheck.notes.sampling.terms import BINDERS, Term, free_letters, term, variables
 
 MIN_REPEATED = 6  # nodes in a term that would hardly be added to itself on purpose
+
+Shape = tuple[Expr, Expr]
 
 
 def is_ill_formed(link: Link) -> bool:
@@ -87,3 +91,34 @@ def _of_sum(total: Term) -> Iterator[str]:
     terms = [each.args[0] if each.op == "neg" else each for each in total.args if each.name != "..."]
     if len(terms) == 2 and terms[0] == terms[1] and terms[0].size >= MIN_REPEATED and terms[0].letters:
         yield f"both terms are {text(terms[0])}"
+
+
+def misfit(side: Term, types: Types) -> str:
+    """Describes a product that cannot conform: `W X`, with `W` d by q and `X` n by d."""
+    for product in side.all("*") if types.shapes else ():
+        for first, second in pairwise(product.args):
+            left, right = _shape(first, types), _shape(second, types)
+            if left and right and left[1] != right[0] and not _may_be_meant(left, right):
+                found = (
+                    f"{text(each)} is {spelling(own[0])} by {spelling(own[1])}"
+                    for each, own in ((first, left), (second, right))
+                )
+                return f"a product in it does not conform: {' and '.join(found)}"
+    return ""
+
+
+def _shape(factor: Term, types: Types) -> Shape | None:
+    if factor.op == "transpose":
+        inner = _shape(factor.args[0], types)
+        return inner and (inner[1], inner[0])
+    match types.shapes.get(factor.name) if factor.op == "letter" and not factor.args else None:
+        case (rows,):
+            return rows, ONE
+        case (rows, columns):
+            return rows, columns
+    return None
+
+
+def _may_be_meant(left: Shape, right: Shape) -> bool:
+    """A vector may be a row, or have a dot after it. With no size in common, a letter is used anew."""
+    return ONE in (left[1], right[0]) or set(left).isdisjoint(set(right) - {ONE})

@@ -5,21 +5,20 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from proofcheck.notes.sampling.comparison import Reading, Relation
+from proofcheck.notes.formulas.shapes import FLIPPED
+from proofcheck.notes.sampling.comparison import NumericReading, Relation
 from proofcheck.notes.sampling.interpretation import Exhausted
-from proofcheck.notes.sampling.terms import Term, letter, term, unshared
+from proofcheck.notes.sampling.terms import BINDERS, POINT, ZERO, Term, letter, term, unshared, variables
 from proofcheck.notes.slips.edits import Edit, Editor
 
 WORK = 50_000  # terms that are evaluated in one search: at worst about 0.1 s, and usually a few ms
 MAX_MISSES = 3
 
-_TURNED = {"<=": ">=", ">=": "<="}
-
 
 class NearMiss(NamedTuple):
     edit: Edit
     step: Relation  # as mended
-    reading: Reading
+    reading: NumericReading
 
     @property
     def is_on_left(self) -> bool:
@@ -32,7 +31,9 @@ class NearMiss(NamedTuple):
         return not self.edit.new.letters <= old.letters
 
 
-def near_misses(reading: Reading, is_telling: Callable[[NearMiss], bool], *, loose: bool) -> list[NearMiss]:
+def near_misses(
+    reading: NumericReading, is_telling: Callable[[NearMiss], bool], *, loose: bool
+) -> list[NearMiss]:
     """Many edits make an inequality hold. Unless `loose`, one must turn it round or make it sharp."""
     found: list[NearMiss] = []
     reading.work.left = WORK
@@ -49,10 +50,10 @@ def near_misses(reading: Reading, is_telling: Callable[[NearMiss], bool], *, loo
     return found
 
 
-def _candidates(reading: Reading, loose: bool) -> Iterator[tuple[Relation, Edit]]:
+def _candidates(reading: NumericReading, loose: bool) -> Iterator[tuple[Relation, Edit]]:
     left, sign, right, _ = step = reading.step
-    if sign in _TURNED and all(rule.sign != "=" for rule in reading.plan):
-        yield step._replace(sign=_TURNED[sign]), Edit("relation", letter(sign), letter(_TURNED[sign]))
+    if sign in ("<=", ">=") and all(rule.sign != "=" for rule in reading.plan):
+        yield step._replace(sign=FLIPPED[sign]), Edit("relation", letter(sign), letter(FLIPPED[sign]))
     is_free = sign == "=" or loose
     if not (is_free or _is_universal(reading)):
         return
@@ -71,7 +72,7 @@ def _candidates(reading: Reading, loose: bool) -> Iterator[tuple[Relation, Edit]
         yield from ((step._replace(left=side), edit) for side, edit in editor.edits(left))
 
 
-def _is_universal(reading: Reading) -> bool:
+def _is_universal(reading: NumericReading) -> bool:
     """Whether it looks like an inequality for all values: its sides are explicit, and in the same letters."""
     left, right = reading.sides
     is_explicit = reading.signature.ops.isdisjoint(("call", "unknown", "mass", "max", "min", "integral"))
@@ -113,3 +114,36 @@ def difference(left: Term, right: Term) -> tuple[Term, Term]:
             break
         left, right = pairs[0]
     return left, right
+
+
+def is_trivial(miss: NearMiss) -> bool:
+    """Whether the edit only makes the step say less, as `a - b = 0` does when `b` becomes `a`."""
+    step, mended, edit = miss.reading.step, miss.step, miss.edit
+    sides, is_renaming = (step.left, step.right), edit.kind in ("letter", "index")
+    if edit.old == POINT or (ZERO in sides and (edit.old in sides or edit.kind == "letter")):
+        return True
+    if is_renaming and step.left.op == "letter" and (miss.is_on_left or step.left in edit.new.nodes()):
+        return True
+    # Values are counted from 1 here, so a sum over masses seems to want that too.
+    is_first = is_renaming and edit.old.op == "number" and not all(side.all("range") for side in sides)
+    if is_first and term("list", *sides).all("mass"):
+        return True
+    return _losses(mended) > _losses(step)
+
+
+def _losses(step: Relation) -> int:
+    """Things that stand twice in one sum, quotient or entropy; unused binders; a side within the other."""
+    whole = term("list", step.left, step.right)
+    groups = [[arg.args[0] if arg.op == "neg" else arg for arg in each.args] for each in whole.all("+", "/")]
+    groups += [[*_listed(each)] for each in whole.all("H", "I", "mass")]
+    repeated = sum(len(group) - len(set(group)) for group in groups)
+    unused = sum(
+        own.name not in each.args[2].letters for each in whole.all(*BINDERS) for own in variables(each)
+    )
+    left, right = ({*side.args} if side.op == "+" else {side} for side in whole.args)
+    return repeated + unused + (left < right or right < left)
+
+
+def _listed(whole: Term) -> Iterator[Term]:
+    for arg in whole.args:
+        yield from _listed(arg) if arg.op == "list" else [arg]

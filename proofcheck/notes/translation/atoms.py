@@ -1,4 +1,4 @@
-"""Letters, members of families and values of functions, each entered in the ledger as it is met."""
+"""Translates letters, members of families and values of functions, and enters them in the symbol table."""
 
 from proofcheck.notation import replace, walk
 from proofcheck.notation.tree import Expr, Index, Name
@@ -22,7 +22,7 @@ from proofcheck.notes.formulas.shapes import (
     quoted,
 )
 from proofcheck.notes.translation import declared, events, masses, quantities
-from proofcheck.notes.translation.ledger import BIT, Symbol
+from proofcheck.notes.translation.symbols import BIT, Symbol
 from proofcheck.notes.translation.translator import Translator
 from proofcheck.notes.translation.uses import subscripts
 
@@ -38,7 +38,7 @@ _CONSTANTS = {"e": Name("e"), "pi": Name("pi"), "infinity": INFINITY}
 def atom(t: Translator, shape: Expr, numeric: bool) -> Expr:
     """A letter, a member of a family or a function's value."""
     if binding := t.ranging(shape):
-        return t.ledger.number(shape, binding.key) if numeric else shape
+        return t.table.number(shape, binding.key) if numeric else shape
     if norm := quantities.norm(t, shape):
         return norm
     target, *inside = parts(shape, "apply")
@@ -50,12 +50,12 @@ def atom(t: Translator, shape: Expr, numeric: bool) -> Expr:
         raise Unreadable(f"{quoted(shape.span)} is not understood")
     if name == "ind" and sub:
         return call("ind", t.event(sub))
-    if name in t.letters.distributions and not t.helped.declares(name):
+    if name in t.letters.distributions and not t.annotated.declares(name):
         return masses.mass(t, target, None)
     indices = [*(subscripts(sub) if sub else ()), *arguments]
     if name in t.bound and indices:  # a function that a sup ranges over
         return Index(Name(name), tuple(t.element(each, f"{name}#{k}") for k, each in enumerate(indices)))
-    if t.helped.declares(name):
+    if t.annotated.declares(name):
         return declared.member(t, name, indices)
     if name in _CONSTANTS and not indices and not t.letters.is_told(name):
         return _CONSTANTS[name]
@@ -65,7 +65,7 @@ def atom(t: Translator, shape: Expr, numeric: bool) -> Expr:
     tree = Name(symbol.name, span=shape.span)
     members = tuple(t.element(each, symbol.index(k)) for k, each in enumerate(indices))
     member = Index(tree, members, span=shape.span) if members else tree
-    return t.ledger.number(member, symbol.values) if numeric else member
+    return t.table.number(member, symbol.values) if numeric else member
 
 
 def _symbol(t: Translator, name: str, arity: int, is_applied: bool) -> Symbol:
@@ -73,24 +73,24 @@ def _symbol(t: Translator, name: str, arity: int, is_applied: bool) -> Symbol:
     _refuse_out_of_reach(t, name, arity, is_applied)
     own = f"{name}0" if not arity and name in letters.families else name  # the x beside the x_i
     if not arity and name in letters.definitions:
-        return t.ledger.symbols.get(own) or _defined(t, name, own)
+        return t.table.symbols.get(own) or _defined(t, name, own)
     if name in letters.random:
-        symbol = t.ledger.note(own, "random", arity)
-        values = t.ledger.set(symbol.values)
+        symbol = t.table.note(own, "random", arity)
+        values = t.table.set(symbol.values)
         if Name(own) not in values.variables:
             values.variables.append(Name(own))
         if name in letters.events:
             values.fixed = BIT
         return symbol
     if kinds & {"convex", "concave"} and is_applied and arity == 1:
-        return t.ledger.note(name, "convex" if "convex" in kinds else "concave")
+        return t.table.note(name, "convex" if "convex" in kinds else "concave")
     if arity:
-        return t.ledger.note(name, "function" if is_applied else "real", arity)
+        return t.table.note(name, "function" if is_applied else "real", arity)
     if kinds & {"function", "set"}:
         raise Unreadable(f"{name} is not a number")
     is_size = stem(name) in SIZES - {"d"} and "real" not in kinds
     is_integer = is_size or "integer" in kinds or name in letters.parameters
-    return t.ledger.note(own, "integer" if is_integer else "real")
+    return t.table.note(own, "integer" if is_integer else "real")
 
 
 def _refuse_out_of_reach(t: Translator, name: str, arity: int, is_applied: bool) -> None:
@@ -112,12 +112,12 @@ def _refuse_out_of_reach(t: Translator, name: str, arity: int, is_applied: bool)
 
 def _defined(t: Translator, name: str, own: str) -> Symbol:
     tree = _body(t, name)
-    symbol = t.ledger.note(own, "let")
+    symbol = t.table.note(own, "let")
     symbol.body = tree
     if key := t.set_of(tree):
-        t.ledger.unify(symbol.values, key)
+        t.table.unify(symbol.values, key)
     elif name in t.letters.random:
-        t.ledger.set(symbol.values).fixed = call("support", Name(own))
+        t.table.set(symbol.values).fixed = call("support", Name(own))
     return symbol
 
 
@@ -150,8 +150,8 @@ def copy(t: Translator, original: Expr, letter: Expr) -> Expr:
     if any(t.ranging(Name(name)) for name in names(original)):
         raise Unreadable("it takes copies of a family of variables")
     prefix = names(letter)[0].rstrip("'") + "_copy"
-    copies = [each for name, each in t.ledger.symbols.items() if name.startswith(prefix)]
+    copies = [each for name, each in t.table.symbols.items() if name.startswith(prefix)]
     symbol = next((each for each in copies if each.body == law), None)
-    symbol = symbol or t.ledger.note(f"{prefix}{len(copies) + 1}", "random")
+    symbol = symbol or t.table.note(f"{prefix}{len(copies) + 1}", "random")
     symbol.body = law
     return Name(symbol.name)

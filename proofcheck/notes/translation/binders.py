@@ -1,4 +1,4 @@
-"""Sums, products and extrema: the generators that their scripts stand for."""
+"""Translates sums, products and extrema, with the generators that their scripts stand for."""
 
 from collections.abc import Callable
 
@@ -25,14 +25,14 @@ from proofcheck.notes.formulas.shapes import (
     parts,
 )
 from proofcheck.notes.translation import sets, subscripts
-from proofcheck.notes.translation.ledger import Binding, Bound, interval
 from proofcheck.notes.translation.subscripts import Place
+from proofcheck.notes.translation.symbols import Binding, Bound, interval
 from proofcheck.notes.translation.translator import Translator
 
 _EXTREMA = {"min": "min", "max": "max", "inf": "min", "sup": "max"}  # and what each is of a few numbers
 _OF_EVENTS = {"union": "max", "intersection": "min"}  # and what each is of their indicators
 
-Range = tuple[Binding, Expr | None]  # and the set, unless the ledger is to find it
+Range = tuple[Binding, Expr | None]  # and the set, unless the symbol table is to find it
 
 
 def each(t: Translator, shape: Call, read: Callable[[Expr], Expr]) -> Expr:
@@ -87,7 +87,7 @@ def bind(
         continuous = _continuous_range(t, name, place, body) if operator in _EXTREMA else None
         binding, domain = continuous or _finite_range(t, name, place, body, conditions)
         t.bound = {**t.bound, name: binding}
-        generators.append(Generator(name, domain or t.ledger.domain(binding.key)))
+        generators.append(Generator(name, domain or t.table.domain(binding.key)))
     *first, last = generators
     return *first, Generator(
         last.name, last.domain, t.event(joined("and", conditions)) if conditions else None
@@ -112,7 +112,7 @@ def _continuous_range(t: Translator, name: str, place: Place, body: Expr) -> Ran
     is_function = name in ("f", "g") or any(applied(node).name == name for node in nodes(body))
     if is_function or is_call(place.domain, "subset") or name[0].isupper():
         values = _test_values(t, name, place, body)
-        return _alphabet(t, name), call("functions", t.ledger.domain(f"{name}#0"), values)
+        return _alphabet(t, name), call("functions", t.table.domain(f"{name}#0"), values)
     if place.domain:
         is_real = head(place.domain).name.startswith("bbR") or sets.has_two_ends(place.domain)
         return (Binding(f"real {name}#"), sets.written(t, place.domain)) if is_real else None
@@ -173,5 +173,5 @@ def _between(t: Translator, name: str, low: Expr, high: Expr) -> tuple[Binding, 
     ]  # as written, if it was
     first, last = map(linear, ends)
     binding = Binding(f"range {name} {ends}#", None if first is None or last is None else (first, last))
-    t.ledger.set(binding.key).fixed = domain = call("..", *ends)
+    t.table.set(binding.key).fixed = domain = call("..", *ends)
     return binding, domain

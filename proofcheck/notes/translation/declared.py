@@ -13,7 +13,7 @@ from proofcheck.notes.translation.uses import is_meant
 def index_key(t: Translator, tree: Expr) -> str | None:
     """The key of the set that a declared name's next index lies in."""
     base, taken = (tree.base, len(tree.indices)) if isinstance(tree, Index) else (tree, 0)
-    domains = t.helped.domains.get(base.name, []) if isinstance(base, Name) else []
+    domains = t.annotated.domains.get(base.name, []) if isinstance(base, Name) else []
     return t.finite_key(domains[taken]) if taken < len(domains) else None
 
 
@@ -33,14 +33,14 @@ def index(t: Translator, shape: Expr, key: str | None) -> Expr:
 
 def matrix(t: Translator, shape: Expr) -> Expr:
     shape = bare(shape)
-    if not (is_meant(shape) or t.helped.declares(head(shape).name)):
+    if not (is_meant(shape) or t.annotated.declares(head(shape).name)):
         raise Unreadable("it has vectors or matrices")
     return t.value(shape)
 
 
 def meant(t: Translator, shape: Call) -> Expr:
     number, *arguments = shape.args
-    _, tree, parameters = t.helped.meanings[whole_number(number) or 0]
+    _, tree, parameters = t.annotated.meanings[whole_number(number) or 0]
     values = dict(zip(parameters, arguments, strict=True))
     keys = {
         index.name: index_key(t, Index(node.base, node.indices[:k]))
@@ -53,5 +53,5 @@ def meant(t: Translator, shape: Call) -> Expr:
         value, key = values[node.name], keys.get(node.name)
         tree = replace(tree, node, t.element(value, key) if key else t.value(value))
     for node in [node for node in walk(tree) if isinstance(node, Name) and node.name in t.letters.random]:
-        t.value(node)  # which enters it in the ledger
+        t.value(node)  # which enters it in the symbol table
     return tree

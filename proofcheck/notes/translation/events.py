@@ -1,4 +1,4 @@
-"""Shapes that stand for events: relations, and sets of outcomes built from letters."""
+"""Translates the shapes that stand for events: relations, and sets of outcomes built from letters."""
 
 from proofcheck.notation.tree import Call, Comprehension, Expr, Name
 from proofcheck.notes.formulas.shapes import (
@@ -86,7 +86,7 @@ def _equation(t: Translator, relation: str, left: Expr, right: Expr) -> Call:
     if key and binding and binding.ends:
         t.element(right, key)
     elif key and other_key:
-        t.ledger.unify(key, other_key)
+        t.table.unify(key, other_key)
     else:
         first, second = t.number(left), t.number(right)
     return call(relation, first, second, span=spanning(left.span, right.span))

@@ -78,7 +78,7 @@ def _under_law(t: Translator, law: Expr, variables: list[Expr], inside: Expr) ->
     inside = _applied_at(t, inside, point)
     is_random = is_call(inside, "|") or t.letters.is_random(inside)
     body = call("apply", Name("bbE"), inside) if is_random else inside
-    if t.helped.declares(letter) and point:
+    if t.annotated.declares(letter) and point:
         return _under_declared(t, Name(letter), Name(point[0]), body)
     # A condition that nothing fixes is on its variable again.
     unfixed = set(given) - t.bound.keys() - t.letters.unbound
@@ -101,7 +101,7 @@ def _applied_at(t: Translator, shape: Expr, point: list[str]) -> Expr:
 
 def _under_declared(t: Translator, law: Name, point: Name, body: Expr) -> Expr:
     key = declared.index_key(t, law) or f"support {law.name}#"
-    t.ledger.set(key).fixed = t.ledger.set(key).fixed or call("support", law)
+    t.table.set(key).fixed = t.table.set(key).fixed or call("support", law)
     return t.summed({point.name: key}, lambda: call("*", Index(law, (point,)), t.number(body)))
 
 

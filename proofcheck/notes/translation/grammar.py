@@ -23,8 +23,8 @@ from proofcheck.notes.translation.uses import slots
 class Grammar(Translator):
     def side(self, shape: Expr) -> Expr:
         """One side of a step: a number, or a distribution that is declared or spelled out."""
-        is_declared = isinstance(shape, Name) and self.helped.declares(shape.name)
-        is_law = applied(shape).name in LAWS or (self.helped.is_exact and laws.is_law(self, shape))
+        is_declared = isinstance(shape, Name) and self.annotated.declares(shape.name)
+        is_law = applied(shape).name in LAWS or (self.annotated.is_exact and laws.is_law(self, shape))
         return self.value(shape) if is_declared or is_law else self.number(shape)
 
     def number(self, shape: Expr) -> Expr:
@@ -101,6 +101,6 @@ class Grammar(Translator):
 
     def _is_value(self, shape: Expr) -> bool:
         """Whether a letter after a bar stands for the event that its variable takes it."""
-        if self.helped.is_exact and isinstance(shape, Name) and shape.name in self.bound:
+        if self.annotated.is_exact and isinstance(shape, Name) and shape.name in self.bound:
             return self.variable_of(shape.name) in self.letters.random
         return bool(self.ranging(shape))

@@ -1,4 +1,4 @@
-"""Facts to declarations and assumptions: laws and independence here, and the rest in `ranges`."""
+"""Translates facts on laws and independence into declarations and assumptions. `ranges` does the rest."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -22,14 +22,14 @@ from proofcheck.notes.formulas.shapes import (
     parts,
 )
 from proofcheck.notes.translation import laws, ranges, sets
-from proofcheck.notes.translation.ledger import BIT, Binding
+from proofcheck.notes.translation.symbols import BIT, Binding
 from proofcheck.notes.translation.translator import Translator
 from proofcheck.notes.translation.uses import is_variable, leaves
 
 
 class Hypotheses:
     def __init__(self, translator: Translator, facts: list[Expr]) -> None:
-        self._t, self._ledger = translator, translator.ledger
+        self._t, self._table = translator, translator.table
         groups = [fact.args[0] for fact in facts if is_call(fact, "independent")]
         self._independent = {
             name for group in groups if not is_call(group, "|") for name in leaves(self._all(group))
@@ -42,7 +42,7 @@ class Hypotheses:
             return subject
         members = [
             call("_", Name(name), Name("i")) if symbol.arity else Name(name)
-            for name, symbol in self._ledger.symbols.items()
+            for name, symbol in self._table.symbols.items()
             if symbol.kind == "random" and name in self._t.letters.random
         ]
         return call(",", *members)
@@ -87,7 +87,7 @@ class Hypotheses:
             case Call("subset", (part, whole)) if head(part).name in t.letters.events:
                 t.assume(call("<=", t.number(part), t.number(whole)))
             case Call("subset", (Name(part), whole)):
-                self._ledger.unify(f"{part}#0", sets.key_of(t, whole))
+                self._table.unify(f"{part}#0", sets.key_of(t, whole))
             case Call(relation, (left, right)) if relation in ORDERS | {"!="}:
                 ranges.related(t, relation, left, right)
             case Call("function of" | "~" | "law of" | "defines" | "for all" | "shape", _):
@@ -99,11 +99,11 @@ class Hypotheses:
         t, name = self._t, head(member).name
         is_random = name in t.letters.random
         if kind == "binary" and is_random and (symbol := ranges.symbol_of(t, member)):
-            self._ledger.set(symbol.values).fixed = BIT
+            self._table.set(symbol.values).fixed = BIT
         elif kind == "uniform" and is_random:
             key = t.set_of(t.value(member)) or ""
             t.quantified()
-            self._draw(member, call("uniform", self._ledger.domain(key)))
+            self._draw(member, call("uniform", self._table.domain(key)))
         elif kind == "uniform":
             self._uniform(member)
         elif kind == "integer" and (is_random or name in t.letters.families):
@@ -116,8 +116,8 @@ class Hypotheses:
         law = laws.law(t, parts(member, "apply")[0]) if laws.is_law(t, member) else None
         if not (law and (key := laws.outcomes_key(t, law))):
             raise Unreadable("it is not clear what is uniform")
-        uniform = call("uniform", self._ledger.domain(key))
-        if isinstance(law, Name) and (symbol := self._ledger.symbol_of(law)):
+        uniform = call("uniform", self._table.domain(key))
+        if isinstance(law, Name) and (symbol := self._table.symbol_of(law)):
             symbol.body = uniform
         else:
             t.assume(call("=", law, uniform))
@@ -139,7 +139,7 @@ class Hypotheses:
         for tree in lists:
             t.assume(Call("independent", (tree,), given))
         if len(trees) > 1:
-            self._ledger.assume(Call("independent", tuple(trees), given), _distinct(t.quantified()))
+            self._table.assume(Call("independent", tuple(trees), given), _distinct(t.quantified()))
         elif not lists and ANYTHING not in parts(group, "|"):
             raise Unreadable("it is not clear what is independent of what")
 
@@ -156,7 +156,7 @@ class Hypotheses:
         for name, sub, _ in map(head, members):
             if isinstance(sub, Name) and sub.name in COUNTERS:
                 condition = relation(call("_", Name(name), Name("i")), call("_", Name(name), Name("j")))
-                self._ledger.assume(condition, _distinct(t.quantified()))
+                self._table.assume(condition, _distinct(t.quantified()))
 
     def _disjoint(self, kind: str, members: list[Expr]) -> None:
         t = self._t
@@ -174,11 +174,11 @@ class Hypotheses:
         term, counter, low, high = run.args
         then = call("+", now, ONE)
         links: list[tuple[Expr, Expr]] = [(low, minus(now, ONE)), (now, now), (then, then)]
-        t.variables(run)  # which tells the ledger the whole range
+        t.variables(run)  # which tells the symbol table the whole range
         times = call("..", t.number(call("+", low, ONE)), t.number(minus(high, ONE)))
         with t.binding({now.name: Binding("markov#", ({"": Fraction(1)}, {"": Fraction(1)}))}):
             chain = [t.variable(call("each", term, counter, *ends)) for ends in links]
-        self._ledger.assume(call("->", *chain), (Generator(now.name, times),))
+        self._table.assume(call("->", *chain), (Generator(now.name, times),))
 
     def _draw(self, member: Expr, law: Expr, fresh: bool = False) -> None:
         """Give a variable its law. A draw is independent of what came before, so only some can be draws."""
@@ -186,9 +186,9 @@ class Hypotheses:
         is_one_law = not t.free
         if symbol := ranges.symbol_of(t, member):
             if key := laws.outcomes_key(t, law):
-                self._ledger.unify(symbol.values, key)
+                self._table.unify(symbol.values, key)
             elif is_call(law, "bernoulli"):
-                self._ledger.set(symbol.values).fixed = BIT
+                self._table.set(symbol.values).fixed = BIT
             is_first = not (self._drawn or symbol.arity)
             is_apart = fresh or is_first or head(member).name in self._independent
             if symbol.kind == "random" and not symbol.body and is_apart and is_one_law:
@@ -205,7 +205,7 @@ class Hypotheses:
             return
         name, is_family, _ = head(members[0])
         model = t.value(Name(name) if is_family else members[0])  # the X beside the X_i
-        if is_family and first and (own := self._ledger.symbol_of(model)):
+        if is_family and first and (own := self._table.symbol_of(model)):
             own.like = first
         for member in members if is_family else members[1:]:
             self._draw(member, call("law", model))

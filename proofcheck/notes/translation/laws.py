@@ -78,7 +78,7 @@ def _built_in(t: Translator, name: str, inside: Expr) -> Call:
         return call(name, t.number(inside))
     if name == "uniform":
         domain = call("{}", inside) if is_call(inside, ",") else inside
-        return call(name, t.ledger.domain(sets.key_of(t, domain)))
+        return call(name, t.table.domain(sets.key_of(t, domain)))
     return Call(name, tuple(t.variables(parts(inside, "|")[0])), tuple(t.given(inside)))
 
 
@@ -94,7 +94,7 @@ def outcomes_key(t: Translator, tree: Expr | None) -> str | None:
     """The key of the set that a distribution of one variable is on."""
     if tree is None or isinstance(tree, Call):
         return t.set_of(tree.args[0]) if is_call(tree, "law") and len(tree.args) == 1 else None
-    symbol = t.ledger.symbol_of(tree)
+    symbol = t.table.symbol_of(tree)
     return symbol.index(symbol.arity) if symbol else declared.index_key(t, tree)
 
 

@@ -33,7 +33,7 @@ from proofcheck.notes.formulas.shapes import (
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.rewriting.labels import selector
 from proofcheck.notes.rewriting.sequences import OF_VARIABLES, lengths
-from proofcheck.notes.translation.helped import Helped
+from proofcheck.notes.translation.annotated import Annotated
 from proofcheck.notes.translation.uses import AVERAGES, compares, is_variable, leaves, slots
 
 _CURVATURES = {"convex", "concave"}
@@ -54,7 +54,7 @@ class Letters:
     """Each finding rests on those before it: numbers, distributions, variables, laws, and then sets."""
 
     def __init__(
-        self, step: list[Expr], facts: list[Expr], families: set[str], helped: Helped, choices: Choices
+        self, step: list[Expr], facts: list[Expr], families: set[str], annotated: Annotated, choices: Choices
     ) -> None:
         self._choices, self._step, self._whole = choices, call(",", *step), call(",", *step, *facts)
         self._calls = calls(self._whole, "apply")
@@ -64,7 +64,9 @@ class Letters:
         self.applied = {applied(each).name for each in self._calls}
         self.indices = {each.sub for each in self._scripted if each.sub and each.name in families}
         self.unbound = free_names(self._step)  # the letters that no sum of the step binds
-        self.kinds = defaultdict[str, set[str]](set, {name: {helped.kind(name)} for name in helped.names})
+        self.kinds = defaultdict[str, set[str]](
+            set, {name: {annotated.kind(name)} for name in annotated.names}
+        )
         self.definitions: dict[str, Expr] = {}
         self.law_of: dict[str, Expr] = {}
         self.random = self._of_kind("random")

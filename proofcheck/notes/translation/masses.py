@@ -33,7 +33,7 @@ class Slot(NamedTuple):
 
 def mass(t: Translator, target: Expr, inside: Expr | None) -> Expr:
     letter, sub, _ = head(target)
-    if t.helped.is_exact and target == Name("Pr") and inside and compares(parts(inside, "|")[0]):
+    if t.annotated.is_exact and target == Name("Pr") and inside and compares(parts(inside, "|")[0]):
         outcomes = [each for event in slots(inside)[0] for each in events.conjuncts(t, event)]
         return Call("Pr", tuple(outcomes), tuple(t.given(inside)))
     if inside is None and not selector(sub):
@@ -44,7 +44,7 @@ def mass(t: Translator, target: Expr, inside: Expr | None) -> Expr:
         law = plain(t, letter, sub)
         key = declared.index_key(t, law) or f"{letter}#{len(law.indices) if isinstance(law, Index) else 0}"
         points = parts(inside, ",")
-        if t.helped.declares(letter):
+        if t.annotated.declares(letter):
             return Index(law, tuple(declared.index(t, point, key) for point in points))
         return Index(law, tuple(t.element(point, key) for point in points))
     if sub and not selector(sub):
@@ -76,15 +76,15 @@ def _mass_of_set(t: Translator, target: Expr, inside: Expr) -> Expr:
 
 def is_plain(t: Translator, letter: str) -> bool:
     """Whether a distribution is nobody's law, and has no marginals."""
-    return t.helped.declares(letter) or letter not in t.letters.laws | t.letters.structured
+    return t.annotated.declares(letter) or letter not in t.letters.laws | t.letters.structured
 
 
 def plain(t: Translator, letter: str, sub: Expr | None) -> Expr:
     """Such a distribution, or one of a family of them."""
     indices = parts(sub, ",") if sub else ()
-    if t.helped.declares(letter):
+    if t.annotated.declares(letter):
         return declared.member(t, letter, indices)
-    symbol = t.ledger.note(letter, "distribution", len(indices), 1)
+    symbol = t.table.note(letter, "distribution", len(indices), 1)
     members = tuple(t.element(index, symbol.index(k)) for k, index in enumerate(indices))
     return Index(Name(letter), members) if members else Name(letter)
 
@@ -109,7 +109,7 @@ def _at_outcome(t: Translator, letter: str, found: list[Slot], conditions: list[
     variables = [own_variable(t, letter, variable) for variable, _ in pairs]
     point = [t.variables(value)[0] for _, value in pairs]
     for variable, value in zip(variables, point, strict=True):
-        t.ledger.unify(t.set_of(variable), t.set_of(value))
+        t.table.unify(t.set_of(variable), t.set_of(value))
     return Index(Call("law", tuple(variables), tuple(conditions)), tuple(point))
 
 
@@ -173,14 +173,14 @@ def own_variable(t: Translator, letter: str, shape: Expr) -> Expr:
     tree = t.variable(shape)
     if letter in t.letters.laws:
         return tree
-    symbol = t.ledger.symbol_of(tree)
+    symbol = t.table.symbol_of(tree)
     if not (isinstance(tree, Name) and symbol and symbol.kind == "random"):
         raise Unreadable(f"{letter} is a second distribution of something other than plain variables")
     name = tree.name.rstrip("'") + f"_{letter}"
     t.letters.random.add(name)
     t.copies[name] = letter
     copy = t.value(Name(name, span=shape.span))
-    t.ledger.unify(symbol.values, f"cal{name}")
+    t.table.unify(symbol.values, f"cal{name}")
     return copy
 
 

@@ -1,4 +1,4 @@
-"""Shapes that stand for numbers: arithmetic, and what is applied to brackets."""
+"""Translates the shapes that stand for numbers: arithmetic, and what is applied to brackets."""
 
 from dataclasses import replace
 
@@ -23,7 +23,7 @@ from proofcheck.notes.formulas.shapes import (
     quoted,
 )
 from proofcheck.notes.translation import atoms, binders, declared, laws, masses, quantities, sets
-from proofcheck.notes.translation.ledger import BIT, Bound
+from proofcheck.notes.translation.symbols import BIT, Bound
 from proofcheck.notes.translation.translator import Translator
 
 _ARITHMETIC = ("neg", "/", "sqrt", "floor", "ceil", "factorial", "binomial")
@@ -45,7 +45,7 @@ def number(t: Translator, shape: Expr) -> Expr:
             return t.number(inside)
         case "[]", (inside,) if is_call(inside, *EVENTS):
             return call("ind", t.event(inside))
-        case _ if t.helped.is_exact and is_call(bare(shape), *EVENTS):
+        case _ if t.annotated.is_exact and is_call(bare(shape), *EVENTS):
             return t.event(shape)
         case "^", (base, power):
             return _power(t, base, power)
@@ -86,7 +86,7 @@ def _bit(t: Translator, shape: Expr) -> Expr:
     if not t.letters.is_random(shape):
         raise Unreadable("it adds strings of bits")
     if head(shape).name in t.letters.random:
-        t.ledger.set(t.set_of(tree) or "").fixed = BIT
+        t.table.set(t.set_of(tree) or "").fixed = BIT
     return tree
 
 
@@ -98,7 +98,7 @@ def _power(t: Translator, base: Expr, power: Expr) -> Expr:
             return call("max", call("neg", t.number(base)), ZERO)
         case Name("T" | "complement") if head(base).name[:1].isupper():
             raise Unreadable("it has vectors or matrices")
-    if base == Name("e") and t.letters.kinds["e"] and not t.helped.declares("e"):
+    if base == Name("e") and t.letters.kinds["e"] and not t.annotated.declares("e"):
         return call("exp", t.number(power))  # as after "where e is Euler's number"
     return call("^", t.number(base), t.number(power))
 
@@ -119,7 +119,7 @@ def _application(t: Translator, shape: Call, target: Expr, inside: Expr) -> Expr
         return call(name, declared.matrix(t, inside))
     if quantity(shape) == "ind":
         return call("ind", t.event(call("in", inside, sub) if sub else inside))
-    if quantity(shape) and (sub or not t.helped.declares(name)):
+    if quantity(shape) and (sub or not t.annotated.declares(name)):
         return quantities.translated(t, shape)
     if name in letters.distributions or name == "Pr":
         return masses.mass(t, target, inside)
@@ -146,6 +146,6 @@ def _elementary(t: Translator, name: str, base: Expr | None, inside: Expr) -> Ex
     if named := {TWO: "log2", Name("e"): "ln", integer(10): "log10"}.get(base):
         return call(named, inside)
     radix = t.number(base)
-    if isinstance(radix, Name) and (symbol := t.ledger.symbol_of(radix)):
+    if isinstance(radix, Name) and (symbol := t.table.symbol_of(radix)):
         symbol.low = symbol.low or Bound(ONE, strict=True)
     return call("/", call("ln", inside), call("ln", radix))

@@ -1,4 +1,4 @@
-"""The declarations that follow from a ledger, once all of a reading is in it."""
+"""Writes the declarations of a claim from the symbol table, once all of a reading is in it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, replace
@@ -21,7 +21,7 @@ from proofcheck.notation.tree import (
 from proofcheck.notes.formulas.linear import Linear, constant_of, is_fixed, written
 from proofcheck.notes.formulas.operators import COUNTERS
 from proofcheck.notes.formulas.shapes import ONE, Unreadable, call, joined
-from proofcheck.notes.translation.ledger import PLACEHOLDER, Alphabet, Bound, Ledger, Symbol, interval
+from proofcheck.notes.translation.symbols import PLACEHOLDER, Alphabet, Bound, Symbol, SymbolTable, interval
 
 N = TypeVar("N", bound=Node)
 Line = Declare | Define | Draw
@@ -32,8 +32,8 @@ _FIRST: Linear = {"": Fraction(1)}
 
 
 class Premises:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, table: SymbolTable) -> None:
+        self._table = table
         self._domains: dict[Alphabet, Expr] = {}
         self._sets: dict[str, Line] = {}
 
@@ -43,7 +43,7 @@ class Premises:
         def visit(value: Any) -> Any:
             if isinstance(value, Name):
                 is_set = value.name.startswith(PLACEHOLDER)
-                return self._domain(self._ledger.set(value.name[1:])) if is_set else value
+                return self._domain(self._table.set(value.name[1:])) if is_set else value
             if isinstance(value, tuple):
                 return tuple(map(visit, value))
             if not isinstance(value, Node):
@@ -57,13 +57,13 @@ class Premises:
 
     def all(self) -> list[Premise]:
         """The declarations, each after those that it needs, and then the assumptions."""
-        ledger, lines, assumptions = self._ledger, dict[str, Line](), list[Assume]()
+        table, lines, assumptions = self._table, dict[str, Line](), list[Assume]()
         # Settling a set may bring in a letter for its size, or an assumption on its ends.
-        while len(lines) < len(ledger.symbols) or len(assumptions) < len(ledger.assumptions):
-            for symbol in sorted(ledger.symbols.values(), key=_rank):
+        while len(lines) < len(table.symbols) or len(assumptions) < len(table.assumptions):
+            for symbol in sorted(table.symbols.values(), key=_rank):
                 if symbol.name not in lines:
                     lines[symbol.name] = self.resolved(self._line(symbol))
-            assumptions += [self.resolved(each) for each in ledger.assumptions[len(assumptions) :]]
+            assumptions += [self.resolved(each) for each in table.assumptions[len(assumptions) :]]
         free_sets = {name: line for name, line in self._sets.items() if isinstance(line, Declare)}
         return [*_merged(_in_order(free_sets | lines | self._sets)), *assumptions]
 
@@ -77,7 +77,7 @@ class Premises:
             self._domains[alphabet] = self._hull(alphabet)
         elif alphabet.numeric:
             variable = alphabet.variables[0]
-            if (symbol := self._ledger.symbol_of(variable)) and symbol.arity:
+            if (symbol := self._table.symbol_of(variable)) and symbol.arity:
                 variable = Index(variable, (ONE,) * symbol.arity)
             self._sets[name.name] = Define("set", name, call("support", variable))
         else:
@@ -86,7 +86,7 @@ class Premises:
 
     def _name(self, alphabet: Alphabet) -> str:
         key = min(alphabet.keys, key=lambda key: ("#" in key, not key.startswith("cal"), len(key)))
-        taken = {*self._ledger.symbols, *(self._ledger.sets.keys() - alphabet.keys), *self._sets}
+        taken = {*self._table.symbols, *(self._table.sets.keys() - alphabet.keys), *self._sets}
         name = "S" if "#" in key else key
         while name in taken:
             name += "'"
@@ -108,36 +108,36 @@ class Premises:
         high = joined("max", [written(size) for size in sizes])
         for end in filter(None, [*tops.values(), number]):
             if end not in sizes and end != low:
-                self._ledger.assume(call("<=", written(end), high))
+                self._table.assume(call("<=", written(end), high))
         return call("..", written(low), high)
 
     def _new_size(self) -> str:
-        n = self._ledger.symbols.get("n")
-        return self._ledger.note("n_max" if n and n.kind != "integer" else "n", "integer").name
+        n = self._table.symbols.get("n")
+        return self._table.note("n_max" if n and n.kind != "integer" else "n", "integer").name
 
     def _line(self, symbol: Symbol) -> Line:
-        ledger, bounds = self._ledger, _interval(symbol)
-        target, over = ledger.any_member(symbol)
+        table, bounds = self._table, _interval(symbol)
+        target, over = table.any_member(symbol)
         if symbol.body and symbol.kind == "random":
-            if bounds and not any(each.like is symbol for each in ledger.symbols.values()):
-                ledger.assume(call("in", target, bounds), over)
+            if bounds and not any(each.like is symbol for each in table.symbols.values()):
+                table.assume(call("in", target, bounds), over)
             return Draw((target,), symbol.body, over)
         if symbol.body:
             return Define("let", target, symbol.body, over)
         if symbol.kind == "distribution":
-            sets = [ledger.domain(symbol.index(symbol.arity + k)) for k in range(symbol.outcomes)]
+            sets = [table.domain(symbol.index(symbol.arity + k)) for k in range(symbol.outcomes)]
             return Declare("distribution", (target,), joined("tuple", sets), over)
-        values, bounds = ledger.set(symbol.values), bounds or _interval(symbol.like or symbol)
+        values, bounds = table.set(symbol.values), bounds or _interval(symbol.like or symbol)
         if symbol.kind == "function" and not (values.numeric or values.fixed or bounds):
             source = joined("tuple", [each.domain for each in over])
-            signature = call("functions", source, ledger.domain(symbol.values))
+            signature = call("functions", source, table.domain(symbol.values))
             return Declare("function", (Name(symbol.name),), signature)
         if symbol.kind in ("convex", "concave"):
             return Declare(symbol.kind, (target,), bounds or interval(None, None))
         if values.fixed or (symbol.kind == "random" and _is_shared(values)):
-            if bounds and not ledger.numbering(symbol.values):
-                ledger.assume(call("in", target, bounds), over)
-            bounds = ledger.domain(symbol.values)
+            if bounds and not table.numbering(symbol.values):
+                table.assume(call("in", target, bounds), over)
+            bounds = table.domain(symbol.values)
         kind = symbol.kind if symbol.kind in ("integer", "random") else "real"
         return Declare(cast(Any, kind), (target,), bounds, over)
 

@@ -44,7 +44,7 @@ def translated(t: Translator, shape: Call) -> Expr:
             raise Unreadable(f"the subscript of {kind} is not understood")
     first = parts(inside, "|")[0]
     free_values = (free_names(first) & t.letters.values) - t.bound.keys()
-    if free_values and not (_varies(t, first) or t.helped.is_exact):
+    if free_values and not (_varies(t, first) or t.annotated.is_exact):
         raise Unreadable("it averages over a letter that is a value elsewhere in it")
     arguments = parts(first, ",", ";") if kind == "Cov" else (first,)
     return Call(kind, tuple(map(t.number, arguments)), tuple(t.given(inside)))
@@ -59,7 +59,7 @@ def _information(t: Translator, inside: Expr) -> Expr:
     groups = parts(first, ";", ":", ",")
     if len(groups) != 2 and is_call(first, ","):
         raise Unreadable("it is not clear which variables the information is between")
-    if not (t.helped.names or all(_varies(t, group) or is_call(group, ",") for group in groups)):
+    if not (t.annotated.names or all(_varies(t, group) or is_call(group, ",") for group in groups)):
         raise Unreadable("it has the information of something that is not a variable")
     tree = Call("I", tuple(map(t.variable, groups)), tuple(t.given(inside)))
     is_negated = len(groups) == 3 and t.choices.rather("I(X;Y;Z) has the other sign")
@@ -74,9 +74,9 @@ def _entropy(t: Translator, inside: Expr) -> Expr:
     def of_variables() -> Call:
         return Call("H", tuple(t.variables(first)), tuple(t.given(inside)))
 
-    if t.helped.is_exact and all(t.helped.declares(name) or name in t.bound for name in leaves(first)):
+    if t.annotated.is_exact and all(t.annotated.declares(name) or name in t.bound for name in leaves(first)):
         tree = of_variables()
-        if is_conditional or any(map(t.helped.is_random, tree.args)):
+        if is_conditional or any(map(t.annotated.is_random, tree.args)):
             return tree
     if _is_one_mass(t, first):
         return call("hb", t.number(first))
@@ -100,7 +100,7 @@ def _is_one_mass(t: Translator, shape: Expr) -> bool:
     """Whether `p_i` is a mass of `p`, rather than one of several distributions."""
     name, sub, _ = head(shape)
     is_member = bool(sub) and name in t.letters.distributions and not selector(sub)
-    return is_member and name not in t.letters.applied and not t.helped.is_channel(name)
+    return is_member and name not in t.letters.applied and not t.annotated.is_channel(name)
 
 
 def _entropy_term(t: Translator, member: Expr) -> Expr:
@@ -156,7 +156,7 @@ def _divergence(t: Translator, kind: str, inside: Expr) -> Expr:
 def _between(t: Translator, kind: str, pair: Sequence[Expr]) -> Expr:
     first, second = (laws.law(t, side) for side in pair)
     if first and second:
-        t.ledger.unify(laws.outcomes_key(t, first), laws.outcomes_key(t, second))
+        t.table.unify(laws.outcomes_key(t, first), laws.outcomes_key(t, second))
         return _scaled(t, kind, call(kind, first, second))
     if kind == "KL":
         return _over_outcomes(t, pair, lambda p, q: call("*", p, call("log", call("/", p, q))))

@@ -1,10 +1,11 @@
-"""Facts on where letters lie: bounds, alphabets, sizes and signatures."""
+"""Translates facts on where letters lie: bounds, alphabets, sizes and signatures."""
 
 from collections.abc import Iterator
 
 from proofcheck.notation.tree import Call, Expr, Index, Name
 from proofcheck.notes.formulas.operators import COUNTERS
 from proofcheck.notes.formulas.shapes import (
+    FLIPPED,
     INFINITY,
     ONE,
     ORDERS,
@@ -22,16 +23,15 @@ from proofcheck.notes.formulas.shapes import (
     parts,
 )
 from proofcheck.notes.translation import binders, laws, sets
-from proofcheck.notes.translation.ledger import Bound, Symbol
+from proofcheck.notes.translation.symbols import Bound, Symbol
 from proofcheck.notes.translation.translator import Translator
 
-_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _CURVED = {"convex", "concave"}
 _OUTCOMES = frozenset("abcdef")  # in `p(a) = 1/2`, these are no variables
 
 
 def members(t: Translator, subject: Expr) -> Iterator[Expr]:
-    """Each member of a list, with a free index in the place of dots, whose range the ledger is told."""
+    """Each member of a list, with a free index in the place of dots, whose range the symbol table is told."""
 
     def touch(law: Expr) -> Expr:
         is_whole = head(law).name in t.letters.applied
@@ -49,14 +49,14 @@ def symbol_of(t: Translator, member: Expr) -> Symbol | None:
     """The declared letter that a member is, or the family if it is any one of it."""
     target, *inside = parts(member, "apply")
     name, sub, sup = head(target)
-    if not name or sup or name in t.letters.distributions or t.helped.declares(name) or t.ranging(member):
+    if not name or sup or name in t.letters.distributions or t.annotated.declares(name) or t.ranging(member):
         return None
     indices = [*(parts(sub, ",") if sub else ()), *inside]
     if not all(isinstance(each, Name) and each.name not in SIZES | t.letters.random for each in indices):
         return None
-    symbol = t.ledger.symbols.get(name)
+    symbol = t.table.symbols.get(name)
     if not symbol or indices or name in t.letters.definitions:
-        symbol = t.ledger.symbol_of(t.value(member))
+        symbol = t.table.symbol_of(t.value(member))
         t.quantified()
     return symbol if symbol and symbol.kind != "let" else None
 
@@ -74,7 +74,7 @@ def _place(t: Translator, member: Expr, domain: Expr) -> None:
     """To be on or in a set is one thing for a distribution, and others for a function or a variable."""
     target = parts(member, "apply")[0]
     name, letters = head(target).name, t.letters
-    symbol = t.ledger.symbols.get(name)
+    symbol = t.table.symbols.get(name)
     if name in letters.distributions and not head(member).sub and not sets.has_two_ends(domain):
         if key := laws.outcomes_key(t, laws.law(t, target)):
             _within(t, key, domain)
@@ -99,7 +99,7 @@ def _within(t: Translator, key: str, domain: Expr) -> None:
         first, *others = parts(bare(body), ",")
         _count(t, key, first.args[3] if is_call(first, "each") else call("+", ONE, *[ONE] * len(others)))
     if not sets.is_enumeration(domain):
-        t.ledger.unify(key, sets.key_of(t, domain))
+        t.table.unify(key, sets.key_of(t, domain))
 
 
 def _member_of(t: Translator, member: Expr, domain: Expr) -> None:
@@ -128,8 +128,8 @@ def _bound_by(t: Translator, symbol: Symbol, interval: Call) -> None:
 
 def _bound(t: Translator, symbol: Symbol, relation: str, limit: Expr) -> None:
     """A number goes in the declaration if there is room for it. Any other limit is assumed."""
-    symbol = t.ledger.numbering(symbol.values) or symbol
-    t.ledger.set(symbol.values).numeric = True
+    symbol = t.table.numbering(symbol.values) or symbol
+    t.table.set(symbol.values).numeric = True
     is_number = not (names(limit) or isinstance(limit, Index) or symbol.body)
     bound = Bound(limit, strict="=" not in relation)
     if is_number and relation[0] == ">" and not symbol.low:
@@ -137,15 +137,15 @@ def _bound(t: Translator, symbol: Symbol, relation: str, limit: Expr) -> None:
     elif is_number and relation[0] == "<" and not symbol.high:
         symbol.high = bound
     elif symbol.kind not in _CURVED:
-        member, over = t.ledger.any_member(symbol)
-        t.ledger.assume(call(relation, member, limit), over)
+        member, over = t.table.any_member(symbol)
+        t.table.assume(call(relation, member, limit), over)
 
 
 def maps(t: Translator, function: Expr, source: Expr, target: Expr) -> None:
     name = head(function).name
     if name in t.letters.random:
         placed(t, function, target)
-    elif not (symbol := t.ledger.symbols.get(name)):
+    elif not (symbol := t.table.symbols.get(name)):
         return
     elif symbol.kind not in _CURVED:
         _signature(t, symbol, source, target)
@@ -155,13 +155,13 @@ def maps(t: Translator, function: Expr, source: Expr, target: Expr) -> None:
 
 def _signature(t: Translator, function: Symbol, source: Expr, target: Expr) -> None:
     if sets.is_finite_letter(source) and function.arity == 1:
-        t.ledger.unify(function.index(0), sets.key_of(t, source))
+        t.table.unify(function.index(0), sets.key_of(t, source))
     if sets.is_finite_letter(target):
-        t.ledger.unify(function.values, sets.key_of(t, target))
+        t.table.unify(function.values, sets.key_of(t, target))
     elif is_interval(found := sets.written(t, target)):
         _bound_by(t, function, found)
     else:
-        t.ledger.set(function.values).fixed = found
+        t.table.set(function.values).fixed = found
 
 
 def size(t: Translator, subject: Expr, count: Expr) -> None:
@@ -172,10 +172,10 @@ def size(t: Translator, subject: Expr, count: Expr) -> None:
 
 def _count(t: Translator, key: str, count: Expr) -> None:
     """That a set has `count` members, which defines that letter if nothing else has."""
-    symbol = t.ledger.symbol_of(count)
-    if (isinstance(count, Name) and not symbol) or t.ledger.set(key).ranges:
+    symbol = t.table.symbol_of(count)
+    if (isinstance(count, Name) and not symbol) or t.table.set(key).ranges:
         return
-    counted = call("size", t.ledger.domain(key))
+    counted = call("size", t.table.domain(key))
     if symbol and symbol.kind in ("integer", "real") and not symbol.low and not symbol.high:
         symbol.kind, symbol.body = "let", counted
         t.letters.definitions[symbol.name] = counted
@@ -185,7 +185,7 @@ def _count(t: Translator, key: str, count: Expr) -> None:
 
 def related(t: Translator, relation: str, left: Expr, right: Expr) -> None:
     if not names(left) or (is_call(right, ",") and relation != "="):
-        relation, left, right = _FLIPPED[relation], right, left
+        relation, left, right = FLIPPED[relation], right, left
     distributions = t.letters.distributions
     if sum(isinstance(each, Name) and each.name in distributions for each in parts(right, "*")) > 1:
         raise Unreadable("it has a product of distributions")
@@ -212,7 +212,7 @@ def _sums_weights(t: Translator, shape: Expr) -> bool:
 
 def _relate(t: Translator, relation: str, member: Expr, other: Expr) -> None:
     free, ranging = free_names(call(",", member, other)), COUNTERS | t.letters.values
-    if free <= ranging | SIZES and (free & ranging) - t.ledger.symbols.keys():  # as in `i != j`
+    if free <= ranging | SIZES and (free & ranging) - t.table.symbols.keys():  # as in `i != j`
         t.restrictions.append(call(relation, member, other))
         return
     if isinstance(member, Name) and member.name in t.letters.distributions:

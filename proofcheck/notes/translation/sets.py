@@ -1,4 +1,4 @@
-"""Shapes that stand for sets: alphabets, ranges, intervals and subsets."""
+"""Translates the shapes that stand for sets: alphabets, ranges, intervals and subsets."""
 
 from proofcheck.notation.tree import Call, Expr, Index, Name
 from proofcheck.notes.formulas.shapes import (
@@ -15,7 +15,7 @@ from proofcheck.notes.formulas.shapes import (
     quoted,
     substituted,
 )
-from proofcheck.notes.translation.ledger import BIT, Bound, interval
+from proofcheck.notes.translation.symbols import BIT, Bound, interval
 from proofcheck.notes.translation.translator import Translator
 
 
@@ -24,7 +24,7 @@ def is_named(t: Translator, shape: Expr) -> bool:
     if not isinstance(shape, Name) or shape.name in t.letters.events:
         return False
     is_alphabet = shape.name.startswith("cal") and shape.name not in t.letters.random
-    return is_alphabet or shape.name in t.letters.sets or t.helped.is_set(shape.name)
+    return is_alphabet or shape.name in t.letters.sets or t.annotated.is_set(shape.name)
 
 
 def is_finite_letter(shape: Expr) -> bool:
@@ -65,11 +65,11 @@ def key_of(t: Translator, shape: Expr) -> str:
     if not is_finite_letter(shape):
         if is_interval(domain := written(t, shape)):
             raise Unreadable("it sums over an interval")
-        return t.ledger.key_of(domain)
+        return t.table.key_of(domain)
     if (body := t.letters.definitions.get(name)) and not is_enumeration(body):
         return key_of(t, body)
-    if t.helped.is_set(name):
-        return t.ledger.key_of(shape)
+    if t.annotated.is_set(name):
+        return t.table.key_of(shape)
     if not name.startswith("cal") and name not in ("Omega", "Theta"):
         t.loose.add(name)
     return name
@@ -85,9 +85,9 @@ def written(t: Translator, shape: Expr) -> Expr:
         case Call("{}" | ",") if not names(shape):
             return call("set", *map(t.number, parts(parts(shape, "{}")[0], ",")))
         case Call("apply", (Name("support"), inside)):
-            is_variable = t.letters.is_random(inside) or t.helped.is_exact
+            is_variable = t.letters.is_random(inside) or t.annotated.is_exact
             return call("support", *(t.variables(inside) if is_variable else [t.law(inside)]))
-        case Call("_", (Name(name), _)) if t.helped.is_set(name):
+        case Call("_", (Name(name), _)) if t.annotated.is_set(name):
             return t.value(shape)
         case Name("bbR"):
             return interval(None, None)
@@ -111,7 +111,7 @@ def described(t: Translator, domain: Expr, member: Expr) -> tuple[Expr | None, E
 def indicator(t: Translator, subset: Name, member: Expr) -> Expr:
     """Whether a member lies in a subset of its set, as 0 or 1."""
     if subset.name not in t.bound:
-        t.ledger.set(t.ledger.note(subset.name, "function", 1).values).fixed = BIT
+        t.table.set(t.table.note(subset.name, "function", 1).values).fixed = BIT
     return Index(subset, (t.element(member, f"{subset.name}#0"),))
 
 
@@ -120,7 +120,7 @@ def membership(t: Translator, member: Expr, domain: Expr) -> Expr:
         return t.event(cut[1])
     if isinstance(domain, Name) and domain.name in t.letters.subsets:
         return call("=", indicator(t, domain, member), ONE)
-    if isinstance(domain, Name) and t.helped.is_set(domain.name):
+    if isinstance(domain, Name) and t.annotated.is_set(domain.name):
         return call("in", t.value(member), domain)
     return call("in", t.number(member), written(t, domain))
 
@@ -130,7 +130,7 @@ def size(t: Translator, shape: Expr) -> Expr | None:
     if isinstance(shape, Name) and shape.name in t.letters.subsets:
         return t.summed({"x": f"{shape.name}#0"}, lambda: indicator(t, shape, Name("x")))
     if _is_countable(t, shape):
-        return call("size", t.ledger.domain(key_of(t, shape)))
+        return call("size", t.table.domain(key_of(t, shape)))
     if is_call(shape, "*") and all(is_named(t, factor) for factor in shape.args):
         return joined("*", [size(t, factor) or ONE for factor in shape.args])
     if is_call(shape, "cup", "cap", "minus"):
@@ -141,7 +141,7 @@ def size(t: Translator, shape: Expr) -> Expr | None:
 def _is_countable(t: Translator, shape: Expr) -> bool:
     match shape:
         case Name(name):
-            return is_named(t, shape) or (name in t.letters.counted and not t.helped.is_exact)
+            return is_named(t, shape) or (name in t.letters.counted and not t.annotated.is_exact)
         case Call("{}") | Call("[]", (Call(":"),)) | Call("apply", (Name("support"), _)):
             return True
-    return t.helped.is_set(head(shape).name)
+    return t.annotated.is_set(head(shape).name)

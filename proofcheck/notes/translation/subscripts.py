@@ -21,7 +21,7 @@ from proofcheck.notes.formulas.shapes import (
     quoted,
 )
 from proofcheck.notes.translation import sets
-from proofcheck.notes.translation.ledger import Bound
+from proofcheck.notes.translation.symbols import Bound
 from proofcheck.notes.translation.translator import Translator
 
 _RELATIONS = COMPARISONS | {"~", "subset"}
@@ -65,7 +65,7 @@ def read(t: Translator, sub: Expr | None, sup: Expr | None, body: Expr) -> tuple
     main, *rest = parts(sub, ":", "|", ";") if sub else [call(",")]
     match main, rest:
         case Name(function), [Call("->", (source, Call("[]", (Call(",", (low, high)),))))]:  # f : S -> [0, 1]
-            t.ledger.unify(f"{function}#0", sets.key_of(t, source))
+            t.table.unify(f"{function}#0", sets.key_of(t, source))
             return {function: Place(Bound(low), Bound(high))}, []
     items = [link for item in parts(bare(main), ",", "and") for link in parts(item, "and")]
     places = dict.fromkeys(_variables(t, main, items) or _unnamed(t, body, main), Place())
@@ -91,7 +91,7 @@ def _variables(t: Translator, main: Expr, items: list[Expr]) -> list[str]:
     placed = [name for item in items if is_call(item, "in") for name in counters(item)]
     if len(placed) > len(set(placed)):
         raise Unreadable("a subscript in it binds one letter twice")
-    candidates = [name for name in counters(main) if not t.helped.declares(name)]
+    candidates = [name for name in counters(main) if not t.annotated.declares(name)]
     if candidates and candidates[0] in t.bound and is_call(main, "and", "<", "<=", "!=", ">", ">="):
         variables = [name for name in candidates if name not in t.bound]
     else:

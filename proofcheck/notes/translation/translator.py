@@ -13,25 +13,16 @@ from fractions import Fraction
 from proofcheck.notation.tree import Comprehension, Declare, Expr, Generator, Index, Name
 from proofcheck.notes.formulas.linear import Linear, combined, linear
 from proofcheck.notes.formulas.operators import COUNTERS, variable_of
-from proofcheck.notes.formulas.shapes import (
-    SIZES,
-    Unreadable,
-    bare,
-    call,
-    is_interval,
-    joined,
-    names,
-    quoted,
-)
+from proofcheck.notes.formulas.shapes import SIZES, Unreadable, bare, call, is_interval, joined, names, quoted
 from proofcheck.notes.rewriting.choices import Choices
-from proofcheck.notes.translation.helped import Helped
-from proofcheck.notes.translation.ledger import Binding, Ledger
+from proofcheck.notes.translation.annotated import Annotated
 from proofcheck.notes.translation.letters import Letters
+from proofcheck.notes.translation.symbols import Binding, SymbolTable
 
 
 class Translator(ABC):
-    def __init__(self, letters: Letters, helped: Helped, choices: Choices, ledger: Ledger) -> None:
-        self.letters, self.helped, self.choices, self.ledger = letters, helped, choices, ledger
+    def __init__(self, letters: Letters, annotated: Annotated, choices: Choices, table: SymbolTable) -> None:
+        self.letters, self.annotated, self.choices, self.table = letters, annotated, choices, table
         self.bound: dict[str, Binding] = {}
         self.free: dict[str, Binding] = {}  # what the statement being read is "for all" of
         self.restrictions: list[Expr] = []  # on the step's free variables
@@ -51,7 +42,7 @@ class Translator(ABC):
         """The sum of a term, with each of some letters in the set that has its key."""
         with self.binding({name: Binding(key) for name, key in keys.items()}):
             body = term()
-        over = tuple(Generator(name, self.ledger.domain(key)) for name, key in keys.items())
+        over = tuple(Generator(name, self.table.domain(key)) for name, key in keys.items())
         return call("sum", Comprehension(body, over)) if over else body
 
     def over_values(self, letters: Iterable[str], term: Callable[[], Expr]) -> Expr:
@@ -65,7 +56,7 @@ class Translator(ABC):
         name, letters = shape.name, self.letters
         if known := self.bound.get(name) or self.free.get(name):
             return known
-        if name in letters.definitions or name in letters.parameters or self.helped.declares(name):
+        if name in letters.definitions or name in letters.parameters or self.annotated.declares(name):
             return None
         if name in letters.values or (as_index and name not in SIZES and name not in letters.random):
             self.free[name] = Binding(f"free {name}#" if name in COUNTERS else self.alphabet_of_value(name))
@@ -74,15 +65,15 @@ class Translator(ABC):
     def quantified(self) -> tuple[Generator, ...]:
         """The free variables met since the last call."""
         free, self.free = self.free, {}
-        return tuple(Generator(name, self.ledger.domain(binding.key)) for name, binding in free.items())
+        return tuple(Generator(name, self.table.domain(binding.key)) for name, binding in free.items())
 
     def assume(self, condition: Expr) -> None:
-        self.ledger.assume(condition, self.quantified())
+        self.table.assume(condition, self.quantified())
 
     def restricted(self, over: tuple[Generator, ...]) -> tuple[Generator, ...]:
         """The step's free variables, with the conditions that the text puts on them."""
         own = {each.name: Binding(names(each.domain)[0][1:]) for each in over}
-        known = own.keys() | self.ledger.symbols.keys()
+        known = own.keys() | self.table.symbols.keys()
         kept = [each for each in self.restrictions if known.issuperset(names(each))]
         if not (kept and over):
             return over
@@ -108,7 +99,7 @@ class Translator(ABC):
             return None
         if binding := self.bound.get(base.name) or self.free.get(base.name):
             return binding.key if base is tree else None
-        symbol = self.ledger.symbols.get(base.name)
+        symbol = self.table.symbols.get(base.name)
         has_values = symbol and symbol.kind in ("random", "function", "let")
         return symbol.values if symbol and has_values else self._declared_set(tree)
 
@@ -117,18 +108,18 @@ class Translator(ABC):
         base = tree.base if isinstance(tree, Index) else tree
         if not (
             isinstance(base, Name)
-            and self.helped.declares(base.name)
-            and self.helped.kind(base.name) == "random"
+            and self.annotated.declares(base.name)
+            and self.annotated.kind(base.name) == "random"
         ):
             return None
-        line = self.helped.names[base.name]
+        line = self.annotated.names[base.name]
         if isinstance(line, Declare) and (key := self.finite_key(line.domain)):
             return key
-        self.ledger.set(key := f"values {tree}#").fallback = call("support", tree)
+        self.table.set(key := f"values {tree}#").fallback = call("support", tree)
         return key
 
     def finite_key(self, domain: Expr | None) -> str | None:
-        return None if domain is None or is_interval(domain) else self.ledger.key_of(domain)
+        return None if domain is None or is_interval(domain) else self.table.key_of(domain)
 
     @abstractmethod
     def number(self, shape: Expr) -> Expr: ...
@@ -157,11 +148,11 @@ class Translator(ABC):
 
     def element(self, shape: Expr, key: str) -> Expr:
         """A member of the set `key`, which must then cover it."""
-        shape, alphabet = bare(shape), self.ledger.set
+        shape, alphabet = bare(shape), self.table.set
         binding = self.ranging(shape, as_index=True)
         tree = shape if binding else self.value(shape)
         if not (binding and binding.ends) and (own := self.set_of(tree)):
-            self.ledger.unify(key, own)
+            self.table.unify(key, own)
         elif self.letters.is_random(shape):
             alphabet(key).fixed = alphabet(key).fixed or call("support", tree)
         elif (form := linear(tree)) is not None and all(map(self._is_whole, filter(None, form))):
@@ -171,15 +162,15 @@ class Translator(ABC):
         return tree
 
     def _is_whole(self, name: str) -> bool:
-        symbol = self.ledger.symbols.get(name)
+        symbol = self.table.symbols.get(name)
         is_integer = symbol and symbol.kind in ("integer", "let")
-        return bool(is_integer or self.ranging(Name(name)) or self.helped.declares(name))
+        return bool(is_integer or self.ranging(Name(name)) or self.annotated.declares(name))
 
     def _cover(self, key: str, index: Linear) -> None:
         for name in filter(None, index):
             if (binding := self.ranging(Name(name))) and not binding.ends:
-                return self.ledger.unify(key, binding.key)
-        return self.ledger.set(key).ranges.append((self._extreme(index, -1), self._extreme(index, 1)))
+                return self.table.unify(key, binding.key)
+        return self.table.set(key).ranges.append((self._extreme(index, -1), self._extreme(index, 1)))
 
     def _extreme(self, form: Linear, sign: int) -> Linear:
         """The greatest that a form can be as its bound variables run through their ranges, or the least."""

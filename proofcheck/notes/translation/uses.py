@@ -1,4 +1,4 @@
-"""The ways in which a shape uses its letters."""
+"""Finds the ways in which a shape uses its letters, from which their kinds are inferred."""
 
 from collections.abc import Callable, Iterator
 

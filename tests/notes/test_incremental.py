@@ -9,7 +9,7 @@ import pytest
 from proofcheck import notes
 from proofcheck.cache import Cache
 from proofcheck.notation import walk
-from proofcheck.notes import stretches
+from proofcheck.notes import incremental
 from proofcheck.notes.context.survey import Survey
 from proofcheck.source import Source
 
@@ -61,7 +61,7 @@ def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(stretches, "MIN_LENGTH", 32)
+    monkeypatch.setattr(incremental, "MIN_LENGTH", 32)
     with Cache() as cache:
         yield cache
 
@@ -109,7 +109,7 @@ def test_a_changed_import_is_never_missed(cache):
     for setting in ("random X, Y", "random X, Y\n  assume independent(X, Y)"):
         Path("s.claims").write_text(f"setting s:\n  {setting}\n")
         assert read(paragraphs, cache) == read(paragraphs)
-    assert len(read(paragraphs, cache)[0].help.setting) == 2
+    assert len(read(paragraphs, cache)[0].annotations.setting) == 2
 
 
 def test_packing_keeps_a_passage_and_the_text_of_its_parts(surveyed):

@@ -1,4 +1,4 @@
-"""The names that comments declare, and the meanings that they give."""
+"""What comments declare: the kind of each name, the sets of its indices, and the meanings of symbols."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,14 +16,9 @@ from proofcheck.notation.tree import (
     Name,
     Premise,
 )
-from proofcheck.notes.context.comments import Help
+from proofcheck.notes.context.comments import Annotations
 from proofcheck.notes.context.facts import symbols
-from proofcheck.notes.formulas.shapes import (
-    EVENTS,
-    LAWS,
-    is_call,
-    parts,
-)
+from proofcheck.notes.formulas.shapes import EVENTS, LAWS, is_call, parts
 from proofcheck.notes.translation.uses import is_meant
 
 Line = Declare | Draw | Define
@@ -55,15 +50,15 @@ def _domains(target: Expr, line: Line, over: Loops) -> list[Expr | None]:
     return found
 
 
-class Helped:
-    def __init__(self, help: Help, literal: bool) -> None:
+class Annotated:
+    def __init__(self, annotations: Annotations, literal: bool) -> None:
         # A lone formula whose letters are declared means just what it would in the notation.
-        self.is_exact = literal and bool(help.declared)
-        self.meanings = help.meanings
+        self.is_exact = literal and bool(annotations.declared)
+        self.meanings = annotations.meanings
         self.names: dict[str, Line] = {}
-        self._in_setting = set(declared(help.setting))
+        self._in_setting = set(declared(annotations.setting))
         self.domains: dict[str, list[Expr | None]] = {}
-        for target, line, over in _lines(help.setting + help.premises):
+        for target, line, over in _lines(annotations.setting + annotations.premises):
             name = root(target).name
             self.domains[name] = _domains(target, line, over)
             is_recurrence = name in self.names and isinstance(line, Define) and isinstance(target, Index)

@@ -1,11 +1,13 @@
-"""`proofcheck:` comments to the help that is in force at each point of a document."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""Follows the `proofcheck:` comments through a document, to find which are in force at each point."""
 
 from proofcheck.notation.tree import Expr
-from proofcheck.notes.context.comments import Comments, Help, Hint, instructions, is_prose
-from proofcheck.notes.context.outline import Outline, Scope
+from proofcheck.notes.context.comments import Annotations, Comments, Hint, instructions, is_prose
+from proofcheck.notes.context.facts import symbols
+from proofcheck.notes.context.learning import Learner
+from proofcheck.notes.context.memory import Memory
+from proofcheck.notes.context.outline import Outline, TextScope
+from proofcheck.notes.context.prose import understand
+from proofcheck.notes.context.sentences import Part, Sentence, Supposition, Tag, sentences
 from proofcheck.notes.documents.macros import Expander
 from proofcheck.notes.documents.markdown import MarkdownReader
 from proofcheck.notes.documents.pieces import (
@@ -19,25 +21,25 @@ from proofcheck.notes.documents.pieces import (
     Open,
     Piece,
     Prose,
-    Reference,
 )
 from proofcheck.notes.documents.tokens import Text
+from proofcheck.notes.formulas.shapes import call, names
+from proofcheck.notes.formulas.statements import Mention
 from proofcheck.source import InputError, Source
 
 
-class Supposition(NamedTuple):
-    """A hypothesis that a comment gives in words."""
-
-    parts: list["Part"]
-
-
-class Tag(NamedTuple):
-    """A label of the formula that comes next."""
-
-    name: str
-
-
-Part = Prose | Formula | Open | Close | Heading | Break | Label | Reference | Tag | Help | Supposition
+def facts_in(supposition: Supposition) -> tuple[Expr, ...]:
+    """Nothing, if any of it is not read: "is not uniform" and "is nearly uniform" must not count."""
+    memory, letters = Memory(), set[str]()
+    for sentence in sentences(supposition.parts):
+        if isinstance(sentence, Sentence):
+            memory.next_sentence()
+            Learner(memory, Annotations(), sentence, understand(sentence))
+            for item in sentence.items:
+                shape = item.shape if isinstance(item, Mention) else call(",", *item.sides)
+                letters |= {*symbols(shape), *names(shape)}
+    recalled = memory.recall(frozenset(letters))
+    return () if recalled.unread else (*recalled.facts, *recalled.nearby)
 
 
 def supposition(instruction: Directive, expander: Expander) -> Supposition:
@@ -45,21 +47,18 @@ def supposition(instruction: Directive, expander: Expander) -> Supposition:
     return Supposition([each for each in reader.pieces if not isinstance(each, Directive)])
 
 
-class Helps:
-    """`parts` are the pieces less their comments, with a `Help` wherever the one in force changes."""
+class Annotator:
+    """`parts` are the pieces less their comments, with a `Annotations` wherever the one in force changes."""
 
-    def __init__(
-        self, pieces: list[Piece], expander: Expander, facts_in: Callable[[Supposition], tuple[Expr, ...]]
-    ) -> None:
-        self._facts_in = facts_in
+    def __init__(self, pieces: list[Piece], expander: Expander) -> None:
         self.parts: list[Part] = []
         self.errors: list[InputError] = []
         self._expander = expander
         self._comments = Comments(expander)
         self._outline = Outline()
-        self._help = Help()
-        self._stack = [(self._outline.document, self._help)]
-        self._of_theorem: Help | None = None  # holds again in its proof
+        self._annotations = Annotations()
+        self._stack = [(self._outline.document, self._annotations)]
+        self._of_theorem: Annotations | None = None  # holds again in its proof
         self._started = False
         for piece in pieces:
             if isinstance(piece, Directive):
@@ -81,7 +80,7 @@ class Helps:
             outline.next_section(piece.level)
         else:
             if outline.lasting.kind == "theorem":
-                self._of_theorem = self._help if self._stack[-1][0] is outline.lasting else None
+                self._of_theorem = self._annotations if self._stack[-1][0] is outline.lasting else None
             if isinstance(piece, Close):
                 outline.close()
             else:
@@ -97,18 +96,18 @@ class Helps:
         scope = outline.lasting if self._started or outline.environments else outline.document
         if is_prose(instruction):
             self.parts.append(words := supposition(instruction, self._expander))
-            self._push(scope, self._help.noting(Hint(instruction.text, self._facts_in(words))))
+            self._push(scope, self._annotations.noting(Hint(instruction.text, facts_in(words))))
             return
         try:
-            self._push(scope, self._comments.applied(self._help, instruction))
+            self._push(scope, self._comments.applied(self._annotations, instruction))
         except InputError as error:
             self.errors.append(error)
 
-    def _push(self, scope: Scope, help: Help) -> None:
-        self._stack.append((scope, help))
+    def _push(self, scope: TextScope, annotations: Annotations) -> None:
+        self._stack.append((scope, annotations))
         self._announce()
 
     def _announce(self) -> None:
-        if (help := self._stack[-1][1]) is not self._help:
-            self._help = help
-            self.parts.append(help)
+        if (annotations := self._stack[-1][1]) is not self._annotations:
+            self._annotations = annotations
+            self.parts.append(annotations)

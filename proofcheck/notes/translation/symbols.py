@@ -79,7 +79,7 @@ class Symbol:
         return f"cal{self.name}"
 
 
-class Ledger:
+class SymbolTable:
     def __init__(self, numbered: frozenset[str] = frozenset()) -> None:
         self._numbered = numbered
         self.symbols: dict[str, Symbol] = {}
