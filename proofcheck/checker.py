@@ -279,7 +279,7 @@ def _lemma(step: Step, name: str) -> Goal | None:
 
     if _is_cited(step, name):
         return next((cited.goals[-1] for cited in _cited(step) if cited.claim.name == name), None)
-    return library.lemma(name).goal if name in library.texts() else None
+    return library.statement(name) if name in library.texts() else None
 
 
 def _doubts(step: Step, request: _Request) -> Iterator[str]:

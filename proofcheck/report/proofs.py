@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from proofcheck.kernel.derivation import library
-from proofcheck.notation import parse_claim, to_latex
+from proofcheck.notation import to_latex
 from proofcheck.report import typeset
 from proofcheck.report.mathml import mathml
 from proofcheck.results import ClaimResult, Proof, StepResult
@@ -99,6 +99,6 @@ def lemma(name: str, claims: Mapping[str, ClaimResult]) -> Lemma:
 
 @cache
 def _from_library(name: str) -> Lemma:
-    claim = parse_claim(library.texts()[name])
+    claim = library.claim(name)
     premises = [mathml(to_latex(premise)) for premise in claim.premises]
     return Lemma(name, claim.title, premises, mathml(to_latex(claim), display=True))

@@ -49,7 +49,7 @@ def cited(
 
 def lemma(prover: Prover, scope: Scope, name: str, at: Sequence[Term] = (), **bindings: Term) -> Fact:
     """A lemma's relation. A family is bound to a term whose loose variables are its indices."""
-    step = cited(prover.world, name, library.lemma(name).goal, bindings)
+    step = cited(prover.world, name, library.statement(name), bindings)
     return prover.applied(scope, ready(step), at)
 
 
@@ -192,7 +192,7 @@ def readings(
 
 def _reading(prover: Prover, statement: Statement, citation: Citation, matching: bool) -> Reading:
     world, source = prover.world, citation.source
-    theorem = library.lemma(source).goal if isinstance(source, str) else prover.known[source]
+    theorem = library.statement(source) if isinstance(source, str) else prover.known[source]
     scope, value, guest = world.scope, world.translation.value, theorem.context
     place: list[Term] = []
     for domain in citation.over:
