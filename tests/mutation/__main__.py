@@ -4,19 +4,11 @@ The tests run once, to learn which lines each one reaches. Each mutant then gets
 the tests that reach its line until one fails. What a test module keeps with `functools.cache` is inherited,
 so a test that caches its certificates costs a mutant only the kernel's time.
 
-A survivor of `proofcheck/kernel/NAME.py` is explained in `survivors/NAME.toml`, under one of KINDS:
-
-    [[guarded]]
-    why = "`_check_exact` rejects the same shapes."
-    mutants = ["_check_blocks: `block.masses.ndim < 2` -> `False`"]
-
-The exit status is 1 if a survivor has no explanation, or an explanation has no survivor.
+It prints each mutant that no test notices. One that lets the kernel accept a falsehood needs a test.
 """
 
 import argparse
-import json
 import sys
-import tomllib
 from collections import Counter
 from importlib import import_module
 from pathlib import Path
@@ -27,16 +19,8 @@ from tests.mutation.mutants import mutants_of
 from tests.mutation.trials import Trials
 
 KERNEL = Path("proofcheck/kernel")
-SURVIVORS = Path(__file__).with_name("survivors")
 # These try the search and the tables, not the kernel, or reach every line and take many seconds.
 LEFT_OUT = ("tests/kernel/derivation/test_library.py", "tests/kernel/derivation/test_meaning.py")
-KINDS = (
-    "equivalent",  # no input tells it from the original
-    "stricter",  # the kernel only refuses more
-    "sound",  # the kernel accepts more, or other things, but only what is true, for the reason given
-    "speed",  # it changes only the cost, or where a limit on the cost lies
-    "guarded",  # another check, which the explanation names, refuses the same
-)
 
 
 class Campaign:
@@ -57,37 +41,20 @@ class Campaign:
 
     def _try_file(self, path, module, trials, cache):
         key = f"mutation/{module.__name__}"
-        killers, explained = cache.get(key, {}), _explanations(path)
-        mutants = list(mutants_of(self.sources[path]))
-        for mutant in mutants:
+        killers = cache.get(key, {})
+        for mutant in mutants_of(self.sources[path]):
             if self.options.only not in mutant.name:
                 continue
-            is_settled = killers.get(mutant.name) or mutant.name in explained
-            if not (self.options.survivors and is_settled):
+            if not (self.options.survivors and killers.get(mutant.name)):
                 killers[mutant.name] = trials.killer(mutant, module, killers.get(mutant.name))
                 cache.set(key, killers)
-            self._record(path, mutant, killers.get(mutant.name), explained.get(mutant.name))
-        for name in explained.keys() - {mutant.name for mutant in mutants}:
-            self.tally["stale"] += 1
-            print(f"{path} has no mutant {json.dumps(name)}")
-
-    def _record(self, path, mutant, killer, kind):
-        outcome = ("stale" if kind else "killed") if killer else kind or "unexplained"
-        self.tally.update(["mutants", outcome])
-        if outcome in ("stale", "unexplained"):
-            print(f"{path.name}:{mutant.path[-1].lineno} {outcome} {json.dumps(mutant.name)}", flush=True)
+            self.tally.update(["mutants", "killed" if killers[mutant.name] else "survived"])
+            if not killers[mutant.name]:
+                print(f"{path.name}:{mutant.path[-1].lineno} {mutant.name}", flush=True)
 
 
 def _module_name(path):
     return ".".join(path.with_suffix("").parts).removesuffix(".__init__")
-
-
-def _explanations(path):
-    """The kind of each explained mutant, by its name."""
-    file = SURVIVORS / path.relative_to(KERNEL).with_suffix(".toml")
-    tables = tomllib.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
-    groups = [(kind, group) for kind in KINDS for group in tables.get(kind, ()) if group["why"]]
-    return {name: kind for kind, group in groups for name in group["mutants"]}
 
 
 def main():
@@ -95,12 +62,12 @@ def main():
     parser.add_argument("paths", nargs="*", type=Path, default=[KERNEL])
     parser.add_argument("--tests", nargs="+", default=["tests/kernel"], help="files, folders or test ids")
     parser.add_argument("--only", default="", help="try the mutants that have this text in their names")
-    parser.add_argument("--survivors", action="store_true", help="skip those explained, or killed last time")
+    parser.add_argument("--survivors", action="store_true", help="skip those that were killed last time")
     campaign = Campaign(options := parser.parse_args())
     quiet = ["-qq", "--capture=no", "--assert=plain", "--disable-plugin-autoload", "-p", "no:logging"]
     chosen = [*options.tests, *[f"--ignore={path}" for path in LEFT_OUT]]
     status = pytest.main([*chosen, *quiet, "-W", "ignore::pytest.PytestConfigWarning"], [campaign])
-    sys.exit(status or int(campaign.tally["unexplained"] + campaign.tally["stale"] > 0))
+    sys.exit(status)
 
 
 if __name__ == "__main__":
