@@ -107,7 +107,7 @@ def test_a_project_with_no_claims_loads_only_the_hooks(tmp_path):
         "import sys\n"
         "def test_modules():\n"
         "    ours = {name for name in sys.modules if name.startswith('proofcheck')}\n"
-        "    assert ours == {'proofcheck', 'proofcheck.pytest_plugin'}\n"
+        "    assert ours == {'proofcheck', 'proofcheck.pytest_plugin', 'proofcheck.pytest_plugin.settings'}\n"
     )
     done = run(tmp_path)
     assert "1 passed" in done.stdout

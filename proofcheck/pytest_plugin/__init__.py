@@ -1,12 +1,11 @@
-"""Makes a test of each claim. pytest loads this file in every project, so it imports nothing of ours."""
+"""Makes a test of each claim. pytest loads this file in every project, so it loads no checker."""
 
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-VERDICT = "proofcheck_verdict"  # the name of a test report's property, which also travels under xdist
+from proofcheck.pytest_plugin.settings import VERDICT, is_claims, is_wanted_note, proved_share
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -27,28 +26,12 @@ def pytest_configure(config: pytest.Config) -> None:
     proved_share(config)  # a bad one stops the run before it starts
 
 
-def proved_share(config: pytest.Config) -> float:
-    written = config.getini("proofcheck_proved_share")
-    with suppress(ValueError):
-        if 0 < (share := float(written)) <= 1:
-            return share
-    raise pytest.UsageError(f"proofcheck_proved_share is {written!r}, but should be above 0 and at most 1")
-
-
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not is_claims(file_path) and not is_wanted_note(file_path, parent.config):
         return None
     from proofcheck.pytest_plugin.files import ClaimsFile
 
     return ClaimsFile.from_parent(parent, path=file_path)
-
-
-def is_claims(path: Path) -> bool:
-    return path.suffix.lower() == ".claims"
-
-
-def is_wanted_note(path: Path, config: pytest.Config) -> bool:
-    return not is_claims(path) and any(map(path.match, config.getini("proofcheck_notes")))
 
 
 def pytest_report_teststatus(report: pytest.TestReport | pytest.CollectReport) -> tuple[str, str, str] | None:

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from proofcheck.confinement import naming, real
-from proofcheck.pytest_plugin import is_claims, is_wanted_note
 from proofcheck.pytest_plugin.items import ClaimItem
+from proofcheck.pytest_plugin.settings import is_claims, is_wanted_note
 from proofcheck.runner.inputs import files_in, find_folders, read_file
 from proofcheck.runner.jobs import ClaimJob, Entry
 from proofcheck.source import InputError

@@ -14,7 +14,7 @@ from proofcheck.kernel.counterexample import Refutation
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
 from proofcheck.outcomes import outcome
-from proofcheck.pytest_plugin import proved_share
+from proofcheck.pytest_plugin.settings import proved_share
 from proofcheck.report import text
 from proofcheck.results import ClaimResult, StepResult, Verdict
 from proofcheck.strategies.falsifying import falsify

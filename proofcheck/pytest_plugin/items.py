@@ -12,7 +12,7 @@ from hypothesis import settings
 
 from proofcheck.notation.tree import Claim
 from proofcheck.options import Options
-from proofcheck.pytest_plugin import VERDICT
+from proofcheck.pytest_plugin.settings import VERDICT
 from proofcheck.report import text, wording
 from proofcheck.results import ClaimResult, Verdict
 from proofcheck.runner.jobs import ClaimJob, Entry

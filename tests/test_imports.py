@@ -1,0 +1,11 @@
+"""No module needs, however indirectly, one that needs it. Imports for types and inside functions count."""
+
+from graphlib import TopologicalSorter
+
+import grimp
+
+
+def test_there_is_no_circle_of_imports():
+    graph = grimp.build_graph("proofcheck", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(imports) > 100
