@@ -36,3 +36,5 @@ def test_a_passage_gets_what_it_must(row):
     line = int(row["line"])
     steps = [s for s in checked(row["file"]) if s.line <= line <= s.span.source.position(s.span.end)[0]]
     assert WANTS[row["want"]]({step.verdict for step in steps})
+    # Silence would meet most wants, so no step that has had a verdict may lose it.
+    assert sum(step.verdict != "skipped" for step in steps) >= int(row["decided"])
