@@ -144,6 +144,30 @@ def test_one_term_makes_a_sum_positive_only_if_none_is_negative(power, known):
     assert 0 in signs.of_atom(theory, total)
 
 
+def test_the_term_that_makes_a_sum_positive_is_one_of_its_own_and_is_not_zero():
+    theory = theory_of("set S, T; real z[i] for i in S")[0]
+    total = make("sum", S, make("pow", named("z", bound(0)), num(2)))
+    assert 0 in taught(theory, total, Summand(J), frozenset({make("le", ZERO, named("z", J))}))
+    stranger = variable(named("T"), 1)
+    with pytest.raises(Rejected, match="not shown to lie in S"):
+        taught(theory, total, Summand(stranger), frozenset({named("z", stranger)}))
+
+
+def test_only_a_membership_holds_without_being_assumed():
+    theory, _ = theory_of("real x in [1, 2]")
+    denial = make("ne", X, theory.signature.families["x"].domain)
+    with pytest.raises(Rejected):
+        taught(theory, X, Multiple(Instance(denial), ONE))
+
+
+def test_nothing_is_learnt_from_what_is_ill_formed():
+    theory, source = theory_of("assume x >= 1")
+    with pytest.raises(Rejected, match="is no side condition"):
+        learn(theory, Instance(source))
+    with pytest.raises(Rejected):
+        taught(theory, bound(0), Multiple(Instance(source), ONE))
+
+
 @pytest.mark.parametrize("fact", ["x >= 2", "x * y = 2", "y = 2", "x != 2"])
 def test_only_an_equation_in_which_an_atom_stands_alone_rewrites_it(fact):
     theory, source = theory_of(f"real x, y; assume {fact}")
