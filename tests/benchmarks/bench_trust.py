@@ -1,6 +1,6 @@
 """How many lines each kind of verdict trusts: the kernel's module that gives it, and all that this imports.
 
-Run `python tests/benchmarks/bench_trust.py`. Blank lines and comments count, as a reader has to get through them.
+Run `python tests/benchmarks/bench_trust.py`. Blank lines and comments count too.
 """
 
 from importlib.util import find_spec
