@@ -73,6 +73,11 @@ class Term:
         term.random, term.loose, term.open = random, loose, is_open
         return term
 
+    def within(self, env: tuple[Any, ...]) -> Any:
+        """A key for its value: itself, and the values `env[k]` of those bound variables k that it has."""
+        loose = self.loose
+        return (self, *[env[k] for k in range(loose.bit_length()) if loose >> k & 1]) if loose else self
+
     def __hash__(self) -> int:
         return self._hash
 

@@ -1,20 +1,26 @@
-"""Confirms that an exact model meets a goal's assumptions, and that it violates the goal."""
+"""Confirms that an exact model meets a goal's assumptions, and that it violates the goal.
+
+`kernel.semantics` does so by listing the model's outcomes. Only a model past its limits, or a `sup` over an
+interval, is left to the batched evaluator, and the result says which it was.
+"""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import InitVar, dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq
 
-from proofcheck.core.goals import Context, Goal
+from proofcheck.core.goals import Context, Declaration, Goal, Statement
 from proofcheck.kernel.grounds import Rejected
+from proofcheck.kernel.semantics import Semantics
 from proofcheck.models import extended, reals
-from proofcheck.models.domains import Env
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.exact import EXACT
-from proofcheck.models.model import Array, Block, Key, Model
+from proofcheck.models.model import Array, Block, Env, Key, Model
 from proofcheck.models.reals import Real, Undecided
 from proofcheck.source import LimitError
 
@@ -27,7 +33,7 @@ class Point(NamedTuple):
     lhs: extended.Scalar
     rhs: extended.Scalar
     env: Env
-    outcome: dict[int, int]  # the position along each of the evaluator's axes that matters
+    outcome: Mapping[int, int] = {}  # the position along each of the batched evaluator's axes that matters
 
     @property
     def defined(self) -> bool:
@@ -35,68 +41,120 @@ class Point(NamedTuple):
 
     def violates(self, relation: str) -> bool:
         """Whether the relation certainly fails."""
-        below, above = _known_order(self.lhs, self.rhs), _known_order(self.rhs, self.lhs)
-        failures = {
-            "=": below is False or above is False,
-            "!=": below is True and above is True,
-            "<=": below is False,
-            ">=": above is False,
-            "<": above is True,
-            ">": below is True,
-        }
-        return self.defined and failures[relation]
+        low, high = (self.rhs, self.lhs) if relation[0] == ">" else (self.lhs, self.rhs)
+        if not self.defined:
+            return False
+        match relation:
+            case "=":
+                return _known_order(low, high) is False or _known_order(high, low) is False
+            case "!=":
+                return _known_order(low, high) is True and _known_order(high, low) is True
+            case "<=" | ">=":
+                return _known_order(low, high) is False
+        return relation in ("<", ">") and _known_order(high, low) is True
 
 
 class Inspection(NamedTuple):
+    """For showing a model to a reader. No verdict rests on it."""
+
     evaluator: Evaluator
     points: list[Point]
 
 
 @dataclass(frozen=True)
-class Refutation:
-    """`model` meets the assumptions of `goal`, which fails at `point`. Only `refute` makes one."""
+class Confirmation:
+    """`model` meets the assumptions of `goal`. Only `confirm` makes one."""
 
     goal: Goal
     model: Model
-    point: Point
-    inspection: Inspection
+    points: list[Point]
+    enumerated: bool  # whether `kernel.semantics` showed it, and not the batched evaluator
     seal: InitVar[object]
 
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
-            raise TypeError("only the kernel makes refutations")
+            raise TypeError("only the kernel confirms models")
+
+    @cached_property
+    def inspection(self) -> Inspection:
+        """By the batched evaluator, whose points say which variables matter to them."""
+        batched = Batched(self.goal.context, self.model)
+        with suppress(Undecided, LimitError, Rejected):
+            batched.draw()
+            return Inspection(
+                batched.evaluator, [Point(*each) for each in batched.sides(self.goal.statement)]
+            )
+        return Inspection(batched.evaluator, self.points)
+
+
+@dataclass(frozen=True)
+class Refutation(Confirmation):
+    """The goal fails at `point`. Only `refute` makes one."""
+
+    point: Point
 
 
 def refute(goal: Goal, model: Model) -> Refutation | None:
     with suppress(Rejected):
-        inspection = inspect(goal, model)
-        for point in inspection.points:
+        found = confirm(goal, model)
+        for point in found.points:
             if point.violates(goal.statement.relation):
-                return Refutation(goal, model, point, inspection, _SEAL)
+                return Refutation(goal, model, found.points, found.enumerated, _SEAL, point)
     return None
 
 
 def admits(goal: Goal, model: Model) -> bool:
     """Whether a model meets the assumptions and defines both sides."""
     with suppress(Rejected):
-        return any(point.defined for point in inspect(goal, model).points)
+        return any(point.defined for point in confirm(goal, model).points)
     return False
 
 
 def inspect(goal: Goal, model: Model) -> Inspection:
+    return confirm(goal, model).inspection
+
+
+def confirm(goal: Goal, model: Model) -> Confirmation:
     """Both sides' values throughout a model. Rejects one that is not shown to meet the assumptions."""
-    evaluator = Evaluator(goal.context, model, EXACT)
+    with suppress(Undecided, LimitError, RecursionError):
+        return Confirmation(goal, model, evaluate(goal, model, Semantics(goal.context, model)), True, _SEAL)
     try:
-        _check_model(goal.context, model, evaluator)
-        cases = evaluator.cases(goal.statement)
+        return Confirmation(goal, model, evaluate(goal, model, Batched(goal.context, model)), False, _SEAL)
     except (Undecided, LimitError) as error:
         raise Rejected(str(error)) from error
-    points = [
-        Point(lhs.data[*cell], rhs.data[*cell], env, dict(zip(live.axes, cell, strict=False)))
-        for env, lhs, rhs, live in cases
-        for cell in np.argwhere(live.data).tolist()
-    ]
-    return Inspection(evaluator, points)
+
+
+class Batched:
+    """The batched evaluator, on a batch of one, with the methods of `Semantics`."""
+
+    def __init__(self, context: Context, model: Model) -> None:
+        self.evaluator = Evaluator(context, model, EXACT)
+
+    def members(self, declaration: Declaration) -> list[Key]:
+        return self.evaluator.members(declaration)
+
+    def draw(self) -> None:
+        if not self.evaluator.lawful().all():
+            raise Rejected("the law of a draw is not a distribution")
+
+    def holds(self, statement: Statement) -> bool:
+        return bool(self.evaluator.holds(statement).all())
+
+    def sides(self, statement: Statement) -> Iterator[tuple[Any, Any, Env, dict[int, int]]]:
+        for env, lhs, rhs, live in self.evaluator.cases(statement):
+            for cell in np.argwhere(live.data).tolist():
+                yield lhs.data[*cell], rhs.data[*cell], env, dict(zip(live.axes, cell, strict=False))
+
+
+def evaluate(goal: Goal, model: Model, evaluator: Semantics | Batched) -> list[Point]:
+    context = goal.context
+    _check_model(context, model, evaluator)
+    evaluator.draw()
+    facts = [fact for declaration in context.declarations.values() for fact in declaration.facts()]
+    for statement in (*facts, *context.assumptions):
+        if not evaluator.holds(statement):
+            raise Rejected(f"the model does not meet {statement}")
+    return [Point(*each) for each in evaluator.sides(goal.statement)]
 
 
 def _known_order(a: extended.Scalar, b: extended.Scalar) -> bool | None:
@@ -106,7 +164,7 @@ def _known_order(a: extended.Scalar, b: extended.Scalar) -> bool | None:
         return None
 
 
-def _check_model(context: Context, model: Model, evaluator: Evaluator) -> None:
+def _check_model(context: Context, model: Model, evaluator: Semantics | Batched) -> None:
     variables: list[Key] = []
     for declaration in context.declarations.values():
         if declaration.kind == "random":
@@ -119,12 +177,6 @@ def _check_model(context: Context, model: Model, evaluator: Evaluator) -> None:
     for block in model.blocks:
         _check_block(block)
     _check_order(context, model, evaluator)
-    if not evaluator.lawful().all():
-        raise Rejected("the law of a draw is not a distribution")
-    facts = [fact for declaration in context.declarations.values() for fact in declaration.facts()]
-    for statement in (*facts, *context.assumptions):
-        if not evaluator.holds(statement).all():
-            raise Rejected(f"the model does not meet {statement}")
 
 
 def _check_member(kind: str, key: Key, model: Model) -> None:
@@ -160,7 +212,7 @@ def _check_block(block: Block) -> None:
             raise Rejected("a block's masses are not a distribution")
 
 
-def _check_order(context: Context, model: Model, evaluator: Evaluator) -> None:
+def _check_order(context: Context, model: Model, evaluator: Semantics | Batched) -> None:
     """A draw is fresh, so no variable may depend on one that is made after it was declared."""
 
     def declared(key: Key) -> tuple[object, ...]:

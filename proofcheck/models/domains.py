@@ -8,13 +8,13 @@ import numpy as np
 
 from proofcheck.core.terms import Term
 from proofcheck.models.chance import Chance
+from proofcheck.models.model import Env
 from proofcheck.models.tables import Algebra, Scalar, Table, Value
 from proofcheck.source import LimitError
 
 MAX_RANGE = 100_000  # binders are unrolled, at some microseconds a term
 MAX_END = 2**50  # of a range: floats hold every smaller integer exactly
 
-Env = tuple[Any, ...]  # the values of the bound variables, innermost first
 Elements = list[tuple[Value, Scalar]]  # each candidate member, and the event that it is one
 
 
@@ -23,14 +23,8 @@ class Domains:
         self.algebra, self.chance, self.value = algebra, chance, value
         self._elements: dict[Any, Elements] = {}
 
-    @staticmethod
-    def key(term: Term, env: Env) -> Any:
-        """All that a term's value depends on."""
-        loose = term.loose
-        return (term, *[env[k] for k in range(loose.bit_length()) if loose >> k & 1]) if loose else term
-
     def elements(self, domain: Term, env: Env) -> Elements:
-        key = self.key(domain, env)
+        key = domain.within(env)
         if key not in self._elements:
             self._elements[key] = [(x, event) for x, event in self._candidates(domain, env) if event != 0]
         self.algebra.spend(len(self._elements[key]))

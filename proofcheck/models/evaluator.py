@@ -8,9 +8,9 @@ import numpy as np
 from proofcheck.core.goals import Context, Declaration, Statement
 from proofcheck.core.terms import AVERAGES, BINDERS, Term
 from proofcheck.models.chance import Chance
-from proofcheck.models.domains import Domains, Env
+from proofcheck.models.domains import Domains
 from proofcheck.models.extrema import extremum
-from proofcheck.models.model import Array, Key, Model
+from proofcheck.models.model import Array, Env, Key, Model
 from proofcheck.models.names import Names
 from proofcheck.models.numbers import Numbers
 from proofcheck.models.tables import (
@@ -183,7 +183,7 @@ class Evaluator:
         self.algebra.work += STEP_COST
         if op not in _REMEMBERED:
             return self._compute(term, env)
-        key = self.domains.key(term, env)
+        key = term.within(env)
         value = self._memory.get(key)
         if value is None:
             value = self._compute(term, env)

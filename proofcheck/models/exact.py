@@ -1,18 +1,16 @@
 """Arrays of exact values, for the kernel."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from proofcheck.models import extended, reals
-from proofcheck.models.extended import ERROR, INFINITY, VOID, ZERO, Between, Scalar, Special
+from proofcheck.models.extended import ERROR, INFINITY, VOID, ZERO, Scalar
 from proofcheck.models.model import Array
 from proofcheck.models.numbers import Constant, Numbers
-from proofcheck.models.reals import Exact, Undecided
 
 _CONSTANTS = {"pi": reals.PI, "infinity": INFINITY, "void": VOID, "error": ERROR}
 
@@ -37,7 +35,7 @@ class ExactNumbers:
         return array if array.dtype == object else _each(fmpq, array.astype(np.int64, casting="safe"))
 
     def masses(self, array: Array) -> Array:
-        _refuse_bounds(array.flat, "a draw's masses")
+        extended.refuse_bounds(array.flat, "a draw's masses")
         return self.cast(array)
 
     def undefined(self, array: Array) -> Array | None:
@@ -76,7 +74,7 @@ class ExactNumbers:
         return _each(reals.sign, masses).astype(bool)
 
     def entropy(self, masses: Array) -> Array:
-        columns = [reals.total(-p * reals.log(p) for p in column if reals.sign(p)) for column in masses.T]
+        columns = [reals.entropy(column) for column in masses.T]
         return np.array(columns, dtype=object)
 
     def average(self, masses: Array, values: Array, axes: tuple[int, ...]) -> Array:
@@ -95,48 +93,13 @@ class ExactNumbers:
         return sums
 
     def classes(self, values: Array) -> Array:
-        return np.array([_classes(column) for column in values.T], dtype=np.intp).T
+        return np.array([extended.ranks(column.tolist()) for column in values.T], dtype=np.intp).T
 
     def rank(self, matrices: Array) -> Array:
         ranks = np.empty(matrices.shape[2:], dtype=object)
         for place in np.ndindex(ranks.shape):
-            ranks[place] = _rank(matrices[:, :, *place].tolist())
+            ranks[place] = extended.rank(matrices[:, :, *place].tolist())
         return ranks
-
-
-def _refuse_bounds(values: Iterable[Scalar], what: str) -> None:
-    if any(isinstance(value, Between) for value in values):
-        raise Undecided(f"{what} are only known within bounds")
-
-
-def _classes(values: Array) -> list[int]:
-    _refuse_bounds(values, "a variable's values")
-    # Rationals that look different are; other numbers must be shown to differ.
-    plain = not any(isinstance(value, reals.Real) for value in values)
-    codes: dict[Scalar, int] = {}
-    distinct: list[Scalar] = []
-    for value in values:
-        if value not in codes:
-            equal = (x for x in distinct if extended.at_most(x, value) and extended.at_most(value, x))
-            twin = None if plain else next(equal, None)
-            codes[value] = len(distinct) if twin is None else codes[twin]
-            distinct += [value] * (twin is None)
-    return [codes[value] for value in values]
-
-
-def _rank(rows: list[list[Exact]]) -> Scalar:
-    """By elimination without division, so that entries stay sums of roots."""
-    _refuse_bounds(chain(*rows), "a matrix's entries")
-    if any(isinstance(entry, Special) for row in rows for entry in row):
-        return ERROR
-    rank = 0
-    while rows:
-        top, *rows = rows
-        pivot = next((column for column, entry in enumerate(top) if reals.sign(entry)), None)
-        if pivot is not None:
-            rank += 1
-            rows = [[x * top[pivot] - y * row[pivot] for x, y in zip(row, top, strict=True)] for row in rows]
-    return fmpq(rank)
 
 
 EXACT: Numbers = ExactNumbers()

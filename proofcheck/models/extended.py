@@ -1,13 +1,15 @@
 """Arithmetic on one exact value: a real, an infinity, an undefined value, or bounds on an unknown real."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import cmp_to_key, reduce
+from itertools import chain, pairwise
+from typing import Any
 
 from flint import fmpq
 
 from proofcheck.models import reals
-from proofcheck.models.reals import Exact, Real, Undecided
+from proofcheck.models.reals import Exact, Undecided
 
 
 class Special(Enum):
@@ -50,14 +52,16 @@ def is_undefined(x: Scalar) -> bool:
     return x is VOID or x is ERROR
 
 
-def _undefined(values: Iterable[Scalar]) -> Special | None:
-    found = {value for value in values if isinstance(value, Special)}
+def undefined(values: Iterable[Scalar]) -> Special | None:
+    found = [value for value in values if type(value) is Special]
     return ERROR if ERROR in found else VOID if VOID in found else None
 
 
 def _compare(a: Point, b: Point) -> int:
+    if a == b:
+        return 0
     if isinstance(a, Special) or isinstance(b, Special):
-        return 0 if a is b else 1 if a is INFINITY or b is MINUS_INFINITY else -1
+        return 1 if a is INFINITY or b is MINUS_INFINITY else -1
     return reals.sign(a - b)
 
 
@@ -72,7 +76,7 @@ def ends(x: Scalar) -> tuple[Point, Point]:
 def hull(*values: Scalar) -> Scalar:
     """Bounds on something that lies among these values."""
     points = [end for value in values for end in ends(value)]
-    if _undefined(points):
+    if undefined(points):
         raise Undecided("a value that is only known within bounds may be undefined")
     low, high = (pick(points, key=cmp_to_key(_compare)) for pick in (min, max))
     return Between(low, high) if _compare(low, high) else low
@@ -91,16 +95,18 @@ def at_most(a: Scalar, b: Scalar) -> bool:
     raise Undecided(f"one value is {a}, and the other {b}")
 
 
+def equal(a: Scalar, b: Scalar) -> bool:
+    return a == b if type(a) is type(b) is fmpq else at_most(a, b) and at_most(b, a)
+
+
 def add(*terms: Scalar) -> Scalar:
-    plain = [term for term in terms if isinstance(term, fmpq | Real)]
+    plain = [term for term in terms if isinstance(term, Exact)]
     if len(plain) == len(terms):
-        if any(isinstance(term, Real) for term in plain):
-            return reals.total(plain)
-        return reduce(lambda a, b: reals.bounded(a + b), plain or [ZERO])
-    if any(isinstance(term, Between) for term in terms) and not _undefined(terms):
+        return reals.total(plain)
+    if any(isinstance(term, Between) for term in terms) and not undefined(terms):
         return reduce(_add_bounds, terms)
     infinities = {term for term in terms if term is INFINITY or term is MINUS_INFINITY}
-    return _undefined(terms) or (infinities.pop() if len(infinities) == 1 else ERROR)
+    return undefined(terms) or (infinities.pop() if len(infinities) == 1 else ERROR)
 
 
 def _add_bounds(a: Scalar, b: Scalar) -> Scalar:
@@ -111,15 +117,15 @@ def _add_bounds(a: Scalar, b: Scalar) -> Scalar:
 
 
 def mul(*factors: Scalar) -> Scalar:
-    plain = [factor for factor in factors if isinstance(factor, fmpq | Real)]
+    plain = [factor for factor in factors if isinstance(factor, Exact)]
     if len(plain) == len(factors):
         return reduce(lambda a, b: reals.bounded(a * b), plain)
-    undefined = _undefined(factors)
-    if undefined is ERROR:
+    flaw = undefined(factors)
+    if flaw is ERROR:
         return ERROR
-    if any(at_most(x, ZERO) and at_most(ZERO, x) for x in (factors if undefined else plain)):
+    if any(equal(x, ZERO) for x in (factors if flaw else plain)):
         return ZERO
-    if undefined:
+    if flaw:
         return VOID
     points = [factor for factor in factors if not isinstance(factor, Between)]
     if len(points) < len(factors):
@@ -128,22 +134,22 @@ def mul(*factors: Scalar) -> Scalar:
 
 
 def div(a: Scalar, b: Scalar) -> Scalar:
-    if isinstance(b, fmpq | Real) and not reals.sign(b):
+    if isinstance(b, Exact) and not reals.sign(b):
         return ERROR
-    if isinstance(a, fmpq | Real) and isinstance(b, fmpq | Real):
+    if isinstance(a, Exact) and isinstance(b, Exact):
         return reals.bounded(a / b)
     if isinstance(b, Between) and sign(b.low) != sign(b.high):
         raise Undecided("a denominator may be zero")
-    if undefined := _undefined((a, b)):
-        return undefined
+    if flaw := undefined((a, b)):
+        return flaw
     if isinstance(a, Between) or isinstance(b, Between):
         return hull(*(div(x, y) for x in ends(a) for y in ends(b)))
     return mul(a, ONE / b) if not isinstance(b, Special) else ERROR if isinstance(a, Special) else ZERO
 
 
 def power(a: Scalar, b: Scalar) -> Scalar:
-    if undefined := _undefined((a, b)):
-        return undefined
+    if flaw := undefined((a, b)):
+        return flaw
     if isinstance(a, Between) or isinstance(b, Between):
         # Monotone in each argument on either side of a zero base.
         low, high = ends(a)
@@ -189,3 +195,35 @@ def absolute(x: Scalar) -> Scalar:
     if isinstance(x, Between):
         return hull(absolute(x.low), absolute(x.high), *[ZERO] * (sign(x.low) != sign(x.high)))
     return x if is_undefined(x) or sign(x) >= 0 else mul(-ONE, x)
+
+
+def refuse_bounds(values: Iterable[Scalar], what: str) -> None:
+    if Between in map(type, values):
+        raise Undecided(f"{what} are only known within bounds")
+
+
+def ranks(values: Sequence[Any]) -> list[int]:
+    """For each value, how many distinct ones are smaller. An undefined value counts as 0."""
+    refuse_bounds(values, "a variable's values")
+    points = [ZERO if is_undefined(value) else value for value in values]
+    keys: list[Any] = points if set(map(type, points)) == {fmpq} else list(map(cmp_to_key(_compare), points))
+    order = sorted(range(len(points)), key=keys.__getitem__)
+    found = [0] * len(points)
+    for before, after in pairwise(order):
+        found[after] = found[before] + _compare(points[after], points[before])
+    return found
+
+
+def rank(rows: Sequence[Sequence[Any]]) -> Scalar:
+    """Of a matrix, by elimination without division, so that entries stay sums of roots."""
+    refuse_bounds(chain(*rows), "a matrix's entries")
+    if Special in map(type, chain(*rows)):
+        return ERROR
+    found = 0
+    while rows:
+        top, *rows = rows
+        pivot = next((column for column, entry in enumerate(top) if reals.sign(entry)), None)
+        if pivot is not None:
+            found += 1
+            rows = [[x * top[pivot] - y * row[pivot] for x, y in zip(row, top, strict=True)] for row in rows]
+    return fmpq(found)

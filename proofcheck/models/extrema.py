@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from proofcheck.core.terms import AVERAGES, Term, subterms
-from proofcheck.models.domains import Domains, Env
+from proofcheck.models.domains import Domains
+from proofcheck.models.model import Env
 from proofcheck.models.tables import Scalar, Table
 from proofcheck.source import LimitError
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Key = tuple[Any, ...]  # a name, then its indices, each an int or a Fraction: ("W", 0, 1)
+Env = tuple[Any, ...]  # the values of the bound variables, innermost first
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from proofcheck.core.goals import Context, Declaration
-from proofcheck.models.domains import Domains, Elements, Env
-from proofcheck.models.model import Array, Block, Key, Model
+from proofcheck.models.domains import Domains, Elements
+from proofcheck.models.model import Array, Block, Env, Key, Model
 from proofcheck.models.tables import Axes, Scalar, Table, Value, axes_of, scalars
 from proofcheck.source import LimitError
 

@@ -122,10 +122,18 @@ def _terms(x: Exact | int) -> dict[Monomial, fmpq]:
 
 
 def total(numbers: Iterable[Exact | int]) -> Exact:
+    rational = _ZERO
     terms: dict[Monomial, fmpq] = {}
     for number in numbers:
-        for monomial, coefficient in _terms(number).items():
-            terms[monomial] = terms.get(monomial, _ZERO) + coefficient
+        if isinstance(number, Real):
+            for monomial, coefficient in number.terms.items():
+                terms[monomial] = terms.get(monomial, _ZERO) + coefficient
+        else:
+            rational += number
+            _check_bits(rational.height_bits())
+    if not terms:
+        return rational
+    terms[_UNIT] = terms.get(_UNIT, _ZERO) + rational
     terms = {monomial: coefficient for monomial, coefficient in terms.items() if coefficient}
     return Real(terms) if terms.keys() - {_UNIT} else terms.get(_UNIT, _ZERO)
 
@@ -197,7 +205,7 @@ def _atom(kind: str, x: Any, exponent: fmpq = _ONE) -> Real:
 def log(x: Exact) -> Exact:
     """For x > 0."""
     if not isinstance(x, Real):
-        return total(_atom("log", fmpq(prime)) * count for prime, count in _primes(x))
+        return total(_log_of_prime(prime) * count for prime, count in _primes(x))
     if len(x.terms) > 1:
         return _log_whole(x)
     [(monomial, coefficient)] = x.terms.items()
@@ -208,6 +216,16 @@ def log(x: Exact) -> Exact:
             exponent * (_log_whole(y if kind == "whole" else _atom(kind, y)) if plain is None else plain)
         )
     return total(parts)
+
+
+@lru_cache(maxsize=1 << 12)
+def _log_of_prime(prime: fmpz) -> Real:
+    """Remembered, since FLINT takes microseconds to hash a rational."""
+    return _atom("log", fmpq(prime))
+
+
+def entropy(masses: Iterable[Exact]) -> Exact:
+    return total(log(p) * -p for p in masses if sign(p))
 
 
 def _log_whole(x: Real) -> Exact:
@@ -253,7 +271,7 @@ def _ball(atom: Atom, exponent: fmpq, precision: int) -> arb:
 
 def sign(x: Exact) -> int:
     if not isinstance(x, Real):
-        return (x.numerator > 0) - (x.numerator < 0)
+        return (1 if x.numerator > 0 else -1) if x else 0
     if len(directions := {coefficient > 0 for coefficient in x.terms.values()}) == 1:
         return 1 if True in directions else -1
     for precision in PRECISIONS:

@@ -1,6 +1,6 @@
 """Values that vary over a batch and over some sources of randomness, and pointwise operations on them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from math import prod
@@ -63,7 +63,7 @@ def axes_of(*values: Value) -> Axes:
     return axes
 
 
-def entry(value: Value, outcome: dict[int, int]) -> Any:
+def entry(value: Value, outcome: Mapping[int, int]) -> Any:
     """A value in a single model, at a position along each of its axes."""
     if isinstance(value, tuple):
         return tuple(entry(part, outcome) for part in value)

@@ -6,7 +6,7 @@ from math import isclose
 import numpy as np
 
 from proofcheck.examples import approximation
-from proofcheck.kernel.counterexample import Refutation, inspect, refute
+from proofcheck.kernel.counterexample import Refutation, confirm, refute
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.models.model import Array, Model
 from proofcheck.models.reals import Undecided
@@ -74,7 +74,7 @@ class Referee:
         """The exact model, if it meets the assumptions and somewhere has its sides `defined`, or not."""
         if model := self._exact(candidate):
             try:
-                if any(point.defined == defined for point in inspect(self.goal, model).points):
+                if any(point.defined == defined for point in confirm(self.goal, model).points):
                     return model
             except Rejected as error:
                 if isinstance(error.__cause__, LimitError | Undecided):
@@ -106,7 +106,7 @@ class Referee:
         """Whether floats see the gap that the kernel does. If not, they hit on the witness by luck."""
         scores = self.trials.run(witness.space, witness.genes[:, None])
         seen, relation = float(scores.up[0] - scores.down[0]), self.goal.statement.relation
-        for point in refutation.inspection.points:
+        for point in refutation.points:
             if point.violates(relation):
                 lhs, rhs = approximation(point.lhs), approximation(point.rhs)
                 if lhs is None or rhs is None or isclose(seen, abs(lhs - rhs), rel_tol=0.1):

@@ -7,7 +7,7 @@ import pytest
 from flint import fmpq
 
 from proofcheck.core.elaborate import elaborate
-from proofcheck.kernel.counterexample import Refutation, admits, refute
+from proofcheck.kernel.counterexample import Refutation, admits, confirm, refute
 from proofcheck.models import reals
 from proofcheck.models.model import Block, Model
 from proofcheck.notation import parse_claim
@@ -38,6 +38,18 @@ COPY = np.array([column((1,), (0,)), column((0,), (1,))])
 def test_each_relation_fails_just_where_it_should(relation, x):
     holds = {"=": x == 1, "!=": x != 1, "<=": x <= 1, ">=": x >= 1, "<": x < 1, ">": x > 1}[relation]
     assert (refute(goal(f"x {relation} 1"), numbers(x=fmpq(x))) is None) == holds
+
+
+def test_a_small_model_is_confirmed_without_the_batched_evaluator(monkeypatch):
+    monkeypatch.setattr("proofcheck.kernel.counterexample.Batched", None)
+    claim = goal("random X ;; random Y ~ bernoulli(X / 2) ;; I(X;Y) + E[Y | X = 1] <= 1/2")
+    assert refute(claim, Model(blocks=[FAIR])).enumerated
+
+
+def test_a_model_with_too_many_outcomes_to_list_is_left_to_the_batched_evaluator():
+    claim = goal("random X[i] ~ bernoulli(1/2) for i in 1..20 ;; E[sum(X[i] for i in 1..20)] = 10")
+    found = confirm(claim, Model())
+    assert (found.enumerated, found.points[0].lhs) == (False, 10)
 
 
 def test_an_irrational_witness_meets_its_assumption_exactly():
@@ -109,7 +121,7 @@ def test_a_sup_is_refuted_only_by_a_certified_bound(relation, refuted):
 
 def test_nothing_else_makes_a_refutation():
     with pytest.raises(TypeError):
-        Refutation(goal("0 = 0"), Model(), None, None, object())
+        Refutation(goal("0 = 0"), Model(), [], True, object(), None)
 
 
 def test_a_block_has_a_law_for_each_outcome_of_its_parent():

@@ -15,8 +15,10 @@ from proofcheck.core.terms import subterms
 from proofcheck.decision import UNLABELLED, Hints, decide
 from proofcheck.kernel import counterexample, storage
 from proofcheck.kernel.grounds import Rejected
+from proofcheck.kernel.semantics import Semantics
 from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.exact import EXACT
+from proofcheck.models.extended import Special
 from proofcheck.models.reals import Undecided
 from proofcheck.notation import parse_claim, parse_claims, to_latex, to_text
 from proofcheck.options import Options
@@ -130,17 +132,16 @@ class Attack:
             return
         model = bridge.to_model(source, self.context)
         for formula, goal in self.steps:
-            try:
-                points = counterexample.inspect(goal, model).points
-            except Rejected as error:
-                if isinstance(error.__cause__, Undecided | LimitError):
-                    raise OutOfReach from error
-                points = None
-            self.expect(
-                "same assumptions", (points is None) == (world is None), f"met: {bool(world)}; {source}"
-            )
-            if points is None or world is None:
-                return
+            batched = _points(goal, model, counterexample.Batched)
+            self.compare(formula, goal, batched, world, source)
+            with self._within_reach():
+                enumerated = _points(goal, model, Semantics)
+                self.compare(formula, goal, enumerated, world, source)
+                self.expect("evaluators agree", _sides(enumerated) == _sides(batched), source)
+
+    def compare(self, formula, goal, points, world, source):
+        self.expect("same assumptions", (points is None) == (world is None), f"met: {bool(world)}; {source}")
+        if points is not None and world is not None:
             if formula.operator in RELATIONS and "index" not in goal.statement.labels:
                 found = {label(bridge.number(point[:2])) for point in points}
                 sides = world.sides(formula, self.claim.over)
@@ -216,6 +217,19 @@ class Attack:
             yield
         except (OutOfReach, Undecided, LimitError):
             self.tally["out of reach"] += 1
+
+
+def _points(goal, model, evaluator):
+    with suppress(Rejected):
+        return counterexample.evaluate(goal, model, evaluator(goal.context, model))
+
+
+def _sides(points):
+    """Unlike the oracle's, these tell the two kinds of undefined value apart."""
+    return points and {
+        tuple(side if isinstance(side, Special) else label(bridge.number(side)) for side in point[:2])
+        for point in points
+    }
 
 
 def _last_claim(text):

@@ -72,7 +72,7 @@ def test_a_wrong_quantity_is_caught():
 
 
 def test_a_kernel_that_ignores_assumptions_is_caught():
-    with patch.object(counterexample, "_check_model"):
+    with patch.object(counterexample.Semantics, "holds", return_value=True):
         assert "same assumptions" in failed_checks("real x\nassume x > 2\nx^2 > 4")
 
 

@@ -12,6 +12,7 @@ CHECKS = [
     "LaTeX round trip",
     "same assumptions",
     "same sides",
+    "evaluators agree",
     "same violations",
     "counterexample holds",
     "proof holds",

@@ -7,9 +7,8 @@ from operator import or_
 
 from proofcheck.core.goals import Statement
 from proofcheck.core.terms import TRUE, Term, sub
-from proofcheck.models.domains import Env
 from proofcheck.models.evaluator import Evaluator
-from proofcheck.models.model import Key
+from proofcheck.models.model import Env, Key
 from proofcheck.search.spaces.networks import Independence
 from proofcheck.search.spaces.problem import Problem
 

@@ -9,9 +9,8 @@ import numpy as np
 
 from proofcheck.core.goals import Declaration
 from proofcheck.core.terms import Term
-from proofcheck.models.domains import Env
 from proofcheck.models.evaluator import Evaluator
-from proofcheck.models.model import Array, Key
+from proofcheck.models.model import Array, Env, Key
 from proofcheck.search.spaces.genome import LARGEST, MOST_GENES, GeneTable
 from proofcheck.search.spaces.problem import Problem, constant
 from proofcheck.source import LimitError
