@@ -17,7 +17,7 @@ from proofcheck.core.analysis.operators import RULES
 from proofcheck.core.analysis.terms import call, num, substitute, variable
 from proofcheck.core.analysis.unrolling import Unroller
 from proofcheck.kernel.analysis import balls, inspect
-from proofcheck.kernel.analysis.packing import pack, unpack
+from proofcheck.kernel.analysis.packing import unpack
 from proofcheck.kernel.analysis.scope import VALUES
 from proofcheck.models.analysis import Evaluator
 from proofcheck.notation import parse_claim, to_latex, to_text, walk
@@ -25,6 +25,7 @@ from proofcheck.notation.spelling import ANALYTIC, LAWS, WORDS
 from proofcheck.notation.tree import Call
 from proofcheck.options import Options
 from proofcheck.provers.analysis import Guide
+from proofcheck.provers.analysis.advice import pack
 from proofcheck.search.analysis.sampling import unroller_at
 from tests.analysis import naive
 from tests.analysis.generator import ARRAYS, exact, floats

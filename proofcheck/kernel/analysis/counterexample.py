@@ -62,7 +62,7 @@ def inspect(goal: Goal, model: Model, adviser: Adviser) -> list[Point]:
         goal.context, lambda key: list(map(num, model.values[key])) if key in members else None
     )
     scope = Scope(goal.context, adviser)
-    scope.quantified = []
+    scope.quantified = []  # they are to be checked, not used
     try:
         for declaration in goal.context.declarations.values():
             for key in unroller.members(declaration) if not declaration.pieces else ():
@@ -105,8 +105,8 @@ def _points(scope: Scope, at: tuple[int, ...], lhs: Grid, rhs: Grid) -> Iterator
 
 
 def _check(scope: Scope, term: Term, signs: Signs) -> None:
-    if not scope.sign(scope.value(term)) <= signs:
-        raise Rejected("the model does not meet the assumptions")
+    if not scope.sign(value := scope.value(term)) <= signs:
+        raise Rejected(f"the model does not meet the assumptions: {value} needs a sign in {sorted(signs)}")
 
 
 def _check_symmetric(scope: Scope, a: Grid) -> None:
@@ -129,8 +129,10 @@ def _check_statement(scope: Scope, unroller: Unroller, statement: Statement) -> 
             _check_symmetric(scope, rhs)
             gaps = [[b - a for a, b in zip(*rows, strict=True)] for rows in zip(lhs, rhs, strict=True)]
             _check_minors(scope, gaps, NONNEGATIVE)
-        elif any(not point.signs <= ALLOWED[statement.relation] for point in _points(scope, (), lhs, rhs)):
-            raise Rejected("the model does not meet the assumptions")
+            continue
+        for a, b, signs, _, _ in _points(scope, (), lhs, rhs):
+            if not signs <= ALLOWED[statement.relation]:
+                raise Rejected(f"the model does not meet the assumptions: {a} {statement.relation} {b}")
 
 
 def _check_member(

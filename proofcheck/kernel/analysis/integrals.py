@@ -1,6 +1,5 @@
 """The normal form of integrals: cut at their kinks, then by a table or by a checked antiderivative."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
@@ -9,7 +8,6 @@ from proofcheck.core.analysis.derivatives import NoDerivative, directional
 from proofcheck.core.analysis.functions import exp, gamma, log, sqrt
 from proofcheck.core.analysis.terms import (
     INFINITY,
-    ONE,
     PI,
     ZERO,
     Term,
@@ -18,20 +16,17 @@ from proofcheck.core.analysis.terms import (
     num,
     opened,
     substitute,
-    subterms,
     variable,
 )
 from proofcheck.kernel.analysis import balls, limits
 from proofcheck.kernel.analysis.numbers import form
 from proofcheck.kernel.analysis.polynomials import (
-    UNIT,
     Monomial,
     Poly,
     Rational,
     Undefined,
     Unknown,
     constant,
-    factored,
     is_zero,
     product,
     read,
@@ -40,10 +35,9 @@ from proofcheck.kernel.analysis.polynomials import (
 )
 from proofcheck.kernel.analysis.scope import Scope
 from proofcheck.kernel.analysis.series import enclosed
-from proofcheck.kernel.analysis.signs import ENDLESS, NONNEGATIVE, NULL, POSITIVE, bare, is_infinite
-from proofcheck.kernel.analysis.sums import kinks, pulled
+from proofcheck.kernel.analysis.signs import ENDLESS, NONNEGATIVE, NULL, POSITIVE, Hint, is_infinite
+from proofcheck.kernel.analysis.sums import pulled
 
-MAX_CUTS = 6  # inside one another
 NOTHING = constant(0)
 
 
@@ -54,20 +48,10 @@ def _integral(scope: Scope, term: Term) -> Poly:
         raise Undefined("an integral runs backwards")
     if not (is_infinite(low) or is_infinite(high)):
         scope.require(high - low, NONNEGATIVE)
-    try:
-        return _cut(scope, term, low, high, MAX_CUTS)
-    except Unknown as error:
-        if term.free or isinstance(error, Undefined):
-            raise
-    inside, x = scope.between(low, high, integer=False)
-    body = inside.value(opened(term, x)).term
-    if not (is_infinite(low) or is_infinite(high)):
-        with suppress(Unknown):
-            return enclosed(bind("integral", x, body, low.term, high.term))
-    return _improper(scope, body, x, low, high)
+    return _between(scope, term, low, high)
 
 
-def _gap(scope: Scope, low: Poly, high: Poly) -> frozenset[int]:
+def gap(scope: Scope, low: Poly, high: Poly) -> frozenset[int]:
     return POSITIVE if is_infinite(low) or is_infinite(high) else scope.sign(high - low)
 
 
@@ -77,70 +61,40 @@ def _plus(a: Poly, b: Poly) -> Poly:
     return a if is_infinite(a) else b if is_infinite(b) else a + b
 
 
-def _cut(scope: Scope, term: Term, low: Poly, high: Poly, cuts: int) -> Poly:
-    """To cut at any point between the ends is sound, so the roots need no check."""
-    if _gap(scope, low, high) == NULL:
+def _between(scope: Scope, term: Term, low: Poly, high: Poly) -> Poly:
+    if gap(scope, low, high) == NULL:
         return NOTHING
     inside, x = scope.between(low, high, integer=False)
     try:
         body = inside.value(opened(term, x))
-        if not (doubts := kinks(body, x)[::-1]):
-            return _smooth(scope, inside, x, body, low, high)
+    except Undefined:
+        raise
     except Unknown as error:
-        if error.about is None or x.value not in error.about.free:
-            raise
-        doubts = [error.about]
-        for part in subterms(opened(term, x)):
-            if part.op == "positive" and not any(name.startswith("#") for name in part.free):
-                with suppress(Unknown):
-                    doubts.append(inside.value(part.args[0]))
-    blocked = None
-    for root in (
-        (root for doubt in doubts for root in _roots(scope, doubt, x) if x.value not in root.free)
-        if cuts
-        else ()
-    ):
-        gaps = _gap(scope, low, root), _gap(scope, root, high)
-        if all(gap in (POSITIVE, NONNEGATIVE) for gap in gaps):
-            return _plus(_cut(scope, term, low, root, cuts - 1), _cut(scope, term, root, high, cuts - 1))
-        for gap, width in zip(gaps, (root - low, high - root), strict=True):
-            blocked = blocked or (width if {1, -1} <= gap else None)
-    raise Unknown("an integrand has a kink or a pole whose place is not known", blocked)
+        return inside.apply(integrated, scope, term, low, high, error)
+    return inside.apply(integrated, scope, term, low, high, body)
 
 
-def _roots(scope: Scope, poly: Poly, x: Term) -> Iterator[Poly]:
-    for atom, _ in factored(poly)[1]:
-        parts = dict(bare(atom).split(x.value))
-        rest = parts.pop(UNIT, NOTHING).term
-        candidates = []
-        [(base, e), *others], c = ([*next(iter(parts), ())] or [(ZERO, 0)]), total(parts.values()).term
-        match base if len(parts) == 1 and not others else None:
-            case Term("abs", (inner,)) if e == 1:
-                for side in (1, -1):
-                    with suppress(Unknown):
-                        yield from _roots(scope, read(inner) + scope.surely(side * rest / c), x)
-            case Term() if base is x:
-                candidates = (
-                    [-rest / c] if e == 1 else [side * (-rest / c) ** (1 / num(e)) for side in (1, -1)]
-                )
-            case Term() if base is log(x) and e == 1:
-                candidates = [exp(-rest / c)]
-            case Term("exp", (rate,)):
-                candidates = [log(-rest / c) / (substitute(rate, {x: ONE}) * num(e))]
-            case _ if set(parts) == {frozenset({(x, 1)}), frozenset({(x, 2)})}:
-                b, a = (parts[frozenset({(x, n)})].term for n in (1, 2))
-                candidates = [(side * sqrt(b * b - 4 * a * rest) - b) / (2 * a) for side in (1, -1)]
-            case _ if len(parts) == 2 and rest is ZERO:
-                one, other = (Poly({m: 1}).term * c.term for m, c in parts.items())
-                for side in (1, -1):
-                    with suppress(Unknown):
-                        yield from _roots(scope, scope.surely(log(side * one) - log(-side * other)), x)
-        for candidate in candidates:
-            with suppress(Unknown):
-                yield scope.surely(candidate)
+def integrated(
+    inside: Scope, hint: Hint, scope: Scope, term: Term, low: Poly, high: Poly, body: Poly | Unknown
+) -> Poly:
+    """Only a cut does without the normal form of the integrand."""
+    x = inside.variables[-1]
+    match hint, body:
+        case ("cut", packed), _:
+            point = scope.surely(scope.term(packed, may_be_random=True))
+            if not gap(scope, low, point) | gap(scope, point, high) <= NONNEGATIVE:
+                raise Unknown(f"{point} is not known to be in [{low}, {high}]")
+            return _plus(_between(scope, term, low, point), _between(scope, term, point, high))
+        case ("termwise",), Poly() as poly:
+            return _termwise(scope, inside, x, poly, low, high)
+        case ("ball",), Poly() as poly if not (is_infinite(low) or is_infinite(high)):
+            return enclosed(bind("integral", x, poly.term, low.term, high.term))
+        case ("halves",), Poly() as poly if gap(scope, low, high) == POSITIVE:
+            return _improper(scope, poly.term, x, low, high)
+    raise Unknown(f"{hint} does not integrate {body}")
 
 
-def _smooth(scope: Scope, inside: Scope, x: Term, body: Poly, low: Poly, high: Poly) -> Poly:
+def _termwise(scope: Scope, inside: Scope, x: Term, body: Poly, low: Poly, high: Poly) -> Poly:
     found, rest = [], []
     for monomial, weight in body.split(x.value):
         try:
@@ -213,12 +167,12 @@ def _tabulated(scope: Scope, x: Term, monomial: Monomial, low: Poly, high: Poly)
 def _untabulated(scope: Scope, inside: Scope, x: Term, body: Poly, low: Poly, high: Poly) -> Poly:
     is_proper = not (is_infinite(low) or is_infinite(high)) and _is_continuous(scope, body.term, x, low, high)
     if not is_proper:
-        if _gap(scope, low, high) != POSITIVE or not limits.is_continuous(body.term, x):
+        if gap(scope, low, high) != POSITIVE or not limits.is_continuous(body.term, x):
             raise Unknown("an integrand may not be continuous")
         if endless := _plus(*(_divergence(scope, body.term, x, *end) for end in ((low, 1), (high, -1)))):
             return endless
     with suppress(Unknown):
-        return _by_antiderivative(scope, inside, x, body, low, high)
+        return inside.apply(by_antiderivative, scope, body, low, high)
     if not is_proper:
         return _improper(scope, body.term, x, low, high)
     parts = []
@@ -229,10 +183,9 @@ def _untabulated(scope: Scope, inside: Scope, x: Term, body: Poly, low: Poly, hi
 
 
 def _is_continuous(scope: Scope, term: Term, x: Term, low: Poly, high: Poly) -> bool:
-    """On the closed interval. A logarithm is checked alone, since a factor of 0 would hide its pole."""
+    """On the closed interval."""
     closed, _ = scope.between(low, high, integer=False, closed=True)
-    parts = [term, *(part for part in subterms(term) if part.op == "log" and x.value in part.free)]
-    return limits.is_continuous(term, x) and all(map(closed.is_defined, parts))
+    return limits.is_continuous(term, x) and all(map(closed.is_defined, [term, *limits.logarithms(term, x)]))
 
 
 def _outwards(body: Term, x: Term, end: Poly, side: int) -> Term:
@@ -244,16 +197,18 @@ def _divergence(scope: Scope, body: Term, x: Term, end: Poly, side: int) -> Poly
     return limits.divergence(scope, _outwards(body, x, end, side))
 
 
-def _by_antiderivative(scope: Scope, inside: Scope, x: Term, body: Poly, low: Poly, high: Poly) -> Poly:
-    primitive = inside.value(inside.advice("integral", x, body.term)).term
-    logarithms = [part for part in subterms(primitive) if part.op == "log"]
-    if not (limits.is_continuous(primitive, x) and all(map(inside.is_defined, logarithms))):
-        raise Unknown("an antiderivative may jump")
-    if not is_zero(inside.value(_differentiated(primitive, x, 1)) - body):
-        raise Unknown("an antiderivative is wrong")
+def by_antiderivative(inside: Scope, packed: Hint, scope: Scope, body: Poly, low: Poly, high: Poly) -> Poly:
+    """The fundamental theorem of calculus, for an integral that is known to converge absolutely."""
+    x, primitive = inside.variables[-1], inside.value(inside.term(packed, may_be_random=True)).term
+    if not (
+        limits.is_continuous(primitive, x) and all(map(inside.is_defined, limits.logarithms(primitive, x)))
+    ):
+        raise Unknown(f"the antiderivative {primitive} may jump")
+    if not is_zero((slope := inside.value(_differentiated(primitive, x, 1))) - body):
+        raise Unknown(f"the derivative of {primitive} is {slope}, but the integrand is {body}")
     if not (is_infinite(low) or is_infinite(high)) and _is_continuous(scope, primitive, x, low, high):
         return scope.surely(substitute(primitive, {x: high.term}) - substitute(primitive, {x: low.term}))
-    if _gap(scope, low, high) != POSITIVE:
+    if gap(scope, low, high) != POSITIVE:
         raise Unknown("an interval may be empty")
     top, bottom = (
         limits.at_infinity(scope, limits.towards(primitive, x, *end)) for end in ((high, -1), (low, 1))

@@ -6,7 +6,6 @@ from contextlib import suppress
 from proofcheck.core.analysis import chance
 from proofcheck.core.analysis.derivatives import directional, is_entire
 from proofcheck.core.analysis.functions import absolute, bell, entrywise_norm, exp, log, positive, sqrt
-from proofcheck.core.analysis.goals import Statement
 from proofcheck.core.analysis.terms import (
     HALF,
     INFINITY,
@@ -21,12 +20,11 @@ from proofcheck.core.analysis.terms import (
     opened,
     square,
     variable,
-    zero,
 )
-from proofcheck.kernel.analysis.matrices import combined, definiteness, spelt, transposed, words
+from proofcheck.kernel.analysis.matrices import definiteness, is_invertible, spelt, transposed, words
 from proofcheck.kernel.analysis.polynomials import Unknown, constant
 from proofcheck.kernel.analysis.scope import Scope
-from proofcheck.kernel.analysis.signs import NONNEGATIVE, POSITIVE, is_infinite
+from proofcheck.kernel.analysis.signs import NONNEGATIVE, POSITIVE, Hint, is_infinite
 
 LEMMAS: dict[str, Callable[..., list[Term]]] = {}
 
@@ -40,28 +38,19 @@ def _needs(condition: object) -> None:
         raise Unknown("a lemma's condition is not known to hold")
 
 
-def orders(scope: Scope) -> list[Statement]:
-    assumptions = scope.context.assumptions
-    return [
-        each
-        for each in assumptions
-        if each.relation == "<=_psd" and not each.over and each.condition.op == "num"
-    ]
-
-
 def is_semidefinite(scope: Scope, a: Term) -> bool:
-    """By its form, perhaps after taking away an assumed difference."""
     square(a)
-    gaps = [
-        each.rhs - each.lhs for each in orders(scope) if each.lhs.shape == a.shape and each.condition.value
-    ]
-    for gap in (zero(a.shape), *gaps):
-        with suppress(Unknown):
-            if definiteness(
-                scope, combined([(constant(1), words(scope, a)), (constant(-1), words(scope, gap))])
-            ):
-                return True
+    with suppress(Unknown):
+        return bool(definiteness(scope, words(scope, a))) or scope.apply(above_assumed, a)
     return False
+
+
+def above_assumed(scope: Scope, number: Hint, a: Term) -> bool:
+    """`a` is at least C - B, where B <= C is assumed."""
+    relation, lhs, rhs, _, condition = scope.instance(scope.context.assumptions[number], ())
+    _needs(relation == "<=_psd" and condition is ONE and lhs.shape == a.shape)
+    _needs(definiteness(scope, words(scope, a - (rhs - lhs))))
+    return True
 
 
 def _is_symmetric(scope: Scope, a: Term) -> bool:
@@ -189,31 +178,28 @@ def _tangent(scope: Scope, applied: Term, y: Term) -> list[Term]:
 
 
 @_lemma("the definition of sub-Gaussian")
-def _subgaussian(scope: Scope, rate: Term) -> list[Term]:
-    _needs(rate.shape == SCALAR and not rate.random)
-    found = []
-    for x, s in _subgaussians(scope):
-        moment = chance.mean(scope.context, exp(rate * (x - chance.mean(scope.context, x))))
-        found += [exp(rate**2 * s**2 / 2) - moment, s**2 - chance.covariance(scope.context, x, x)]
-    return found
+def _subgaussian(scope: Scope, rate: Term, number: Term, *indices: Term) -> list[Term]:
+    x, s = _assumed_subgaussian(scope, number, indices)
+    moment = chance.mean(scope.context, exp(_number(rate) * (x - chance.mean(scope.context, x))))
+    return [exp(rate**2 * s**2 / 2) - moment, s**2 - chance.covariance(scope.context, x, x)]
 
 
-def _subgaussians(scope: Scope) -> list[tuple[Term, Term]]:
-    assumed = (each for each in scope.context.assumptions if each.relation == "subgaussian")
-    instances = (instance for each in assumed for instance in scope.instances(each, scope.integers))
-    return [(each.lhs, each.rhs) for each in instances if scope.surely(each.condition) == constant(1)]
+def _assumed_subgaussian(scope: Scope, number: Term, indices: tuple[Term, ...]) -> tuple[Term, Term]:
+    relation, x, s, _, condition = scope.instance(scope.context.assumptions[int(number.value)], indices)
+    _needs(relation == "subgaussian" and scope.surely(condition) == constant(1))
+    return x, s
 
 
 @_lemma("the tails of a sub-Gaussian")
-def _tails(scope: Scope, t: Term) -> list[Term]:
-    _needs(t.shape == SCALAR and not t.random and scope.sign(scope.surely(t)) <= NONNEGATIVE)
-    found = []
-    for x, s in _subgaussians(scope):
-        gap = x - chance.mean(scope.context, x)
-        for size, count in ((gap, 1), (-gap, 1), (absolute(gap), 2)):
-            events = (positive(size - t), 1 - positive(t - size))
-            found += [count * exp(-(t**2) / (2 * s**2)) - chance.mean(scope.context, each) for each in events]
-    return found
+def _tails(scope: Scope, t: Term, number: Term, *indices: Term) -> list[Term]:
+    _needs(scope.sign(scope.surely(t)) <= NONNEGATIVE)
+    x, s = _assumed_subgaussian(scope, number, indices)
+    gap = x - chance.mean(scope.context, x)
+    return [
+        count * exp(-(t**2) / (2 * s**2)) - chance.mean(scope.context, event)
+        for size, count in ((gap, 1), (-gap, 1), (absolute(gap), 2))
+        for event in (positive(size - t), 1 - positive(t - size))
+    ]
 
 
 @_lemma("Cauchy-Schwarz for sums")
@@ -302,6 +288,7 @@ def _bounds(scope: Scope, atom: Term) -> list[Term]:
 def _leverage(scope: Scope, a: Term) -> list[Term]:
     """With each sum in the matrix taken term by term."""
     gap, k = dimension(square(a)), variable()
+    _needs(is_invertible(scope, words(scope, a), a.shape))
     for word, c in words(scope, a).items():
         if len(word) == 1 and word[0].op == "sum":
             gap -= c.term * bind("sum", k, of_matrix("trace", a**-1 * opened(word[0], k)), *word[0].args[2:])

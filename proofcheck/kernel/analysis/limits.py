@@ -9,7 +9,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
 from math import factorial, prod
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, cast
 
 from proofcheck.core.analysis.derivatives import NoDerivative, directional
 from proofcheck.core.analysis.functions import PRIMITIVES, bell, log
@@ -46,13 +46,23 @@ from proofcheck.kernel.analysis.signs import (
     NONNEGATIVE,
     NULL,
     POSITIVE,
+    Hint,
     Signs,
+    T,
     is_infinite,
 )
 
-T = TypeVar("T")
-DEPTHS = (2, 4, 7)  # terms of each Taylor series, tried in turn
+MAX_DEPTH = 7  # terms of each Taylor series; the work grows steeply with them
 FLAT = constant(0)  # the scale of a constant
+_CONTINUOUS = {
+    "add",
+    "mul",
+    "group",
+    "var",
+    "abs",
+    "apply",
+    *(op for op, f in PRIMITIVES.items() if f.smooth),
+}
 
 
 class Shallow(Unknown):
@@ -263,36 +273,49 @@ class Expander:
         return min(signs)
 
 
-def _deepening(scope: Scope, x: Term, question: Callable[[Expander], T]) -> T:
-    for depth in DEPTHS:
-        with suppress(Shallow), scope.careful():
-            return question(Expander(scope, x, depth))
-    raise Unknown("an expansion does not settle a limit")
+def _asked(scope: Scope, x: Term, question: Callable[[Expander], T]) -> T:
+    """Of an expansion to the depth that the certificate gives."""
+    return cast(T, scope.apply(expanded, x, question))
+
+
+def expanded(scope: Scope, depth: Hint, x: Term, question: Callable[[Expander], T]) -> T:
+    if depth not in range(1, MAX_DEPTH + 1):
+        raise Unknown(f"an expansion has 1 to {MAX_DEPTH} terms, not {depth}")
+    with scope.careful():
+        return question(Expander(scope, x, depth))
+
+
+def _near(scope: Scope, sign: Callable[[Poly, Term], Signs], integer: bool = False) -> tuple[Scope, Term]:
+    """With a variable that stays where a normal form in it has this `sign`."""
+    inside, x = scope.child(integer=integer)
+    outer = scope.nearby
+
+    def nearby(poly: Poly) -> Signs:
+        # For a variable that is bound further in, no one neighbourhood would do.
+        if any(name.startswith("@") and int(name[1:]) > int(x.value[1:]) for name in poly.free):
+            return ANY
+        with suppress(Unknown):
+            return sign(poly, x) if x.value in poly.free else outer(poly)
+        return ANY
+
+    inside.nearby = nearby
+    return inside, x
 
 
 def _eventually(scope: Scope, limit: Term, integer: bool) -> tuple[Poly, Term]:
     """The normal form of a limit's body, from some point on."""
-    inside, x = scope.child(integer=integer)
+
+    def sign(poly: Poly, x: Term) -> Signs:
+        return frozenset({_asked(scope, x, lambda e: e.sign_of(e.lead(e.of(poly))[1]))})
+
+    inside, x = _near(scope, sign, integer)
     inside.learn(single(x) - 1, strict=True)
-    outer = scope.hint
-
-    def hint(poly: Poly) -> Signs:
-        # For a variable that is bound further in, no one point would do.
-        if any(name.startswith("@") and int(name[1:]) > int(x.value[1:]) for name in poly.free):
-            return ANY
-        if x.value not in poly.free:
-            return outer(poly)
-        with suppress(Unknown):
-            return frozenset({_deepening(scope, x, lambda e: e.sign_of(e.lead(e.of(poly))[1]))})
-        return ANY
-
-    inside.hint = hint
     return inside.value(opened(limit, x)), x
 
 
 def at_infinity(scope: Scope, limit: Term, integer: bool = False) -> Poly:
     body, x = _eventually(scope, limit, integer)
-    return _deepening(scope, x, lambda expander: expander.limit(body))
+    return _asked(scope, x, lambda expander: expander.limit(body))
 
 
 def towards(body: Term, x: Term, point: Poly, side: int) -> Term:
@@ -318,7 +341,7 @@ def divergence(scope: Scope, limit: Term, integer: bool = False) -> Poly:
             return FLAT
         return ENDLESS * expander.sign_of(expander.lead(a)[1])
 
-    return _deepening(scope, x, question)
+    return _asked(scope, x, question)
 
 
 @form("limit")
@@ -330,49 +353,40 @@ def _limit(scope: Scope, term: Term) -> Poly:
     for side in (1,) if is_infinite(point) else (1, -1):
         with suppress(Undefined):
             found.append(_eventually(scope, towards(opened(term, x), x, point, side), False))
-    values = [_deepening(scope, n, partial(Expander.limit, poly=body)) for body, n in found]
+    values = [_asked(scope, n, partial(Expander.limit, poly=body)) for body, n in found]
     if not values or not is_zero(values[0] - values[-1]):
-        raise Unknown("a limit may differ on its two sides")
+        raise Unknown(f"a limit may differ on its two sides: {values}")
     return values[0]
 
 
 @form("derive")
 def _derive(scope: Scope, term: Term) -> Poly:
     """The chain rule, on a closed form that holds on both sides of the point."""
-    inside, t = scope.child()
-    point, outer = scope.value(term.args[2]), scope.hint
+    point = scope.value(term.args[2]).term
 
-    def hint(poly: Poly) -> Signs:
-        if any(name.startswith("@") and int(name[1:]) > int(t.value[1:]) for name in poly.free):
+    def sign(poly: Poly, t: Term) -> Signs:
+        parts = (substitute(part, {t: point}) for part in logarithms(poly.term, t))
+        if not (is_continuous(poly.term, t) and all(map(scope.is_defined, parts))):
             return ANY
-        if t.value not in poly.free:
-            return outer(poly)
-        with suppress(Unknown):
-            if is_continuous(poly.term, t):
-                signs = scope.sign(scope.surely(substitute(poly.term, {t: point.term})))
-                return ANY if 0 in signs else signs
-        return ANY
+        signs = scope.sign(scope.surely(substitute(poly.term, {t: point})))
+        return ANY if 0 in signs else signs
 
-    inside.hint = hint
+    inside, t = _near(scope, sign)
     try:
         slope = directional(inside.value(opened(term, t)).term, t, is_normal=True)
     except NoDerivative as error:
         raise Unknown(f"no derivative passes through {error}") from None
     if any(part.op == "derive" for part in subterms(slope)):
         raise Unknown("an integral or a series under a derivative has no closed form")
-    return scope.surely(substitute(slope, {t: point.term}))
+    return scope.surely(substitute(slope, {t: point}))
 
 
 def is_continuous(term: Term, x: Term) -> bool:
-    """Of a normal form: wherever it is defined, and so are its logarithms."""
-    smooth = {
-        "add",
-        "mul",
-        "group",
-        "var",
-        "abs",
-        "apply",
-        *(op for op, each in PRIMITIVES.items() if each.smooth),
-    }
+    """Of a normal form: wherever it is defined, and so are its `logarithms`."""
     parts = (part for part in subterms(term) if x.value in part.free)
-    return all(part.op in smooth or (part.op == "pow" and part.args[1].op == "num") for part in parts)
+    return all(part.op in _CONTINUOUS or (part.op == "pow" and part.args[1].op == "num") for part in parts)
+
+
+def logarithms(term: Term, x: Term) -> list[Term]:
+    """A factor of 0 would hide their poles."""
+    return [part for part in subterms(term) if part.op == "log" and x.value in part.free]

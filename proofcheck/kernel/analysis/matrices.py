@@ -27,7 +27,7 @@ from proofcheck.kernel.analysis.names import member, passes
 from proofcheck.kernel.analysis.numbers import form, raised
 from proofcheck.kernel.analysis.polynomials import Poly, Unknown, constant, is_zero, single, total
 from proofcheck.kernel.analysis.scope import Scope
-from proofcheck.kernel.analysis.signs import NONNEGATIVE, POSITIVE
+from proofcheck.kernel.analysis.signs import NONNEGATIVE, POSITIVE, Hint
 
 Word = tuple[Term, ...]  # the empty one is the identity
 Matrix = dict[Word, Poly]
@@ -83,28 +83,26 @@ def traits(scope: Scope, letter: Term) -> frozenset[str]:
 
 
 def _inductive(scope: Scope, declaration: Declaration) -> frozenset[str]:
-    """What each piece of a recursion has, if the members that it mentions have it."""
     name, (rows, columns) = declaration.name, declaration.shape
-    if name in scope.inductive or rows != columns:
-        return scope.inductive.get(name, frozenset())
-    for least, own in (
-        (2, {"symmetric", "definite"}),
-        (1, {"symmetric", "semidefinite"}),
-        (0, {"symmetric"}),
-    ):
-        assuming = scope.copy()
-        assuming.inductive, assuming.strict = {**scope.inductive, name: frozenset(own)}, False
-        with suppress(Unknown):
-            for _, over, body in declaration.pieces:
-                inside, at = assuming.across(over)
-                matrix = words(inside, substitute(body, at))
-                if definiteness(inside, matrix) < least or matrix != transposed(inside, matrix):
-                    break
-            else:
-                scope.inductive = assuming.inductive
-                return frozenset(own)
-    scope.inductive = {**scope.inductive, name: frozenset()}
-    return frozenset()
+    if name not in scope.inductive and rows == columns:
+        try:
+            scope.inductive = scope.apply(by_recursion, declaration)
+        except Unknown:
+            scope.inductive = {**scope.inductive, name: frozenset()}
+    return scope.inductive.get(name, frozenset())
+
+
+def by_recursion(scope: Scope, least: Hint, declaration: Declaration) -> dict[str, frozenset[str]]:
+    """All members are symmetric, with this `definiteness`, if each piece is so when those before it are."""
+    own = frozenset({0: {"symmetric"}, 1: {"symmetric", "semidefinite"}, 2: {"symmetric", "definite"}}[least])
+    assuming = scope.copy()
+    assuming.inductive, assuming.strict = {**scope.inductive, declaration.name: own}, False
+    for _, over, body in declaration.pieces:
+        inside, at = assuming.across(over)
+        matrix = words(inside, substitute(body, at))
+        if definiteness(inside, matrix) < least or matrix != transposed(inside, matrix):
+            raise Unknown(f"{body} is not known to be {' and '.join(sorted(own))}")
+    return assuming.inductive
 
 
 def known_traits(scope: Scope, letter: Term) -> frozenset[str]:
@@ -254,7 +252,7 @@ def _words(scope: Scope, term: Term) -> Matrix:
             return {tuple(each for each in (column, row.T) if each.shape != SCALAR): UNITY}
         case "unit":
             if not (scope.strict or scope.is_within(args[0], UNITY.term, dimension(term.shape[0]))):
-                raise Unknown("an entry may be outside its vector")
+                raise Unknown(f"{args[0]} may be outside 1..{term.shape[0]}")
             return {(Term(op, (scope.value(args[0]).term,), None, term.shape),): UNITY}
         case "var":
             return {(term,): UNITY}
@@ -272,7 +270,7 @@ def _words(scope: Scope, term: Term) -> Matrix:
         case "symmetric":
             inner = words(scope, args[0])
             if not scope.strict and inner != transposed(scope, inner):
-                raise Unknown("a matrix may not be symmetric")
+                raise Unknown(f"{args[0]} may not be symmetric")
             return inner
         case "when" | "regular" | "whole" | "after" | "only":
             if op == "after" and not scope.strict:
@@ -323,24 +321,27 @@ def is_regular(scope: Scope, letter: Term) -> bool:
 
 
 def rank_one_update(scope: Scope, matrix: Matrix, shape: Shape) -> tuple[Term, Term, Term] | None:
-    """It as B + u v^T, where B is known to be invertible."""
-    for word, c in matrix.items():
-        for i, letter in enumerate(word):
-            rest = {other: d for other, d in matrix.items() if other != word}
-            if letter.shape[1] == 1 and rest and is_invertible(scope, rest, shape):
-                return as_term(rest, shape), c.term * spelt(word[: i + 1]), spelt(word[i + 1 :])
+    with suppress(Unknown):
+        return scope.apply(split_off, matrix, shape)
     return None
+
+
+def split_off(scope: Scope, hint: Hint, matrix: Matrix, shape: Shape) -> tuple[Term, Term, Term]:
+    """A matrix as B + u v^T, where B is invertible. The hint is a word, and how many letters make u."""
+    word, c = list(matrix.items())[hint[0]]
+    u, v, rest = word[: hint[1]], word[hint[1] :], {other: d for other, d in matrix.items() if other != word}
+    if not (u and u[-1].shape[1] == 1 and is_invertible(scope, rest, shape)):
+        raise Unknown(f"{u} is no column, or {as_term(rest, shape)} may be singular")
+    return as_term(rest, shape), c.term * spelt(u), spelt(v)
 
 
 def _inverse(scope: Scope, matrix: Matrix, shape: Shape) -> Matrix:
     if not matrix or not (scope.strict or is_invertible(scope, matrix, shape)):
-        raise Unknown("a matrix may be singular")
+        raise Unknown(f"{as_term(matrix, shape)} may be singular")
     whole, turned = as_term(matrix, shape), as_term(transposed(scope, matrix), shape)
     scope.invertible |= {whole, turned}
-    strict, scope.strict = (
-        scope.strict,
-        True,
-    )  # what follows divides only by what this inverse shows not to be 0
+    # What follows divides only by what this inverse shows not to be 0.
+    strict, scope.strict = scope.strict, True
     try:
         if len(matrix) == 1:
             [(word, c)] = matrix.items()

@@ -1,31 +1,22 @@
-"""Checks a proof. A certificate is the answers to the questions that the check asks, in their order."""
+"""Checks a proof in one pass. Its certificate is a plan, and the hints that the rules ask for, in order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import InitVar, dataclass
-from typing import NamedTuple, Protocol, cast
+from itertools import count
+from typing import NamedTuple, cast
 
 from proofcheck.core import goals
 from proofcheck.core.analysis.goals import Goal, Model, Relation, Statement
-from proofcheck.core.analysis.terms import (
-    SCALAR,
-    ZERO,
-    ShapeError,
-    Term,
-    num,
-    opened,
-    square,
-    substitute,
-    subterms,
-)
+from proofcheck.core.analysis.terms import SCALAR, ZERO, Term, num, opened, square, substitute
 from proofcheck.kernel.analysis.counterexample import inspect
 from proofcheck.kernel.analysis.lemmas import LEMMAS
-from proofcheck.kernel.analysis.matrices import is_invertible, words
-from proofcheck.kernel.analysis.packing import Packed, pack, unpack
+from proofcheck.kernel.analysis.matrices import as_term, is_invertible, words
+from proofcheck.kernel.analysis.packing import Packed
 from proofcheck.kernel.analysis.polynomials import Poly, Unknown, constant, is_zero
 from proofcheck.kernel.analysis.reals import abstracted
-from proofcheck.kernel.analysis.scope import MAX_WORK, Scope
-from proofcheck.kernel.analysis.signs import ALLOWED, ENDLESS, NONNEGATIVE, NULL, is_infinite
+from proofcheck.kernel.analysis.scope import Adviser, Scope
+from proofcheck.kernel.analysis.signs import ALLOWED, ENDLESS, NULL, Hint, T, is_infinite
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.theorem import checked
 
@@ -33,15 +24,9 @@ TERMWISE = "term by term"  # a sum or an integral whose body is not negative
 BOUND = "a bound on each term bounds the greatest"
 CASES, INDUCTION = "cases", "induction"
 LEFT, RIGHT = "multiplying on the left", "multiplying on the right"
-MAX_DEPTH = 2  # of proofs term by term
 _SEAL = object()
 
-
-class Use(NamedTuple):
-    """A lemma, or one of the rules above, at some terms."""
-
-    name: str
-    terms: tuple[Packed, ...]
+Hints = tuple[tuple[int, Hint], ...]  # each beside the number of the request that it answers
 
 
 class Plan(NamedTuple):
@@ -52,37 +37,24 @@ class Plan(NamedTuple):
 
 
 class Analytic(NamedTuple):
-    advice: tuple[tuple[Packed, Packed], ...] = ()  # integrands and summands, each with its primitive
-    uses: tuple[tuple[Use, ...], ...] = ()  # for each relation that its normal form does not settle
-    reals: tuple[object, ...] = ()  # for each that is then left, a certificate about real numbers, or None
+    at_model: Hints = ()  # for working the claim out at a model: a counterexample has only these
+    hints: Hints = ()
     plan: Plan = Plan()
 
 
-class Guide(Protocol):
-    plan: Plan
-
-    def advice(self, term: Term) -> Packed | None: ...
-    def uses(self, scope: Scope, gap: Term) -> Sequence[Use]: ...
-    def real(self, goal: goals.Goal) -> object: ...
-
-
 class Replay:
-    def __init__(self, certificate: Analytic) -> None:
-        self.plan = certificate.plan
-        self._advice, self._uses, self._reals = (
-            dict(certificate.advice),
-            iter(certificate.uses),
-            iter(certificate.reals),
-        )
+    """Hands out a certificate's hints."""
 
-    def advice(self, term: Term) -> Packed | None:
-        return self._advice.get(pack(term))
+    def __init__(self, certificate: Analytic, at_model: bool = True) -> None:
+        self._hints, self._requests = dict(certificate.at_model if at_model else certificate.hints), count()
 
-    def uses(self, scope: Scope, gap: Term) -> Sequence[Use]:
-        return next(self._uses, ())
-
-    def real(self, goal: goals.Goal) -> object:
-        return next(self._reals, None)
+    def advice(self, rule: Callable[..., T], scope: Scope, *subject: object) -> T:
+        if (hint := self._hints.get(next(self._requests))) is None:
+            raise Unknown(f"the certificate has no hint for `{rule.__name__}`")
+        try:
+            return rule(scope, hint, *subject)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise Rejected(f"{hint} is no hint for `{rule.__name__}`: {error}") from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,156 +73,142 @@ class Theorem:
 
 
 def prove(goal: Goal, certificate: Analytic, model: Model) -> Theorem:
-    replay = Replay(certificate)
-    inspect(goal, model, replay.advice)
-    return Theorem(goal, certificate, model, follow(goal, replay), _SEAL)
+    inspect(goal, model, Replay(certificate).advice)
+    lemmas = follow(goal, certificate.plan, Replay(certificate, at_model=False).advice)
+    return Theorem(goal, certificate, model, lemmas, _SEAL)
 
 
-def follow(goal: Goal, guide: Guide) -> tuple[str, ...]:
-    """The lemmas with which a guide's answers show the goal. Raises Rejected if they do not."""
+def follow(goal: Goal, plan: Plan, adviser: Adviser) -> tuple[str, ...]:
+    """The lemmas with which a plan shows the goal. Raises Rejected if it does not."""
     try:
-        return _Checker(goal, guide).lemmas()
+        return tuple(dict.fromkeys(_by_cases(*_opened(goal, adviser), plan)))
     except RecursionError:
         raise Unknown("a normal form is nested too deeply") from None
 
 
-def _apart(scope: Scope) -> Scope:
-    """For a guide, whose work must leave no trace, or a replay would go another way."""
-    other = scope.copy()
-    other.work, other.outer = [MAX_WORK // 2], scope.outer and _apart(scope.outer)
-    return other
+def _opened(goal: Goal, adviser: Adviser) -> tuple[Scope, Statement]:
+    """The statement at any one choice of its counters, and what is known there."""
+    context, scope = goal.context, Scope(goal.context, adviser, strict=True)
+    bounds = [each for declaration in context.declarations.values() for each in declaration.bounds()]
+    for each in bounds + context.assumptions:
+        if not each.over:
+            scope.assume(each)
+            scope.forget()
+    scope, at = scope.across(goal.statement.over)
+    scope.strict = True
+    lhs, rhs, condition = (substitute(term, at) for term in goal.statement.terms[:3])
+    if condition.op == "positive":
+        scope.assume(Statement(">", condition.args[0], ZERO))
+    statement = Statement(goal.statement.relation, lhs, rhs)
+    scope.instantiate(statement)
+    with suppress(Unknown):  # a first pass learns what the sides need to be defined
+        for side in (lhs, rhs):
+            scope.extended(side) if side.shape == SCALAR else words(scope, side)
+    scope.forget()
+    return scope, statement
 
 
-class _Checker:
-    def __init__(self, goal: Goal, guide: Guide) -> None:
-        self.goal, self.guide, self.used = goal, guide, list[str]()
+def _by_cases(scope: Scope, statement: Statement, plan: Plan) -> list[str]:
+    """A number is negative, zero or positive."""
+    if not plan.cases:
+        return _by_induction(scope, statement, plan) if plan.counter else _show(scope, statement)
+    number, used = scope.surely(scope.term(plan.cases[0])), []
+    for sign in sorted(scope.sign(number)):
+        case = scope.copy()
+        case.restrict(number, frozenset({sign}))
+        case.forget()
+        used += _by_cases(case, statement, plan._replace(cases=plan.cases[1:]))
+    return [*used, CASES]
 
-    def lemmas(self) -> tuple[str, ...]:
-        scope, statement = self._opened()
-        with suppress(Unknown):  # a first pass learns what the sides need to be defined
-            for side in (statement.lhs, statement.rhs):
-                scope.extended(side) if side.shape == SCALAR else words(scope, side)
-        scope.forget()
-        self._by_cases(scope, statement, self.guide.plan.cases)
-        return tuple(dict.fromkeys(self.used))
 
-    def _opened(self) -> tuple[Scope, Statement]:
-        context, statement = self.goal.context, self.goal.statement
-        scope = Scope(context, self.guide.advice, strict=True)
-        bounds = [each for declaration in context.declarations.values() for each in declaration.bounds()]
-        for each in bounds + context.assumptions:
-            if not each.over:
-                scope.assume(each)
-                scope.forget()
-        scope, at = scope.across(statement.over)
-        scope.strict = True
-        lhs, rhs, condition = (substitute(term, at) for term in statement.terms[:3])
-        if condition.op == "positive":
-            scope.assume(Statement(">", condition.args[0], ZERO))
-        members = (part for part in subterms(lhs, rhs) if part.op in ("name", "unit"))
-        for index in dict.fromkeys(index for part in members for index in part.args):
-            if index.op != "var" and not any(name.startswith("#") for name in index.free):
-                scope.instantiate(index)
-        return scope, Statement(statement.relation, lhs, rhs)
+def _by_induction(scope: Scope, statement: Statement, plan: Plan) -> list[str]:
+    """From `start` up to the counter. The sides must be shown to be defined on the way."""
+    n, first, (relation, lhs, rhs, *_) = scope.term(plan.counter), num(plan.start), statement
+    scope.strict = False
+    is_plain = n.op in ("name", "var") and not n.args and type(plan.start) is int and relation != "!="
+    if not (is_plain and scope.is_within(n, first, n)):
+        raise Rejected(f"an induction needs an integer that is at least {first}, but has {n}")
 
-    def _by_cases(self, scope: Scope, statement: Statement, cases: tuple[Packed, ...]) -> None:
-        """A number is negative, zero or positive."""
-        if not cases:
-            return (
-                self._by_induction(scope, statement)
-                if self.guide.plan.counter
-                else self._show(scope, statement)
-            )
-        number = scope.surely(unpack(cases[0], scope.context, scope.variables))
-        for sign in sorted(scope.sign(number)):
-            case = scope.copy()
-            case.restrict(number, frozenset({sign}))
-            case.forget()
-            self._by_cases(case, statement, cases[1:])
-        self.used.append(CASES)
-        return None
+    def at(value: Term) -> Statement:
+        return Statement(relation, substitute(lhs, {n: value}), substitute(rhs, {n: value}))
 
-    def _by_induction(self, scope: Scope, statement: Statement) -> None:
-        """From `start` up to the counter. The sides must be shown to be defined on the way."""
-        _, counter, start, by_steps = self.guide.plan
-        n, (relation, lhs, rhs, *_) = unpack(counter, scope.context, scope.variables), statement
-        scope.strict, first = False, num(start)
-        is_plain = n.op in ("name", "var") and not n.args and type(start) is int and relation != "!="
-        if not (is_plain and scope.is_within(n, first, n)):
-            raise Rejected("an induction needs an integer, and a start that is not above it")
+    used = _show(scope.copy(), at(first))
+    inside, m = scope.between(constant(plan.start), scope.value(n - 1), integer=True)
+    before, after = at(m), at(m + 1)
+    inside.instantiate(m + 1)
+    if plan.by_steps:
+        for side in (before.lhs, before.rhs) if lhs.shape == SCALAR else ():
+            inside.value(side)  # which is finite
+        weak = cast(Relation, {"<": "<=", ">": ">="}.get(relation, relation))
+        after = Statement(weak, after.lhs - before.lhs, after.rhs - before.rhs)
+    else:
+        inside.assume(before)
+    return [*used, *_show(inside, after), INDUCTION]
 
-        def at(value: Term) -> Statement:
-            return Statement(relation, substitute(lhs, {n: value}), substitute(rhs, {n: value}))
 
-        self._show(scope.copy(), at(first))
-        inside, m = scope.between(constant(start), scope.value(n - 1), integer=True)
-        before, after = at(m), at(m + 1)
-        inside.instantiate(m + 1)
-        if by_steps:
-            for side in (before.lhs, before.rhs) if lhs.shape == SCALAR else ():
-                inside.value(side)  # which is finite
-            weak = cast(Relation, {"<": "<=", ">": ">="}.get(relation, relation))
-            after = Statement(weak, after.lhs - before.lhs, after.rhs - before.rhs)
-        else:
-            inside.assume(before)
-        self._show(inside, after)
-        self.used.append(INDUCTION)
+def _show(scope: Scope, statement: Statement) -> list[str]:
+    relation, lhs, rhs, *_ = statement
+    if lhs.shape == SCALAR:
+        return _relation(scope, scope.extended(lhs), scope.extended(rhs), relation)
+    return scope.apply(cancelled, lhs - rhs) if words(scope, lhs - rhs) else []
 
-    def _show(self, scope: Scope, statement: Statement) -> None:
-        if statement.lhs.shape == SCALAR:
-            lhs, rhs = scope.extended(statement.lhs), scope.extended(statement.rhs)
-            self._relation(scope, lhs, rhs, statement.relation, 0)
-        else:
-            self._equation(scope, statement.lhs - statement.rhs)
 
-    def _terms(self, scope: Scope, use: Use) -> list[Term]:
-        return [unpack(each, scope.context, scope.variables) for each in use.terms]
+def cancelled(scope: Scope, moves: Hint, gap: Term) -> list[str]:
+    """A matrix is zero if its product with invertible ones is."""
+    with scope.careful():
+        for side, packed in moves:
+            square(factor := scope.term(packed))
+            if side not in (LEFT, RIGHT) or not is_invertible(scope, words(scope, factor), factor.shape):
+                raise Rejected(f"{factor} is not known to be invertible")
+            gap = factor * gap if side == LEFT else gap * factor
+        if left := words(scope, gap):
+            raise Rejected(f"the two sides differ by {as_term(left, gap.shape)}")
+    return [side for side, _ in moves]
 
-    def _equation(self, scope: Scope, gap: Term) -> None:
-        if not words(scope, gap):
-            return
-        uses = self.guide.uses(_apart(scope), gap)
-        with scope.careful(), suppress(ShapeError, ValueError):
-            for use in uses:
-                [factor] = self._terms(scope, use)
-                square(factor)
-                if use.name in (LEFT, RIGHT) and is_invertible(scope, words(scope, factor), factor.shape):
-                    gap = factor * gap if use.name == LEFT else gap * factor
-                    self.used.append(use.name)
-            if not words(scope, gap):
-                return
-        raise Rejected("the two sides have different normal forms")
 
-    def _relation(self, scope: Scope, lhs: Poly, rhs: Poly, relation: str, depth: int) -> None:
-        allowed = ALLOWED[relation]
-        if is_infinite(lhs) or is_infinite(rhs):
-            order = (lhs == ENDLESS) - (lhs == -ENDLESS) - (rhs == ENDLESS) + (rhs == -ENDLESS)
-            if (order > 0) - (order < 0) in allowed:
-                return
-            raise Rejected("an infinity is on the wrong side")
-        if (NULL if is_zero(lhs - rhs) else scope.sign(lhs - rhs)) <= allowed:
-            return
-        for use in self.guide.uses(_apart(scope), (lhs - rhs if relation[0] == ">" else rhs - lhs).term):
-            with scope.careful(), suppress(Rejected, ValueError, TypeError, KeyError):
-                for fact in self._facts(scope, use, depth):
-                    with suppress(Unknown):
+def _relation(scope: Scope, lhs: Poly, rhs: Poly, relation: str) -> list[str]:
+    allowed, used = ALLOWED[relation], list[str]()
+    if is_infinite(lhs) or is_infinite(rhs):
+        order = (lhs == ENDLESS) - (lhs == -ENDLESS) - (rhs == ENDLESS) + (rhs == -ENDLESS)
+        if (order > 0) - (order < 0) not in allowed:
+            raise Rejected(f"it is false that {lhs} {relation} {rhs}")
+        return used
+    is_settled = False
+    while not (is_settled or (NULL if is_zero(lhs - rhs) else scope.sign(lhs - rhs)) <= allowed):
+        names, is_settled = scope.apply(advanced, lhs, rhs, relation)
+        used += names
+    return used
+
+
+def advanced(scope: Scope, hint: Hint, lhs: Poly, rhs: Poly, relation: str) -> tuple[list[str], bool]:
+    """One more lemma is learnt, or the relation is settled as one between real numbers."""
+    match hint:
+        case "reals", facts:
+            return scope.apply(between_reals, abstracted(scope, lhs, rhs, relation, facts)), True
+        case str(name), packed:
+            with scope.careful():
+                facts, used = _facts(scope, name, *map(scope.term, packed))
+                for fact in facts:
+                    with suppress(Unknown):  # one that is not known to be defined is left out
                         scope.learn(scope.value(fact), strict=False)
-                        self.used.append(use.name)
-            if scope.sign(lhs - rhs) <= allowed:
-                return
-        goal = abstracted(scope, lhs, rhs, relation)
-        self.used += checked(goal, self.guide.real(goal), ()).lemmas
+                        used.append(name)
+            return used, False
+    raise Rejected(f"{hint} is no step towards {lhs} {relation} {rhs}")
 
-    def _facts(self, scope: Scope, use: Use, depth: int) -> list[Term]:
-        terms = self._terms(scope, use)
-        if use.name not in (TERMWISE, BOUND):
-            return LEMMAS[use.name](scope, *terms)
-        binder, *bound = terms
-        kinds = ("sum", "integral") if use.name == TERMWISE else ("greatest",)
-        if depth >= MAX_DEPTH or binder.op not in kinds or len(bound) != (use.name == BOUND):
-            raise Rejected("expected a sum, an integral, or a maximum and its bound")
-        inside, k = scope.under(binder)
-        body = inside.value(bound[0] - opened(binder, k) if bound else opened(binder, k))
-        if not inside.sign(body) <= NONNEGATIVE:
-            self._relation(inside, body, constant(0), ">=", depth + 1)
-        return [bound[0] - binder if bound else binder]
+
+def between_reals(scope: Scope, certificate: Hint, goal: goals.Goal) -> list[str]:
+    return list(checked(goal, certificate, ()).lemmas)
+
+
+def _facts(scope: Scope, name: str, *terms: Term) -> tuple[list[Term], list[str]]:
+    """Terms that are not negative, and the other lemmas that it took to show that."""
+    match name == TERMWISE, name == BOUND, terms:
+        case True, _, [Term("sum" | "integral") as binder]:
+            inside, k = scope.under(binder)
+            return [binder], _relation(inside, inside.value(opened(binder, k)), constant(0), ">=")
+        case _, True, [Term("greatest") as binder, bound]:
+            inside, k = scope.under(binder)
+            return [bound - binder], _relation(
+                inside, inside.value(bound - opened(binder, k)), constant(0), ">="
+            )
+    return LEMMAS[name](scope, *terms), []

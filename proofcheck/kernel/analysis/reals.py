@@ -3,6 +3,7 @@
 What those do not know becomes an arbitrary real, with the sign that is known of it.
 """
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Literal, cast
 
@@ -12,14 +13,17 @@ from proofcheck.kernel.analysis.polynomials import Monomial, Poly, in_order, rea
 from proofcheck.kernel.analysis.scope import Scope
 from proofcheck.kernel.analysis.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 
-MAX_FACTS = 24
 _RELATIONS = {POSITIVE: ">", NONNEGATIVE: ">=", NEGATIVE: "<", NONPOSITIVE: "<="}
 
 
-class _Translation:
+class Translation:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.unknowns: dict[Term, terms.Term] = {}
+
+    def sides(self, lhs: Poly, rhs: Poly) -> tuple[terms.Term, terms.Term]:
+        shared = Poly({m: c for m, c in lhs.terms.items() if rhs.terms.get(m) == c})
+        return self.poly(lhs - shared), self.poly(rhs - shared)
 
     def poly(self, poly: Poly) -> terms.Term:
         parts = ((self._monomial(monomial), Fraction(c)) for monomial, c in poly.ordered)
@@ -46,29 +50,12 @@ class _Translation:
         return self.unknowns.setdefault(atom, terms.Term("name", (), terms.Symbol(f"u{len(self.unknowns)}")))
 
 
-def _unknowns(scope: Scope, poly: Poly) -> set[Term]:
-    translation = _Translation(scope)
-    translation.poly(poly)
-    return set(translation.unknowns)
-
-
-def abstracted(scope: Scope, lhs: Poly, rhs: Poly, relation: str) -> goals.Goal:
-    """With the facts that are nearest to it."""
-    translation, shared = (
-        _Translation(scope),
-        Poly({m: c for m, c in lhs.terms.items() if rhs.terms.get(m) == c}),
-    )
-    left, right = translation.poly(lhs - shared), translation.poly(rhs - shared)
-    statement = goals.Statement(cast(goals.Relation, relation), left, right)
-    waiting = {fact: _unknowns(scope, fact[0]) for fact in list(scope.facts) if fact[0] not in scope.derived}
-    assumptions: list[goals.Statement] = []
-    while len(assumptions) < MAX_FACTS:
-        known = translation.unknowns.keys()
-        near = [fact for fact, own in waiting.items() if own & known and (len(own) > 1 or own <= known)]
-        if not near:
-            break
-        poly, strict = fact = min(near, key=lambda fact: len(waiting[fact] - known))
-        del waiting[fact]
+def abstracted(scope: Scope, lhs: Poly, rhs: Poly, relation: str, facts: Iterable[int]) -> goals.Goal:
+    """With these of the scope's facts as its assumptions."""
+    translation = Translation(scope)
+    statement = goals.Statement(cast(goals.Relation, relation), *translation.sides(lhs, rhs))
+    assumptions = []
+    for poly, strict in [scope.facts[number] for number in facts]:
         high = Poly({monomial: c for monomial, c in poly.terms.items() if c > 0})
         assumptions.append(
             goals.Statement(">" if strict else ">=", translation.poly(high), translation.poly(high - poly))

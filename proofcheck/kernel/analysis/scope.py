@@ -1,21 +1,21 @@
-"""What is known at one place in a claim, and the normal forms of terms there."""
+"""What is known at one place in a claim, and the normal forms of terms there.
+
+Where a rule needs something that would have to be looked for, `Scope.apply` gives it the next hint.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from fractions import Fraction
-from itertools import product as choices
+from typing import Any
 
 from proofcheck.core.analysis.goals import Context, Counter, Statement
 from proofcheck.core.analysis.terms import (
     ONE,
     RANGES,
     SCALAR,
-    ZERO,
     Shape,
     Term,
-    bind,
-    opened,
     substitute,
     subterms,
     variable,
@@ -37,7 +37,9 @@ from proofcheck.kernel.analysis.signs import (
     NONZERO,
     NULL,
     Facts,
+    Hint,
     Signs,
+    T,
     bare,
     is_infinite,
 )
@@ -45,8 +47,8 @@ from proofcheck.kernel.analysis.signs import (
 MAX_WORK = 30_000  # terms put in normal form and signs asked, for one goal or one model
 _SOLVED = frozenset({"sum", "integral", "trace", "name", "apply", "det"})
 
-# Given `integral` or `sum` of a body, it may name an antiderivative or an antidifference, to be checked.
-Adviser = Callable[[Term], Packed | None]
+# `adviser(rule, scope, *subject)` is `rule(scope, hint, *subject)`, or raises Unknown if it has no hint.
+Adviser = Callable[..., Any]
 VALUES: dict[str, Callable[["Scope", Term], Poly]] = {}  # the normal form of each kind of number
 SIGNS: dict[str, Callable[["Scope", Term], Signs]] = {}  # the signs of each kind of atom
 
@@ -57,23 +59,36 @@ class Scope(Facts):
     def __init__(self, context: Context, adviser: Adviser, strict: bool = False) -> None:
         super().__init__()
         self.context, self.adviser, self.strict = context, adviser, strict
-        self.derived: set[Poly] = set()  # the facts that only restate others
-        self.invertible: set[Term] = set()
+        self.invertible: frozenset[Term] = frozenset()
         self.solved: dict[Term, Poly] = {}  # the atoms that an equation gives
         self.equations: tuple[Term, ...] = ()  # matrices that are 0
         self.inductive: dict[str, frozenset[str]] = {}  # the traits of earlier members of a recursion
         self.integers: tuple[Term, ...] = ()  # among the variables
         self.variables: tuple[Term, ...] = ()
         self.outer: Scope | None = None  # without the last of them
-        self.quantified = [each for each in context.assumptions if 0 < len(each.over) <= 2]
+        self.quantified = [each for each in context.assumptions if each.over]
         self.work = [0]
         self._asked: set[Term] = set()  # the atoms whose signs are being found, here or further out
         self.forget()
 
     def forget(self) -> None:
         self.known: dict[object, object] = {}
-        self._signs = {}
-        self._atoms: dict[Term, Signs] = {}
+        self.signs = {}
+        self.atoms: dict[Term, Signs] = {}
+
+    def apply(self, rule: Callable[..., T], *subject: object) -> T:
+        try:
+            found: T = self.adviser(rule, self, *subject)
+        except Undefined as error:  # a hint that is undefined does not make the claim so
+            raise Unknown(str(error)) from None
+        return found
+
+    def term(self, packed: Packed, may_be_random: bool = False) -> Term:
+        """Of a hint. What is learnt of a random one would be wrongly used under a mean."""
+        term = unpack(packed, self.context, self.variables)
+        if term.random and not may_be_random:
+            raise Unknown(f"expected a term that is not random, but found {term}")
+        return term
 
     def spend(self) -> None:
         self.work[0] += 1
@@ -81,7 +96,7 @@ class Scope(Facts):
             raise Unknown("the normal form takes too much work")
 
     def child(self, shape: Shape = SCALAR, integer: bool = False) -> tuple["Scope", Term]:
-        """With one more variable, which is named for its depth so that advice can be stored."""
+        """With one more variable, which is named for its depth so that a hint can name it."""
         inner, var = self.copy(), variable(f"@{len(self.variables)}", shape)
         inner.outer = self
         inner.strict, inner.variables = False, (*self.variables, var)
@@ -91,18 +106,8 @@ class Scope(Facts):
     def copy(self) -> "Scope":
         """Nothing that is learnt in it changes this one."""
         other = copy(self)
-        other.facts, other.nonzero, other.invertible = [*self.facts], {*self.nonzero}, {*self.invertible}
-        other.derived = {*self.derived}
         other.forget()
         return other
-
-    def advice(self, op: str, x: Term, body: Term) -> Term:
-        """A guess at an antiderivative or an antidifference, which proves nothing until it is checked."""
-        packed = self.adviser(bind(op, x, body, ZERO, ZERO))
-        found = packed and unpack(packed, self.context, self.variables)
-        if not found or found.op != op or found.shape != SCALAR:
-            raise Unknown("an integral or a sum has no closed form")
-        return opened(found, x)
 
     def between(self, low: Poly, high: Poly, integer: bool, closed: bool = False) -> tuple["Scope", Term]:
         inner, var = self.child(integer=integer)
@@ -199,19 +204,15 @@ class Scope(Facts):
             self._solve(poly)
         if signs == NONZERO or (0 not in signs and len(poly.terms) == 1):
             self.nonzero |= {bare(atom) * side for atom, _ in factored(poly)[1] for side in (1, -1)}
-            self._signs = {}
+            self.signs = {}
 
     def learn(self, poly: Poly, strict: bool) -> None:
         if strict and self.is_integer(poly):
             poly, strict = poly - 1, False
         if poly.free and (poly, strict) not in self.facts:
-            logarithms = self._logarithms(poly)
-            self.facts += [(each, strict) for each in (poly, logarithms) if each]
-            self.derived |= {logarithms} if logarithms else set()
-            self._signs = {}
-            self._atoms = {
-                atom: signs for atom, signs in self._atoms.items() if atom.op in RANGES or len(signs) == 1
-            }
+            self.facts += ((poly, strict),)
+            self.signs = {}
+            self.atoms = lasting(self.atoms)
 
     def assume(self, statement: Statement) -> None:
         """One that has no counters. What has no normal form is left out."""
@@ -225,22 +226,20 @@ class Scope(Facts):
                 self.equations += (lhs - rhs,)
                 self.forget()
 
-    def instances(self, statement: Statement, values: tuple[Term, ...]) -> Iterator[Statement]:
-        """At those of these integers that are known to be in its ranges."""
-        for chosen in choices(values, repeat=len(statement.over)):
-            at = {each.var: value for each, value in zip(statement.over, chosen, strict=True)}
-            if all(self.is_within(*(substitute(part, at) for part in each)) for each in statement.over):
-                lhs, rhs, condition = (substitute(term, at) for term in statement.terms[:3])
-                yield Statement(statement.relation, lhs, rhs, (), condition)
+    def instance(self, statement: Statement, indices: Sequence[Term]) -> Statement:
+        at = {each.var: index for each, index in zip(statement.over, indices, strict=True)}
+        for each in statement.over:
+            index, low, high = (substitute(part, at) for part in each)
+            if not self.is_within(index, low, high):
+                raise Unknown(f"{index} is not known to be in {low}..{high}")
+        lhs, rhs, condition = (substitute(term, at) for term in statement.terms[:3])
+        return Statement(statement.relation, lhs, rhs, (), condition)
 
-    def instantiate(self, index: Term) -> None:
-        """The assumptions at an index. Their own sums start no further round."""
-        waiting, self.quantified = self.quantified, []
-        for statement in waiting:
-            for instance in self.instances(statement, tuple(dict.fromkeys((*self.integers, index)))):
-                if any(index.free <= term.free for term in instance.terms):
-                    self.assume(instance)
-        self.quantified = waiting
+    def instantiate(self, about: Term | Statement) -> None:
+        """Assumes the instances that the certificate names for a new index, or for a new goal."""
+        if self.quantified:
+            with suppress(Unknown):
+                self.apply(instantiated, about)
 
     def is_within(self, index: Term, low: Term, high: Term) -> bool:
         with suppress(Unknown):
@@ -267,13 +266,24 @@ class Scope(Facts):
             return ANY
         if self.outer and self.variables[-1].value not in atom.free:
             return self.outer._of_atom(atom)
-        if atom not in self._atoms and atom not in self._asked:
+        if atom not in self.atoms and atom not in self._asked:
             self._asked.add(atom)
             try:
                 with self.careful():
-                    self._atoms[atom] = SIGNS[atom.op](self, atom)
+                    self.atoms[atom] = SIGNS[atom.op](self, atom)
             except Unknown:
-                self._atoms[atom] = ANY
+                self.atoms[atom] = ANY
             finally:
                 self._asked.remove(atom)
-        return self._atoms.get(atom, ANY)
+        return self.atoms.get(atom, ANY)
+
+
+def lasting(atoms: dict[Term, Signs]) -> dict[Term, Signs]:
+    """The signs that are not worth finding again when a fact is learnt."""
+    return {atom: signs for atom, signs in atoms.items() if atom.op in RANGES or len(signs) == 1}
+
+
+def instantiated(scope: Scope, instances: Hint, about: Term | Statement) -> None:
+    """What is assumed of all indices holds at these."""
+    for number, indices in instances:
+        scope.assume(scope.instance(scope.quantified[number], list(map(scope.term, indices))))

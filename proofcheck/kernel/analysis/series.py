@@ -1,7 +1,6 @@
 """Closed forms of series and of binomial sums: by a table, or by an antidifference that is checked."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from proofcheck.core.analysis.derivatives import directional
@@ -30,16 +29,17 @@ from proofcheck.kernel.analysis.polynomials import (
     total,
 )
 from proofcheck.kernel.analysis.scope import Scope
-from proofcheck.kernel.analysis.signs import ENDLESS, POSITIVE, is_infinite
+from proofcheck.kernel.analysis.signs import ENDLESS, NONNEGATIVE, POSITIVE, Hint, is_infinite
 
 MAX_HEAD = 200  # terms that a series may leave out at its start
 
 
-def antidifference(inside: Scope, k: Term, whole: Term) -> Term:
-    """A G with G(k+1) - G(k) equal to the summand throughout its range."""
-    steps = k if opened(whole, k) is ONE else inside.advice("sum", k, opened(whole, k))
-    if not is_zero(inside.value(substitute(steps, {k: k + 1}) - steps - opened(whole, k))):
-        raise Unknown("no antidifference is known")
+def antidifference(inside: Scope, packed: Hint, body: Term) -> Term:
+    """G, where G(k+1) - G(k) is the summand throughout its range."""
+    k, steps = inside.variables[-1], inside.term(packed, may_be_random=True)
+    difference = substitute(steps, {k: k + 1}) - steps
+    if not is_zero(inside.value(difference - body)):
+        raise Unknown(f"the difference of {steps} is {difference}, but the summand is {body}")
     return steps
 
 
@@ -52,7 +52,7 @@ class Generating(NamedTuple):
     is_entire: bool = False
 
 
-_SERIES = (
+SERIES = (
     Generating(lambda k: ONE, 0, lambda r: 1 / (1 - r)),
     Generating(lambda k: 1 / gamma(k + 1), 0, exp, is_entire=True),
     Generating(lambda k: 1 / k, 1, lambda r: -log(1 - r)),
@@ -74,10 +74,10 @@ def _power_terms(scope: Scope, body: Poly, k: Term) -> Iterator[tuple[Poly, int,
             elif atom.op == "pow" and k.value not in atom.args[0].free and e.denominator == 1 and e > 0:
                 slope = (read(atom.args[1]) * single(k, -1)).rational
                 if slope is None or slope.denominator != 1 or slope < 0:
-                    raise Unknown("a summand is no power")
+                    raise Unknown(f"{atom} is no power of {k}, nor to it")
                 ratio *= atom.args[0] ** (e * slope)
             else:
-                raise Unknown("a summand is no power")
+                raise Unknown(f"{atom} is no power of {k}, nor to it")
         yield weight, degree, scope.surely(ratio).term
 
 
@@ -91,11 +91,11 @@ def _moment(generating: Callable[[Term], Term], degree: int, ratio: Term) -> Ter
 
 
 def binomial(scope: Scope, term: Term, low: Poly, high: Poly) -> Poly:
+    if low or is_infinite(high) or not scope.sign(high) <= NONNEGATIVE:
+        raise Unknown(f"a binomial sum is over 0..n, but this one is over {low}..{high}")
     inside, k = scope.between(low, high, integer=True)
     n = high.term
     body = inside.value(opened(term, k) * gamma(k + 1) * gamma(n - k + 1) / gamma(n + 1))
-    if low:
-        raise Unknown("a binomial sum starts at 0")
     return total(
         c * scope.surely(_moment(lambda r: (1 + r) ** n, m, r)) for c, m, r in _power_terms(scope, body, k)
     )
@@ -104,14 +104,14 @@ def binomial(scope: Scope, term: Term, low: Poly, high: Poly) -> Poly:
 def _tabulated(scope: Scope, term: Term, low: Poly, shift: Poly, series: Generating) -> Poly:
     """With the counter moved down by `shift`."""
     start = (low - shift).rational
-    if start is None or not series.first <= start <= MAX_HEAD:
-        raise Unknown("a series starts elsewhere")
+    if start is None or start not in range(series.first, MAX_HEAD + 1):
+        raise Unknown(f"a series starts at {low - shift}, but that of the table at {series.first}")
     inside, k = scope.between(constant(start), ENDLESS, integer=True)
     body = inside.value(opened(term, k + shift.term) / series.weight(k))
     parts = []
     for c, degree, r in _power_terms(scope, body, k):
         if not (series.is_entire or all(scope.sign(read(r) * side + 1) == POSITIVE for side in (1, -1))):
-            raise Unknown("a series may diverge")
+            raise Unknown(f"a series may diverge: its ratio is {r}")
         head = [series.weight(num(j)) * j**degree * r**j for j in range(series.first, int(start))]
         parts.append(c * scope.surely(_moment(series.total, degree, r) - add(*head)))
     return total(parts)
@@ -129,26 +129,23 @@ def _zeta(scope: Scope, body: Poly, k: Term, low: Poly) -> Poly:
     return total(parts)
 
 
-def series(scope: Scope, term: Term, low: Poly) -> Poly:
-    inside, k = scope.between(low, ENDLESS, integer=True)
-    body = inside.value(opened(term, k))
-    if not body:
-        return body
-    for generating in _SERIES:
-        for shift in dict.fromkeys([constant(0), low, constant(-1), constant(-2)]):
-            with suppress(Unknown):
-                return _tabulated(scope, term, low, shift, generating)
-    with suppress(Unknown):
-        return _zeta(scope, body, k, low)
-    with suppress(Unknown):
-        if endless := limits.divergence(scope, bind("limit", k, body.term, INFINITY), integer=True):
-            return endless
-    whole = bind("sum", k, body.term, low.term, INFINITY)
-    with suppress(Unknown):
-        steps = antidifference(inside, k, whole)
-        last = limits.at_infinity(scope, bind("limit", k, steps, INFINITY), integer=True)
-        return last if is_infinite(last) else last - scope.surely(substitute(steps, {k: low.term}))
-    return enclosed(whole)
+def series(inside: Scope, hint: Hint, scope: Scope, term: Term, low: Poly, body: Poly) -> Poly:
+    k = inside.variables[-1]
+    match hint:
+        case "table", int(row), shift:
+            return _tabulated(scope, term, low, scope.surely(scope.term(shift)), SERIES[row])
+        case ("zeta",):
+            return _zeta(scope, body, k, low)
+        case ("divergent",):
+            if endless := limits.divergence(scope, bind("limit", k, body.term, INFINITY), integer=True):
+                return endless
+        case "antidifference", packed:
+            steps = antidifference(inside, packed, body.term)
+            last = limits.at_infinity(scope, bind("limit", k, steps, INFINITY), integer=True)
+            return last if is_infinite(last) else last - scope.surely(substitute(steps, {k: low.term}))
+        case ("ball",):
+            return enclosed(bind("sum", k, body.term, low.term, INFINITY))
+    raise Unknown(f"{hint} does not add up {body}")
 
 
 def enclosed(term: Term) -> Poly:

@@ -1,18 +1,18 @@
-"""The signs that a normal form may have, given some facts."""
+"""The signs that a normal form may have, given some facts.
+
+A sum of terms of one sign has that sign. Anything more takes a reason from the certificate: given the fact
+`x - y >= 0`, the reason `("multiples", 1, steps)` shows `x^2 - x y >= 0` by taking away x times that fact.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import Any, TypeVar
 
-from proofcheck.core.analysis.terms import (
-    INFINITY,
-    ONE,
-    Term,
-)
+from proofcheck.core.analysis.terms import INFINITY, ONE, Term
 from proofcheck.kernel.analysis import balls
 from proofcheck.kernel.analysis.polynomials import (
-    Monomial,
     Poly,
     Rational,
     Unknown,
@@ -23,21 +23,26 @@ from proofcheck.kernel.analysis.polynomials import (
     single,
 )
 
+T = TypeVar("T")
+Hint = Any  # plain data from a certificate, of which nothing is believed
 Signs = frozenset[int]  # those that a value may have
 ANY, POSITIVE, NEGATIVE, NULL = frozenset({-1, 0, 1}), frozenset({1}), frozenset({-1}), frozenset({0})
 NONNEGATIVE, NONPOSITIVE, NONZERO = ANY - NEGATIVE, ANY - POSITIVE, ANY - NULL
 ALLOWED = {"=": NULL, "!=": NONZERO, "<=": NONPOSITIVE, "<": NEGATIVE, ">=": NONNEGATIVE, ">": POSITIVE}
 ENDLESS = single(INFINITY)
-_RANGES = {"sin": (-1, 1, False), "cos": (-1, 1, False), "positive": (0, 1, False), "Phi": (0, 1, True)}
-CHAIN = 3  # facts that may be added up to give a sign
+# The least and the greatest value of each bounded function, and whether it only approaches them.
+BOUNDED = {"sin": (-1, 1, False), "cos": (-1, 1, False), "positive": (0, 1, False), "Phi": (0, 1, True)}
 
 
 class Facts(ABC):
     def __init__(self) -> None:
-        self.facts: list[tuple[Poly, bool]] = []  # each is not negative, and whether it is positive
-        self.nonzero: set[Poly] = set()
-        self.hint: Callable[[Poly], Signs] = lambda _: ANY  # near a point, or towards infinity
-        self._signs: dict[Poly, Signs] = {}
+        self.facts: tuple[tuple[Poly, bool], ...] = ()  # each is not negative, and whether it is positive
+        self.nonzero: frozenset[Poly] = frozenset()
+        self.nearby: Callable[[Poly], Signs] = lambda _: ANY  # near a point, or towards infinity
+        self.signs: dict[Poly, Signs] = {}
+
+    @abstractmethod
+    def apply(self, rule: Callable[..., T], *subject: object) -> T: ...
 
     @abstractmethod
     def spend(self) -> None: ...
@@ -51,142 +56,91 @@ class Facts(ABC):
     def sign(self, poly: Poly) -> Signs:
         if (number := poly.rational) is not None:
             return frozenset({(number > 0) - (number < 0)})
-        if poly not in self._signs:
+        if poly not in self.signs:
             self.spend()
-            self._signs[poly] = ANY  # no sign rests on itself
-            self._signs[poly] = self._sign(poly) or NULL  # with no sign left, the scope is empty
-        return self._signs[poly]
+            self.signs[poly] = ANY  # no sign rests on itself
+            self.signs[poly] = self._sign(poly) or NULL  # with no sign left, the scope is empty
+        return self.signs[poly]
 
     def _sign(self, poly: Poly) -> Signs:
         if is_infinite(poly):
-            return POSITIVE if poly == ENDLESS else NEGATIVE
+            return frozenset({1 if poly.terms[frozenset({(INFINITY, 1)})] > 0 else -1})
         if not poly.free:
             sign = balls.sign(poly.term)
             return frozenset({sign}) if sign else NULL if is_zero(poly) else ANY
-        signs = NONZERO if poly in self.nonzero else ANY
-        for method in (
-            self._evident,
-            self._by_factors,
-            self.hint,
-            self._by_facts,
-            self._by_logarithms,
-            self._by_ranges,
-        ):
-            if len(signs := signs & method(poly)) <= 1:
-                break
+        signs = self._of_atom(poly.atoms[0]) if poly == single(poly.atoms[0]) else self._of_terms(poly)
+        signs &= NONZERO if poly in self.nonzero else ANY
+        if len(signs) > 1:
+            signs &= self.nearby(poly)
+        if len(signs) > 1:
+            with suppress(Unknown):
+                signs = self.apply(narrowed, poly, signs)
         return signs
 
-    def _of_monomial(self, monomial: Monomial | list[tuple[Term, Rational]], c: Rational) -> Signs:
+    def of_product(self, powers: Iterable[tuple[Term, Rational]], c: Rational) -> Signs:
         signs = POSITIVE if c > 0 else NEGATIVE if c else NULL
-        for atom, exponent in monomial:
+        for atom, exponent in powers:
             own = self.sign(bare(atom))
             if exponent.denominator != 1 or not exponent % 2:
                 own = frozenset(map(abs, own))
-            signs = frozenset(a * b for a in signs for b in (own - NULL or own if exponent < 0 else own))
+            signs = _times(signs, own - NULL or own if exponent < 0 else own)
         return signs
 
-    def _evident(self, poly: Poly) -> Signs:
-        if poly.atoms and poly == single(atom := poly.atoms[0]):
-            return self._of_atom(atom)
-        parts = [self._of_monomial(*item) for item in poly.terms.items()]
-        for side in (1, -1):
-            if all(-side not in part for part in parts):
-                return frozenset({side} if {side} in parts else {side, 0})
-        return parts[0] if len(parts) == 1 else ANY
+    def _of_terms(self, poly: Poly) -> Signs:
+        return (
+            _plus([self.of_product(*term) for term in poly.terms.items()]) if poly.free else self.sign(poly)
+        )
 
-    def _by_factors(self, poly: Poly) -> Signs:
-        if len(poly.terms) == 1:
-            return ANY
-        content, powers = factored(poly)
-        if len(powers) == 1 and powers[0][1] == 1 and bare(powers[0][0]) * content == poly:
-            return ANY
-        return self._of_monomial(powers, content)
+    def because(self, poly: Poly, reason: Hint) -> Signs:
+        match reason:
+            case ("factors",):  # the sign of a product is the product of the signs
+                content, powers = factored(poly)
+                return self.of_product(powers, content)
+            case "multiples", 1 | -1 as side, steps:
+                return _times(frozenset({side}), self._by_multiples(poly * side, steps))
+            case ("logarithms",):
+                return self.sign(self.logarithms(poly))
+            case ("exponentials",):
+                return self.sign(self._exponentials(poly))
+            case "bounded", int(position):
+                return self._by_bounds(poly, poly.atoms[position])
+        raise Unknown(f"{reason} is no reason for the sign of {poly}")
 
-    def _by_facts(self, poly: Poly) -> Signs:
-        signs = ANY
-        for side in (1, -1):
-            if found := self._follows(poly * side, CHAIN):
-                signs &= frozenset({side} if found > 1 else {side, 0})
-        return signs
+    def _by_multiples(self, rest: Poly, steps: Sequence[Hint]) -> Signs:
+        """Each step takes away the multiple of a fact, or of its logarithms, that cancels one term."""
+        parts = []
+        for position, number, in_logarithms, own in steps:
+            fact, is_strict = self.facts[number]
+            fact = self.logarithms(fact) if in_logarithms else fact
+            (above, c), (below, d) = rest.ordered[position], fact.ordered[own]
+            divisors = [atom for atom, e in below if e > dict(above).get(atom, 0) >= 0]
+            if any(0 in self.sign(bare(atom)) for atom in divisors):
+                raise Unknown(f"{product(above)} is divided by {product(below)}, which may be 0")
+            multiple = product([*above, *[(atom, -e) for atom, e in below]], Fraction(c) / d)
+            parts.append(_times(self._of_terms(multiple), POSITIVE if is_strict else NONNEGATIVE))
+            rest -= multiple * fact
+        return _plus([*parts, self._of_terms(rest)])
 
-    def _follows(self, poly: Poly, depth: int) -> int:
-        """2 if a sum of multiples of facts shows it positive, 1 if not negative, and else 0."""
-        self.spend()
-        if not poly.free:
-            signs = self.sign(poly)
-            return (-1 not in signs) + (signs == POSITIVE)
-        parts = {monomial: self._of_monomial(monomial, c) for monomial, c in poly.ordered}
-        doubtful = [monomial for monomial, signs in parts.items() if -1 in signs]
-        best = 0 if doubtful else 1 + (POSITIVE in parts.values())
-        if best == 2 or not depth or len(doubtful) > 2 * depth:
-            return best
-        for monomial in [each for each in doubtful if each][:1] or doubtful or list(parts)[:1]:
-            for fact, strict in [each for each in self.facts if not each[0].free.isdisjoint(poly.free)]:
-                for multiple in self._multiples(poly, monomial, fact):
-                    if rest := self._follows(poly - multiple * fact, depth - 1):
-                        best = max(
-                            best, rest, 1 + (strict and self._of_monomial(*multiple.ordered[0]) == POSITIVE)
-                        )
-                        if best == 2:
-                            return best
-        return best
-
-    def _multiples(self, poly: Poly, monomial: Monomial, fact: Poly) -> Iterator[Poly]:
-        """The factors, none negative, by which a fact cancels this term."""
-        powers = dict(monomial)
-        for own, d in fact.ordered:
-            ratio = Fraction(poly.terms[monomial]) / d
-            if (
-                ratio > 0
-                and own == monomial
-                and (own or not fact.terms.keys().isdisjoint(poly.terms.keys() - {own}))
-            ):
-                yield product([], ratio)
-            elif (
-                ratio > 0
-                and len(fact.terms) > 1
-                and monomial
-                and (not own or any(a in powers for a, _ in own))
-                and all(0 < e <= powers.get(a, 0) or self._is_positive(a) for a, e in own)
-            ):
-                quotient = product([*monomial, *[(atom, -e) for atom, e in own]], ratio)
-                is_signed = (
-                    len(quotient.terms) == 1 and self._of_monomial(*quotient.ordered[0]) <= NONNEGATIVE
-                )
-                if is_signed and (own or len((quotient * fact).terms.keys() & poly.terms.keys()) > 1):
-                    yield quotient
-
-    def _is_positive(self, atom: Term) -> bool:
-        return atom.op in ("name", "pi", "exp", "group") and self.sign(bare(atom)) == POSITIVE
-
-    def _by_ranges(self, poly: Poly) -> Signs:
+    def _by_bounds(self, poly: Poly, atom: Term) -> Signs:
         """What is linear in a bounded atom lies between its values at the bounds."""
-        for atom in poly.atoms:
-            if atom.op in _RANGES and all(dict(monomial).get(atom, 1) == 1 for monomial in poly.terms):
-                slope = Poly({m - {(atom, 1)}: c for m, c in poly.terms.items() if (atom, 1) in m})
-                low, high, is_open = _RANGES[atom.op]
-                a, b = (self.sign(poly + slope * (-single(atom) + end)) for end in (low, high))
-                if (a | b) >= POSITIVE | NEGATIVE:
-                    return ANY
-                return (a | b) - NULL if is_open and 0 not in a & b else a | b
-        return ANY
+        if atom.op not in BOUNDED or any(dict(monomial).get(atom, 1) != 1 for monomial in poly.terms):
+            raise Unknown(f"{poly} is not linear in {atom}, or that is not bounded")
+        slope = Poly({m - {(atom, 1)}: c for m, c in poly.terms.items() if (atom, 1) in m})
+        low, high, is_open = BOUNDED[atom.op]
+        a, b = (self.sign(poly + slope * (-single(atom) + end)) for end in (low, high))
+        if (a | b) >= NONZERO:
+            return ANY
+        return (a | b) - NULL if is_open and 0 not in a & b else a | b
 
-    def _logarithms(self, poly: Poly) -> Poly | None:
+    def logarithms(self, poly: Poly) -> Poly:
         """log A - log B, which has the sign of A - B for positive A and B."""
-        is_curved = any(atom.op == "exp" or e != 1 for monomial in poly.terms for atom, e in monomial)
-        if len(poly.terms) == 2 and is_curved:
-            high, low = sorted(poly.terms.items(), key=lambda item: -item[1])
-            if self._of_monomial(*high) == POSITIVE and self._of_monomial(*low) == NEGATIVE:
-                with suppress(Unknown):
-                    above, below = (Term("log", (product(m, max(c, -c)).term,)) for m, c in (high, low))
-                    return self.surely(above) - self.surely(below)
-        return None
+        match sorted(poly.terms.items(), key=lambda item: -item[1]):
+            case [high, low] if self.of_product(*high) == POSITIVE and self.of_product(*low) == NEGATIVE:
+                above, below = (Term("log", (product(m, c).term,)) for m, c in (high, (low[0], -low[1])))
+                return self.surely(above) - self.surely(below)
+        raise Unknown(f"{poly} is no difference of two positive terms")
 
-    def _by_logarithms(self, poly: Poly) -> Signs:
-        found = self._logarithms(poly) or self._exponentials(poly)
-        return ANY if found is None else self.sign(found)
-
-    def _exponentials(self, poly: Poly) -> Poly | None:
+    def _exponentials(self, poly: Poly) -> Poly:
         """A - B, which has the sign of log A - log B."""
         sides = [ONE, ONE]
         for monomial, c in poly.terms.items():
@@ -194,10 +148,23 @@ class Facts(ABC):
                 case [(Term("log", (x,)), 1)] if c in (1, -1) and self.sign(read(x)) == POSITIVE:
                     sides[c < 0] *= x
                 case _:
-                    return None
-        with suppress(Unknown):
-            return self.surely(sides[0] - sides[1])
-        return None
+                    raise Unknown(f"{poly} is no sum of logarithms")
+        return self.surely(sides[0] - sides[1])
+
+
+def narrowed(facts: Facts, reasons: Hint, poly: Poly, signs: Signs) -> Signs:
+    return signs.intersection(*[facts.because(poly, reason) for reason in reasons])
+
+
+def _times(left: Signs, right: Signs) -> Signs:
+    return frozenset(a * b for a in left for b in right)
+
+
+def _plus(parts: Sequence[Signs]) -> Signs:
+    for side in (1, -1):
+        if all(-side not in part for part in parts):
+            return frozenset({side} if {side} in parts else {side, 0})
+    return parts[0] if len(parts) == 1 else ANY
 
 
 def bare(atom: Term) -> Poly:

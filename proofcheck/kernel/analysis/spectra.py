@@ -1,5 +1,6 @@
 """The normal form of determinants, eigenvalues and ranks, and the signs of these and of traces."""
 
+from contextlib import suppress
 from math import prod
 
 from proofcheck.core.analysis.terms import (
@@ -12,6 +13,7 @@ from proofcheck.kernel.analysis import balls
 from proofcheck.kernel.analysis.matrices import (
     UNITY,
     Matrix,
+    Word,
     as_term,
     combined,
     definite_word,
@@ -28,9 +30,9 @@ from proofcheck.kernel.analysis.matrices import (
     words,
 )
 from proofcheck.kernel.analysis.numbers import form, raised
-from proofcheck.kernel.analysis.polynomials import Poly, constant, single
+from proofcheck.kernel.analysis.polynomials import Poly, Unknown, constant, single
 from proofcheck.kernel.analysis.scope import SIGNS, Scope
-from proofcheck.kernel.analysis.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Signs
+from proofcheck.kernel.analysis.signs import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Hint, Signs
 
 
 def _unrotated(scope: Scope, matrix: Matrix) -> Matrix:
@@ -108,17 +110,21 @@ def _spectral(scope: Scope, term: Term) -> Poly:
 
 
 def _sign_of_trace(scope: Scope, atom: Term) -> Signs:
-    """The trace of a product of two semidefinite matrices is not negative."""
     word = letters(atom.args[0])
     if len(word) > 2 and word[0].shape[0] == 1 and word[:1] == reversed_word(scope, word[-1:]):
         length = scope.sign(scope.value(word[0] * word[-1]))
         if length == POSITIVE and definite_word(scope, word[1:-1]) == 2:
             return POSITIVE
-    turns = [word[i:] + word[:i] for i in range(len(word))]
-    kinds = [
-        min(definite_word(scope, t[:i]), definite_word(scope, t[i:])) for t in turns for i in range(len(word))
-    ]
-    return (ANY, NONNEGATIVE, POSITIVE)[max(kinds)]
+    with suppress(Unknown):
+        return scope.apply(of_two_factors, word)
+    return ANY
+
+
+def of_two_factors(scope: Scope, hint: Hint, word: Word) -> Signs:
+    """The trace of a product of two semidefinite matrices is not negative. The hint turns and cuts it."""
+    turn, cut = hint
+    word = word[turn:] + word[:turn]
+    return (ANY, NONNEGATIVE, POSITIVE)[min(definite_word(scope, each) for each in (word[:cut], word[cut:]))]
 
 
 def _sign_of_spectrum(scope: Scope, atom: Term) -> Signs:

@@ -5,15 +5,12 @@ from math import prod
 
 from proofcheck.core.analysis.functions import exp, log
 from proofcheck.core.analysis.terms import (
-    BINDERS,
     Term,
     add,
     bind,
-    call,
     dimension,
     opened,
     substitute,
-    subterms,
     unit,
     zero,
 )
@@ -32,6 +29,7 @@ from proofcheck.kernel.analysis.polynomials import (
     UNIT,
     Monomial,
     Poly,
+    Undefined,
     Unknown,
     constant,
     product,
@@ -48,6 +46,7 @@ from proofcheck.kernel.analysis.signs import (
     NONNEGATIVE,
     NULL,
     POSITIVE,
+    Hint,
     Signs,
     is_infinite,
 )
@@ -59,7 +58,7 @@ MAX_WRITTEN = 40  # terms of a sum between two numbers that is written out
 def ends(scope: Scope, term: Term) -> tuple[Poly, Poly]:
     low, high = scope.value(term.args[2]), scope.extended(term.args[3])
     if not (scope.is_integer(low) and (high == ENDLESS or scope.is_integer(high))):
-        raise Unknown("the end of a range may not be an integer")
+        raise Unknown(f"an end of {low}..{high} may not be an integer")
     return low, high
 
 
@@ -73,6 +72,8 @@ def _written(term: Term, low: Poly, high: Poly) -> list[Term] | None:
 @form("prod", "greatest")
 def _fold(scope: Scope, term: Term) -> Poly:
     low, high = ends(scope, term)
+    if is_infinite(high):
+        raise Unknown("a product or a maximum without end may not be finite")
     if term.op == "prod" and (factors := _written(term, low, high)) is not None:
         return prod(map(scope.value, factors), start=constant(1))
     if term.op == "prod" and (peeled := _peeled(scope, term, low, high)):
@@ -101,24 +102,15 @@ def _sum(scope: Scope, term: Term) -> Poly:
     inside, k = scope.between(low, high, integer=True)
     try:
         body = inside.value(opened(term, k))
+    except Undefined:
+        raise
     except Unknown as error:
-        if error.about is None or k.value not in error.about.free:
-            raise
-        return _cut(scope, term, k, error.about, error)
-    is_inhabited = is_infinite(high) or scope.sign(high - low) <= NONNEGATIVE
-    is_binomial = is_inhabited and any(atom.op == "Gamma" for atom in body.atoms)
-    if is_infinite(high) or is_binomial:
-        for kink in kinks(body, k)[-1:]:
-            try:
-                return _cut(scope, term, k, kink, Unknown("a sum has a kink whose place is not known"))
-            except Unknown as error:
-                if is_infinite(high) and (error.about or term.free):
-                    raise
+        return inside.apply(summed, scope, term, low, high, error)
     if is_infinite(high):
-        return series(scope, term, low)
-    if is_binomial:
-        with suppress(Unknown):
-            return binomial(scope, term, low, high)
+        return inside.apply(summed, scope, term, low, high, body) if body else body
+    with suppress(Unknown):
+        return inside.apply(summed, scope, term, low, high, body)
+    is_inhabited = scope.sign(high - low) <= NONNEGATIVE
     return total(
         pulled(scope, weight, is_inhabited) * _sum_of(scope, inside, k, monomial, low, high)
         for monomial, weight in body.split(k.value)
@@ -134,32 +126,31 @@ def _peeled(scope: Scope, term: Term, low: Poly, high: Poly) -> tuple[Term, Term
     return Term(term.op, (*term.args[:3], (high - 1).term), None, term.shape), opened(term, high.term)
 
 
-def kinks(body: Poly, x: Term) -> list[Poly]:
-    """What changes sign where a normal form jumps or bends, outermost first."""
-    parts = subterms(body.term, enter=lambda part: part.op not in BINDERS)
-    return [read(part.args[0]) for part in parts if part.op in ("abs", "positive") and x.value in part.free]
+def summed(
+    inside: Scope, hint: Hint, scope: Scope, term: Term, low: Poly, high: Poly, body: Poly | Unknown
+) -> Poly:
+    """Only a cut does without the normal form of the summand."""
+    match hint, body:
+        case ("cut", point), _:
+            return _cut(scope, point, term, low, high)
+        case ("binomial",), Poly():
+            return binomial(scope, term, low, high)
+        case _, Poly() as poly if is_infinite(high):
+            return series(inside, hint, scope, term, low, poly)
+    raise Unknown(f"{hint} does not add up {body}")
 
 
-def _cut(scope: Scope, term: Term, k: Term, line: Poly, failure: Unknown) -> Poly:
-    """Before, at and after the root of a line. To cut at any integer of the range is sound."""
-    low, high = ends(scope, term)
-    parts = dict(line.split(k.value))
-    rest, slope = parts.pop(UNIT, constant(0)), parts.pop(frozenset({(k, 1)}), None)
-    if parts or not slope:
-        raise failure
-    root = scope.surely(-rest.term / slope.term)
-    root = root if root.free else scope.value(call("floor", root.term))
-    if not scope.is_integer(root):
-        raise failure
-    for gap in (root - low, constant(0) if is_infinite(high) else high - root):
-        if not (signs := scope.sign(gap)) <= NONNEGATIVE:
-            raise failure if signs == NEGATIVE else Unknown(str(failure), gap)
+def _cut(scope: Scope, packed: Hint, term: Term, low: Poly, high: Poly) -> Poly:
+    """A sum is that before an integer of its range, the term there, and that after it."""
+    point = scope.surely(scope.term(packed, may_be_random=True))
+    if not scope.is_within(point.term, low.term, (point if is_infinite(high) else high).term):
+        raise Unknown(f"{point} is not known to be in {low}..{high}")
     before, after = (
-        Term("sum", (*term.args[:2], first, last))
-        for first, last in ((low.term, (root - 1).term), ((root + 1).term, high.term))
+        Term("sum", (*term.args[:2], first.term, last.term))
+        for first, last in ((low, point - 1), (point + 1, high))
     )
     with scope.careful():
-        return scope.extended(before + opened(term, root.term) + after)
+        return scope.extended(before + opened(term, point.term) + after)
 
 
 def _sum_of(scope: Scope, inside: Scope, k: Term, monomial: Monomial, low: Poly, high: Poly) -> Poly:
@@ -179,7 +170,7 @@ def _sum_of(scope: Scope, inside: Scope, k: Term, monomial: Monomial, low: Poly,
             return scope.surely(found)
     if scope.sign(high - low + 1) <= NONNEGATIVE:
         with suppress(Unknown):
-            steps = antidifference(inside, k, whole)
+            steps = inside.apply(antidifference, body)
             return scope.surely(substitute(steps, {k: high.term + 1}) - substitute(steps, {k: low.term}))
     return single(whole)
 
@@ -235,16 +226,17 @@ def _sum_of_words(scope: Scope, term: Term) -> Matrix:
         moving = [i for i, letter in enumerate(word) if k.value in letter.free]
         for monomial, weight in c.split(k.value):
             core = word[moving[0] : moving[-1] + 1] if moving else ()
-            summed = bind("sum", k, product(monomial).term * spelt(core), low.term, high.term)
+            whole = bind("sum", k, product(monomial).term * spelt(core), low.term, high.term)
             weight = pulled(scope, weight, scope.sign(high - low) <= NONNEGATIVE)
             if not core:
-                parts.append((weight * scope.surely(summed), words(scope, spelt(word, term.shape))))
+                with scope.careful():  # if the sum is empty, the word may be undefined
+                    parts.append((weight * scope.value(whole), words(scope, spelt(word, term.shape))))
                 continue
             mirror = bind(
                 "sum", k, product(monomial).term * spelt(reversed_word(inside, core)), low.term, high.term
             )
-            is_turned = mirror.shape[1] == 1 or (summed.shape[1] != 1 and mirror.key < summed.key)
-            letter = mirror.T if is_turned else summed
+            is_turned = mirror.shape[1] == 1 or (whole.shape[1] != 1 and mirror.key < whole.key)
+            letter = mirror.T if is_turned else whole
             parts.append((weight, {(*word[: moving[0]], letter, *word[moving[-1] + 1 :]): constant(1)}))
     return combined(parts)
 
@@ -254,28 +246,27 @@ OF_MATRICES["sum"] = _sum_of_words
 
 def _sign_of_total(scope: Scope, atom: Term) -> Signs:
     low, high = scope.value(atom.args[2]), scope.extended(atom.args[3])
-    inside, k = scope.between(low, high, integer=atom.op != "integral")
+    inside, k = scope.under(atom)
     signs = inside.sign(inside.value(opened(atom, k)))
     if atom.op == "greatest" or signs >= POSITIVE | NEGATIVE:
         return signs if atom.op == "greatest" else ANY
     is_inhabited = scope.sign(high - low) <= (NONNEGATIVE if atom.op == "sum" else POSITIVE)
     if not is_inhabited:
         return signs | NULL
-    masses = [
-        part for part in subterms(atom.args[1]) if part.op == "name" and part.args[-1:] == atom.args[:1]
-    ]
-    for mass in masses if atom.op == "sum" and signs == NONNEGATIVE else ():  # some mass is positive
-        own = bind("sum", k, substitute(mass, {atom.args[0]: k}), *atom.args[2:])
-        if not any(name.startswith("#") for name in own.free) and scope.value(own).rational == 1:
-            inside.learn(inside.value(opened(own, k)), strict=True)
-            if inside.sign(inside.value(opened(own, k))) == POSITIVE and _is_mass(scope, mass):
-                return POSITIVE if inside.sign(inside.value(opened(atom, k))) == POSITIVE else signs
-            break
+    if atom.op == "sum" and signs == NONNEGATIVE:
+        with suppress(Unknown):
+            return inside.apply(somewhere_positive, scope, atom)
     return signs
 
 
-def _is_mass(scope: Scope, term: Term) -> bool:
-    return scope.context.declarations[term.value].kind == "masses"
+def somewhere_positive(inside: Scope, packed: Hint, scope: Scope, atom: Term) -> Signs:
+    """If some weights have a positive total then one is positive, and the sum has its term there."""
+    k, weight, there = inside.variables[-1], inside.term(packed), inside.copy()
+    if scope.sign(scope.surely(bind("sum", k, weight, *atom.args[2:]))) == POSITIVE:
+        there.learn(there.value(weight), strict=True)
+        if there.sign(there.value(opened(atom, k))) == POSITIVE:
+            return POSITIVE
+    raise Unknown(f"the term of {atom} is not known to be positive where {weight} is")
 
 
 SIGNS |= dict.fromkeys(("sum", "integral", "greatest"), _sign_of_total)

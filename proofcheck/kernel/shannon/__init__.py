@@ -1,6 +1,7 @@
 """Checks that a goal is a weighted sum of quantities that cannot be negative.
 
-scope      the order of indices, and the sets that terms lie in
+linear     sparse forms, and the rule that orders integers
+indices    those integers, and the sets that terms lie in
 variables  random terms as sets of variables
 forms      numbers as linear forms in entropies
 facts      what the assumptions and declarations say of those
@@ -18,8 +19,9 @@ from proofcheck.core.goals import Goal, Statement
 from proofcheck.core.terms import ZERO, Term, add, mul, num, subterms
 from proofcheck.kernel.grounds import Grounds, Rejected
 from proofcheck.kernel.shannon.facts import Fact, Sign
-from proofcheck.kernel.shannon.forms import UNIT, Form, Rational, Row, Unreadable, combined, dependence
-from proofcheck.kernel.shannon.problem import Frame, Problem, read
+from proofcheck.kernel.shannon.forms import UNIT, Form, Row, Unreadable, dependence
+from proofcheck.kernel.shannon.linear import Rational, combined
+from proofcheck.kernel.shannon.problem import Frame, LinearProblem, read
 
 Item = TypeVar("Item")
 _STRONGEST_FIRST: tuple[Sign, ...] = (">", ">=")
@@ -81,7 +83,7 @@ class Shannon(NamedTuple):
     copies: tuple[Copy, ...] = ()
 
 
-def cases(problem: Problem, splits: Sequence[int]) -> list[tuple[Form, tuple[Fact, ...]]]:
+def cases(problem: LinearProblem, splits: Sequence[int]) -> list[tuple[Form, tuple[Fact, ...]]]:
     """The forms to be shown non-negative, each with the facts at hand. An equation goes both ways."""
     targets = [problem.target, combined((-1, problem.target))] if problem.sign == "=" else [problem.target]
     choices = product(*(problem.alternatives[split] for split in splits))
@@ -95,8 +97,8 @@ def check(goal: Goal, certificate: Shannon, known: Sequence[object] = ()) -> Gro
         raise Rejected("the goal is no relation between finite numbers") from None
     count = prod(len(_item(problem.alternatives, split)) for split in certificate.splits)
     if len(certificate.sums) != count * (2 if problem.sign == "=" else 1):
-        raise Rejected(f"{len(certificate.sums)} sums do not match the goal's cases")
-    used = set(problem.reader.scope.used)
+        raise Rejected(f"there are {len(certificate.sums)} sums, for {count} cases of `{problem.sign}`")
+    used = set(problem.scope.used)
     for (target, facts), parts in zip(cases(problem, certificate.splits), certificate.sums, strict=True):
         adder = Adder(problem, facts, certificate.copies)
         form, sign = adder.total(parts)
@@ -117,7 +119,7 @@ class Numbered(NamedTuple):
 class Adder:
     """Adds up the parts of a sum, and notes the assumptions that they use."""
 
-    def __init__(self, problem: Problem, facts: Sequence[Fact], copies: Sequence[Copy]) -> None:
+    def __init__(self, problem: LinearProblem, facts: Sequence[Fact], copies: Sequence[Copy]) -> None:
         self.problem, self.facts = problem, facts
         self.used: set[int] = set()
         self.copies: list[Numbered] = []
@@ -175,7 +177,7 @@ def is_constant(row: Row) -> bool:
     )
 
 
-def is_slack(problem: Problem, remainder: Form, strict: bool) -> bool:
+def is_slack(problem: LinearProblem, remainder: Form, strict: bool) -> bool:
     """Whether what a sum leaves of its target is a constant that is not negative."""
     if remainder.keys() <= {UNIT}:
         return remainder[UNIT] > 0 if remainder else not strict
@@ -188,7 +190,7 @@ def is_slack(problem: Problem, remainder: Form, strict: bool) -> bool:
     from proofcheck.models.reals import Undecided
 
     constant = add(*(mul(num(weight), problem.reader.term(row)) for row, weight in remainder.items()))
-    evaluator = Evaluator(problem.reader.scope.context, Model(), EXACT)
+    evaluator = Evaluator(problem.scope.context, Model(), EXACT)
     try:
         return bool(evaluator.holds(Statement(">" if strict else ">=", constant, ZERO)).all())
     except Undecided:

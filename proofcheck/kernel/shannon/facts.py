@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from proofcheck.core.goals import Statement
 from proofcheck.core.quantities import log, size, surprisal
 from proofcheck.core.terms import ONE, TRUE, Term, instantiate, make, neg, sub
-from proofcheck.kernel.shannon.forms import Form, Reader, Unreadable, combined, dependence, union
-from proofcheck.kernel.shannon.scope import is_single
+from proofcheck.kernel.shannon.forms import Form, Reader, Unreadable, dependence, union
+from proofcheck.kernel.shannon.indices import is_single
+from proofcheck.kernel.shannon.linear import combined
 
 Sign = Literal["=", ">=", ">"]
 Reason = Literal["assumption", "function", "draw", "size", "law", "range", "extreme", "case", "sum"]

@@ -12,7 +12,8 @@ from operator import or_
 from proofcheck.core.goals import Context
 from proofcheck.core.quantities import size
 from proofcheck.core.terms import ONE, Term, abstract, add, instantiate, make, mul, num, sub
-from proofcheck.kernel.shannon.scope import definition, is_single, reached
+from proofcheck.kernel.shannon.indices import definition, is_single, reached
+from proofcheck.kernel.shannon.linear import Rational, combined, nonzero
 from proofcheck.kernel.shannon.variables import Variables
 from proofcheck.source import LimitError
 
@@ -20,7 +21,6 @@ MAX_VARIABLES = 256  # reading the draws, and uncrossing, take time that grows w
 MAX_BITS = 4_000  # of a power that is multiplied out
 MAX_PRODUCT = 2_000  # terms; a longer product is left as an atom
 
-Rational = int | Fraction
 Monomial = frozenset[tuple[int | Term, int]]  # entropies and atoms, with their powers
 Row = int | Monomial  # a lone entropy, or any other monomial
 Form = Mapping[Row, Rational]
@@ -35,14 +35,6 @@ def union(masks: Iterable[int]) -> int:
     return reduce(or_, masks, 0)
 
 
-def combined(*parts: tuple[Rational, Form]) -> dict[Row, Rational]:
-    total: dict[Row, Rational] = {}
-    for weight, form in parts:
-        for row, coefficient in form.items():
-            total[row] = total.get(row, 0) + weight * coefficient
-    return _nonzero(total)
-
-
 def dependence(groups: Sequence[int], given: int) -> dict[Row, Rational]:
     """The sum of the groups' entropies less their joint entropy, all conditional: I(a; b | given) of two."""
     total: dict[Row, Rational] = {given: 1 - len(groups)}
@@ -51,12 +43,7 @@ def dependence(groups: Sequence[int], given: int) -> dict[Row, Rational]:
         total[group | given] = total.get(group | given, 0) + 1
         joint |= group
     total[joint] = total.get(joint, 0) - 1
-    return _nonzero(total)
-
-
-def _nonzero(form: Form) -> dict[Row, Rational]:
-    """Mask 0 is the entropy of nothing."""
-    return {row: coefficient for row, coefficient in form.items() if coefficient and row != 0}
+    return nonzero(total)
 
 
 def factors(row: Row) -> dict[int | Term, int]:
@@ -111,7 +98,7 @@ class Reader:
     def form(self, term: Term) -> dict[Row, Rational]:
         total: dict[Row, Rational] = {}
         self._add(total, 1, term)
-        return _nonzero(total)
+        return nonzero(total)
 
     def excess(self, greater: Term, less: Term) -> Form:
         """A positive multiple of `greater - less`, in which the entropies have no common factor.

@@ -6,7 +6,7 @@ stands for an entropy added up over all rounds, and such totals obey Shannon's i
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from proofcheck.core.goals import Context, Goal, Statement
@@ -14,8 +14,9 @@ from proofcheck.core.quantities import size
 from proofcheck.core.terms import NOTHING, ONE, REALS, TRUE, Term, abstract, add, instantiate, make, mul, num
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.shannon.facts import Fact, Facts, Sign, compared
-from proofcheck.kernel.shannon.forms import Form, Reader, Row, combined, factors, times, union
-from proofcheck.kernel.shannon.scope import Scope
+from proofcheck.kernel.shannon.forms import Form, Reader, Row, factors, times, union
+from proofcheck.kernel.shannon.indices import Finder, Indices, Orders
+from proofcheck.kernel.shannon.linear import combined
 from proofcheck.kernel.shannon.variables import Variables
 
 Instance = tuple[int, tuple[Term, ...]]  # an assumption's number, and its indices
@@ -30,6 +31,7 @@ class Frame(NamedTuple):
     base: int = 0  # of the claim's logarithms, if not e
     factor: Term = ONE  # a positive integer by which both sides are multiplied
     rolled: bool = False  # whether ranges of known length are read like any other
+    orders: Orders = ()  # why one index is at most another, wherever the reading needs that
 
 
 class Carried(NamedTuple):
@@ -52,7 +54,7 @@ class Rounds(NamedTuple):
         return combined((1, {last: 1}), (-1, {first: 1}), (-1, {following: 1}), (1, {now: 1}))
 
 
-class Problem(NamedTuple):
+class LinearProblem(NamedTuple):
     target: Form
     sign: Sign
     facts: tuple[Fact, ...]
@@ -61,13 +63,32 @@ class Problem(NamedTuple):
     size: int  # how many variables there are
     rounds: tuple[Rounds, ...]
     inhabited: bool  # whether constant variables evidently meet every assumption and define both sides
+    orders: Orders  # that the reading used
+
+    @property
+    def scope(self) -> Indices:
+        return self.reader.scope
 
 
-# The prover, the kernel and the explanation each read the same goal in turn.
+def read(goal: Goal, frame: Frame, find: Finder | None = None) -> LinearProblem:
+    """Raises Unreadable if the goal is no relation between finite numbers.
+
+    Orders are checked whether the frame or a prover gives them, so a prover's reading is not done twice.
+    """
+    if find or not (kept := _kept(goal, frame)):
+        problem = _read(goal, frame, find)
+        kept = _kept(goal, frame._replace(orders=problem.orders))
+        kept[:] = [problem]
+    return kept[0]
+
+
 @lru_cache(maxsize=8)
-def read(goal: Goal, frame: Frame) -> Problem:
-    """Raises Unreadable if the goal is no relation between finite numbers."""
-    scope = Scope(goal.context, frame.rolled)
+def _kept(goal: Goal, frame: Frame) -> list[LinearProblem]:
+    return []
+
+
+def _read(goal: Goal, frame: Frame, find: Finder | None) -> LinearProblem:
+    scope = Indices(goal.context, frame.rolled, frame.orders, find)
     indices: list[Term] = []
     for domain in goal.statement.over:
         indices.append(scope.enter(instantiate(domain, *indices)))
@@ -83,13 +104,21 @@ def read(goal: Goal, frame: Frame) -> Problem:
         inner += facts
     facts = [*outer.complete(), *inner]
     inhabited = not indices and _constants_will_do(reader, frame, facts)
-    alternatives = tuple(outer.alternatives)
-    return Problem(
-        target, sign, tuple(facts), alternatives, reader, len(reader.table), tuple(rounds), inhabited
+    orders = tuple((claim, weights) for claim, weights in scope.orders.items() if weights is not None)
+    return LinearProblem(
+        target,
+        sign,
+        tuple(facts),
+        tuple(outer.alternatives),
+        reader,
+        len(reader.table),
+        tuple(rounds),
+        inhabited,
+        orders,
     )
 
 
-def _reader(scope: Scope, indices: Sequence[Term], frame: Frame, table: list[Term]) -> Reader:
+def _reader(scope: Indices, indices: Sequence[Term], frame: Frame, table: list[Term]) -> Reader:
     cuts = [scope.integer(_opened(cut, indices)) for cut in frame.cuts]
     return Reader(Variables(scope, [cut for cut in cuts if cut]), indices, table, frame.base)
 
@@ -110,7 +139,7 @@ def _instance(statement: Statement, indices: Sequence[Term]) -> Statement:
 def _scaled(reader: Reader, statement: Statement, written: Term) -> Statement:
     factor = _index(reader, written)
     if not reader.scope.ordered(ONE, factor):
-        raise Rejected(f"{written} is not evidently positive")
+        raise Rejected(f"{written} is not shown to be positive")
     return replace(statement, lhs=mul(factor, statement.lhs), rhs=mul(factor, statement.rhs))
 
 
@@ -122,7 +151,7 @@ def _assumptions(reader: Reader, frame: Frame) -> list[tuple[int, Statement]]:
         statement = scope.context.assumptions[number]
         indices = [_index(reader, index) for index in written]
         if not scope.within_all(indices, statement.over):
-            raise Rejected(f"assumption {number} is not evidently made for the indices {indices}")
+            raise Rejected(f"assumption {number} is not shown to be made for the indices {indices}")
         found.append((number, _instance(statement, indices)))
     return found
 
@@ -138,7 +167,7 @@ def _index(reader: Reader, written: Term) -> Term:
 def _range(reader: Reader, written: Term) -> Term:
     ends = [_index(reader, end) for end in written.args]
     if written.op != "range" or not reader.scope.ordered(ends[0], ends[1], -1):
-        raise Rejected(f"{written} is not evidently a range whose length is last - first + 1")
+        raise Rejected(f"{written} is not shown to be a range whose length is last - first + 1")
     return make("range", *ends)
 
 
@@ -181,19 +210,19 @@ def _as_sums(outer: Reader, row: Row, domain: Term, index: Term) -> Iterator[tup
 
 def _carried(outer: Reader, inner: Reader, domain: Term, index: Term) -> Iterator[Carried]:
     """Each variable, or the same a round earlier, if this round has it and its successor."""
-    bits = inner.bits[TRUE]
+    bits, (low, high) = inner.bits[TRUE], domain.args
+
+    @cache
+    def at(body: Term, place: Term, shift: int) -> Term:
+        return instantiate(body, inner.scope.integer(place, shift) or add(place, num(shift)))
+
     for variable in list(bits):
         body = abstract(variable, index)
         for lag in (0, -1):
-            places = (index, lag), (index, lag + 1), (domain.args[0], lag), (domain.args[1], lag + 1)
-            now, following, first, last = (instantiate(body, add(at, num(shift))) for at, shift in places)
-            if all(part in bits for term in (now, following) for part in inner.variables.of(term)):
-                yield Carried(
-                    inner.mask(now, TRUE),
-                    inner.mask(following, TRUE),
-                    outer.mask(first, TRUE),
-                    outer.mask(last, TRUE),
-                )
+            here = at(body, index, lag), at(body, index, lag + 1)
+            if all(part in bits for term in here for part in inner.variables.of(term)):
+                ends = at(body, low, lag), at(body, high, lag + 1)
+                yield Carried(*[inner.mask(x, TRUE) for x in here], *[outer.mask(x, TRUE) for x in ends])
 
 
 def _constants_will_do(reader: Reader, frame: Frame, facts: Sequence[Fact]) -> bool:
@@ -210,7 +239,7 @@ def _constants_will_do(reader: Reader, frame: Frame, facts: Sequence[Fact]) -> b
     )
 
 
-def _has_constant_model(context: Context, scope: Scope) -> bool:
+def _has_constant_model(context: Context, scope: Indices) -> bool:
     for each in context.declarations.values():
         domain = each.domain
         free = each.kind == "random" and domain and (domain is REALS or scope.is_declared_set(domain))

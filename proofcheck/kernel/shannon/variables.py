@@ -7,7 +7,7 @@ that is defined, and every term is a function of its parts.
 from collections.abc import Container, Iterable, Sequence
 
 from proofcheck.core.terms import BINDERS, Term, abstract, bind, instantiate, make
-from proofcheck.kernel.shannon.scope import Scope, is_single
+from proofcheck.kernel.shannon.indices import Indices, is_single
 
 _OVER_FINITE_SETS = frozenset({"sum", "prod", "argmin", "argmax"})
 
@@ -15,7 +15,7 @@ _OVER_FINITE_SETS = frozenset({"sum", "prod", "argmin", "argmax"})
 class Variables:
     """A variable is a random term that is no tuple, or a block: `each` of one variable over a segment."""
 
-    def __init__(self, scope: Scope, cuts: Sequence[Term]) -> None:
+    def __init__(self, scope: Indices, cuts: Sequence[Term]) -> None:
         self.scope, self.cuts = scope, cuts
         self._known: dict[Term, tuple[Term, ...]] = {}
         self._parts: dict[Term, Sequence[Term] | None] = {}

@@ -15,17 +15,19 @@ from proofcheck.core.analysis.terms import (
     bind,
     constant,
     dot,
+    num,
     opened,
     subterms,
     variable,
 )
 from proofcheck.kernel.analysis import polynomials
-from proofcheck.kernel.analysis.lemmas import LEMMAS, orders
+from proofcheck.kernel.analysis.lemmas import LEMMAS
 from proofcheck.kernel.analysis.matrices import Word, letters, spelt
 from proofcheck.kernel.analysis.polynomials import Poly, Unknown, read
 from proofcheck.kernel.analysis.proofs import BOUND, TERMWISE
 from proofcheck.kernel.analysis.scope import Scope
 from proofcheck.kernel.analysis.signs import NONNEGATIVE
+from proofcheck.provers.analysis.signs import instances_at, is_mass
 
 Offer = tuple[Any, ...]  # a name, and then terms
 MAX_CANDIDATES = 300
@@ -54,6 +56,8 @@ def lemmas(scope: Scope, gap: Term, goal: Goal) -> Iterator[Offer]:
     rated: dict[Poly, tuple[int, Offer]] = {}
     for offer in islice(_distinct(_candidates(scope, atoms, goal)), MAX_CANDIDATES):
         with scope.careful(), suppress(Unknown, ShapeError):
+            if any(term.random for term in offer[1:]):
+                continue
             for fact in map(scope.value, LEMMAS[offer[0]](scope, *offer[1:])):
                 mentioned = {atom for atom in _atoms(fact.term) if atom.op not in ("name", "var", "pi")}
                 if mentioned & set(atoms) and not scope.sign(fact) <= NONNEGATIVE:
@@ -159,8 +163,9 @@ def _candidates(scope: Scope, atoms: list[Term], goal: Goal) -> Iterator[Offer]:
         for i in range(1, len(word) if word[0].shape[0] != 1 else 0):
             a, b = spelt(word[:i]), spelt(word[i:])
             yield from (("the trace of a product", *pair) for pair in ((a, b), (b, a), (-a, b), (-b, a)))
+    orders = [each for each in scope.context.assumptions if each.relation == "<=_psd" and not each.over]
     for u in sides:
-        yield from (("a square is not negative", each.rhs - each.lhs, u) for each in orders(scope))
+        yield from (("a square is not negative", each.rhs - each.lhs, u) for each in orders)
         yield from (("Rayleigh's quotient", a, u) for a in tops + turned)
         yield from (("Rayleigh's quotient of an inverse", a, u) for a in inverted if tops)
         yield from (("inversion reverses the Loewner order", a, b, u) for a, b in permutations(inverted, 2))
@@ -199,7 +204,13 @@ def _of_functions(scope: Scope, atoms: list[Term], goal: Goal) -> Iterator[Offer
     for a, b in product(applied, repeat=2):
         if a.value[0] == b.value[0] and a.args != b.args:
             yield "a convex function lies above its tangents", a, b.args[0]
-    if any(each.relation == "subgaussian" for each in scope.context.assumptions):
+    assumed = [
+        (num(number), *chosen)
+        for number, each in enumerate(scope.context.assumptions)
+        if each.relation == "subgaussian"
+        for chosen, _ in instances_at(scope, each, scope.integers)
+    ]
+    if assumed:
         rates = [polynomials.constant(1)]
         for atom in (atom for atom in atoms if atom.op == "sum"):
             for part in subterms(atom):
@@ -207,15 +218,20 @@ def _of_functions(scope: Scope, atoms: list[Term], goal: Goal) -> Iterator[Offer
                 if (inner := part.args[0] if power else part).op == "exp":
                     factor = read(inner.args[0] * power if power else inner.args[0])
                     rates += [weight for _, weight in factor.split(atom.args[0].value)]
-        yield from (("the definition of sub-Gaussian", rate.term) for rate in dict.fromkeys(rates))
+        yield from (
+            ("the definition of sub-Gaussian", rate.term, *at)
+            for rate in dict.fromkeys(rates)
+            for at in assumed
+        )
         events = (
             part.args[0] for part in subterms(goal.statement.lhs, goal.statement.rhs) if part.op == "positive"
         )
         levels = (each for event in events if event.op == "add" for arg in event.args for each in (arg, -arg))
         yield from (
-            ("the tails of a sub-Gaussian", t)
+            ("the tails of a sub-Gaussian", t, *at)
             for t in levels
             if _is_closed(t) and not any(p.op == "sum" for p in subterms(t))
+            for at in assumed
         )
 
 
@@ -241,7 +257,7 @@ def _gathered(scope: Scope, gap: Poly, goal: Goal) -> Iterator[Offer]:
         if any(c > 0 for c in read(body).terms.values()):
             yield TERMWISE, bind(op, k, body, low, high)
         if rest and len(groups) == 1:  # what is left is shared out, by masses if there are any
-            masses = [part for part in subterms(body) if _is_mass(scope, part, k)]
+            masses = [part for part in subterms(body) if is_mass(scope, part, k)]
             share = masses[0] if masses else 1 / (high - low + (op == "sum"))
             yield TERMWISE, bind(op, k, body + share * add(*rest), low, high)
         yield from _jensen(scope, gap, bind(op, k, body, low, high))
@@ -250,14 +266,6 @@ def _gathered(scope: Scope, gap: Poly, goal: Goal) -> Iterator[Offer]:
             inside, j = scope.under(part)
             if scope.sign(scope.value(part)) > NONNEGATIVE >= inside.sign(inside.value(opened(part, j))):
                 yield TERMWISE, part
-
-
-def _is_mass(scope: Scope, term: Term, k: Term) -> bool:
-    return (
-        term.op == "name"
-        and term.args[-1:] == (k,)
-        and scope.context.declarations[term.value].kind == "masses"
-    )
 
 
 def _jensen(scope: Scope, gap: Poly, whole: Term) -> Iterator[Offer]:

@@ -1,6 +1,7 @@
 """Proves claims that are linear in entropies, from Shannon's inequalities and the copy lemma.
 
 prover, framing     each way of reading a goal, and each of its cases
+orders              why one index is at most another
 solver              one case: by `uncrossing`, else by a linear `program`, else by `copying`
 columns, offers     what a program is given: the facts, and informations from `neighbours` or the `cube`
 shortening          joins a program's small steps

@@ -6,8 +6,9 @@ from fractions import Fraction
 
 from proofcheck.kernel.shannon import Information, Lemma, Part, Telescope, is_constant
 from proofcheck.kernel.shannon.facts import Fact, Sign
-from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, dependence, union
-from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.kernel.shannon.forms import Form, Row, dependence, union
+from proofcheck.kernel.shannon.linear import Rational, combined
+from proofcheck.kernel.shannon.problem import LinearProblem
 from proofcheck.provers.shannon.masks import Dependence, magnitude, recognised, subsets, variables
 from proofcheck.provers.shannon.program import Column
 
@@ -15,7 +16,7 @@ MAX_CARRIED = 10  # terms that a telescoping sum may carry: each subset of them 
 
 
 class Columns:
-    def __init__(self, problem: Problem, facts: Sequence[Fact], target: Form) -> None:
+    def __init__(self, problem: LinearProblem, facts: Sequence[Fact], target: Form) -> None:
         self.problem, self.facts, self.target = problem, facts, target
         self.vanishing: dict[int, Dependence] = {}  # by number, the facts that say an information is zero
         self.general: dict[int, Fact] = {}

@@ -16,7 +16,7 @@ from proofcheck.core.terms import TRUE, instantiate
 from proofcheck.kernel.shannon import cases
 from proofcheck.kernel.shannon.facts import Fact
 from proofcheck.kernel.shannon.forms import Form, dependence, union
-from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.kernel.shannon.problem import LinearProblem
 from proofcheck.models.model import Array
 from proofcheck.provers.shannon.columns import Columns, without_constants
 from proofcheck.provers.shannon.cube import packed
@@ -56,7 +56,7 @@ class Condition(NamedTuple):
         return [(self.groups * 2 if self.kind == "function" else self.groups, self.given)]
 
 
-def weakest_conditions(goal: Goal, problem: Problem, count: int) -> tuple[str, ...]:
+def weakest_conditions(goal: Goal, problem: LinearProblem, count: int) -> tuple[str, ...]:
     offered = Columns(problem, problem.facts, problem.target)
     target = without_constants(problem.target)
     if offered.hopeless or not target or variables(target) & ~union(problem.reader.bits[TRUE].values()):
@@ -71,7 +71,9 @@ def weakest_conditions(goal: Goal, problem: Problem, count: int) -> tuple[str, .
 
 
 class _Search:
-    def __init__(self, goal: Goal, problem: Problem, atoms: Sequence[int], columns: Sequence[Column]) -> None:
+    def __init__(
+        self, goal: Goal, problem: LinearProblem, atoms: Sequence[int], columns: Sequence[Column]
+    ) -> None:
         self.goal, self.problem, self.atoms = goal, problem, atoms
         # Entropies can be scaled down, so a fact with a positive constant rules nothing out.
         self.admitted = (1 << 4 ** len(atoms)) - 1

@@ -6,8 +6,9 @@ from itertools import combinations, count
 from time import monotonic
 
 from proofcheck.kernel.shannon import Adder, Alike, Apart, Copy, Information, Part, Sum
-from proofcheck.kernel.shannon.forms import Form, Row, combined, union
-from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.kernel.shannon.forms import Form, Row, union
+from proofcheck.kernel.shannon.linear import combined
+from proofcheck.kernel.shannon.problem import LinearProblem
 from proofcheck.provers.shannon.cube import Cube
 from proofcheck.provers.shannon.masks import atoms_of, entropies
 from proofcheck.provers.shannon.offers import Effort
@@ -21,7 +22,9 @@ Copies = tuple[Copy, ...]
 
 
 class CopySearch:
-    def __init__(self, problem: Problem, target: Form, columns: Sequence[Column], effort: Effort) -> None:
+    def __init__(
+        self, problem: LinearProblem, target: Form, columns: Sequence[Column], effort: Effort
+    ) -> None:
         self.problem, self.target, self.columns, self.effort = problem, target, columns, effort
         self.atoms = atoms_of(entropies([target, *(column.form for column in columns)]))
         self.work = 0

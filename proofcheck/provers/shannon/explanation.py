@@ -18,7 +18,8 @@ from proofcheck.kernel.shannon import (
     cases,
 )
 from proofcheck.kernel.shannon.facts import Fact
-from proofcheck.kernel.shannon.forms import Form, combined
+from proofcheck.kernel.shannon.forms import Form
+from proofcheck.kernel.shannon.linear import combined
 from proofcheck.kernel.shannon.problem import read
 from proofcheck.kernel.theorem import Theorem
 from proofcheck.notation import to_text

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from proofcheck.kernel.shannon.facts import Sign
 from proofcheck.kernel.shannon.forms import Form, union
-from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.kernel.shannon.problem import LinearProblem
 from proofcheck.provers.shannon.masks import bits, is_linear, lowest, recognised, variables
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MAX_SEED_TERMS = 256  # sets of variables that are given the bit, times the terms of the target
 
 
-def violating_bit(problem: Problem) -> int:
+def violating_bit(problem: LinearProblem) -> int:
     """Variables that meet every fact, but not the target, by sharing a fair bit; or 0."""
     forms = [problem.target, *(fact.form for fact in problem.facts)]
     if problem.rounds or not all(map(is_linear, forms)):
@@ -36,14 +36,14 @@ def violating_bit(problem: Problem) -> int:
     return 0
 
 
-def bit_model(problem: Problem, chosen: int) -> "Model":
+def bit_model(problem: LinearProblem, chosen: int) -> "Model":
     """For a problem that is `inhabited`, and so has only sets and plain random variables."""
     import numpy as np
     from flint import fmpq
 
     from proofcheck.models.model import Block, Model
 
-    declarations = problem.reader.scope.context.declarations.values()
+    declarations = problem.scope.context.declarations.values()
     fair = {problem.reader.table[bit.bit_length() - 1].value.name for bit in bits(chosen)}
     names = [each.name for each in declarations if each.kind == "random"]
     values = {(name,): np.array([[0], [int(name in fair)]]) for name in names}

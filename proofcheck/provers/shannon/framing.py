@@ -8,9 +8,10 @@ from itertools import islice
 from proofcheck.core.goals import Context, Goal
 from proofcheck.core.terms import Term, abstract, add, bound, instantiate, make, num, sub, subterms
 from proofcheck.kernel.shannon.forms import Reader, mentions_entropy
-from proofcheck.kernel.shannon.problem import Frame, Instance, Problem, read
+from proofcheck.kernel.shannon.problem import Frame, Instance, LinearProblem
 from proofcheck.provers.shannon.columns import unknowns
 from proofcheck.provers.shannon.masks import variables
+from proofcheck.provers.shannon.orders import reading
 
 MAX_WRITTEN_OUT = 4  # members of a family; a longer one is first read as if its length were unknown
 MAX_INSTANCES = 200  # of one assumption
@@ -51,28 +52,29 @@ def _shifts(context: Context) -> list[int]:
 
 def _in_base(goal: Goal, frame: Frame) -> Frame:
     """The claim's base shows as the logarithm of a number, by which an assumption's entropies are divided."""
-    reader = read(goal, frame).reader
-    for atom in reader.atoms:
-        if atom.op == "log" and reader.is_positive(atom):
-            sides = [side for each in goal.context.assumptions for side in (each.lhs, each.rhs)]
-            if any(term.op == "div" and term.args[1] is atom for term in subterms(*sides)):
+    sides = (side for each in goal.context.assumptions for side in (each.lhs, each.rhs))
+    divisors = {term.args[1] for term in subterms(*sides) if term.op == "div" and term.args[1].op == "log"}
+    if divisors:
+        reader = reading(goal, frame).reader
+        for atom in reader.atoms:
+            if atom in divisors and reader.is_positive(atom):
                 return frame._replace(base=int(atom.args[0].value))
     return frame
 
 
 def _shifted(goal: Goal, plain: Frame, shift: int) -> Iterator[Frame]:
     """With no rounds; then round by round; then that, times the number of rounds."""
-    problem = read(goal, plain)
+    problem = reading(goal, plain)
     reader = problem.reader
     if not _summed(problem):
         frame = _recut(reader, plain._replace(instances=_instances(reader, _members(reader), shift)))
-        yield _recut(read(goal, frame).reader, frame)
+        yield _recut(reading(goal, frame).reader, frame)
     assumed = _assumed_ranges(reader, shift)
     frame = _recut(reader, _recut(reader, plain), [end for each in assumed for end in _ends(reader, each)])
     # What the cuts single out gets instances of its own. Cutting around those too would never end.
-    reader = read(goal, frame).reader
+    reader = reading(goal, frame).reader
     frame = _recut(reader, frame._replace(instances=_instances(reader, _members(reader), shift)))
-    problem = read(goal, frame)
+    problem = reading(goal, frame)
     reader = problem.reader
     domains = _summed(problem) or _spanned(problem, assumed)
     rounds = tuple(_round(goal, frame, reader, domain, shift) for domain in domains[:MAX_ROUNDS])
@@ -90,29 +92,29 @@ def _round(goal: Goal, frame: Frame, outer: Reader, domain: Term, shift: int) ->
     """A range, and how to read one round of it."""
     written = abstract(domain, *outer.indices)
 
-    def reading(inner: Frame) -> Reader:
-        return read(goal, frame._replace(rounds=((written, inner),))).rounds[0].reader
+    def one_round(inner: Frame) -> Reader:
+        return reading(goal, frame._replace(rounds=((written, inner),))).rounds[0].reader
 
-    reader = reading(Frame(base=frame.base))
+    reader = one_round(Frame(base=frame.base))
     index = reader.indices[-1]
     # Each reading opens the goal's indices afresh.
     cuts = [instantiate(abstract(cut, *outer.indices), *reader.indices[:-1]) for cut in outer.variables.cuts]
     inner = Frame(instances=_instances(reader, [index], shift), base=frame.base)
     inner = _recut(reader, inner, [*cuts, *_around(reader, index)])
-    return written, _recut(reading(inner), inner)
+    return written, _recut(one_round(inner), inner)
 
 
-def _summed(problem: Problem) -> list[Term]:
+def _summed(problem: LinearProblem) -> list[Term]:
     """The domains over which entropies are summed."""
-    scope = problem.reader.scope
+    scope = problem.scope
     sums = (atom for atom in problem.reader.atoms if atom.op == "sum")
     domains = dict.fromkeys(atom.args[0] for atom in sums if mentions_entropy(scope.context, atom.args[1]))
     return [domain for domain in domains if _has_rounds(problem.reader, domain)]
 
 
-def _spanned(problem: Problem, assumed: Sequence[Term]) -> list[Term]:
+def _spanned(problem: LinearProblem, assumed: Sequence[Term]) -> list[Term]:
     """With no such sum, an induction may go along what is assumed, a slice, or a sequence of draws."""
-    reader, declarations = problem.reader, problem.reader.scope.context.declarations
+    reader, declarations = problem.reader, problem.scope.context.declarations
     spans = list(assumed)
     if not spans and unknowns(problem.target):
         spans = [term.args[0] for term in reader.table if term.op == "each" and term.args[0].op == "range"]

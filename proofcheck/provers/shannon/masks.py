@@ -6,7 +6,8 @@ from operator import and_
 from typing import NamedTuple
 
 from proofcheck.kernel.shannon import Information
-from proofcheck.kernel.shannon.forms import Form, Rational, dependence, factors, union
+from proofcheck.kernel.shannon.forms import Form, dependence, factors, union
+from proofcheck.kernel.shannon.linear import Rational
 
 
 class Dependence(NamedTuple):

@@ -6,8 +6,9 @@ from itertools import islice, permutations
 
 from proofcheck.core.goals import Context, Declaration, Goal, Statement
 from proofcheck.core.terms import NOTHING, ONE, Term, add, bound, fresh, instantiate, make, sub, subterms
-from proofcheck.kernel.shannon.problem import Frame, Problem, read
+from proofcheck.kernel.shannon.problem import Frame, LinearProblem
 from proofcheck.provers.shannon.framing import frames
+from proofcheck.provers.shannon.orders import reading
 from proofcheck.provers.shannon.prover import GIVING_UP, concerns_entropy, prove
 
 MAX_SUGGESTIONS = 3
@@ -22,13 +23,13 @@ def missing_assumptions(goal: Goal) -> tuple[str, ...]:
     from proofcheck.provers.shannon.conditions import weakest_conditions
 
     with suppress(*GIVING_UP):
-        problem = read(goal, next(frames(goal, deep=False), Frame()))
+        problem = reading(goal, next(frames(goal, deep=False), Frame()))
         found = () if problem.rounds else weakest_conditions(goal, problem, MAX_SUGGESTIONS)
         return found or tuple(islice(_about_sequences(goal, problem), MAX_SUGGESTIONS))
     return ()
 
 
-def _about_sequences(goal: Goal, problem: Problem) -> Iterator[str]:
+def _about_sequences(goal: Goal, problem: LinearProblem) -> Iterator[str]:
     context = goal.context
     met = {term.value.name for term in subterms(*problem.reader.table) if term.op == "name"}
     sequences = [each for each in context.declarations.values() if each.name in met and _is_sequence(each)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from proofcheck.kernel.shannon import Information
 from proofcheck.kernel.shannon.forms import Form, union
-from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.kernel.shannon.problem import LinearProblem
 from proofcheck.provers.shannon.cube import Cube
 from proofcheck.provers.shannon.neighbours import among, cancelled, near
 from proofcheck.provers.shannon.program import Column
@@ -37,7 +37,9 @@ class Offer(NamedTuple):
     complete: bool  # whether they are all that a proof could use
 
 
-def offers(problem: Problem, target: Form, columns: Sequence[Column], effort: Effort) -> Iterator[Offer]:
+def offers(
+    problem: LinearProblem, target: Form, columns: Sequence[Column], effort: Effort
+) -> Iterator[Offer]:
     signed = [*target.items(), *((row, -w) for column in columns for row, w in column.form.items())]
     plus = {row for row, weight in signed if isinstance(row, int) and weight > 0}
     minus = {row for row, weight in signed if isinstance(row, int) and weight < 0}

@@ -8,7 +8,8 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from proofcheck.kernel.shannon import Information, Part, Sum
-from proofcheck.kernel.shannon.forms import Form, Rational, Row, combined, dependence
+from proofcheck.kernel.shannon.forms import Form, Row, dependence
+from proofcheck.kernel.shannon.linear import Rational, combined
 from proofcheck.provers.highs import Matrix, minimise
 from proofcheck.provers.shannon.masks import magnitude
 

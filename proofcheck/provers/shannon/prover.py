@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from proofcheck.core.goals import Goal
 from proofcheck.kernel.shannon import Shannon, cases
 from proofcheck.kernel.shannon.forms import Unreadable, mentions_entropy
-from proofcheck.kernel.shannon.problem import Frame, Problem, read
+from proofcheck.kernel.shannon.problem import Frame, LinearProblem
 from proofcheck.provers.shannon.fair_bits import bit_model, violating_bit
 from proofcheck.provers.shannon.framing import frames
 from proofcheck.provers.shannon.offers import Effort
+from proofcheck.provers.shannon.orders import reading
 from proofcheck.provers.shannon.solver import Solver
 from proofcheck.source import LimitError
 
@@ -28,7 +29,7 @@ GIVING_UP = (Unreadable, LimitError, OverflowError, RecursionError)
 class Attempt(NamedTuple):
     certificate: Shannon | None = None
     beyond: bool = False  # whether the goal was found not to follow from Shannon's inequalities
-    violation: tuple[Problem, int] | None = None  # variables that violate it by sharing a fair bit
+    violation: tuple[LinearProblem, int] | None = None  # variables that violate it by sharing a fair bit
 
 
 def prove(goal: Goal, deep: bool = False, seconds: float | None = None, share: float = 1.0) -> Shannon | None:
@@ -61,7 +62,8 @@ def _attempt(goal: Goal, deep: bool, seconds: float | None, share: float) -> Att
     if concerns_entropy(goal):
         with suppress(*GIVING_UP):
             for frame in frames(goal, deep):
-                problem = read(goal, frame)
+                problem = reading(goal, frame)
+                frame = frame._replace(orders=problem.orders)
                 _check_weights(problem)
                 attempt = _by_cases(problem, frame, (), effort)
                 if not attempt.certificate and 1 < prod(map(len, problem.alternatives)) <= MAX_CASES:
@@ -71,14 +73,14 @@ def _attempt(goal: Goal, deep: bool, seconds: float | None, share: float) -> Att
     return attempt
 
 
-def _check_weights(problem: Problem) -> None:
+def _check_weights(problem: LinearProblem) -> None:
     forms = (problem.target, *(fact.form for fact in problem.facts))
     weights = (weight for form in forms for weight in form.values())
     if any((weight.numerator * weight.denominator).bit_length() > MAX_WEIGHT_BITS for weight in weights):
         raise LimitError(f"a coefficient has more than {MAX_WEIGHT_BITS:,} bits")
 
 
-def _by_cases(problem: Problem, frame: Frame, splits: tuple[int, ...], effort: Effort) -> Attempt:
+def _by_cases(problem: LinearProblem, frame: Frame, splits: tuple[int, ...], effort: Effort) -> Attempt:
     sums, every = [], cases(problem, splits)
     for target, facts in every:
         solver = Solver(problem, target, facts, effort)

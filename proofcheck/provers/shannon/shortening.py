@@ -1,7 +1,8 @@
 """Joins the small steps that a linear program finds into the larger ones that a person would write."""
 
 from proofcheck.kernel.shannon import Adder, Information, Lemma, Part, Sum
-from proofcheck.kernel.shannon.forms import Form, Rational, combined
+from proofcheck.kernel.shannon.forms import Form
+from proofcheck.kernel.shannon.linear import Rational, combined
 from proofcheck.provers.shannon.masks import recognised
 
 

@@ -5,8 +5,9 @@ from itertools import islice
 
 from proofcheck.kernel.shannon import Adder, Copy, Sum, is_slack
 from proofcheck.kernel.shannon.facts import Fact
-from proofcheck.kernel.shannon.forms import Form, combined
-from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.kernel.shannon.forms import Form
+from proofcheck.kernel.shannon.linear import combined
+from proofcheck.kernel.shannon.problem import LinearProblem
 from proofcheck.provers.shannon.columns import Columns, without_constants
 from proofcheck.provers.shannon.copying import CopySearch
 from proofcheck.provers.shannon.masks import variables
@@ -20,7 +21,7 @@ STRICT_BONUS = 1e4  # makes a strict fact worth many lines of proof
 
 
 class Solver:
-    def __init__(self, problem: Problem, target: Form, facts: Sequence[Fact], effort: Effort) -> None:
+    def __init__(self, problem: LinearProblem, target: Form, facts: Sequence[Fact], effort: Effort) -> None:
         self.problem, self.target, self.facts, self.effort = problem, target, facts, effort
         self.varying = without_constants(target)
         self.beyond = False  # whether the target was found not to follow from Shannon's inequalities

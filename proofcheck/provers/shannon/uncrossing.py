@@ -4,7 +4,8 @@ from collections import Counter
 from itertools import combinations
 
 from proofcheck.kernel.shannon import Information, Sum
-from proofcheck.kernel.shannon.forms import Form, Rational
+from proofcheck.kernel.shannon.forms import Form
+from proofcheck.kernel.shannon.linear import Rational
 from proofcheck.provers.shannon.masks import between
 
 MAX_PAIRS = 10**7  # of terms, looked at in all: about two seconds

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from proofcheck.core.goals import Goal
 from proofcheck.core.terms import TRUE, Term, make, mul, num, rewrite
 from proofcheck.kernel.shannon import Adder, Copy, Information
-from proofcheck.kernel.shannon.forms import Form, Rational, Reader, Row, combined, factors, union
-from proofcheck.kernel.shannon.problem import Problem
+from proofcheck.kernel.shannon.forms import Form, Reader, Row, factors, union
+from proofcheck.kernel.shannon.linear import Rational, combined
+from proofcheck.kernel.shannon.problem import LinearProblem
 from proofcheck.notation import to_latex
 from proofcheck.notation.tree import Name
 from proofcheck.provers.shannon.masks import bits, lowest, recognised
@@ -49,7 +50,7 @@ class _World(NamedTuple):
 
 
 class Writer:
-    def __init__(self, goal: Goal, problem: Problem, copies: Sequence[Copy] = ()) -> None:
+    def __init__(self, goal: Goal, problem: LinearProblem, copies: Sequence[Copy] = ()) -> None:
         self.problem = problem
         self.copies = Adder(problem, (), copies).copies
         self.names = dict(zip(problem.reader.indices, goal.statement.labels, strict=False))
@@ -74,7 +75,7 @@ class Writer:
         # Imported here: a claim about plain variables needs no more than their names.
         from proofcheck.core.printing import latex, show
 
-        scope = self.problem.reader.scope
+        scope = self.problem.scope
         sets = (each.member for each in scope.context.declarations.values() if each.kind == "set")
         spans = {scope.respelled(make("range", *span)): each for each in sets if (span := scope.span(each))}
         term = rewrite(scope.respelled(term), lambda part, _: spans.get(part))
@@ -140,7 +141,7 @@ class Writer:
 
         name = self.term(self.problem.reader.table[root(bit).bit_length() - 1])
         primes = "'" * (1 + sum(root(other) == root(bit) for other in originals if other < bit))
-        while name.text + primes in self.problem.reader.scope.context.declarations:
+        while name.text + primes in self.problem.scope.context.declarations:
             primes += "'"
         return Written(name.text + primes, f"{{{name.latex}}}{primes}")
 
@@ -178,7 +179,7 @@ class Writer:
         indices = self._world(mark).reader.indices if isinstance(mark, int) else mark.args
         if not indices or indices[-1] in self.problem.reader.indices:
             return term
-        index, domain = (self.term(x) for x in (indices[-1], self.problem.reader.scope.domains[indices[-1]]))
+        index, domain = (self.term(x) for x in (indices[-1], self.problem.scope.domains[indices[-1]]))
         text = f"sum({term.text} for {index.text} in {domain.text})"
         return Written(text, rf"\sum_{{{index.latex} \in {domain.latex}}} {term.latex}")
 

@@ -23,6 +23,7 @@ from proofcheck.kernel.shannon import (
     forms,
 )
 from proofcheck.provers.shannon import prove
+from proofcheck.provers.shannon.orders import reading
 from proofcheck.source import LimitError
 
 SEQUENCES = "integer n >= 1\nrandom X[i], Y[i] for i in 1..n\n"
@@ -153,8 +154,11 @@ def test_a_copy_says_nothing_of_other_variables(part):
 )
 def test_forged_frames(frame):
     goal = goal_of(SEQUENCES + "assume H(X[i]) = 0 for i in 1..n\nH(X[1]) >= H(X[1])")
-    assert is_accepted(goal, Shannon(Frame(instances=((0, (N,)),)), ((),)))
+    honest = Frame(instances=((0, (N,)),))
+    assert is_accepted(goal, Shannon(honest._replace(orders=reading(goal, honest).orders), ((),)))
     assert not is_accepted(goal, Shannon(frame, ((),)))
+    with pytest.raises(Rejected):  # even with every order that the prover can find
+        reading(goal, frame)
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,12 @@ import pytest
 from proofcheck.core.elaborate import elaborate
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.shannon import Frame, Shannon, check
-from proofcheck.kernel.storage import VERSION, decode
+from proofcheck.kernel.storage import decode
 from proofcheck.notation import parse_claims, read_source
 from proofcheck.provers.shannon import prove
 
 CASES = Path(__file__).with_name("cases")
-# Certificates name facts by position, and users keep theirs. Add to this file, but never regenerate it.
+# Certificates name facts by position, and users keep theirs. Regenerate this only for a new version.
 SAVED = json.loads((CASES / "saved.json").read_text(encoding="utf-8"))
 
 
@@ -36,7 +36,7 @@ def goals(name):
 
 @pytest.mark.parametrize("name", TRUE)
 def test_a_saved_proof_is_accepted(name):
-    for goal, certificate in zip(goals(name), decode(SAVED[name] | {"version": VERSION}), strict=True):
+    for goal, certificate in zip(goals(name), decode(SAVED[name]), strict=True):
         assert check(goal, certificate)
 
 

@@ -1,9 +1,11 @@
-"""What is evident of indices in every model: their order, and the sets that terms lie in.
+"""The integers that index a goal's variables, and the sets that its terms lie in.
 
-Each answer is a sufficient condition, so `False` and `None` mean only "not evidently".
+One index is at most another only if the certificate says which hypotheses add up to that. So `False` and
+`None` mean only "not shown".
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 from proofcheck.core.goals import Context, Statement
 from proofcheck.core.quantities import size
@@ -23,13 +25,19 @@ from proofcheck.core.terms import (
     sub,
     subterms,
 )
+from proofcheck.kernel.shannon.linear import Linear, Rational, check_order, combined
 from proofcheck.source import LimitError
 
 MAX_MEMBERS = 128  # a longer range of known length is kept whole, like one of unknown length
 MAX_DEPTH = 4  # of nested ranges in which a `let` unfolds; a recursive one would go on for ever
 MAX_EXPANSIONS = 50_000  # about a second of unfolding lets and ranges
 
-Linear = dict[Term, int]  # the coefficient of each integer, and of ONE
+Hypothesis = int | tuple[int, int]  # an assumption's number; or an unknown's age, and 0 or 1 for which bound
+Weights = tuple[tuple[Hypothesis, Rational], ...]
+ByAge = tuple[tuple[int, Rational], ...]  # a linear form
+Claim = tuple[int, ByAge]  # how many assumptions are in force, and a form that is not negative
+Orders = tuple[tuple[Claim, Weights], ...]
+Finder = Callable[["Indices", Linear], Weights | None]  # a prover's, while it writes the orders
 
 _TRUTH = make("set", ZERO, ONE)
 _EVENTS = frozenset({"eq", "le", "lt", "not", "and", "or"})
@@ -37,21 +45,31 @@ _TOTAL = frozenset({"add", "mul", "abs", "exp", "floor", "tuple", "if"})
 _UNBOUNDED = frozenset({"infinity", "sup", "inf"})
 
 
-class Scope:
-    def __init__(self, context: Context, rolled: bool = False) -> None:
-        self.context = context
+class Indices:
+    def __init__(
+        self, context: Context, rolled: bool = False, orders: Orders = (), find: Finder | None = None
+    ) -> None:
+        self.context, self._given, self._find = context, dict(orders), find
+        self.orders: dict[Claim, Weights | None] = {}  # all that were asked for; those found are checked
         self.longest = 1 if rolled else MAX_MEMBERS  # of the ranges that are written out
         self.domains: dict[Term, Term] = {}  # of the open variables, which stand for every member
         self.used: set[int] = set()  # the assumptions that some answer rested on
         self._depths: dict[Term, int] = {}
-        self._values: dict[Term, Term | None] = {}
-        self._linear: dict[Term, Linear | None] = {}
+        self._ages: dict[Term, int] = {ONE: -1}
         self._expansions = 0
-        self._assumed: list[tuple[int, Linear]] | None = None
+        self._assumed: dict[Hypothesis, Linear] | None = None
+        # Each of these is asked the same again and again.
+        self.linear, self.integer, self.values = (
+            cache(self._linear),
+            cache(self._integer),
+            cache(self._values),
+        )
+        self._slack, self._bounds, self._cut = cache(self._gap), cache(self._ends), cache(self._parts)
 
     def enter(self, domain: Term) -> Term:
         variable = fresh()
         self.domains[variable], self._depths[variable] = domain, self._depth(domain) + 1
+        self._ages[variable] = len(self.context.declarations) + len(self.domains)
         return variable
 
     def member(self, segment: Term) -> Term:
@@ -69,17 +87,11 @@ class Scope:
             else:
                 return term
 
-    def linear(self, term: Term) -> Linear | None:
-        """`term` as an integer combination of integers."""
-        if term not in self._linear:
-            self._linear[term] = self._combination(self.reduced(term))
-        return self._linear[term]
-
-    def integer(self, term: Term, shift: int = 0) -> Term | None:
+    def _integer(self, term: Term, shift: int = 0) -> Term | None:
         """The integer `term + shift`, always spelled the same way."""
         if (linear := self.linear(term)) is None:
             return None
-        unknowns = sorted(linear.keys() - {ONE}, key=self._age)
+        unknowns = sorted(linear.keys() - {ONE}, key=self.age)
         parts = [x if linear[x] == 1 else mul(num(linear[x]), x) for x in unknowns]
         constant = linear.get(ONE, 0) + shift
         return add(*parts, num(constant)) if constant else add(*parts)
@@ -90,17 +102,47 @@ class Scope:
 
     def ordered(self, low: Term, high: Term, gap: int = 0) -> bool:
         """Whether both are integers, and `low + gap <= high`."""
+        if isinstance(found := self._slack(low, high, gap), bool):
+            return found
+        slack, by_age = found
+        if (claim := (len(self._assumptions()), by_age)) not in self.orders:
+            weights = self._find(self, slack) if self._find else self._given.get(claim)
+            if weights is not None:
+                check_order(slack, self.hypotheses(slack), weights)
+                self.used.update(name for name, _ in weights if isinstance(name, int))
+            self.orders[claim] = weights
+        return self.orders[claim] is not None
+
+    def _gap(self, low: Term, high: Term, gap: int) -> tuple[Linear, ByAge] | bool:
+        """What must not be negative, unless that leaves nothing to show."""
         lower, upper = self.linear(low), self.linear(high)
         if lower is None or upper is None:
             return False
-        slack = _plus(_plus(upper, -1, lower), -gap, {ONE: 1})
-        if self._is_nonnegative(slack):
-            return True
-        for number, assumed in self._assumptions():
-            if self._is_nonnegative(_plus(slack, -1, assumed)):
-                self.used.add(number)
-                return True
-        return False
+        slack = combined((1, upper), (-1, lower), (-gap, {ONE: 1}))
+        if slack.keys() <= {ONE}:
+            return slack.get(ONE, 0) >= 0
+        return slack, tuple(sorted((self.age(x), c) for x, c in slack.items()))
+
+    def hypotheses(self, claim: Linear) -> dict[Hypothesis, Linear]:
+        """The assumptions, and the bounds of the unknowns that they or the claim depend on.
+
+        Those of any other index are not at hand: its range may be empty.
+        """
+        found = dict(self._assumptions())
+        unknowns = list(dict.fromkeys(x for form in (claim, *found.values()) for x in form))
+        for x in unknowns:
+            for side, end in enumerate(self._bounds(x) or ()):
+                if end is not None:
+                    found[self.age(x), side] = combined((1 - 2 * side, {x: 1}), (2 * side - 1, end))
+                    unknowns += [older for older in end if older not in unknowns]
+        return found
+
+    def age(self, unknown: Term) -> int:
+        """Declared names in their order, and then open variables in theirs."""
+        if unknown not in self._ages:
+            name = unknown if unknown.op == "name" else unknown.args[0]
+            self._ages[unknown] = list(self.context.declarations).index(name.value.name)
+        return self._ages[unknown]
 
     def decide(self, event: Term) -> bool | None:
         match event:
@@ -134,7 +176,7 @@ class Scope:
             return [part for part, truth in zip(parts, truths, strict=True) if truth]
         match [self.integer(end) for end in self.span(domain) or ()]:
             case [Term() as first, Term() as last]:
-                return self._cut(first, last, cuts)
+                return self._cut(first, last, tuple(cuts))
         return [domain]
 
     def span(self, domain: Term) -> tuple[Term, Term] | None:
@@ -150,12 +192,6 @@ class Scope:
         if domain.op != "name" or domain.args:
             return False
         return self.context.declarations[domain.value.name].kind == "set"
-
-    def values(self, term: Term) -> Term | None:
-        """A domain that holds every value of `term`, which is therefore always defined."""
-        if term not in self._values:
-            self._values[term] = self._codomain(self.reduced(term))
-        return self._values[term]
 
     def may_be_infinite(self, *terms: Term) -> bool:
         return any(part.op in _UNBOUNDED for part in reached(terms, self._origins))
@@ -185,7 +221,7 @@ class Scope:
             for k, (term, domain) in enumerate(zip(terms, domains, strict=True))
         )
 
-    def _cut(self, first: Term, last: Term, cuts: Sequence[Term]) -> list[Term]:
+    def _parts(self, first: Term, last: Term, cuts: tuple[Term, ...]) -> list[Term]:
         length = self._spelled(add(sub(last, first), ONE))
         if self.ordered(length, ZERO):
             return []
@@ -194,7 +230,7 @@ class Scope:
             return [make("set", self._spelled(add(first, num(k)))) for k in range(int(length.value))]
         for position, cut in enumerate(cuts):
             if self.ordered(first, cut) and self.ordered(cut, last, -1):
-                others = [*cuts[:position], *cuts[position + 1 :]]
+                others = cuts[:position] + cuts[position + 1 :]
                 return self._cut(first, self._spelled(sub(cut, ONE)), others) + self._cut(cut, last, others)
         return [make("range", first, last)]
 
@@ -213,7 +249,9 @@ class Scope:
         values = self.values(term)
         return values is not None and not self.may_be_infinite(*_supports(values))
 
-    def _codomain(self, term: Term) -> Term | None:
+    def _values(self, term: Term) -> Term | None:
+        """A domain that holds every value of `term`, which is therefore always defined."""
+        term = self.reduced(term)
         op, args = term.op, term.args
         if op == "num":
             return make("set", term)
@@ -224,7 +262,7 @@ class Scope:
             if not self.within_all(args, declaration.indices):
                 return None  # as for any convex function, whose argument is one index more
             if declaration.kind == "let":
-                return self._let_codomain(term, declaration.indices)
+                return self._let_values(term, declaration.indices)
             return REALS if declaration.domain is None else instantiate(declaration.domain, *args)
         if op in ("sum", "each", "argmin", "argmax") and self.is_inhabited(args[0]):
             body = instantiate(args[1], self.enter(args[0]))
@@ -235,7 +273,7 @@ class Scope:
             return _TRUTH if op in _EVENTS else REALS
         return None
 
-    def _let_codomain(self, term: Term, domains: tuple[Term, ...]) -> Term | None:
+    def _let_values(self, term: Term, domains: tuple[Term, ...]) -> Term | None:
         """A `let` at random indices takes the values of its members."""
         if not any(arg.random for arg in term.args) or any(domain.loose for domain in domains):
             return None
@@ -260,26 +298,27 @@ class Scope:
         if self._expansions > MAX_EXPANSIONS:
             raise LimitError(f"reading the entropies takes more than {MAX_EXPANSIONS} expansions")
 
-    def _combination(self, term: Term) -> Linear | None:
-        if term.op == "num":
-            return _plus({}, int(term.value), {ONE: 1}) if term.value.denominator == 1 else None
+    def _linear(self, term: Term) -> Linear | None:
+        """`term` as an integer combination of integers."""
+        if (term := self.reduced(term)).op == "num":
+            return combined((int(term.value), {ONE: 1})) if term.value.denominator == 1 else None
         if term.op not in ("add", "mul"):
             return {term: 1} if self._bounds(term) else None
-        total = {} if term.op == "add" else {ONE: 1}
+        total: Linear = {} if term.op == "add" else {ONE: 1}
         for part in map(self.linear, term.args):
             if part is None:
                 return None
             if term.op == "add":
-                total = _plus(total, 1, part)
+                total = combined((1, total), (1, part))
             elif total.keys() <= {ONE}:
-                total = _plus({}, total.get(ONE, 0), part)
+                total = combined((total.get(ONE, 0), part))
             elif part.keys() <= {ONE}:
-                total = _plus({}, part.get(ONE, 0), total)
+                total = combined((part.get(ONE, 0), total))
             else:
                 return None
         return total
 
-    def _bounds(self, term: Term) -> tuple[Linear | None, Linear | None] | None:
+    def _ends(self, term: Term) -> tuple[Linear | None, Linear | None] | None:
         """If `term` is an integer unknown, its least and greatest values where they are known."""
         if domain := self.domains.get(term):
             while domain.op == "filter":
@@ -295,38 +334,20 @@ class Scope:
                 low, high = map(self.linear, declaration.domain.args)
                 left, right = declaration.domain.value
                 return (
-                    None if low is None else _plus(low, left == "(", {ONE: 1}),
-                    None if high is None else _plus(high, right == ")", {ONE: -1}),
+                    None if low is None else combined((1, low), (left == "(", {ONE: 1})),
+                    None if high is None else combined((1, high), (right == ")", {ONE: -1})),
                 )
         return None
 
-    def _age(self, unknown: Term) -> tuple[int, int]:
-        """An unknown's bounds name only older ones."""
-        if unknown.op == "free":
-            return 1, unknown.value
-        name = unknown if unknown.op == "name" else unknown.args[0]
-        return 0, list(self.context.declarations).index(name.value.name)
-
-    def _is_nonnegative(self, linear: Linear) -> bool:
-        """Put in the worst bound of each unknown, youngest first."""
-        while unknowns := linear.keys() - {ONE}:
-            youngest = max(unknowns, key=self._age)
-            weight = linear[youngest]
-            bound = (self._bounds(youngest) or (None, None))[weight < 0]
-            if bound is None:
-                return False
-            linear = _plus(_plus(linear, -weight, {youngest: 1}), weight, bound)
-        return linear.get(ONE, 0) >= 0
-
-    def _assumptions(self) -> list[tuple[int, Linear]]:
+    def _assumptions(self) -> dict[Hypothesis, Linear]:
         """The combinations of integers that are assumed non-negative."""
         if self._assumed is None:
-            self._assumed = []  # so that they are read with none in force
-            slacks = enumerate(map(self._slack, self.context.assumptions))
-            self._assumed = [(number, slack) for number, slack in slacks if slack is not None]
+            self._assumed = {}  # so that they are read with none in force
+            slacks = enumerate(map(self._assumed_slack, self.context.assumptions))
+            self._assumed = {number: slack for number, slack in slacks if slack is not None}
         return self._assumed
 
-    def _slack(self, assumption: Statement) -> Linear | None:
+    def _assumed_slack(self, assumption: Statement) -> Linear | None:
         relation, lhs, rhs = assumption.relation, assumption.lhs, assumption.rhs
         if assumption.over or relation not in ("<=", "<", ">=", ">"):
             return None
@@ -360,8 +381,3 @@ def _supports(domain: Term | None) -> list[Term]:
 
 def is_single(segment: Term) -> bool:
     return segment.op == "set"
-
-
-def _plus(left: Linear, weight: int, right: Linear) -> Linear:
-    total = {x: left.get(x, 0) + weight * right.get(x, 0) for x in left.keys() | right.keys()}
-    return {x: coefficient for x, coefficient in total.items() if coefficient}

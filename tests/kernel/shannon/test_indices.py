@@ -1,16 +1,19 @@
-"""What the scope finds evident of integers and of domains, and what it must not."""
+"""What is shown of integers and of domains with the prover's orders, and what must not be."""
 
 import random
+from fractions import Fraction
 from functools import cache
 from itertools import product
 
 import pytest
 
 from proofcheck.core.terms import ONE, REALS, ZERO, add, instantiate, make, mul, num
-from proofcheck.kernel.shannon import scope as scopes
-from proofcheck.kernel.shannon.scope import Scope
+from proofcheck.kernel.grounds import Rejected
+from proofcheck.kernel.shannon import indices as limits
+from proofcheck.kernel.shannon.indices import Indices
 from proofcheck.kernel.shannon.variables import Variables
 from proofcheck.kernel.storage import goal_of
+from proofcheck.provers.shannon.orders import find_order
 from proofcheck.source import LimitError
 
 PREMISES = """
@@ -46,7 +49,7 @@ def _goal(text, over, assume):
 def read(text, over="", assume=""):
     """A scope, and a term in it. `over` opens its indices."""
     goal = _goal(text, over, assume)
-    scope, indices = Scope(goal.context), []
+    scope, indices = Indices(goal.context, find=find_order), []
     for domain in goal.statement.over:
         indices.append(scope.enter(instantiate(domain, *indices)))
     return scope, instantiate(goal.statement.lhs, *indices)
@@ -54,7 +57,7 @@ def read(text, over="", assume=""):
 
 def test_what_is_evident_of_integers_is_true():
     context = goal_of("integer n > 0\ninteger k in 0..n\ninteger m\nassume m < k\n0 = 0").context
-    scope, rng, evident = Scope(context), random.Random(0), 0
+    scope, rng, evident = Indices(context, find=find_order), random.Random(0), 0
     n, k, m = (each.member for each in context.declarations.values())
     unknowns = (n, k, m, scope.enter(make("range", k, add(n, n))), ONE)
     points = product(range(1, 4), range(4), range(-4, 3), range(7), [1])
@@ -65,6 +68,42 @@ def test_what_is_evident_of_integers_is_true():
             evident += 1
             assert all(sum(w * x for w, x in zip(weights, point, strict=True)) >= 0 for point in points)
     assert evident > 20
+
+
+def test_the_kernel_finds_no_order_by_itself():
+    helped, term = read("ind(k <= n + 1)")
+    assert helped.decide(term)
+    orders = tuple(helped.orders.items())
+    assert Indices(helped.context, orders=orders).decide(term)
+    assert Indices(helped.context).decide(term) is None
+
+
+@pytest.mark.parametrize(
+    ("weights", "complaint"),
+    [
+        ((), "add up to {}"),
+        ((((0, 0), 1),), "add up to"),
+        ((((0, 0), -1), ((0, 1), 0)), "-1 times"),
+        ((((0, 1), Fraction(1, 2)),), "add up to"),
+        ((((0, 1), 1),), "add up to"),
+        ((((0, 1), 1.0),), "1.0 times"),
+        (((0, 1),), "no multiple"),
+    ],
+)
+def test_forged_orders(weights, complaint):
+    context = goal_of("integer n in 1..5\n0 = 0").context
+    scope = Indices(context, find=lambda *_: weights)
+    with pytest.raises(Rejected, match=complaint):
+        scope.ordered(context.declarations["n"].member, num(4))
+
+
+def test_an_index_does_not_show_that_its_range_has_a_member():
+    context = goal_of("integer n\n0 = 0").context
+    scope, n = Indices(context, find=lambda *_: bounds), context.declarations["n"].member
+    age = scope.age(scope.enter(make("range", ONE, n)))
+    bounds = ((age, 0), 1), ((age, 1), 1)
+    with pytest.raises(Rejected, match="no multiple"):
+        scope.ordered(ONE, n)
 
 
 DECIDED = {
@@ -249,10 +288,10 @@ def test_only_what_is_always_defined_has_values(text):
 def test_a_recursive_definition_unfolds_only_so_far():
     text = "integer n >= 1\nfor t in 1..n:\n  let x[t] = sum(x[s] for s in 1..t-1)\nx[n] = 0"
     goal = goal_of(text)
-    scope, term, depth = Scope(goal.context), goal.statement.lhs, 0
+    scope, term, depth = Indices(goal.context, find=find_order), goal.statement.lhs, 0
     while (unfolded := scope.reduced(term)) is not term:
         term, depth = instantiate(unfolded.args[1], scope.enter(unfolded.args[0])), depth + 1
-    assert depth == scopes.MAX_DEPTH + 1
+    assert depth == limits.MAX_DEPTH + 1
     assert scope.values(term) is None
     assert not scope.may_be_infinite(term)
 
@@ -302,7 +341,7 @@ def test_segments(domain, cuts, expected):
 
 @pytest.mark.parametrize("text", ["sum(1 for i in 1..9)", "next[next[next[next[next[1]]]]]"])
 def test_unfolding_has_a_limit(text, monkeypatch):
-    monkeypatch.setattr(scopes, "MAX_EXPANSIONS", 4)
+    monkeypatch.setattr(limits, "MAX_EXPANSIONS", 4)
     scope, term = read(text, assume="n >= 9")
     with pytest.raises(LimitError):
         scope.segments(term.args[0], ()) if term.op == "sum" else scope.reduced(term)
