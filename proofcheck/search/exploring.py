@@ -25,6 +25,7 @@ SMALL, SMALL_WITH_EQUATIONS = 0.36, 0.55
 GENERIC, CRISP, SWEEP, LARGE, HYPOTHESIS = 0.04, 0.12, 0.16, 0.1, 0.04
 EXAMPLES = 4  # from Hypothesis in a round of the default length
 PRICES = (0.1, 0.3, 1, 3)  # of breaking an assumption, for the climbs that may
+TREND = 0.1  # the least gain in fitness from a larger size that is worth following at once
 STINT = 3  # generations of one climb before another may take over
 GENERATION = 1024  # children, at most: beyond this, more generations gain more than larger ones
 
@@ -56,6 +57,7 @@ class Explorer:
         mark = min(meter.work + LARGE * work / (3 if problem.equations else 1), end)
         while meter.within(mark) and (shape := next(self.large, None)):
             survey.sample(shape)
+        self._follow_trend()
         if (examples := round(EXAMPLES * work / DEFAULT_WORK)) >= EXAMPLES // 2 and meter.running:
             survey.generate(examples, HYPOTHESIS * work)
         while meter.within(end):
@@ -100,7 +102,18 @@ class Explorer:
             return
         lead.climb, lead.hope = None, -np.inf
         if best > max(TIED, lead.to_beat) and abs(best) > NEAR_TIE and self.meter.running:
-            self._grow(lead)
+            self._grow(lead, self.trials.choices.choice((max(lead.space.shape.sizes, default=0), 2)))
+
+    def _follow_trend(self) -> None:
+        """A bound on a sum over rounds may fail only after several, and then comes closer with each."""
+        leads = [lead for lead in self.survey.leads.values() if lead.fitness[0] > TIED]
+        if not leads or any(lead.has_ties for lead in leads) or not self.meter.running:
+            return
+        best = max(leads, key=lambda lead: lead.fitness[0])
+        size = max(best.space.shape.sizes, default=0)
+        smaller = [lead.fitness[0] for lead in leads if max(lead.space.shape.sizes, default=0) < size]
+        if smaller and (gain := best.fitness[0] - max(smaller)) > TREND and best.fitness[0] + gain > 0:
+            self._grow(best, size)
 
     def _start(self, lead: Lead) -> Climb:
         """Climbs take turns: some may break the assumptions, and some trust the faintest of sides."""
@@ -120,8 +133,8 @@ class Explorer:
             genes, fitness = evaluate(np.hstack([genes, fresh]))
         return Climb(lead.genome, evaluate, genes, fitness, self.rng, KEPT, lawless)
 
-    def _grow(self, lead: Lead) -> None:
-        shape, best = shapes.larger(self.problem, lead.space.shape, self.trials.choices), lead.fitness[0]
+    def _grow(self, lead: Lead, least: int) -> None:
+        shape, best = shapes.larger(self.problem, lead.space.shape, least), lead.fitness[0]
         if shape != lead.space.shape and (batch := self.survey.sample(shape)):
             larger = batch.lead
             carried = resized(lead.genes[:, 0], lead.genome, larger.genome, self.rng, PILOT)

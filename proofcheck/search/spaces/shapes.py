@@ -144,9 +144,8 @@ def smaller(problem: Problem, shape: Shape) -> list[Shape]:
     return sorted(shapes, key=lambda each: (sum(each.sizes) + each.width, each))
 
 
-def larger(problem: Problem, shape: Shape, rng: Random) -> Shape:
-    """With the largest sizes grown by about a third, or all of them, and outcomes to match."""
-    least = rng.choice((max(shape.sizes, default=0), 2))
+def larger(problem: Problem, shape: Shape, least: int) -> Shape:
+    """With the sizes from `least` up grown by about a third, and outcomes to match."""
     sizes = tuple(size + 1 + size // 3 if size >= least else size for size in shape.sizes)
     growth = max(sizes) - max(shape.sizes) if sizes else 1 + shape.width // 3
     outcomes = shape.width + growth * (shape.form == "outcomes" or not sizes)
