@@ -98,8 +98,13 @@ def _limits(scope: Scope, polys: list[Poly]) -> Iterator[Fact]:
         if atom.op in EVENTS:
             yield Fact(at_most(atom, ONE), partial(_either_way, scope, at_most(atom, ONE), atom))
         if atom.op == "abs" and 1 in powers:
-            for claim in at_most(atom.args[0], atom), at_most(neg(atom.args[0]), atom):
-                yield Fact(claim, partial(_either_way, scope, claim, at_most(ZERO, atom.args[0])))
+            yield from (below_its_size(scope, x, atom) for x in (atom.args[0], neg(atom.args[0])))
+
+
+def below_its_size(scope: Scope, x: Term, size: Term) -> Fact:
+    """x <= |x|, or -x <= |x|."""
+    claim = at_most(x, size)
+    return Fact(claim, partial(_either_way, scope, claim, at_most(ZERO, size.args[0])))
 
 
 def _evident(scope: Scope, claim: Term) -> Fact:

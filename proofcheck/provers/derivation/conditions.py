@@ -38,6 +38,7 @@ from proofcheck.kernel.derivation.formulas import (
     variables,
 )
 from proofcheck.kernel.derivation.polynomials import (
+    UNIT,
     Poly,
     as_atom,
     as_term,
@@ -148,7 +149,15 @@ def _reasons(theory: Seeker, atom: Term, given: Given) -> Iterator[Multiple | Fa
             if signs.shows(theory, theory.expand(opened(body, member)), NONZERO, given):
                 yield Summand(member)
                 return
-    # Other atoms' signs may turn on this one's, so what takes no condition comes first.
+    # Other atoms' signs may turn on this one's, so what needs the least reading of hypotheses comes first.
+    for literal, instance in _declared_facts(theory, atom):
+        if literal.poly.keys() == {UNIT, frozenset({(atom, 1)})}:
+            ratio = quotient(1, literal.poly[frozenset({(atom, 1)})])
+            rest = signs.of_number(-ratio * literal.poly[UNIT])
+            if not known() <= signs.plus(signs.times(signs.of_number(ratio), literal.signs), rest):
+                yield Multiple(instance, num(ratio), ())
+    if len(known()) < 2:
+        return
     for facts in _plain_facts, _facts:
         for literal, instance in theory.once(facts, atom, given, meanwhile=_NOTHING_KNOWN):
             if not known() <= conditions.as_factor(theory, atom, literal, given):
@@ -182,16 +191,21 @@ def _multiples(theory: Seeker, poly: Poly, given: Given, depth: int) -> Iterator
                 yield Multiple(instance, num(ratio), tuple(further)), allowed
 
 
+def _declared_facts(theory: Seeker, atom: Term) -> list[Known]:
+    """That it lies between the ends of its range."""
+    if not (home := domains.home(theory, atom)):
+        return []
+    ends = enumerate(domains.limits(atom, home))
+    clauses = [Clause(make("in", atom, home), (i,), [literals(theory.bare, end)]) for i, end in ends]
+    return [fact for clause in clauses for fact in _about(atom, clause, 0)]
+
+
 def _plain_facts(theory: Seeker, atom: Term, given: Given) -> tuple[Known, ...]:
     """The literals with no condition in which an atom occurs."""
     clauses = [Clause(event, (), [literals(theory, event)[:1]]) for event in _relations(given)]
-    if home := domains.home(theory, atom):
-        limits = enumerate(domains.limits(atom, home))
-        clauses[:0] = [
-            Clause(make("in", atom, home), (i,), [literals(theory.bare, end)]) for i, end in limits
-        ]
+    declared = _declared_facts(theory, atom)
     clauses += theory.once(_clauses, atom, meanwhile=_NO_CLAUSES)
-    return tuple(fact for clause in clauses if len(clause.cases) == 1 for fact in _about(atom, clause, 0))
+    return (*declared, *[fact for each in clauses if len(each.cases) == 1 for fact in _about(atom, each, 0)])
 
 
 def _relations(given: Given) -> list[Term]:

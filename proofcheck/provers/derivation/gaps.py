@@ -18,7 +18,7 @@ from proofcheck.kernel.derivation.rules import Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.shapes import contains
-from proofcheck.provers.derivation.steps import Fact, at_most, concluded, ready
+from proofcheck.provers.derivation.steps import Fact, at_most, concluded, first, ready
 
 Weighted = tuple[Term, Fact]
 _ELEMENTARY = frozenset({"add", "mul", "div", "pow", "log", "exp", "abs", "nonzero", "le", "eq", "num", "pi"})
@@ -28,10 +28,14 @@ def gap_of(scope: Scope, formula: Term) -> Poly:
     return scope.normal(sub(formula.args[1], formula.args[0]))
 
 
-def reduced(prover: Prover, scope: Scope, goal: Term, facts: Sequence[Weighted], depth: int) -> Step | None:
+def reduced(
+    prover: Prover, scope: Scope, goal: Term, facts: Sequence[Weighted], depth: int, sign_depth: int = 0
+) -> Step | None:
     """Take multiples of these facts' gaps from the goal's, and prove the rest. The facts are proved last."""
     conditions = [
-        prover.prove(scope, at_most(ZERO, weight), 0) for weight, fact in facts if fact.claim.op != "eq"
+        prover.prove(scope, at_most(ZERO, weight), sign_depth)
+        for weight, fact in facts
+        if fact.claim.op != "eq"
     ]
     if not all(conditions):
         return None
@@ -49,12 +53,15 @@ def cancelling(
     prover: Prover, scope: Scope, goal: Term, fact: Fact, is_target: Callable[[Term], bool], depth: int
 ) -> Step | None:
     """Use as much of a fact as takes from the goal a product of these atoms that both have."""
-    ours, theirs = (coefficients(gap_of(scope, formula), is_target) for formula in (goal, fact.claim))
-    for part in ours:
-        if part and part in theirs:
-            weight = as_term(scope.normal(div(as_term(ours[part]), as_term(theirs[part]))))
-            return reduced(prover, scope, goal, [(weight, fact)], depth)
-    return None
+    weight = ratio(scope, gap_of(scope, goal), gap_of(scope, fact.claim), is_target)
+    return reduced(prover, scope, goal, [(weight, fact)], depth) if weight else None
+
+
+def ratio(scope: Scope, gap: Poly, other: Poly, is_target: Callable[[Term], bool]) -> Term | None:
+    """The multiple of another gap that has as much as this one of a product of these atoms."""
+    ours, theirs = coefficients(gap, is_target), coefficients(other, is_target)
+    shared = (part for part in ours if part and part in theirs)
+    return first(as_term(scope.normal(div(as_term(ours[part]), as_term(theirs[part])))) for part in shared)
 
 
 def relation_of(gap: Poly, op: str = "le") -> Term:

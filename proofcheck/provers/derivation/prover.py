@@ -9,10 +9,12 @@ from proofcheck.core.goals import Goal
 from proofcheck.core.terms import ONE, TRUE, ZERO, Term, make
 from proofcheck.kernel.derivation import domains
 from proofcheck.kernel.derivation.formulas import FALSE, conjuncts, length, marks, opened, relation
+from proofcheck.kernel.derivation.polynomials import as_term
 from proofcheck.kernel.derivation.rules import Evident, Fix, Have, Lawful, Step, Suppose, Use
 from proofcheck.kernel.derivation.scope import Scope, World
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.provers.derivation.conditions import members_at_hand
+from proofcheck.provers.derivation.matching import indices_of
 from proofcheck.provers.derivation.samples import is_hopeless
 from proofcheck.provers.derivation.shapes import random_names
 from proofcheck.provers.derivation.steps import (
@@ -191,9 +193,14 @@ class Prover:
             case Term("and"):
                 inner = [self._used(fact, part) for part in conjuncts(fact.claim)]
             case Term("prod", (domain, body)):
-                values = [
-                    v for v in members_at_hand(scope.theory, domain, [goal]) if scope.is_member(v, domain)
-                ]
+                values = members_at_hand(scope.theory, domain, [goal])
+                if domain.op == "range":
+                    index = scope.fresh(domain, fact.claim)
+                    known = {as_term(scope.world.bare.normal(value)) for value in values}
+                    values += [
+                        x for x in indices_of(scope, opened(body, index), index, goal) if x not in known
+                    ]
+                values = [value for value in values if scope.is_member(value, domain)]
                 inner = [self._used(fact, opened(body, value), value) for value in values]
             case Term("implies", (premise, conclusion)):
                 inner = [self._discharged(scope, fact, premise, conclusion)]

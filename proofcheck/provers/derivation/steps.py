@@ -1,7 +1,7 @@
 """Putting steps together, and facts whose proofs are sought only if they turn out to be needed."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from proofcheck.core.terms import ONE, Term, make
@@ -94,6 +94,11 @@ def general(variable: Term, guard: Term, step: Step) -> Step:
     if guard is not ONE:
         step = Suppose(make("implies", guard, step.claim), step)
     return Fix(over("prod", variable, step.claim), variable, step)
+
+
+def generally(variable: Term, fact: Fact) -> Fact:
+    """A fact for all values of a variable."""
+    return derived(over("prod", variable, fact.claim), fact, partial(general, variable, ONE))
 
 
 def added_up(variable: Term, guard: Term, fact: Fact) -> Fact:

@@ -23,8 +23,10 @@ from proofcheck.provers.derivation.steps import taken_as_evident, terms_in
 from proofcheck.provers.derivation.tactics import (
     direct,
     distances,
+    extremes,
     factorising,
     generalising,
+    gibbs,
     hypotheses,
     induction,
     inverses,
@@ -32,6 +34,7 @@ from proofcheck.provers.derivation.tactics import (
     lemmas,
     multipliers,
     peeling,
+    recurrences,
     schwarz,
     series,
     splitting,
@@ -55,6 +58,7 @@ ON_EQUATIONS = [
     Tactic(direct.by_shannon, depth=0),
     Tactic(laws.evident_with_laws, depth=0, share=0.7),  # with draws averaged out
     Tactic(lemmas.finite_supremum, depth=0),
+    Tactic(recurrences.along_sequence, depth=INDUCTION.depth, share=0.5),
     Tactic(direct.both_ways, depth=0),  # as two inequalities
     Tactic(supports.absurd, depth=0),  # that a divergence is finite
 ]
@@ -64,12 +68,20 @@ OPENING = [
     Tactic(laws.same_choices, depth=DEPTH),  # a cited theorem's argmin is the goal's
     Tactic(termwise.by_signs, depth=0),  # of sums and products of informations
     Tactic(direct.evident, depth=0),
+    Tactic(supports.positive),
     Tactic(direct.from_hypotheses, depth=0),
+    Tactic(recurrences.by_coordinates, depth=DEPTH, share=0.8),
+    Tactic(recurrences.along_sequence, depth=DEPTH, share=0.8),  # induction, or adding the steps up
     Tactic(peeling.common_factors),
     Tactic(peeling.common_function, share=0.6),  # f(x) <= f(y)
+    Tactic(peeling.common_square, share=0.6),
+    Tactic(extremes.named_choices, share=0.7),
+    Tactic(splitting.both_signs, share=0.7),  # |x| <= y
+    Tactic(summands.uniform_bounds, share=0.4),
     Tactic(factorising.independent_product, share=0.75),
     Tactic(laws.with_laws, depth=0, share=0.9),  # all of these again, with draws averaged out
     Tactic(generalising.as_numbers, share=0.4),  # long quantities as real variables
+    Tactic(gibbs.by_one_tangent, depth=2, share=0.5),
     Tactic(lemmas.from_lemmas),  # Jensen, Pinsker, Fano, Hoeffding and the rest of `facts/`
     Tactic(laws.lemmas_with_laws, share=0.5),
 ]
@@ -78,12 +90,13 @@ ON_MEANS = [
     Tactic(termwise.termwise, share=0.6),  # outcome by outcome
 ]
 ON_SUMS = [
-    Tactic(summands.products_as_sums, depth=2, share=0.75),
+    Tactic(summands.products_as_sums, depth=2, share=0.6),
     Tactic(series.closed_forms, depth=2, share=0.75),  # telescoping, geometric sums, integrals
     Tactic(summands.simpler_terms, depth=2, share=0.75),
     Tactic(distances.through_variation, depth=2, share=0.75),  # from KL to TV
     Tactic(hypotheses.traded, depth=2, share=0.6),  # an assumed bound, for the sum that it bounds
     Tactic(multipliers.with_multipliers, depth=2, share=0.75),  # term by term, with Lagrange's multipliers
+    Tactic(lemmas.from_multiples, share=0.3),
     Tactic(schwarz.by_schwarz, depth=2, share=0.75),
     Tactic(peeling.under_root, depth=2, share=0.4),
     INDUCTION._replace(share=0.75),
@@ -100,6 +113,7 @@ ON_NUMBERS = [
     Tactic(distances.binary_pinsker),
     Tactic(substitution.drop_terms),
     Tactic(substitution.one_variable),  # calculus
+    Tactic(lemmas.from_multiples, share=0.3),
     Tactic(direct.by_products),
 ]
 

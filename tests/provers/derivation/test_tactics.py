@@ -14,7 +14,8 @@ from proofcheck.provers.derivation.conditions import seeking
 from proofcheck.provers.derivation.real_lemmas import enclosures
 from proofcheck.provers.derivation.samples import refutes
 
-CLAIMS = parse_claims(read_source(Path(__file__).with_name("textbook.txt"))).claims
+FILES = [Path(__file__).with_name(name) for name in ("textbook.txt", "learning.txt")]
+CLAIMS = [claim for path in FILES for claim in parse_claims(read_source(path)).claims]
 
 
 def expecting(verdict):

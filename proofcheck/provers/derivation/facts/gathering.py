@@ -20,7 +20,7 @@ from proofcheck.provers.derivation.steps import Fact, ready
 
 MAX_BOUNDS = 16  # on the two sides of one goal, in each round
 # The rules whose facts need not bound the term. Those that do are listed in `bounds.py`.
-_BESIDE = (order.ranges, divergences.testing, divergences.fano, tails.tail)
+_BESIDE = (order.ranges, order.one_choice, divergences.testing, divergences.fano, tails.tail)
 
 
 def known_facts(prover: Prover, scope: Scope, goal: Term) -> list[Fact]:

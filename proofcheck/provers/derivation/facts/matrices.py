@@ -30,7 +30,7 @@ def rank(site: Site) -> Iterator[Fact]:
 
 def _products(site: Site, entry: Term, i: Term, j: Term) -> Iterator[tuple[Term, Term, Term]]:
     """A set and two families, whose product over that set is the entry."""
-    parts = factors(entry)
+    parts = [piece for part in factors(entry) for piece in _apart(part)]
     for position, part in enumerate(parts):
         first = series(site.scope, part)
         k = first and site.scope.fresh(first.domain, j)
@@ -40,3 +40,10 @@ def _products(site: Site, entry: Term, i: Term, j: Term) -> Iterator[tuple[Term,
             right = substitute(product(x for x in pieces if j in marks(x)), {k: bound(1), j: bound(0)})
             if i not in marks(right):
                 yield terms.domain, left, right
+
+
+def _apart(factor: Term) -> list[Term]:
+    """A power of a product, as the powers of its factors."""
+    if factor.op != "pow":
+        return [factor]
+    return [make("pow", x, factor.args[1]) for x in factors(factor.args[0])]

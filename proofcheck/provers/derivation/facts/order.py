@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from proofcheck.core.terms import ONE, ZERO
-from proofcheck.kernel.derivation.formulas import opened
+from proofcheck.core.terms import ONE, ZERO, Term, make
+from proofcheck.kernel.derivation.formulas import EVENTS, marks, opened, over, substitute
 from proofcheck.kernel.derivation.rules import Evident
 from proofcheck.provers.derivation.conditions import members_at_hand
-from proofcheck.provers.derivation.facts.site import BELOW, Site
+from proofcheck.provers.derivation.facts.site import ABOVE, BELOW, Site
 from proofcheck.provers.derivation.shapes import closed_parts, extent, product, series
-from proofcheck.provers.derivation.steps import Fact, at_most, ready
+from proofcheck.provers.derivation.steps import Fact, at_most, ready, scaled_up
 
 
 def one_term(site: Site) -> Iterator[Fact]:
@@ -35,8 +35,31 @@ def ranges(site: Site) -> Iterator[Fact]:
 def optimal(site: Site) -> Iterator[Fact]:
     """An argmin or argmax in the goal, against each other member in it."""
     for best in closed_parts(site.goal, "argmin", "argmax"):
-        (domain, body), is_least = best.args, best.op == "argmin"
-        here, name = site.at(opened(body, best)), "minimum" if is_least else "maximum"
-        for value in members_at_hand(site.scope.theory, domain, [site.goal]):
-            if value is not best:
-                yield here.bound(opened(body, value), is_least, name, {"S": domain, "x": body}, at=(value,))
+        values = members_at_hand(site.scope.theory, best.args[0], [site.goal])
+        yield from (optimality(site, best, value) for value in values if value is not best)
+
+
+def optimality(site: Site, best: Term, value: Term) -> Fact:
+    (domain, body), is_least = best.args, best.op == "argmin"
+    here, name = site.at(opened(body, best)), "minimum" if is_least else "maximum"
+    return here.bound(opened(body, value), is_least, name, {"S": domain, "x": body}, at=(value,))
+
+
+def one_choice(site: Site) -> Iterator[Fact]:
+    """The mean of a term at a random argmax is at most the sum of its means. For events, the union bound."""
+    mean = series(site.scope, site.term)
+    choices = closed_parts(mean.body, "argmin", "argmax") if mean and mean.event else []
+    for best in [each for each in choices if mean and mean.variable in marks(each)][:1]:
+        assert mean
+        scope = site.scope.fixing(mean.variable).assuming(mean.guard)
+        index = scope.fresh(best.args[0], site.term)
+        body = substitute(mean.body, {best: index})
+        for term in [body, make("not", body)] if body.op in EVENTS else [body]:
+            if site.at(term, scope).is_nonnegative(term, index):
+                total = over("sum", index, term)
+                here = site.at(opened(total.args[1], best), scope)
+                bindings = {"S": best.args[0], "x": total.args[1]}
+                fact = mean.added_up(scope, here.bound(total, ABOVE, "term-below-sum", bindings, at=(best,)))
+                yield scaled_up(
+                    site.scope, at_most(mean.of(here.term), over("sum", index, mean.of(term))), fact
+                )

@@ -1,12 +1,14 @@
 """What is known of each term of a goal's sums, added up with their weights."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 from proofcheck.core.quantities import square
 from proofcheck.core.terms import ONE, TRUE, ZERO, Term, add, instantiate, mul, neg, sub, subterms
 from proofcheck.kernel.derivation.formulas import OUTCOMES, marks, mass, opened
 from proofcheck.kernel.derivation.scope import Scope
+from proofcheck.provers.derivation.arithmetic import below_its_size
 from proofcheck.provers.derivation.facts.order import optimal
 from proofcheck.provers.derivation.facts.site import Site
 from proofcheck.provers.derivation.shapes import (
@@ -20,7 +22,7 @@ from proofcheck.provers.derivation.shapes import (
     series,
     units,
 )
-from proofcheck.provers.derivation.steps import Fact, added_up, at_most, scaled_up
+from proofcheck.provers.derivation.steps import Fact, added_up, at_most, concluded, scaled_up
 
 
 def summed_facts(site: Site) -> Iterator[Fact]:
@@ -37,9 +39,23 @@ def summed_facts(site: Site) -> Iterator[Fact]:
             *optimal(here),
             *map(here.hoping, _plain_truths(here, index)),
         ]
-        for fact in facts:
+        for fact in with_unsigned(inner, facts):
             if index in marks(fact.claim) and fact.claim.op in ("le", "lt", "eq"):
                 yield from _weighted(inner, fact, index, _weights(site, alike))
+
+
+def with_unsigned(scope: Scope, facts: list[Fact]) -> list[Fact]:
+    return [*facts, *[each for fact in facts for each in _unsigned(scope, fact)]]
+
+
+def _unsigned(scope: Scope, fact: Fact) -> Iterator[Fact]:
+    """x <= y and -x <= y, from |x| <= y."""
+    match fact.claim:
+        case Term("le", (Term("abs", (x,)) as size, upper)):
+            for side in x, neg(x):
+                links = [(ONE, fact), (ONE, below_its_size(scope, side, size))]
+                claim = at_most(side, upper)
+                yield Fact(claim, partial(concluded, scope, claim, links))
 
 
 def _weighted(scope: Scope, fact: Fact, index: Term, weights: list[Term]) -> Iterator[Fact]:
@@ -62,7 +78,7 @@ def _weights(site: Site, alike: list[Series]) -> list[Term]:
     found = [terms.measure for terms in alike]
     for terms in alike:
         parts = [part for part in factors(terms.body) if part.op == "name" and terms.variable in marks(part)]
-        found += [mul(terms.measure, part) for part in parts if site.is_nonnegative(part, terms.variable)][:1]
+        found += [mul(terms.measure, part) for part in parts if site.is_nonnegative(part, terms.variable)][:2]
     return list(dict.fromkeys(found))
 
 
@@ -83,6 +99,9 @@ def _plain_truths(site: Site, index: Term) -> Iterator[Term]:
             gap = sub(*part.args[::-1])
             yield at_most(ZERO, mul(part, gap))
             yield at_most(mul(sub(ONE, part), gap), ZERO)
+            for level, x, is_below in (*part.args, sub(ONE, part)), (*part.args[::-1], part):
+                if index not in marks(level) and level is not ZERO and site.is_nonnegative(level):
+                    yield at_most(mul(is_below, x), level)
     means = [*[part for part in varying if part.op == "mean"], *at_outcome(site.goal, index, "mean")]
     means = [part for part in dict.fromkeys(means) if index.args[0] is OUTCOMES and _is_simple(part)]
     average = Series(index, TRUE, mass(index), ONE, OUTCOMES).of

@@ -7,22 +7,26 @@ from proofcheck.core.terms import MINUS_ONE, ONE, TRUE, ZERO, Term, add, bound, 
 from proofcheck.kernel.derivation.formulas import OUTCOMES, marks, substitute
 from proofcheck.kernel.derivation.polynomials import as_term
 from proofcheck.provers.derivation.facts.site import ABOVE, Site
-from proofcheck.provers.derivation.shapes import Series, extent, product, series
+from proofcheck.provers.derivation.shapes import Series, each_and_rest, extent, factors, product, series
 from proofcheck.provers.derivation.steps import Fact, at_most
 
 
 def moment(site: Site) -> Iterator[Fact]:
-    """The mean of an exponential of one bounded variable."""
-    terms, normal = series(site.scope, site.term), site.scope.world.declared.normal
-    if not (terms and terms.event is OUTCOMES and terms.body.op == "exp"):
-        return
-    [exponent] = terms.body.args
-    if (linear := _linear(site, exponent, terms.variable)) and (ends := extent(site.scope, linear[1])):
+    """A weighted sum or a mean of an exponential of one bounded variable."""
+    terms = series(site.scope, site.term)
+    for part, weight in each_and_rest(factors(terms.body)) if terms else ():
+        assert terms
+        if part.op != "exp" or not (linear := _linear(site, part.args[0], terms.variable)):
+            continue
         s, x, rest = linear
-        offset = as_term(normal(make("exp", add(rest, mul(s, terms.of(x))))))
-        upper = make("exp", make("div", mul(square(s), square(sub(ends[1], ends[0]))), num(8)))
-        bindings = {"a": ends[0], "b": ends[1], "s": s, "X": terms.function(x)}
-        yield site.bound(product([offset, upper]), ABOVE, "hoeffding-lemma", bindings, offset)
+        if (ends := extent(site.scope.fixing(terms.variable), x)) and site.is_one(terms.of(weight)):
+            mean = mul(s, terms.of(product([weight, x])))
+            upper = make(
+                "exp", add(rest, mean, make("div", mul(square(s), square(sub(ends[1], ends[0]))), num(8)))
+            )
+            families = {"w": terms.function(product([terms.measure, weight])), "x": terms.function(x)}
+            bindings = {"S": terms.domain, "a": ends[0], "b": ends[1], "s": s, **families}
+            yield site.bound(upper, ABOVE, "hoeffding-lemma-sum", bindings, make("exp", rest))
 
 
 def _linear(site: Site, term: Term, outcome: Term) -> tuple[Term, Term, Term] | None:

@@ -33,9 +33,19 @@ def shared_bracket(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step
         variable = scope.fresh(REALS, goal)
         target = substitute(goal, {bracket: variable})
         if set(unknowns(bracket)).isdisjoint(subterms(target)):
-            step = prover.prove(scope.fixing(variable), target, depth)
-            return step and _specialised(scope, goal, step, {variable: bracket}, {})
+            return for_all_values(prover, scope, goal, {variable: bracket}, {}, depth)
     return None
+
+
+def for_all_values(
+    prover: Prover, scope: Scope, goal: Term, values: dict[Term, Term], premises: dict[Term, Fact], depth: int
+) -> Step | None:
+    """Prove a goal with variables in place of these values. The premises are facts, said of the variables."""
+    target = substitute(goal, {value: variable for variable, value in values.items()})
+    if not (step := prover.prove(reduce(Scope.fixing, values, scope).noting(*premises), target, depth)):
+        return None
+    needed = taken_as_evident(step)
+    return specialised(scope, goal, step, values, {x: fact for x, fact in premises.items() if x in needed})
 
 
 class _Naming:
@@ -84,7 +94,7 @@ def generalised(prover: Prover, scope: Scope, goal: Term, facts: Sequence[Fact],
         }
         if len(shown) == len(used):
             step = Have(target, tuple(map(Evident, signs)), step) if signs else step
-            return _specialised(scope, goal, step, values, shown)
+            return specialised(scope, goal, step, values, {x: ready(proof) for x, proof in shown.items()})
         kept = {premise: fact for premise, fact in kept.items() if premise in shown or premise not in used}
     return None
 
@@ -96,10 +106,13 @@ def _restated(scope: Scope, fact: Fact, claim: Term) -> Step | None:
     return step and follows(scope, claim, (ONE, step))
 
 
-def _specialised(
-    scope: Scope, goal: Term, step: Step, values: dict[Term, Term], premises: dict[Term, Step]
+def specialised(
+    scope: Scope, goal: Term, step: Step, values: dict[Term, Term], premises: dict[Term, Fact]
 ) -> Step | None:
     """The goal, from a step for all values of the variables that meet the premises."""
+    proofs = tuple(filter(None, [fact.prove() for fact in premises.values()]))
+    if len(proofs) < len(premises):
+        return None
     premise, variables = every(*premises), sorted(values, key=age)
     if premise is not TRUE:
         step = Suppose(make("implies", premise, step.claim), step, quietly=True)
@@ -110,6 +123,6 @@ def _specialised(
     for value in arguments:
         claim = opened(claim.args[1], value)
     if premise is not TRUE:
-        arguments.append(Have(claim.args[0], tuple(premises.values()), Evident(claim.args[0]), quietly=True))
+        arguments.append(Have(claim.args[0], proofs, Evident(claim.args[0]), quietly=True))
         claim = claim.args[1]
     return follows(scope, goal, (ONE, Use(claim, step, tuple(arguments))))

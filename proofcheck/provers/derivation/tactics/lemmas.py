@@ -2,16 +2,18 @@
 
 from itertools import islice
 
-from proofcheck.core.terms import ONE, Term
+from proofcheck.core.terms import ONE, Term, make
 from proofcheck.kernel.derivation.formulas import length
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.arithmetic import FULL_EFFORT, LIGHT_EFFORT, arithmetic
-from proofcheck.provers.derivation.facts.gathering import first_facts, further_facts, sighted
+from proofcheck.provers.derivation.facts.gathering import first_facts, further_facts, known_facts, sighted
 from proofcheck.provers.derivation.facts.site import ABOVE, BELOW, Site, bound_in, bounding
-from proofcheck.provers.derivation.prover import DEPTH, SHORT, Prover
+from proofcheck.provers.derivation.facts.summing import summed_facts
+from proofcheck.provers.derivation.multiples import multiples
+from proofcheck.provers.derivation.prover import DEPTH, LONG, SHORT, Prover
 from proofcheck.provers.derivation.samples import is_judged, refutes
-from proofcheck.provers.derivation.shapes import has_binder
+from proofcheck.provers.derivation.shapes import has_binder, is_series, units
 from proofcheck.provers.derivation.steps import concluded, first, ready
 from proofcheck.provers.derivation.tactics.generalising import generalised
 
@@ -21,6 +23,26 @@ NUMBERS_SHARE = 0.5  # of the work that is left, for the goal as one about real 
 
 def from_lemmas(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
     return arithmetic(scope, goal, prover.once(first_facts, scope, goal)) if has_binder(goal) else None
+
+
+def from_multiples(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Linearly too, with the facts weighted, and with those about the sums that hypotheses bring in."""
+    known = prover.once(known_facts, scope, goal)
+    facts = [*prover.once(first_facts, scope, goal)] if has_binder(goal) else [*known]
+    facts = [fact for fact in facts if length(fact.claim) <= SHORT]
+    seen = set(units(goal))
+    brought = [
+        x
+        for fact in facts
+        for x in units(fact.claim)
+        if fact in known or (x.op == "sum" and x.args[1].op == "mean")
+        if is_series(x) and x not in seen
+    ]
+    if brought and (known or scope.hypotheses) and length(both := make("and", goal, *brought)) <= LONG:
+        facts += summed_facts(Site(prover, scope, both, both))
+    elif not facts:
+        return None
+    return arithmetic(scope, goal, [*facts, *multiples(scope, goal, facts)])
 
 
 def after_lemma(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:

@@ -1,7 +1,7 @@
 """Taking off what both sides of an inequality share: a factor, a divisor or a monotone function."""
 
 from proofcheck.core.quantities import sqrt, square
-from proofcheck.core.terms import BINDERS, ZERO, Term, add, make
+from proofcheck.core.terms import BINDERS, ONE, ZERO, Term, add, make
 from proofcheck.kernel.derivation.formulas import nonzero
 from proofcheck.kernel.derivation.rules import Step
 from proofcheck.kernel.derivation.scope import Scope
@@ -32,11 +32,17 @@ def common_factors(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step
     if not (sign := prover.prove(scope, at_most(ZERO, weight), min(depth - 1, SIDE_DEPTH))):
         return None
     rest = make(goal.op, *[add(*map(product, side)) for side in sides])
-    zeros = chances_in(scope, shared, rest)
+    zeros = chances_in(scope, shared, rest) + _conditions(scope, shared)
     inner = scope.assuming(*map(nonzero, zeros))
     step = prover.prove(inner, rest, depth)
     step = after(sign, step and follows(inner.noting(sign.claim), goal, (weight, step)))
     return step and unless_zero(scope, zeros, step)
+
+
+def _conditions(scope: Scope, weights: list[Term]) -> list[Term]:
+    """Those that a hypothesis wants positive, as a divergence need be finite only where it has a weight."""
+    wanted = {each.args[0] for each in (*scope.hypotheses, *scope.noted) if each.op == "implies"}
+    return [x for x in weights if make("lt", ZERO, x) in wanted and not scope.holds(nonzero(x))]
 
 
 def _taken_out(products: list[list[Term]]) -> list[Term]:
@@ -75,6 +81,18 @@ def common_function(prover: Prover, scope: Scope, goal: Term, depth: int) -> Ste
         return None
     step = prover.prove(scope, bounding(lower.args[0], upper.args[0], grows(lower)), depth)
     return step and monotone(prover, scope, goal, step)
+
+
+def common_square(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """Between products of squares of sums, compare the products of the sums."""
+    sides = [factors(side) for side in goal.args]
+    if goal.op != "le" or not has_binder(goal) or len(sides[0]) + len(sides[1]) < 3:
+        return None
+    if not all(side and all(monotone_name(x) == "square" for x in side) for side in sides):
+        return None
+    roots = [product(x.args[0] for x in side) for side in sides]
+    step = prover.prove(scope, at_most(*map(square, roots)), depth)
+    return step and follows(scope, goal, (ONE, step))
 
 
 def under_root(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:

@@ -1,6 +1,7 @@
 """Closed forms for sums over ranges: telescoping, antidifferences, and comparison with an integral."""
 
-from itertools import combinations
+from functools import partial
+from itertools import combinations, permutations
 
 from flint import fmpq_mat
 
@@ -12,7 +13,7 @@ from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.gaps import Weighted, coefficients, direction, gap_of, reduced
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.steps import Fact, at_most
-from proofcheck.provers.derivation.tactics.induction import by_induction
+from proofcheck.provers.derivation.tactics.induction import along, by_induction
 from proofcheck.provers.derivation.tactics.splitting import with_sign
 from proofcheck.provers.polynomials.rings import to_flint, to_fraction
 
@@ -35,6 +36,10 @@ def closed_forms(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step |
     for kept, dropped in combinations(list(sums), 2):
         if kept in sums and dropped in sums and (same := _aligned(scope, dropped, kept)):
             use(as_term(sums.pop(dropped)), make("eq", same, dropped))
+    for longer, shorter in permutations(list(sums), 2):
+        fact = _extended(prover, scope, shorter, longer) if shorter in sums and longer in sums else None
+        if fact and direction(prover, scope, sums[longer]) > 0:
+            facts.append((as_term(sums.pop(longer)), fact))
     for total, weight in sums.items():
         (first, last), body = total.args[0].args, total.args[1]
         ends = opened(body, first), opened(body, add(last, ONE))
@@ -67,6 +72,16 @@ def _aligned(scope: Scope, total: Term, other: Term) -> Term | None:
                     terms.append(term if (overhang > 0) == bool(end) else neg(term))
             return add(*terms)
     return None
+
+
+def _extended(prover: Prover, scope: Scope, shorter: Term, longer: Term) -> Fact | None:
+    """A sum of terms that are not negative grows with the end of its range."""
+    (start, middle), (other, last), body = shorter.args[0].args, longer.args[0].args, longer.args[1]
+    if shorter.args[1] is not body or start is not other or not scope.holds(at_most(middle, last)):
+        return None
+    end = scope.fresh(make("range", middle, last), shorter, longer)
+    relation = at_most(shorter, make("sum", make("range", start, end), body))
+    return Fact(at_most(shorter, longer), partial(along, prover, scope, end, relation))
 
 
 def _common_ratio(scope: Scope, total: Term) -> Term | None:

@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from functools import partial
 
-from proofcheck.core.terms import BINDERS, ZERO, Term, make
+from proofcheck.core.terms import BINDERS, ONE, REALS, ZERO, Term, make, neg
 from proofcheck.kernel.derivation import signs
 from proofcheck.kernel.derivation.formulas import length, negation
 from proofcheck.kernel.derivation.polynomials import Poly, Rational, as_atom, grade, in_order
-from proofcheck.kernel.derivation.rules import Cases, Have, Step
+from proofcheck.kernel.derivation.rules import Cases, Evident, Have, Step
 from proofcheck.kernel.derivation.scope import Scope
 from proofcheck.provers.derivation.gaps import coefficients, gap_of
 from proofcheck.provers.derivation.prover import Prover
 from proofcheck.provers.derivation.samples import is_judged, refutes
-from proofcheck.provers.derivation.steps import at_most, first, from_absurdity
+from proofcheck.provers.derivation.shapes import is_linear
+from proofcheck.provers.derivation.steps import at_most, first, follows, from_absurdity
 from proofcheck.provers.derivation.tactics.direct import by_products
+from proofcheck.provers.derivation.tactics.generalising import specialised
 
 SIGN_SHARE = 0.2  # of the work that is left, for showing one sign
 MAX_EVENTS = 7  # the cases double with each
@@ -49,6 +51,8 @@ def by_cases(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | Non
 
 
 def _split(prover: Prover, scope: Scope, goal: Term, event: Term, depth: int) -> Step | None:
+    if step := _one_case(prover, scope, goal, event, depth):
+        return step
     steps: list[Step] = []
     for case in event, negation(event):
         inner = scope.assuming(case)
@@ -57,6 +61,39 @@ def _split(prover: Prover, scope: Scope, goal: Term, event: Term, depth: int) ->
             return None
         steps.append(step)
     return Cases(goal, event, *steps)
+
+
+def _one_case(prover: Prover, scope: Scope, goal: Term, event: Term, depth: int) -> Step | None:
+    """The earlier cases may settle a comparison of logs, exps or powers, though not evidently."""
+    if event.op != "le" or not scope.theory.own or is_linear(event) or not is_judged(scope, event):
+        return None
+    return _having(prover, scope, goal, [event, make("lt", *event.args[::-1])], depth)
+
+
+def both_signs(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+    """|x| <= y, from x <= y and -x <= y. Unlike a split, this assumes nothing, so no work is done twice."""
+    size, upper = goal.args
+    if goal.op != "le" or size.op != "abs":
+        return None
+    [x], variable = size.args, scope.fresh(REALS, goal)
+    steps = [prover.hoping(scope, at_most(side, upper), depth) for side in (x, neg(x))]
+    if not all(fact.prove() for fact in steps):
+        return None
+    premises = {
+        at_most(side, upper): fact for side, fact in zip((variable, neg(variable)), steps, strict=True)
+    }
+    target = at_most(make("abs", variable), upper)
+    inner = scope.fixing(variable)
+    cases = [
+        follows(inner.assuming(case), target, (ONE, Evident(premise)))
+        for case, premise in zip(
+            (at_most(ZERO, variable), negation(at_most(ZERO, variable))), premises, strict=True
+        )
+    ]
+    if not (cases[0] and cases[1]):
+        return None
+    step = Cases(target, at_most(ZERO, variable), cases[0], cases[1])
+    return specialised(scope, goal, step, {variable: x}, premises)
 
 
 def _needs_sign(atom: Term, power: Rational) -> bool:
@@ -73,6 +110,11 @@ def with_sign(prover: Prover, scope: Scope, goal: Term, term: Term, depth: int) 
         or not scope.hypotheses.keys().isdisjoint(claims)
     ):
         return None
+    return _having(prover, scope, goal, claims, depth)
+
+
+def _having(prover: Prover, scope: Scope, goal: Term, claims: list[Term], depth: int) -> Step | None:
+    """Go on with the first of these claims that can be shown."""
     likely = (claim for claim in claims if is_judged(scope, claim) and not refutes(scope, claim))
     shown = first(
         prover.attempt(SIGN_SHARE, partial(prover.prove, scope, claim, min(depth, 2))) for claim in likely

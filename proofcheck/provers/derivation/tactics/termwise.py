@@ -21,18 +21,20 @@ READING_SHARE = 0.6  # of the work that is left, for one of them
 Side = list[list[Term]]  # summands, as their factors
 
 
-def termwise(prover: Prover, scope: Scope, goal: Term, depth: int) -> Step | None:
+def termwise(prover: Prover, scope: Scope, goal: Term, depth: int, only: Term | None = None) -> Step | None:
     """First as the goal is written; then in normal form, where sums are exchanged and draws averaged out."""
     if goal.op != "le":
         return None
     tried = set()
     for sides in _forms(scope, goal):
         for terms, pointwise in _readings(scope, goal, sides):
+            if only and terms.domain is not only:
+                continue
             gap = frozenset(gap_of(scope.world.declared, pointwise).items())
             if gap not in tried:
                 tried.add(gap)
                 search = partial(_by_terms, prover, scope, goal, terms, pointwise, depth - 1)
-                if step := prover.attempt(READING_SHARE, search):
+                if step := prover.attempt(1 if only else READING_SHARE, search):
                     return step
     return None
 
