@@ -9,12 +9,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import InitVar, dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from flint import fmpq
 
 from proofcheck.core.goals import Context, Declaration, Goal, Statement
+from proofcheck.core.terms import Term
 from proofcheck.kernel.grounds import Rejected
 from proofcheck.kernel.semantics import Semantics
 from proofcheck.models import extended, reals
@@ -22,6 +23,7 @@ from proofcheck.models.evaluator import Evaluator
 from proofcheck.models.exact import EXACT
 from proofcheck.models.model import Array, Block, Env, Key, Model
 from proofcheck.models.reals import Real, Undecided
+from proofcheck.models.tables import MAX_WORK
 from proofcheck.source import LimitError
 
 _SEAL = object()
@@ -122,6 +124,16 @@ def confirm(goal: Goal, model: Model) -> Confirmation:
         return Confirmation(goal, model, evaluate(goal, model, Batched(goal.context, model)), False, _SEAL)
     except (Undecided, LimitError) as error:
         raise Rejected(str(error)) from error
+
+
+def constant(term: Term, limit: float = MAX_WORK) -> extended.Scalar:
+    """The value of a term that has no names. Raises ValueError if it is a tuple."""
+    with suppress(Undecided, LimitError, RecursionError):
+        semantics = Semantics(Context({}), Model())
+        if isinstance(value := semantics.value(term, (), semantics.anywhere), tuple | list):
+            raise ValueError(f"{term} is no number")
+        return cast(extended.Scalar, value)
+    return cast(extended.Scalar, EXACT.cast(Evaluator(Context({}), Model(), EXACT, limit).array(term))[0])
 
 
 class Batched:

@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from proofcheck.core.elaborate import elaborate
-from proofcheck.core.goals import Context, Goal
+from proofcheck.core.goals import Goal
 from proofcheck.core.operators import apply
 from proofcheck.core.scope import Scope
 from proofcheck.core.terms import Term
@@ -198,12 +198,9 @@ def _built(data: Any, terms: list[Term]) -> Any:
 
 def _real(text: str) -> Any:
     """Worked out afresh from its formula, since exact arithmetic trusts a number's normal form."""
-    from proofcheck.models.evaluator import Evaluator
-    from proofcheck.models.exact import EXACT
-    from proofcheck.models.model import Model
+    from proofcheck.kernel.counterexample import constant
 
-    term = Scope({}, apply, None, {}).number(parse_expression(text))
-    return Evaluator(Context({}), Model(), EXACT).array(term).item()
+    return constant(Scope({}, apply, None, {}).number(parse_expression(text)))
 
 
 @cache

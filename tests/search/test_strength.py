@@ -81,3 +81,22 @@ def test_nearly_all_hard_claims_are_refuted():
 )
 def test_each_kind_of_declaration_is_searched(text):
     assert search(text, explain=False).refutation
+
+
+EXP3_REWARDING_LOSSES = """
+set Arms
+integer T >= 1
+real eta > 0
+real l[t,a] in [0,1] for t in 1..T, a in Arms
+let L[0,a] = 0 for a in Arms
+for t in 1..T:
+  distribution p[t][a] = exp(eta * L[t-1,a]) / sum(exp(eta * L[t-1,b]) for b in Arms) for a in Arms
+  random A[t] ~ p[t]
+  let L[t,a] = L[t-1,a] + l[t,a] * ind(A[t] = a) / p[t][a] for a in Arms
+let regret = E[sum(l[t,A[t]] for t in 1..T)] - min(sum(l[t,a] for t in 1..T) for a in Arms)
+regret <= log(size(Arms)) / eta + eta * T * size(Arms) / 2"""
+
+
+@pytest.mark.parametrize("text", [EXP3_REWARDING_LOSSES, "base 2;; H(X) <= 10"], ids=["rounds", "outcomes"])
+def test_a_bound_that_fails_only_at_a_large_size_is_refuted(text):
+    assert search(text, explain=False).refutation

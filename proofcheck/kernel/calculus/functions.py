@@ -10,14 +10,11 @@ from typing import Any
 
 from flint import arb, arb_poly, arb_series, fmpq
 
-from proofcheck.core.goals import Context
 from proofcheck.core.terms import Term, bound, instantiate
+from proofcheck.kernel import counterexample
 from proofcheck.kernel.calculus.expansions import CONSTANT, Expansion, ball, ball_sign
 from proofcheck.kernel.calculus.problem import names_in
 from proofcheck.models import extended, reals
-from proofcheck.models.evaluator import Evaluator
-from proofcheck.models.exact import EXACT
-from proofcheck.models.model import Model
 from proofcheck.models.reals import Exact, Undecided
 
 TAYLOR_DEGREE = 7  # flint cuts series after 10 terms
@@ -91,9 +88,8 @@ def _exact(term: Term) -> extended.Scalar:
         return fmpq(term.value.numerator, term.value.denominator)
     if term.loose or names_in(term):
         raise Undecided("a term is no constant")
-    evaluator = Evaluator(Context({}), Model(), EXACT, MAX_CONSTANT_WORK)
     try:
-        return EXACT.cast(evaluator.array(term))[0]  # type: ignore[no-any-return]
+        return counterexample.constant(term, MAX_CONSTANT_WORK)
     except ValueError as error:
         raise Undecided("a constant is no number") from error
 

@@ -16,7 +16,7 @@ from math import prod
 from typing import NamedTuple, TypeVar
 
 from proofcheck.core.goals import Goal, Statement
-from proofcheck.core.terms import ZERO, Term, add, mul, num, subterms
+from proofcheck.core.terms import ONE, ZERO, Term, add, mul, num, subterms
 from proofcheck.kernel.grounds import Grounds, Rejected
 from proofcheck.kernel.shannon.facts import Fact, Sign
 from proofcheck.kernel.shannon.forms import UNIT, Form, Row, Unreadable, dependence
@@ -184,15 +184,13 @@ def is_slack(problem: LinearProblem, remainder: Form, strict: bool) -> bool:
     if not all(map(is_constant, remainder)):
         return False
     # Imported here: most remainders are zero, and exact reals are slow to load.
-    from proofcheck.models.evaluator import Evaluator
-    from proofcheck.models.exact import EXACT
-    from proofcheck.models.model import Model
+    from proofcheck.kernel.counterexample import constant
+    from proofcheck.kernel.values import relate
     from proofcheck.models.reals import Undecided
 
-    constant = add(*(mul(num(weight), problem.reader.term(row)) for row, weight in remainder.items()))
-    evaluator = Evaluator(problem.scope.context, Model(), EXACT)
+    rest = add(*(mul(num(weight), problem.reader.term(row)) for row, weight in remainder.items()))
     try:
-        return bool(evaluator.holds(Statement(">" if strict else ">=", constant, ZERO)).all())
+        return bool(relate(">" if strict else ">=", constant(rest), constant(ZERO)) == constant(ONE))
     except Undecided:
         return False
 

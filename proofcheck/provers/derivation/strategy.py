@@ -76,13 +76,13 @@ OPENING = [
     Tactic(peeling.common_function, share=0.6),  # f(x) <= f(y)
     Tactic(peeling.common_square, share=0.6),
     Tactic(extremes.named_choices, share=0.7),
-    Tactic(splitting.both_signs, share=0.7),  # |x| <= y
     Tactic(summands.uniform_bounds, share=0.4),
     Tactic(factorising.independent_product, share=0.75),
     Tactic(laws.with_laws, depth=0, share=0.9),  # all of these again, with draws averaged out
     Tactic(generalising.as_numbers, share=0.4),  # long quantities as real variables
     Tactic(gibbs.by_one_tangent, depth=2, share=0.5),
     Tactic(lemmas.from_lemmas),  # Jensen, Pinsker, Fano, Hoeffding and the rest of `facts/`
+    Tactic(splitting.both_signs, share=0.7),  # |x| <= y
     Tactic(laws.lemmas_with_laws, share=0.5),
 ]
 ON_MEANS = [
