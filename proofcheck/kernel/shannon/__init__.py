@@ -15,7 +15,7 @@ from itertools import product
 from math import prod
 from typing import NamedTuple, TypeVar
 
-from proofcheck.core.goals import Goal, Statement
+from proofcheck.core.goals import Goal
 from proofcheck.core.terms import ONE, ZERO, Term, add, mul, num, subterms
 from proofcheck.kernel.grounds import Grounds, Rejected
 from proofcheck.kernel.shannon.facts import Fact, Sign
