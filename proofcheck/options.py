@@ -10,3 +10,4 @@ class Options:
     budget: float | None = None  # seconds for one step: the search goes on until then, and no longer
     cross_check: bool = False  # search proved steps too
     explain: bool = True  # shrink and describe witnesses, and look for missing assumptions
+    brief: bool = False  # no counterexample and no symbolic tables, where many claims are tried and few shown

@@ -25,7 +25,7 @@ def outcome(goal: Goal, decision: Decision, reason: str, options: Options) -> St
         result = replace(result, proof=proof, notes=_reason_notes(reason, decision.theorem))
     if result.verdict == Verdict.SKIPPED:
         result = replace(result, reason=decision.obstacle or (findings and findings.reason) or NO_MODEL)
-    if not (findings or decision.refutation):
+    if not (findings or decision.refutation) or (decision.refutation and options.brief):
         return result
 
     from proofcheck.examples import example
@@ -100,6 +100,5 @@ def _reason_notes(reason: str, theorem: Theorem) -> tuple[str, ...]:
 def _remarks(goal: Goal, options: Options) -> tuple[str, ...]:
     from proofcheck.provers.tables import exact_note
 
-    return tuple(
-        filter(None, [shannon.remark(goal, options.budget, options.effort), exact_note(goal, options.effort)])
-    )
+    exact = None if options.brief else exact_note(goal, options.effort)
+    return tuple(filter(None, [shannon.remark(goal, options.budget, options.effort), exact]))

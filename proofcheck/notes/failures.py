@@ -113,7 +113,7 @@ class Failure:
 
     def _with_counterexample(self, failed: Reading, sign: str) -> Outcome:
         true_if = self._true_if
-        result = replace(self._trial.check(failed.claim, explain=True), repairs=self._repairs())
+        result = replace(self._trial.refuted(failed.claim), repairs=self._repairs())
         doubts = list(dict.fromkeys(self._doubts(failed)))[:MAX_REASONS]
         if doubts or true_if:
             result = replace(result, verdict=Verdict.CONDITIONAL, true_if=tuple(true_if) or result.true_if)

@@ -8,7 +8,7 @@ import json
 from dataclasses import fields, is_dataclass
 from enum import EnumType
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from json.encoder import encode_basestring_ascii
 from typing import Any, get_args
 
@@ -46,7 +46,8 @@ def pack(value: Any, within: Span = NOWHERE) -> str:
     if span.source is within.source and within.start <= span.start <= span.end <= within.end:
         return _record(value, within, f'"@":[{span.start - within.start},{span.end - within.start}],')
     if id(value) not in _outside:
-        text = _record(value, span, f'"@":{encode_basestring_ascii(span.text)},')
+        apart = [encode_basestring_ascii(each) for each in (span.text, _record(value, span, ""))]
+        text = f'{{"apart":[{",".join(apart)}]}}'
         if len(_outside) > MAX_KEPT:
             _outside.clear()
         _outside[id(value)] = value, text
@@ -63,19 +64,24 @@ def _record(value: Any, within: Span, place: str) -> str:
     return f'{{{place}"{kind.__name__}":[{items}]}}'
 
 
-def _built(plain: Any, within: Span) -> Any:
+def _built(plain: Any, within: Span, **place: Span) -> Any:
     if isinstance(plain, list):
         return tuple([_built(item, within) for item in plain])
     if not isinstance(plain, dict):
         return plain
-    place = {}
-    match plain.pop("@", None):
-        case [start, end]:
-            place["span"] = Span(within.source, within.start + start, within.start + end)
-        case str(text):
-            place["span"] = within = Span(Source("", text), 0, len(text))
+    if offsets := plain.pop("@", None):
+        place["span"] = Span(within.source, within.start + offsets[0], within.start + offsets[1])
     [(name, values)] = plain.items()
+    if name == "apart":
+        return _apart(*values)
     return _KINDS[name](*[_built(value, within) for value in values], **place)
+
+
+@lru_cache(maxsize=MAX_KEPT)
+def _apart(text: str, record: str) -> Any:
+    """What stands elsewhere is packed as a string of its own, so that it is built once."""
+    span = Span(Source("", text), 0, len(text))
+    return _built(json.loads(record), span, span=span)
 
 
 @cache

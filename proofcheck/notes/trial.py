@@ -80,9 +80,13 @@ class Trial:
     def check(self, claim: Claim, explain: bool = False) -> StepResult:
         explain = self._options.explain and (explain or (claim, True) in self._results)
         if (claim, explain) not in self._results:
-            options = replace(self._options, explain=explain)
+            options = replace(self._options, explain=explain, brief=True)
             self._results[claim, explain] = self._check_step(claim, 0, options)
         return self._results[claim, explain]
+
+    def refuted(self, claim: Claim) -> StepResult:
+        """The result of a claim that has failed, with its counterexample."""
+        return self._check_step(claim, 0, self._options)
 
     def searched(self, claim: Claim) -> StepResult:
         """The result of searching a claim even if it is proved."""

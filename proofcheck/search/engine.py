@@ -122,7 +122,8 @@ class Search:
     def _findings(self, finished: bool) -> Findings:
         referee, records, explain = self.referee, self.referee.records, self.options.explain
         if referee.witness and (found := referee.refutation) and self._refutation is None:
-            self._refutation = self._smallest(referee.witness, found) if explain else found
+            is_shown = explain and not self.options.brief
+            self._refutation = self._smallest(referee.witness, found) if is_shown else found
         if self._refutation:
             return Findings(self._refutation, self._refutation.model, records.models, dict(records.sizes))
         undefined = self._undefined() if explain or not referee.admitted else None

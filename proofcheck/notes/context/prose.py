@@ -66,8 +66,9 @@ def understand(sentence: Sentence, clause: Clause = Clause.STATING) -> Understan
 
 @cache
 def _next_part() -> re.Pattern[str]:
-    """A phrase (the group `pN` for the Nth), some formulas, a marker (its clause's group), or else a word."""
-    phrases = (rf"(?P<p{k}>(?:{phrase.pattern})\b)" for k, phrase in enumerate(PHRASES))
+    """A phrase (the Nth ends in the group `pN`), some formulas, a marker (its clause's group), or else a word."""
+    # The group comes last, since opening the Nth costs N, even in an alternative that fails.
+    phrases = (rf"(?:{phrase.pattern})\b(?P<p{k}>)" for k, phrase in enumerate(PHRASES))
     return re.compile(rf"{'|'.join(phrases)}|(?P<subjects>{SUBJECTS}(?! valued)\b)|{MARKER}|(?P<word>\S+)")
 
 
@@ -395,4 +396,4 @@ class _Reader:
 
 
 def _inner_groups(match: re.Match[str]) -> list[str]:
-    return [group for group in match.groups()[match.lastindex :] if group]
+    return [group for group in match.groups() if group]

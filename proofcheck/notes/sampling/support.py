@@ -38,11 +38,6 @@ class Rule(NamedTuple):
     is_recursive: bool
 
     @property
-    def fixed(self) -> frozenset[str]:
-        """The letters that anything it matches has."""
-        return self.pattern.letters - self.parameters
-
-    @property
     def defines(self) -> bool:
         return self.pattern.op in NAMED and not self.is_recursive and not self.gives_value
 
@@ -180,9 +175,10 @@ def _substituted(body: Term, values: dict[Term, Term], incoming: frozenset[str])
 
 def rewritten(side: Term, plan: Plan, used: set[Rule] | None = None, depth: int = 0) -> Term:
     """What a rule puts in is rewritten by the others in turn."""
-    if depth > MAX_DEPTH or not any(rule.fixed <= side.letters for rule in plan):
+    near = [rule for rule in plan if rule.pattern.letters - rule.parameters <= side.letters]
+    if depth > MAX_DEPTH or not near:
         return side
-    for rule in plan:
+    for rule in near:
         if side.op == rule.pattern.op and (body := _instance(rule, side)) and body.size < MAX_SIZE:
             if used is not None:
                 used.add(rule)
