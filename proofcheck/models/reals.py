@@ -165,7 +165,7 @@ def _bracketed(x: Real, exponent: fmpq) -> Exact:
     if not direction:
         return _ZERO**exponent.p
     flip = -_ONE if direction < 0 and exponent.p % 2 else _ONE
-    return Real({frozenset({(("whole", x * direction), exponent)}): flip})
+    return _atom("whole", x * direction, exponent) * flip
 
 
 @lru_cache(maxsize=1 << 14)
@@ -199,7 +199,13 @@ def power(x: Exact, exponent: Exact) -> Exact:
 
 
 def _atom(kind: str, x: Any, exponent: fmpq = _ONE) -> Real:
-    return Real({frozenset({((kind, x), exponent)}): _ONE})
+    return Real({frozenset({((kind, _shared(x) if isinstance(x, Real) else x), exponent)}): _ONE})
+
+
+@lru_cache(maxsize=1 << 12)
+def _shared(x: Real) -> Real:
+    """One object for equal numbers, or comparing nested ones would take time exponential in their depth."""
+    return x
 
 
 def log(x: Exact) -> Exact:

@@ -22,7 +22,7 @@ from shannon_families import FAMILIES, Problem, collect, information, problem
 
 MAX_PEER_SIZE = 10  # it takes minutes at 12
 MAX_RANDOM_SIZE = 16
-REPEATS, MAX_REPEATED_SECONDS = 3, 0.3
+REPEATS, MAX_REPEATED_SECONDS = 1, 0.3
 
 
 def beyond(n, seed):

@@ -4,9 +4,12 @@ Every choice here is made of booleans. For integers and floats, Hypothesis mixes
 reads from whatever modules are loaded and caches on disk, so one seed would not give one result.
 """
 
+import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from itertools import count
 from random import Random
 from typing import TypeVar
@@ -127,5 +130,20 @@ def _find(strategy: st.SearchStrategy[T], condition: Callable[[T], bool], exampl
         phases=(Phase.generate, Phase.shrink),
         verbosity=Verbosity.quiet,
     )
-    with ThreadPoolExecutor(1) as thread, suppress(NoSuchExample):
-        thread.submit(find, strategy, condition, settings=own, random=Random(seed)).result()
+    with suppress(NoSuchExample):
+        _thread().submit(find, strategy, condition, settings=own, random=Random(seed)).result()
+
+
+@cache
+def _thread() -> ThreadPoolExecutor:
+    """It is kept, since Hypothesis goes through all of memory twice on each new thread."""
+    return ThreadPoolExecutor(1)
+
+
+def _end_thread() -> None:
+    _thread().shutdown()
+    _thread.cache_clear()
+
+
+if sys.platform != "win32":  # a thread does not outlive a fork
+    os.register_at_fork(before=_end_thread)
