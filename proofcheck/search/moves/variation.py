@@ -33,28 +33,32 @@ def vary(genome: Genome, parents: Array, fresh: Array, rng: Generator, rare: flo
     noise = rng.standard_normal((size, batch))
     shared, draw = rng.standard_normal(int(batch)), rng.random(int(batch))
     noise[:, tied] = shared[tied]
-    wide, _ = genome.reach(parents)
-    edge = genome.edge(parents)
-    mean = genome.over_tables(np.add, parents) / genome.lengths[genome.table, None]
-    sibling = genome.starts[genome.table] + rng.random((batch, 1)) * genome.lengths[genome.table]
+    sibling = rng.random((batch, 1))
     stretch: Array = 10.0 ** (1 - 3 * draw)
+    starts, lengths = genome.starts[genome.table], genome.lengths[genome.table]
 
-    moves: dict[str, Callable[[Array], Array]] = {
-        "step": lambda at: parents[:, at] + wide[:, at] * noise[:, at] * 10.0 ** (-3 * draw[at]),
-        "tiny step": lambda at: parents[:, at] + wide[:, at] * noise[:, at] * 10.0 ** (-16 * draw[at] ** 2),
-        "scale each": lambda at: edge[:, at] + (parents - edge)[:, at] * np.exp(stretch[at] * noise[:, at]),
-        "scale all": lambda at: edge[:, at] + (parents - edge)[:, at] * np.exp(stretch[at] * shared[at]),
-        "spread": lambda at: mean[:, at] + (parents - mean)[:, at] * np.exp(stretch[at] * shared[at] / 3),
-        "redraw": lambda at: np.where(tied[at], fresh[:, at][genome.starts[genome.table]], fresh[:, at]),
-        "copy": lambda at: np.take_along_axis(parents[:, at], sibling[at].T.astype(int), 0),
-        "snap": lambda at: np.where(draw[at] < 0.7, edge[:, at], np.rint(parents[:, at])),
+    def scaled(genes: Array, centre: Array, exponent: Array) -> Array:
+        return np.asarray(centre + (genes - centre) * np.exp(exponent))
+
+    # Each gets the parents that take it, and their places in the batch.
+    moves: dict[str, Callable[[Array, Array], Array]] = {
+        "step": lambda x, at: x + genome.stride(x) * noise[:, at] * 10.0 ** (-3 * draw[at]),
+        "tiny step": lambda x, at: x + genome.stride(x) * noise[:, at] * 10.0 ** (-16 * draw[at] ** 2),
+        "scale each": lambda x, at: scaled(x, genome.edge(x), stretch[at] * noise[:, at]),
+        "scale all": lambda x, at: scaled(x, genome.edge(x), stretch[at] * shared[at]),
+        "spread": lambda x, at: scaled(
+            x, genome.over_tables(np.add, x) / lengths[:, None], stretch[at] * shared[at] / 3
+        ),
+        "redraw": lambda _, at: np.where(tied[at], fresh[:, at][starts], fresh[:, at]),
+        "copy": lambda x, at: np.take_along_axis(x, (starts + sibling[at] * lengths).T.astype(int), 0),
+        "snap": lambda x, at: np.where(draw[at] < 0.7, genome.edge(x), np.rint(x)),
     }
     picks = rng.integers(len(moves), size=batch)
     takes = {name: picks == index for index, name in enumerate(moves)}
     children = np.empty_like(parents)
     for name, move in moves.items():
         at = np.flatnonzero(takes[name])
-        children[:, at] = move(at)
+        children[:, at] = move(parents[:, at], at)
     if genome.label.any():
         # Labels have no near neighbours: a few are drawn again, and a broad change leaves them alone.
         few = (chosen[genome.label].sum(axis=0) <= 2) | takes["redraw"]

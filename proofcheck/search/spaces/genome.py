@@ -92,9 +92,9 @@ class Genome:
 
     def richness(self, genes: Array) -> Array:
         """How far each model is from degenerate: its rows that vary, and its possible outcomes."""
-        varied = (self.over_rows(np.maximum, genes) > self.over_rows(np.minimum, genes))[self.column == 0]
-        outcomes = (genes[self.weight] > 0).sum(axis=0)
-        return np.asarray(varied[~self.weight[self.column == 0]].sum(axis=0) + outcomes / 2)
+        values, starts = genes[~self.weight], np.flatnonzero(self.column[~self.weight] == 0)
+        varied = np.maximum.reduceat(values, starts) > np.minimum.reduceat(values, starts)
+        return np.asarray(varied.sum(axis=0) + (genes[self.weight] > 0).sum(axis=0) / 2)
 
     def tidy(self, genes: Array) -> Array:
         """Bring the genes into range, in place. A law with no weight becomes uniform."""
@@ -111,13 +111,15 @@ class Genome:
 
         The first finds a new region, and the second works at any scale, as a step in the logarithm would.
         """
+        return self.stride(genes), np.abs(genes - self.edge(genes))
+
+    def stride(self, genes: Array) -> Array:
         magnitude = np.where(
             self.weight[:, None],
             self.over_rows(np.maximum, genes),
             self.over_tables(np.maximum, np.abs(genes)),
         )
-        wide = np.minimum(np.where(magnitude > 0, magnitude, 1), self.high - self.low)
-        return wide, np.abs(genes - self.edge(genes))
+        return np.asarray(np.minimum(np.where(magnitude > 0, magnitude, 1), self.high - self.low))
 
     def edge(self, genes: Array) -> Array:
         """The nearest of zero and the two bounds."""
