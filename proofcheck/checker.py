@@ -82,9 +82,12 @@ class _Argument:
         if self.meaning.conclusion and (formula := conclusion(claim.steps)):
             self.goals.append(self.meaning.conclusion)
             self.steps.append(Step(formula, span=formula.span))
-        self._masses: dict[Options, list[tuple[Verdict, str]]] = {}
         self.premises = tuple(map(to_text, self.meaning.premises))
         self.readings = _readings(claim, self.steps)
+
+    @cached_property
+    def _obligations(self) -> list[Goal]:
+        return list(obligations(self.meaning.context))
 
     @cached_property
     def digest(self) -> bytes:
@@ -159,11 +162,11 @@ class _Argument:
 
     def _given_masses(self, index: int, decision: Decision, request: _Request) -> Decision:
         """A step takes each defined distribution for one, so it is no surer than that."""
-        if request.terse not in self._masses:
-            goals = obligations(self.meaning.context)
+        if not self._obligations:
+            return decision
+        if not (found := _shortfalls(self.premises, request.terse)):
             options = replace(request.terse, explain=True)
-            self._masses[request.terse] = [shortfall(goal, decide(goal, options)) for goal in goals]
-        found = self._masses[request.terse]
+            found += [shortfall(goal, decide(goal, options)) for goal in self._obligations]
         faults = [words for verdict, words in found if verdict == Verdict.REFUTED]
         if faults and not decision.refutation:
             return Decision(obstacle=faults[-1])
@@ -307,3 +310,9 @@ def _argument(claim: Claim) -> _Argument | _Analysis:
 def _standings(digest: bytes, options: Options) -> dict[int, Standing]:
     """What is known so far of a claim's goals, however often its file is read or imported."""
     return {}
+
+
+@lru_cache(maxsize=RECENT_CLAIMS)
+def _shortfalls(premises: tuple[str, ...], options: Options) -> list[tuple[Verdict, str]]:
+    """How the distributions that some premises define have fared, for every claim and repair with them."""
+    return []
