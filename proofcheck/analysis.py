@@ -1,5 +1,6 @@
 """Decides and reports a claim with matrices, calculus or named laws. Search and prover take turns."""
 
+import json
 from contextlib import suppress
 from dataclasses import replace
 
@@ -63,5 +64,8 @@ def _proof(theorem: Theorem) -> Proof:
         lines.append("what is left is an inequality between real numbers")
     method = "normal form" + " and lemmas" * bool(theorem.lemmas)
     return Proof(
-        method, tuple(lines), lemmas=theorem.lemmas, certificate=storage.encode((theorem.model, certificate))
+        method,
+        tuple(lines),
+        lemmas=theorem.lemmas,
+        stored=json.dumps(storage.encode((theorem.model, certificate))),
     )

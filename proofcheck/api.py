@@ -105,6 +105,6 @@ def read_claim(text: str, assume: Sequence[str]) -> Claim:
     if WORD.search(text):
         with suppress(InputError):
             return parse_claim(text, assume)
-    from proofcheck.notes import parse_latex
+    from proofcheck.notes.single import parse_latex
 
     return parse_latex(text, assume)

@@ -1,5 +1,6 @@
 """A decision, in the plain data that is reported."""
 
+import json
 from dataclasses import replace
 
 from proofcheck.core.goals import Goal
@@ -84,7 +85,7 @@ def _proof(theorem: Theorem, proof: Proof) -> Proof:
         used=tuple(text for text, used in needed.items() if used),
         unused=tuple(text for text, used in needed.items() if not used),
         lemmas=theorem.grounds.lemmas,
-        certificate=storage.save(theorem),
+        stored=json.dumps(storage.save(theorem)),
     )
 
 

@@ -1,5 +1,6 @@
 """What a check found, as plain data."""
 
+import json
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -45,7 +46,12 @@ class Proof:
     used: tuple[str, ...] = ()  # the assumptions that it needs
     unused: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()  # the library's lemmas and the earlier claims that it rests on
-    certificate: dict[str, Any] = field(default_factory=dict, repr=False)  # as the kernel reads it back
+    stored: str = field(default="{}", repr=False)  # the certificate as JSON, which most readers never open
+
+    @property
+    def certificate(self) -> dict[str, Any]:
+        """As the kernel reads it back."""
+        return dict(json.loads(self.stored))
 
 
 @dataclass(frozen=True)

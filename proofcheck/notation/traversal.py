@@ -2,20 +2,22 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any, TypeVar, cast
 
-from proofcheck.notation.tree import Expr, Index, Name, Node
+from proofcheck.notation.tree import Call, Expr, Index, Name, Node
 
 N = TypeVar("N", bound=Node)
 
 
-def _fields(node: Node) -> list[str]:
-    names: tuple[str, ...] = node.__match_args__  # every field that is not keyword-only
+@cache
+def _fields(names: tuple[str, ...]) -> list[str]:
+    """Of those that are not keyword-only."""
     return [name for name in names if name != "cites"]
 
 
 def children(node: Node) -> Iterator[Node]:
-    for name in _fields(node):
+    for name in _fields(node.__match_args__):
         value = getattr(node, name)
         if isinstance(value, tuple):
             yield from value
@@ -29,7 +31,10 @@ def walk(node: Node) -> Iterator[Node]:
     while stack:
         node = stack.pop()
         yield node
-        stack += reversed(list(children(node)))
+        if type(node) is Call:  # most nodes are calls or names, and need no look at their fields
+            stack += (node.args + node.given)[::-1]
+        elif type(node) is not Name:
+            stack += reversed(list(children(node)))
 
 
 def declared_name(target: Expr) -> str:
@@ -42,7 +47,7 @@ def declared_name(target: Expr) -> str:
 def mapped(node: N, change: Callable[[Any], Any]) -> N:
     """The node with each child changed. It is the same object if they all are."""
     parts: dict[str, Any] = {}
-    for name in _fields(node):
+    for name in _fields(node.__match_args__):
         value = getattr(node, name)
         if isinstance(value, tuple):
             items = tuple(map(change, value))

@@ -8,12 +8,12 @@ sampling     tries a step on numbers, and `slips` looks for evidence that a fals
 readings     builds the claims that a step may mean, by `rewriting` its shapes and their `translation`
 trial        puts those to the checker until one holds; `hypotheses` are what would make a false one true
 verdicts     gives one to each of the `steps` of a passage, from its `outcomes` and `failures`
+
+Only the reading is imported here, since a document whose verdicts are all in the cache needs no more.
 """
 
 from proofcheck.notes.excerpts import Excerpt
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.reader import Reader, read, read_notes
-from proofcheck.notes.single import parse_latex
-from proofcheck.notes.verdicts import check_passage
 
-__all__ = ["Excerpt", "Passage", "Reader", "check_passage", "parse_latex", "read", "read_notes"]
+__all__ = ["Excerpt", "Passage", "Reader", "read", "read_notes"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from proofcheck.report.suggestions import Ranked, ranked
-from proofcheck.results import ClaimResult, Repair, Report, StepResult, Verdict
+from proofcheck.results import ClaimResult, Proof, Repair, Report, StepResult, Verdict
 from proofcheck.source import Span
 
 VERSION = 1  # raised when a field changes its meaning or goes; new fields may come without it
@@ -79,7 +79,7 @@ def _step(step: StepResult, claim: ClaimResult) -> dict[str, Any]:
         "counterexample": step.counterexample and vars(step.counterexample),
         "true_if": step.true_if,
         "repairs": [_repair(repair) for repair in step.repairs],
-        "proof": step.proof and vars(step.proof),
+        "proof": step.proof and proof_fields(step.proof),
         "models": step.models,
         "sizes": step.sizes,
         "tightest": step.tightest and vars(step.tightest),
@@ -97,6 +97,11 @@ def _step(step: StepResult, claim: ClaimResult) -> dict[str, Any]:
         "seconds": round(step.seconds, 6),
         **{name: value for name, value in optional.items() if value},
     }
+
+
+def proof_fields(proof: Proof) -> dict[str, Any]:
+    shown = {name: value for name, value in vars(proof).items() if name != "stored"}
+    return {**shown, "certificate": proof.certificate}
 
 
 def _repair(repair: Repair) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from proofcheck.kernel.grounds import Rejected
 from proofcheck.notation import walk
 from proofcheck.notation.tree import Call, Claim, Expr
 from proofcheck.options import Options
+from proofcheck.report.json import proof_fields
 from proofcheck.report.verification import SavedStep, Unproved, rejecting, statement
 from proofcheck.results import StepResult, Verdict
 from proofcheck.source import InputError
@@ -48,7 +49,7 @@ class Migration:
         if not result.proof:
             outcome = f"skipped, since {result.reason}" if result.reason else "only tested"
             raise Unproved("; ".join([f"it is now {outcome}", *result.notes]))
-        step.fields["proof"] = vars(result.proof)
+        step.fields["proof"] = proof_fields(result.proof)
 
     def _attempt(self, name: str, text: str, cited: list[Claim]) -> _Attempt:
         key = name, text, tuple(map(id, cited))

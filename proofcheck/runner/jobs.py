@@ -69,7 +69,7 @@ class PassageJob(Job):
         super().__init__(f"line-{excerpt.span.line}", excerpt.span, excerpt.meaning)
 
     def check(self, options: Options, checker: CachedChecker) -> ClaimResult:
-        from proofcheck.notes import check_passage
+        from proofcheck.notes.verdicts import check_passage
 
         return check_passage(self.excerpt.passage, options, checker.step, checker.finish)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from proofcheck import notes
 from proofcheck.config import SUFFIXES, Config
 from proofcheck.notation import read_source
+from proofcheck.notes.verdicts import check_passage
 from proofcheck.options import Options
 from proofcheck.source import Source
 
@@ -36,9 +37,7 @@ def checking(folder):
     for path in sorted(path for path in folder.rglob("*") if path.suffix in SUFFIXES):
         found, _ = notes.read(read_source(path))
         passages |= {(each.span.source.name, each.span.start): each for each in found}
-    steps = [
-        step for each in passages.values() for step in notes.check_passage(each, Options(explain=False)).steps
-    ]
+    steps = [step for each in passages.values() for step in check_passage(each, Options(explain=False)).steps]
     for step in steps:
         if step.verdict == "refuted":
             print(f"  refuted {step.span.source.name}:{step.line}: {step.reading}")

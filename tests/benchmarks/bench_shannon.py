@@ -3,7 +3,7 @@
 PYTHON is the interpreter of an environment with `psitip==1.1.7` and `ortools`; it runs this same file.
 Our time is that of `proofcheck.check` on the claim's text, and the peer's that of its verdict alone.
 For `beyond`, which is true but not of Shannon type, ours is the time from the text to that finding.
-Times are CPU milliseconds after one warm-up, the best of three for us and for the peer's quick ones.
+Times are CPU milliseconds after one warm-up, of the first run on each problem.
 """
 
 import argparse
@@ -22,7 +22,6 @@ from shannon_families import FAMILIES, Problem, collect, information, problem
 
 MAX_PEER_SIZE = 10  # it takes minutes at 12
 MAX_RANDOM_SIZE = 16
-REPEATS, MAX_REPEATED_SECONDS = 1, 0.3
 
 
 def beyond(n, seed):
@@ -38,14 +37,8 @@ def beyond(n, seed):
 
 
 def timed(run):
-    best = float("inf")
-    for _ in range(REPEATS):
-        started = process_time()
-        answer = run()
-        best = min(best, process_time() - started)
-        if best > MAX_REPEATED_SECONDS:
-            break
-    return answer, 1000 * best
+    started = process_time()
+    return run(), 1000 * (process_time() - started)
 
 
 def serve_as_peer():
@@ -81,6 +74,8 @@ def theirs(peer, chosen):
 def main(sizes, seeds, peer):
     for family in FAMILIES:
         ours(family, problem(family, 6, -1))
+        if peer:
+            theirs(peer, problem(family, 6, -1))
     ratios = defaultdict(list)
     print(f"{'n':>3} {'family':11} {'ours':>8} {'peer':>9} {'ratio':>7} {'least':>7}")
     for n in sizes:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from proofcheck import notes
 from proofcheck.config import Config
+from proofcheck.notes.verdicts import check_passage
 from proofcheck.options import Options
 from proofcheck.source import Source
 
@@ -15,7 +16,7 @@ SLIP = re.compile("«(.*?)¦(.*?)»", re.DOTALL)
 
 @cache
 def verdicts(passage):
-    return [str(step.verdict) for step in notes.check_passage(passage, Options(explain=False)).steps]
+    return [str(step.verdict) for step in check_passage(passage, Options(explain=False)).steps]
 
 
 def judged(name, text, slip=None):

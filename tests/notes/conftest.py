@@ -4,6 +4,7 @@ import pytest
 
 from proofcheck import notes
 from proofcheck.notation import read_source
+from proofcheck.notes.verdicts import check_passage
 from proofcheck.options import Options
 
 
@@ -31,7 +32,7 @@ def steps(read):
         passages, errors = read(text, name, others)
         assert not errors
         options = Options(effort=0.4, explain=False)
-        return [step for passage in passages for step in notes.check_passage(passage, options).steps]
+        return [step for passage in passages for step in check_passage(passage, options).steps]
 
     return steps
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from proofcheck import notes
 from proofcheck.config import Config
+from proofcheck.notes.verdicts import check_passage
 from proofcheck.options import Options
 from proofcheck.report import json as json_report
 from proofcheck.report import text
@@ -127,7 +128,7 @@ SLIPS = [
 @given(st.lists(st.sampled_from(WORDS), max_size=6), st.sampled_from(["", ",", ":"]), st.sampled_from(SLIPS))
 def test_no_lead_in_silences_a_slip(words, stop, slip):
     [passage], _ = notes.read(Source("notes.md", f"{' '.join(words)}{stop}\n\n$$ {slip}. $$\n"), Config())
-    assert notes.check_passage(passage, Options(effort=0.4, explain=False)).verdict in FLAGS
+    assert check_passage(passage, Options(effort=0.4, explain=False)).verdict in FLAGS
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ import pytest
 
 from proofcheck import notes
 from proofcheck.notation import read_source
+from proofcheck.notes.verdicts import check_passage
 from proofcheck.options import Options
 
 FOLDER = Path(__file__).parents[1] / "cases/passages"
@@ -28,7 +29,7 @@ with (FOLDER / "answers.tsv").open(encoding="utf-8") as table:
 def checked(file):
     passages, _ = notes.read(read_source(FOLDER / file))
     options = Options(effort=0.4, explain=False)
-    return [step for passage in passages for step in notes.check_passage(passage, options).steps]
+    return [step for passage in passages for step in check_passage(passage, options).steps]
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['file']}:{row['line']}")

@@ -6,7 +6,7 @@ import pytest
 
 from proofcheck.core.elaborate import elaborate
 from proofcheck.notation import parse_claim, parse_claims, read_source, to_latex, to_text
-from proofcheck.notes import parse_latex
+from proofcheck.notes.single import parse_latex
 from proofcheck.source import InputError
 
 CASES = sorted((Path(__file__).parents[1] / "cases/claims").glob("*.claims"))

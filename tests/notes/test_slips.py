@@ -8,6 +8,7 @@ import pytest
 
 from proofcheck import notes
 from proofcheck.notation import read_source
+from proofcheck.notes.verdicts import check_passage
 from proofcheck.options import Options
 
 HERE = Path(__file__).parent
@@ -57,7 +58,7 @@ def test_the_lecture_is_checked_and_its_two_slips_are_caught():
     source = read_source(LECTURE)
     passages, errors = notes.read(source)
     options = Options(effort=0.4, explain=False)
-    steps = [step for passage in passages for step in notes.check_passage(passage, options).steps]
+    steps = [step for passage in passages for step in check_passage(passage, options).steps]
     flagged = [(step.verdict, source.line(step.line)) for step in steps if step.verdict not in HOLDS]
     assert not errors
     assert len(steps) > 50

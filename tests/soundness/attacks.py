@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
 
-from proofcheck import checker, notes
+from proofcheck import checker
 from proofcheck.core.elaborate import elaborate
 from proofcheck.core.statements import conclusion
 from proofcheck.core.terms import subterms
@@ -21,6 +21,7 @@ from proofcheck.models.exact import EXACT
 from proofcheck.models.extended import Special
 from proofcheck.models.reals import Undecided
 from proofcheck.notation import parse_claim, parse_claims, to_latex, to_text
+from proofcheck.notes.single import parse_latex
 from proofcheck.options import Options
 from proofcheck.provers.derivation import prover
 from proofcheck.results import Verdict
@@ -257,7 +258,7 @@ def _reread(text):
 
 def _reread_latex(latex, declared):
     with suppress(InputError):
-        return notes.parse_latex(latex, declared).steps[0].formula
+        return parse_latex(latex, declared).steps[0].formula
 
 
 def _has_constant_entropy(goal):

@@ -66,7 +66,7 @@ def understand(sentence: Sentence, clause: Clause = Clause.STATING) -> Understan
 
 @cache
 def _next_part() -> re.Pattern[str]:
-    """A phrase (the Nth ends in the group `pN`), some formulas, a marker (its clause's group), or else a word."""
+    """A phrase (the Nth ends in the group `pN`), some formulas, a marker (its clause's group) or a word."""
     # The group comes last, since opening the Nth costs N, even in an alternative that fails.
     phrases = (rf"(?:{phrase.pattern})\b(?P<p{k}>)" for k, phrase in enumerate(PHRASES))
     return re.compile(rf"{'|'.join(phrases)}|(?P<subjects>{SUBJECTS}(?! valued)\b)|{MARKER}|(?P<word>\S+)")
