@@ -1,6 +1,7 @@
 """Attack the checker with random claims, and print each fault with its claim.
 
-Usage: python -m tests.soundness.long_run FIRST_SEED COUNT. An interrupt ends it early, with its totals.
+Usage: python -m tests.soundness.long_run FIRST_SEED COUNT [thorough]. With `thorough`, every claim gets the
+full effort. An interrupt ends it early, with its totals.
 """
 
 import signal
@@ -10,7 +11,7 @@ import traceback
 from collections import Counter
 from contextlib import suppress
 
-from tests.soundness.attacks import Attack
+from tests.soundness.attacks import DEPTHS, Attack
 from tests.soundness.generator import random_file
 
 REPORT_EVERY = 500
@@ -25,9 +26,9 @@ def give_up(*_):
     raise TooSlow
 
 
-def attacked(text):
+def attacked(text, depth=None):
     """A crash is a fault too, and so is taking too long."""
-    attack = Attack(text)
+    attack = Attack(text, depth)
     signal.signal(signal.SIGPROF, give_up)
     signal.setitimer(signal.ITIMER_PROF, PATIENCE)
     try:
@@ -38,8 +39,9 @@ def attacked(text):
     return attack
 
 
-def main(first, count):
-    tally, seen = Counter(), set()
+def main(first, count, depth=None):
+    tally, seen, first, count = Counter(), set(), int(first), int(count)
+    depth = depth and {each.name: each for each in DEPTHS}[depth]
 
     def report():
         print(f"{time.process_time():.0f} s:", dict(sorted(tally.items())), flush=True)
@@ -49,7 +51,7 @@ def main(first, count):
             if (text := random_file(seed)) in seen:
                 continue
             seen.add(text)
-            attack = attacked(text)
+            attack = attacked(text, depth)
             tally.update(attack.tally, faulty=int(bool(attack.faults)))
             if attack.faults:
                 print(f"seed {seed}", text.rstrip(), *attack.faults, "", sep="\n", flush=True)
@@ -60,4 +62,4 @@ def main(first, count):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main(*sys.argv[1:]))
