@@ -113,3 +113,8 @@ def test_independent_rows_may_each_hold_dependent_entries(rows, pair, verdicts):
         f"random X[i,j] for i, j in 1..2\nlet R[i] = X[i,1..2] for i in 1..2\nassume independent({rows})"
     )
     assert check_claim(parse_claim(f"{premises}\nI({pair}) = 0"), QUICK).verdict in verdicts
+
+
+def test_a_variable_under_a_binder_does_not_stop_the_calculus_prover():
+    claim = parse_claim("real y in [0, inf)\ninf(abs(x - y) for x in (-1, 2]) <= y + 1")
+    assert check_claim(claim, Options()).verdict in ("proved", "tested")

@@ -27,7 +27,7 @@ from proofcheck.models.tables import (
 
 MAX_REMEMBERED = 4 * MAX_TABLE  # entries kept for reuse; past this, they are computed again
 STEP_COST = 1000  # of visiting one term, in the unit of `Algebra.work`
-_REMEMBERED = BINDERS | AVERAGES | {"name", "eq", "rank"}
+_REMEMBERED = BINDERS | AVERAGES | {"name", "eq", "rank", "min", "max"}
 
 
 class Case(NamedTuple):
@@ -292,6 +292,7 @@ class Evaluator:
         branches: list[tuple[Scalar, Value]] = []
         best: Scalar = 0
         found: Scalar = 0
+        algebra.work += STEP_COST * len(entries)
         flaws = algebra.flaws(*(algebra.choose(present, score, 0) for _, score, present in entries))
         for label, score, present in entries:
             beats = 1 if found == 0 else self.relate("<" if least else ">", score, best)

@@ -168,10 +168,10 @@ class _Cutter:
         """Whether an alternative may be tight or singular at a point, where Taylor's method is no use."""
         lhs, rhs, *_ = self.problem.alternatives[alternative]
         edges = [(lhs, rhs)]
-        for part in subterms(lhs, rhs):
-            if part.loose and part.op in ("log", "pow", "abs", "div"):
+        for part in (each for each in subterms(lhs, rhs) if each.loose == 1):  # not those under a binder
+            if part.op in ("log", "pow", "abs", "div"):
                 edges.append((part.args[part.op == "div"], ZERO))
-            elif part.loose and part.op in ("min", "max") and part.args[0].op == "tuple":
+            elif part.op in ("min", "max") and part.args[0].op == "tuple":
                 edges += pairwise(part.args[0].args)
         return any(not sign_at(*edge, point) for edge in edges)
 

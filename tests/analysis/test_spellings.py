@@ -116,3 +116,8 @@ def test_a_claim_about_finite_models_loads_none_of_this():
 def test_a_claim_may_declare_any_new_word(word):
     claim = parse_claim(f"let {word}[i] = 2 * i for i in 1..3\n{word}[1] + {word}(2) = {word}[3]")
     assert check_claim(claim, Options()).verdict == "proved"
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [(">= n", "proved"), ("", "proved"), ("<= -1", "skipped")])
+def test_a_size_is_at_least_one_whatever_its_declared_bounds(bound, verdict):
+    assert proofcheck.check(f"integer d {bound}\nmatrix A in R^(d×d)\ntrace(A^T A) >= 0").verdict == verdict

@@ -170,3 +170,10 @@ def test_a_wrong_sign_is_mended_without_touching_the_macros_beside_it():
     [claim] = check_source(Source("notes.tex", document), Options()).claims
     repair = claim.steps[0].repairs[0]
     assert (repair.span.start, repair.old, repair.new) == (document.index("+ 2 u v"), "+", "-")
+
+
+def test_a_law_with_nothing_before_its_tilde_costs_no_step(steps):
+    [step] = steps(
+        r"If $X \sim P$ with a p.m.f. $p(x)$, then $$H(X) = -E_{\sim P} [\log p(x)].$$", "notes.md"
+    )
+    assert step.verdict != "refuted"

@@ -63,7 +63,7 @@ def labelled(shapes: list[Expr], indexed: set[str], declared: set[str]) -> tuple
         if sub and not is_built_in(name) and not (stem(name) in MASS_LETTERS and selector(sub)):
             scripts[name].add(sub)
     varying = bound | _values_in(whole)
-    laws = {each.args[1].name for each in calls(whole, "~") if isinstance(each.args[1], Name)}
+    laws = {law.name for each in calls(whole, "~") for law in each.args[1:2] if isinstance(law, Name)}
     families = indexed | {
         name for name, subs in scripts.items() if name in laws or _are_indices(subs, varying)
     }

@@ -61,6 +61,8 @@ def draw_sizes(
                 float(evaluate(_at(declaration, key, end)).flat[0])
                 for end in (declaration.low, declaration.high)
             )
+            if declaration.name in dimensions and not low >= 1:
+                low = 0.5  # a size is at least 1, whatever else bounds it
             step = min(turn, reach) if turn < 3 else int(rng.integers(reach // 3, reach + 1))
             if np.isfinite(low):
                 first = int(np.floor(low) + 1 if declaration.brackets[0] == "(" else np.ceil(low))
