@@ -121,3 +121,22 @@ def test_a_claim_may_declare_any_new_word(word):
 @pytest.mark.parametrize(("bound", "verdict"), [(">= n", "proved"), ("", "proved"), ("<= -1", "skipped")])
 def test_a_size_is_at_least_one_whatever_its_declared_bounds(bound, verdict):
     assert proofcheck.check(f"integer d {bound}\nmatrix A in R^(d×d)\ntrace(A^T A) >= 0").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("matrix A in R^(100×100); A * A = A", "1,024 entries"),
+        ("vector x in R^1000; trace(x * x^T) = 0", "1,024 entries"),
+        ("vector x[t] in R^100 for t in 1..100; x[1] = x[2]", "5,000 free numbers"),
+        ("random X ~ normal(0 * ones(30), identity(30)); E[||X||^2] = 1", "more than 8 rows"),
+    ],
+)
+def test_a_model_past_a_limit_is_skipped_and_names_it(text, limit):
+    [step] = check_claim(claim_of(text), Options()).steps
+    assert (step.verdict, limit in step.reason) == ("skipped", True)
+
+
+def test_derivatives_that_grow_past_their_limit_are_refused():
+    with pytest.raises(InputError, match="5,000 terms"):
+        proofcheck.check("real x\n" + "derivative(" * 3 + "exp(sin(exp(x)))" + ", x, 6)" * 3 + " = 0")

@@ -69,6 +69,14 @@ PAST_A_LIMIT = {
     "a file that imports itself": claims('import "a.claims"'),
     "let x = x + 1": claims("let x = x + 1\nx > 0"),
     "3 MB of claims": claims("x + " * 750_000),
+    "a matrix of 10^6 entries": claims("matrix A in R^(1000×1000)\ndet(A) = 0"),
+    "an outer product of 10^6": claims("vector x in R^1000\ntrace(x * x^T) = 0"),
+    "an 18th derivative": claims(
+        "real x\n" + "derivative(" * 3 + "exp(sin(exp(x)))" + ", x, 6)" * 3 + " = 0"
+    ),
+    "10^5 normal draws": claims(
+        "random X[i] ~ normal(0, 1) for i in 1..10^5\nE[sum(X[i] for i in 1..10^5)] = 1"
+    ),
     "a macro that loops": {"a.tex": r"\def\a{\a\a} $\a = 1$"},
     "50,000 environments": {"a.tex": r"\begin{proof}" * 50_000},
 }

@@ -5,6 +5,7 @@ It never passes under an integral, a series or a limit: `derive` waits until tha
 
 from collections.abc import Callable
 from functools import cache
+from itertools import islice
 
 from proofcheck.core.analysis.functions import PRIMITIVES, absolute, log, positive
 from proofcheck.core.analysis.terms import (
@@ -27,6 +28,9 @@ from proofcheck.core.analysis.terms import (
     variable,
     zero,
 )
+from proofcheck.source import LimitError
+
+MAX_PARTS = 5_000  # distinct ones; each derivative has about three times as many as the one before
 
 
 class NoDerivative(ValueError):
@@ -52,6 +56,8 @@ def directional(term: Term, x: Term, direction: Term = ONE, is_normal: bool = Fa
 
     In a normal form, an integral with a name in it is of a continuous function over a closed interval.
     """
+    if next(islice(subterms(term), MAX_PARTS, None), None):
+        raise LimitError(f"a derivative is taken of more than {MAX_PARTS:,} terms")
     slope = _slope(x, direction, is_normal)(term)
     return guard("after", term, zero(term.shape) if slope is None else slope)
 

@@ -29,6 +29,7 @@ from proofcheck.core.analysis.terms import (
 from proofcheck.source import LimitError
 
 MAX_TERMS = 2000  # of one sum that is written out
+MAX_ENTRIES = 1024  # of one array: a product of two such matrices takes a second to write out
 MAX_SIZE = 8  # of a determinant, whose minors double with each row
 # A smooth function's stand-in is a weighted sum of these, of affine forms. All but the last are convex.
 RIDGES: tuple[Callable[[Term], Term], ...] = (
@@ -73,6 +74,12 @@ class Unroller:
     def size(self, size: Size) -> int:
         return size if isinstance(size, int) else self.integer(Term("name", (), size))
 
+    def count(self, shape: Shape) -> int:
+        """Of an array's entries. Raises LimitError if it is too large to work with."""
+        if (found := self.size(shape[0]) * self.size(shape[1])) > MAX_ENTRIES:
+            raise LimitError(f"a vector or a matrix has more than {MAX_ENTRIES:,} entries")
+        return found
+
     def choices(self, over: Sequence[Counter]) -> Iterator[dict[Term, Term]]:
         if not over:
             yield {}
@@ -116,6 +123,7 @@ class Unroller:
 
     def _unrolled(self, term: Term) -> Grid:
         op, shape = term.op, term.shape
+        self.count(shape)
         if op in ("name", "draw"):
             return self._member(term)
         if op in ("sum", "prod", "greatest", "integral", "limit", "derive", "linear", "masses"):

@@ -115,7 +115,9 @@ def _check_symmetric(scope: Scope, a: Grid) -> None:
 
 
 def _check_minors(scope: Scope, a: Grid, signs: Signs) -> None:
-    for count in range(1, len(a) + 1):
+    for count in range(
+        len(a), 0, -1
+    ):  # the largest first, so that a matrix past the limit is refused at once
         for rows in [range(count)] if signs == POSITIVE else combinations(range(len(a)), count):
             _check(scope, determinant([[a[i][j] for j in rows] for i in rows]), signs)
 

@@ -105,6 +105,7 @@ class Evaluator:
 
     def __call__(self, term: Term) -> Array:
         if term not in self._done:
+            self.unroller.count(term.shape)
             self._done[term] = self._value(term)
         return self._done[term]
 

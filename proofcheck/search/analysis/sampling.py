@@ -11,6 +11,8 @@ from proofcheck.core.analysis.terms import Term, num, substitute, subterms
 from proofcheck.core.analysis.unrolling import RIDGES, Unrollable, Unroller, ridge_entries
 from proofcheck.models.analysis import Evaluator
 from proofcheck.models.model import Array
+from proofcheck.search.spaces.genome import MOST_GENES
+from proofcheck.source import LimitError
 
 Sizes = dict[Key, int]
 Values = dict[Key, Array]
@@ -85,6 +87,8 @@ class Sampler:
             each for each in context.declarations.values() if each.kind in ("real", "masses", "smooth")
         ]
         self.members = [(each, key) for each in declarations for key in self.unroller.members(each)]
+        if sum(self.unroller.count(each.shape) for each, _ in self.members) > MOST_GENES:
+            raise LimitError(f"a model would have more than {MOST_GENES:,} free numbers")
 
     def _fixed(self) -> Values:
         return {key: np.full((1, 1, 1), float(size)) for key, size in self.sizes.items()}
@@ -99,11 +103,12 @@ class Sampler:
         halves = rng.integers(-6, 7, size) / 2
         return np.asarray(np.select([level == 0, level == 1, level == 2], [small, halves, decimals], wide))
 
-    def _reflection(self, levels: Array, size: int) -> Array:
-        v = self._raw(np.minimum(levels, 1), size, 1)
-        return np.asarray(
-            np.eye(size) - 2 * v * v.swapaxes(1, 2) / np.maximum((v * v).sum(1, keepdims=True), 1e-9)
-        )
+    def _reflection(self, levels: Array, rows: int, columns: int = 0) -> Array:
+        """A square one, or its corner of this shape."""
+        columns = columns or rows
+        v = self._raw(np.minimum(levels, 1), max(rows, columns), 1)
+        outer = v[:, :rows] * v[:, :columns].swapaxes(1, 2)
+        return np.asarray(np.eye(rows, columns) - 2 * outer / np.maximum((v * v).sum(1, keepdims=True), 1e-9))
 
     def _gram(self, levels: Array, size: int) -> Array:
         """Of every rank."""
@@ -136,7 +141,7 @@ class Sampler:
             a = np.triu(a) + np.triu(a, 1).swapaxes(1, 2)
         if rows * columns > 1 and not traits & {"orthogonal", "definite", "diagonal"}:
             # Some are unit vectors, orthonormal columns or projections, which assumptions often ask for.
-            special = self._reflection(levels, max(rows, columns))[:, :rows, :columns]
+            special = self._reflection(levels, rows, columns)
             if declaration.is_symmetric:
                 special = (np.eye(rows) + special * self.rng.choice([-1, 1], (count, 1, 1))) / 2
             a = np.where(self.rng.random((count, 1, 1)) < (0.2 if columns == 1 else 0.1), special, a)
