@@ -76,7 +76,7 @@ class Explorer:
                 self._ascend(batch.lead)
 
     def _hopeful(self) -> list[Lead]:
-        leads = [lead for lead in self.survey.leads.values() if lead.hope > -np.inf]
+        leads = [lead for lead in self.survey.leads.values() if lead.hope > -np.inf and lead.genome.size]
         return sorted(leads, key=lambda lead: -lead.hope)
 
     def _ascend(self, lead: Lead) -> None:

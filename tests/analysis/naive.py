@@ -27,6 +27,12 @@ def _tidy(x):
     return x[0, 0] if isinstance(x, mp.matrix) and (x.rows, x.cols) == (1, 1) else x
 
 
+def _determinant(rows):
+    """By cofactors, since mpmath's elimination fails on a column of zeros."""
+    minors = ([row[:j] + row[j + 1 :] for row in rows[1:]] for j in range(len(rows)))
+    return sum((-1) ** j * rows[0][j] * _determinant(minor) for j, minor in enumerate(minors)) if rows else 1
+
+
 def _grid(x):
     return x if isinstance(x, mp.matrix) else mp.matrix([[x]])
 
@@ -89,7 +95,7 @@ FUNCTIONS = {
     "transpose": lambda a: _grid(a).T,
     "dot": _dot,
     "trace": _trace,
-    "det": lambda a: mp.det(_grid(a)),
+    "det": lambda a: _determinant(_grid(a).tolist()),
     "rank": lambda a: mp.mpf(sum(s > 1e-12 for s in mp.svd_r(_grid(a), compute_uv=False))),
     "lambda_min": lambda a: _eigenvalues(a)[0],
     "lambda_max": lambda a: _eigenvalues(a)[-1],

@@ -100,3 +100,10 @@ regret <= log(size(Arms)) / eta + eta * T * size(Arms) / 2"""
 @pytest.mark.parametrize("text", [EXP3_REWARDING_LOSSES, "base 2;; H(X) <= 10"], ids=["rounds", "outcomes"])
 def test_a_bound_that_fails_only_at_a_large_size_is_refuted(text):
     assert search(text, explain=False).refutation
+
+
+def test_a_trend_in_sizes_alone_leaves_nothing_to_climb():
+    found = search(
+        "integer n;; integer m in 0..n;; sqrt(sum(i for i in 1..m)) <= sqrt(n * max(i for i in 1..n))"
+    )
+    assert found.admitted and not found.refutation
