@@ -68,7 +68,9 @@ class Names:
             return self.member(key)
         algebra, domain, index = self.algebra, declaration.indices[len(env)], indices[len(env)]
         varies = any(isinstance(part, Table) for part in scalars(index))
-        if not varies or (declaration.kind == "let" and not axes_of(index)):
+        # A definition is worked out at its argument. A recursion would not end so: its rounds are listed.
+        is_round = len(env) in declaration.rounds and domain.op == "range"
+        if not varies or (declaration.kind == "let" and not axes_of(index) and not is_round):
             inside = algebra.settled(self.domains.contains(domain, env, index))
             member = self._look_up(declaration, indices, (index, *env)) if inside else algebra.error
             return member if inside == 1 else algebra.select([(inside, member)])

@@ -142,6 +142,14 @@ def test_a_recursion_of_many_rounds_is_evaluated():
     assert decide(goal, OPTIONS).refutation
 
 
+def test_a_recursion_is_evaluated_at_a_round_that_varies_with_the_model():
+    recursion = (
+        "integer n >= 0; integer m >= 0; real y > 0; let b[0] = y; for i in 1..n:;   let b[i] = 2*b[i-1]"
+    )
+    assert decide(step(f"{recursion}; b[m] <= y"), OPTIONS).refutation
+    assert not decide(step(f"{recursion}; b[m] >= y"), OPTIONS).refutation
+
+
 @pytest.mark.parametrize("text", TRUE)
 def test_a_true_claim_is_not_refuted(text):
     assert not decide(step(text), OPTIONS).refutation
