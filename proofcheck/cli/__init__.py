@@ -64,7 +64,7 @@ class LazyGroup(click.Group):
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="proofcheck-notes", prog_name="proofcheck")
 def main() -> None:
-    """A spell-checker for derivations in finite probability, information theory and bandit theory.
+    """A spell-checker for derivations in probability, information theory, bandits and learning theory.
 
     \b
       proofcheck check notes.tex
