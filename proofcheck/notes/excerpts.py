@@ -1,25 +1,28 @@
 """Passages in serialised form, each with the earlier lines that it may use.
 
 The form is the key of a passage's result in the cache, and is cheap to send to a worker. A passage gets the
-recent lines that are in its letters, and those that it cites by label.
+recent lines that are in its letters, those that it cites by label, and in a theorem the end of its proof.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 from proofcheck.notation.tree import Expr
 from proofcheck.notes.context.comments import Annotations
-from proofcheck.notes.context.lines import NEXT_CASE, Line
+from proofcheck.notes.context.lines import NEXT_CASE, NEXT_THEOREM, Line
 from proofcheck.notes.packing import pack, unpack
 from proofcheck.notes.passage import Passage
+from proofcheck.notes.slips.conclusions import is_near
 from proofcheck.results import Relation
 from proofcheck.source import Span
 
 REACH = 40  # lines back; with no limit, an edit would bear on the whole document
 MAX_LINES = 12  # that one chain may use, and as many again that it cites
+DORMANT = "dormant"  # the role of a passage that is checked only against its proof
 
 
 class Excerpt(NamedTuple):
@@ -31,18 +34,20 @@ class Excerpt(NamedTuple):
     bases: tuple[Expr, ...]
     lines: tuple[str, ...] = ()
     cited: tuple[str, ...] = ()
+    conclusion: str = ""
 
     @classmethod
     def of(cls, passage: Passage) -> Self:
-        own = replace(passage, annotations=None, bases=(), lines=(), cited=(), letters=(), cites=())  # type: ignore[arg-type]
+        own = replace(passage, annotations=None, bases=(), lines=(), cited=(), conclusion=None)  # type: ignore[arg-type]
+        own = replace(own, letters=(), cites=(), states=())
         lines, cited = ((pack(each),) if each else () for each in (passage.lines, passage.cited))
-        return cls(passage.span, pack(own, passage.span), passage.annotations, passage.bases, lines, cited)
+        found = lines, cited, pack((passage.conclusion,)) if passage.conclusion else ""
+        return cls(passage.span, pack(own, passage.span), passage.annotations, passage.bases, *found)
 
     @property
     def meaning(self) -> str:
-        return "\n".join(
-            [self.packed, self.annotations.digest, repr(self.bases), *self.lines, "", *self.cited]
-        )
+        whole = self.annotations.digest, repr(self.bases)
+        return "\n".join([self.packed, *whole, self.conclusion, *self.lines, "", *self.cited])
 
     @property
     def passage(self) -> Passage:
@@ -50,7 +55,8 @@ class Excerpt(NamedTuple):
         lines, cited = (
             tuple(fact for line in each for fact in _facts(line)) for each in (self.lines, self.cited)
         )
-        return replace(own, annotations=self.annotations, bases=self.bases, lines=lines, cited=cited)
+        own = replace(own, annotations=self.annotations, bases=self.bases, lines=lines, cited=cited)
+        return replace(own, conclusion=_facts(self.conclusion)[0]) if self.conclusion else own
 
 
 @lru_cache(maxsize=256)  # the steps of a proof share their lines
@@ -69,15 +75,15 @@ class Row(NamedTuple):
     labels: tuple[str, ...]
     bases: tuple[Expr, ...] = ()
     role: str = ""
+    equation: tuple[str, ...] = ()  # that a passage of a theorem states, or a line of a proof derives
 
     @classmethod
     def of(cls, entry: Passage | Line) -> Self:
         if isinstance(entry, Line):
             says = pack(entry.says) if entry.says and (entry.letters or entry.labels) else ""
-            return cls(entry.span, None, says, entry.letters, entry.labels, role=entry.role)
-        return cls(
-            entry.span, entry.annotations, Excerpt.of(entry).packed, entry.letters, entry.cites, entry.bases
-        )
+            return cls(entry.span, None, says, entry.letters, entry.labels, (), entry.role, entry.derives)
+        own = entry.letters, entry.cites, entry.bases, DORMANT if entry.is_dormant else "", entry.states
+        return cls(entry.span, entry.annotations, Excerpt.of(entry).packed, *own)
 
 
 def followed(rows: Sequence[Row]) -> tuple[list[Excerpt], list[Relation]]:
@@ -86,14 +92,17 @@ def followed(rows: Sequence[Row]) -> tuple[list[Excerpt], list[Relation]]:
         for label in row.labels if row.packed and not row.annotations else ():
             labelled[label].append(row)
     excerpts, relations, recent = [], [], deque[Row](maxlen=REACH)
-    for row in rows:
+    conclusions = dict(_conclusions(rows))
+    for position, row in enumerate(rows):
+        if row.role == NEXT_THEOREM.role or (row.role == DORMANT and position not in conclusions):
+            continue
         if row.annotations:
             own = set(row.letters)
             lines = [
                 each.packed for each in recent if _is_before(each, row) and not own.isdisjoint(each.letters)
             ]
             cited = [each.packed for label in row.labels for each in labelled[label] if _is_before(each, row)]
-            found = (tuple(dict.fromkeys(each))[:MAX_LINES] for each in (lines, cited))
+            found = _first(lines), _first(cited), conclusions.get(position, "")
             excerpts.append(Excerpt(row.span, row.packed, row.annotations, row.bases, *found))
             continue
         if row.role == NEXT_CASE.role:
@@ -103,6 +112,24 @@ def followed(rows: Sequence[Row]) -> tuple[list[Excerpt], list[Relation]]:
         if row.packed and row.letters:
             recent.appendleft(row)
     return excerpts, relations
+
+
+def _first(lines: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(lines))[:MAX_LINES]
+
+
+def _conclusions(rows: Sequence[Row]) -> Iterator[tuple[int, str]]:
+    """The position of each statement that its proof does not repeat, with the line that nearly does."""
+    starts = [k for k, row in enumerate(rows) if row.role == NEXT_THEOREM.role]
+    for start, end in pairwise([*starts, len(rows)]):
+        stated = {row.equation: k for k in range(start, end) if (row := rows[k]).equation and row.annotations}
+        lines = (row for row in rows[start:end] if not row.annotations)
+        derived = {row.equation: row.packed for row in lines if row.equation}
+        last = {left: (right, line) for (left, right), line in derived.items() if (left, right) not in stated}
+        for left, right in stated.keys() - derived.keys():
+            found, line = last.get(left, ("", ""))
+            if line and is_near(right, found):
+                yield stated[left, right], line
 
 
 def _is_before(line: Row, step: Row) -> bool:

@@ -44,6 +44,7 @@ class Failure:
         if step.types.bears_on(step.names, "modular"):
             return self._skipped("its arithmetic is not that of ordinary numbers")
         sign = sign_of_slip(self._attempts, step.types, neighbours, is_clear=not step.unread)
+        sign = sign or step.against_proof()
         if sign or self._misses or self._may_be_false():
             step.consult()
             self._trial.widen()

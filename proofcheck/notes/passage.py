@@ -23,6 +23,9 @@ class Passage:
     definitions: tuple[Expr, ...] = ()  # the one that such a link makes, and any that this replaces
     lines: tuple[Expr, ...] = ()  # what earlier relations in its letters say, the latest first
     cited: tuple[Expr, ...] = ()  # and those that it cites
+    states: tuple[str, ...] = ()  # the two ends of an equation in a theorem, which find its `conclusion`
+    is_dormant: bool = False  # whether it is checked only if it has one
+    conclusion: Expr | None = None  # the line of its proof that gives nearly the same
     unread: tuple[Unread, ...] = ()  # words that bear on its letters
     lead: tuple[Unread, ...] = ()  # and others, in its own sentence
     introduced: tuple[str, ...] = ()  # letters of which the text says what they are

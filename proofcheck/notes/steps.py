@@ -16,6 +16,7 @@ from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.relevance import relevant
 from proofcheck.notes.rewriting.sequences import OF_VARIABLES
 from proofcheck.notes.sampling.attempts import Attempts, Facts
+from proofcheck.notes.sampling.printing import text
 from proofcheck.notes.sampling.ranks import has_arrays
 from proofcheck.notes.sampling.terms import INFINITY, Term, is_over_reals, term
 from proofcheck.notes.slips.evidence import Neighbours, slips
@@ -107,6 +108,17 @@ class Step:
         if self.attempts and not self._is_consulted and not self._is_beyond_checker():
             self.trial.run(is_likely=bool(self.attempts.held))
         self._is_consulted = True
+
+    def against_proof(self) -> str:
+        """Says so, if it is a theorem whose proof ends with something else."""
+        line = self.passage.conclusion
+        if not (is_call(line, "=") and is_usable(line)):
+            return ""
+        # Only what is said of a letter that one of them lacks can make them agree.
+        odd = set(names(self.link.right)) ^ set(names(line.args[1]))
+        said = [f for f in self.facts.facts if isinstance(f, Call) and odd.intersection(names(f.args[0]))]
+        both = Attempts(Link(self.link.right, "=", line.args[1]), Facts(said, self.types), is_usable)
+        return f"its proof ends with {text(both.step.right)}" if both.failed and not both.held else ""
 
     def _has_facts_for_checker(self) -> bool:
         """Whether the checker may settle a step that numbers show neither to hold nor to be a slip."""

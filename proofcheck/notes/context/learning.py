@@ -183,6 +183,7 @@ class Learner:
             return [Statement(ours, Role.CLAIM, ours.links, is_stated=True), own]
         is_derived = bool(old or found.premise or (rest and first.relation == "=" and not assertion.marked))
         is_derived |= not assertion.marked and first.relation == "=" and is_solved
+        is_derived |= first.relation == "=" and self._is_slope(definition[0])
         is_derived &= not is_constant(definition[1]) and first not in steps
         former = (call("defines", definition[0], old.body),) if old else ()
         return [replace(found, steps=found.chain.links if is_derived else steps, definitions=(fact, *former))]
@@ -192,6 +193,11 @@ class Learner:
         earlier = (self._memory.current_definition(Name(name)) for name in sorted(symbols(body)))
         is_found = head(target).name.endswith(("hat", "star")) and bool(self._sentence.displayed)
         return is_found or any(each and target in nodes(each.body) for each in earlier)
+
+    def _is_slope(self, target: Expr) -> bool:
+        """Whether it is the `f'(x)` of a function that has been defined."""
+        lower = roles.undifferentiated(target)
+        return bool(lower and self._memory.is_defined(lower))
 
     def _is_standing(self, target: Expr) -> bool:
         """Whether a definition is of a quantity with a name of its own, which holds in later sections."""
@@ -248,11 +254,7 @@ class Learner:
         if not definition or roles.is_helped(definition[0], self._annotations):
             return None
         target, body = definition
-        if (
-            (lower := roles.undifferentiated(target))
-            and self._memory.is_defined(lower)
-            and not assertion.marked
-        ):
+        if self._is_slope(target) and not assertion.marked:
             return None
         is_announced = assertion.marked or chain.links[0].relation != "=" or is_constant(body)
         if is_announced or not (old := self._memory.current_definition(target)):

@@ -15,10 +15,12 @@ class Line:
     says: tuple[Expr, ...]
     letters: tuple[str, ...]  # by which a later step finds it; none, if that must cite it
     labels: tuple[str, ...]
+    derives: tuple[str, ...] = ()  # the two ends of an equation in a proof
     span: Span = field(default=NOWHERE, compare=False, repr=False)
 
 
 NEXT_CASE = Line("next case", (), (), ())  # after which the lines so far are not used unless cited
+NEXT_THEOREM = Line("next theorem", (), (), ())  # after which no line proves the theorems so far
 
 
 def letters_in(chain: Chain) -> tuple[str, ...]:

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self
 from proofcheck.notation.tree import Expr, Name
 from proofcheck.notes.context import roles, vocabulary
 from proofcheck.notes.context.comments import Annotations
-from proofcheck.notes.context.facts import ANYTHING, Role, Unread, facts_of, symbols
+from proofcheck.notes.context.facts import ANYTHING, Role, Unread, facts_of, is_condition, symbols
 from proofcheck.notes.context.ignoring import Ignored
 from proofcheck.notes.context.learning import Learner, Statement
-from proofcheck.notes.context.lines import NEXT_CASE, Line, consequences, letters_in
+from proofcheck.notes.context.lines import NEXT_CASE, NEXT_THEOREM, Line, consequences, letters_in
 from proofcheck.notes.context.memory import Memory, Recalled
 from proofcheck.notes.context.prose import understand
 from proofcheck.notes.context.sentences import Part, Sentence, Structure, Supposition, citations, sentences
@@ -26,6 +26,7 @@ from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.sampling.laws import OF_A_LAW
 from proofcheck.notes.sampling.resolving import resolved
 from proofcheck.notes.sampling.usual import is_usual
+from proofcheck.notes.slips.conclusions import equation_of
 from proofcheck.notes.slips.forms import is_ill_formed, misfit
 
 
@@ -49,6 +50,7 @@ class _Words(NamedTuple):
     is_denial: bool
     is_qualified: bool
     cites: tuple[str, ...]
+    is_case: bool  # whether it supposes a condition
 
 
 class Survey:
@@ -98,6 +100,8 @@ class Survey:
                 memory.next_paragraph(item)
             case Open(kind, closed):
                 memory.open(kind, closed)
+                if kind == "theorem":
+                    self._found.entries.append(NEXT_THEOREM)
                 if kind == "example":
                     memory.add(Unread("it stands in an example or an exercise"), memory.lasting)
             case Close():
@@ -169,7 +173,8 @@ class Survey:
         is_denial = lead.is_denial or bool(re.search(vocabulary.DENYING, understanding.residue))
         scopes = [*self._memory.sections, *self._memory.environments]
         cites = (*sentence.cites, *(label for scope in scopes for label in scope.cites))
-        return _Words(text, unread, is_denial, bool(qualifier), cites)
+        supposed = (each.chain for each in understanding.assertions if each.role == Role.HYPOTHESIS)
+        return _Words(text, unread, is_denial, bool(qualifier), cites, any(map(is_condition, supposed)))
 
     def _statement(
         self, statement: Statement, words: _Words, labels: tuple[str, ...]
@@ -180,8 +185,14 @@ class Survey:
         ignored = [link for link in chain.links if self._ignored.covers(link)]
         links = tuple(link for link in (*faulty[:1], *steps) if link not in ignored)
         passage = self._passage(statement, links, words) if links else None
+        place = memory.lasting.kind
+        equation = equation_of(chain) if place in ("theorem", "proof") and not ignored else ()
+        states = equation if place == "theorem" and len(chain.links) == 1 else ()
         if passage:
-            yield replace(passage, unclaimed=True) if faulty[:1] == [links[0]] else passage
+            yield replace(passage, unclaimed=passage.unclaimed or faulty[:1] == [links[0]], states=states)
+        elif states and statement.role != Role.HYPOTHESIS:
+            dormant = self._passage(statement, chain.links, words)
+            yield replace(dormant, unclaimed=True, states=states, is_dormant=True)
         if not self._knows_variation and (convention := roles.variation_in(chain.links[0])):
             self._knows_variation = True
             memory.add(call("is", Name("TV"), Name(convention)), memory.document)
@@ -191,7 +202,7 @@ class Survey:
             or words.is_qualified
             or (passage and passage.general and not statement.definitions)
         )
-        is_pending = statement.role == Role.CLAIM and memory.lasting.kind == "theorem"
+        is_pending = statement.role == Role.CLAIM and place == "theorem"
         is_offered = not is_pending and (statement.definitions or statement.role != Role.HYPOTHESIS)
         says = tuple(facts_of(chain)) if statement.role == Role.HYPOTHESIS else consequences(chain)
         sure = links[1:] if passage and (passage.unclaimed or faulty) else links
@@ -208,6 +219,7 @@ class Survey:
             () if is_void else says,
             letters_in(chain) if is_offered else (),
             labels,
+            equation if place == "proof" and not words.is_case else (),
             span=chain.span if not links else others[0].span if others else chain.span,
         )
 

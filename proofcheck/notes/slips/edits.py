@@ -19,11 +19,13 @@ from proofcheck.notes.sampling.terms import (
     minus,
     number,
     term,
+    variables,
 )
 from proofcheck.source import NOWHERE, Span
 from proofcheck.teaching.patches import sign_of
 
 MAX_JOINED = 5  # terms or factors, between any two of which the sign may be wrong
+MAX_BINDERS = 4  # of one step, of which one may have been lost
 MAX_LOST = 6  # nodes in a factor that may have been lost
 
 _OPPOSITES = {
@@ -68,13 +70,19 @@ class Editor:
         self._ends = {each.name for each in ends} - self._bound  # sizes, which are not mistaken for counters
         self._letters = {(each.name, bool(each.args)): each for each in _operands(whole)}
         self._conditions = list(dict.fromkeys(c for each in whole.nodes() for c in _given(each)))
+        self._binders: list[Term] = []
+        self._free: frozenset[str] = frozenset()
         self._complements = set(whole.all("not"))
         self._matrices = matrices
         self._has_arrays = bool(matrices or whole.all("transpose"))
 
-    def aim(self, side: Term, other: Term) -> None:
-        """Say which side is edited next."""
+    def aim(self, side: Term, other: Term, *, is_later: bool = False) -> None:
+        """Say which side is edited next. The later one may have lost a sum or a mean."""
+        found = other.all("sum", "prod", "integral", "E") if is_later else ()
+        named = (each for each in found if each.op == "E" or all(own.span.end for own in variables(each)))
+        self._binders = list({(each.op, *_scope(each)): each for each in named}.values())[:MAX_BINDERS]
         own = {*side.nodes()}
+        self._free = free_letters(side) - free_letters(other)
         factors = (each for product in other.all("*") for each in product.args if each.size <= MAX_LOST)
         self.lost = [*dict.fromkeys(each for each in factors if each.letters and each not in own)][:3]
         ours, theirs = ({each.name for each in whole.all("function")} for whole in (side, other))
@@ -176,7 +184,12 @@ class Editor:
             yield Edit("index", old, old.over(old.args[::-1]))
 
     def _completed(self, old: Term) -> Iterator[Edit]:
-        """With a factor or a logarithm that only the other side has."""
+        """With a factor or a logarithm that only the other side has, or under a lost sum or mean."""
+        for binder in self._binders:
+            if binder.op != "E" and self._free & binder.args[0].letters & free_letters(old):
+                yield Edit("binder", old, binder.over([*binder.args[:2], old]))
+            elif binder.op == "E" and not old.all("E") and old.letters & binder.args[0].letters:
+                yield Edit("binder", old, binder.over([old, *binder.args[1:]]))
         for factor in self.lost:
             yield Edit("factor", old, term("*", factor, old))
             if old.op == "*" and self._has_arrays:
@@ -240,6 +253,11 @@ def _exchanged(old: Term) -> Iterator[Edit]:
                     yield Edit("operator", old, old.over([*args[:k], Term("*", pair), *args[k + 2 :]]))
                 else:
                     yield Edit("operator", old, term("+", old.over(args[: k + 1]), old.over(args[k + 1 :])))
+
+
+def _scope(binder: Term) -> tuple[Term, ...]:
+    """All but its body."""
+    return binder.args[1:] if binder.op == "E" else binder.args[:2]
 
 
 def _core(name: str) -> str:

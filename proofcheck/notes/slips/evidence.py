@@ -29,6 +29,8 @@ from proofcheck.notes.slips.forms import fault, misfit
 from proofcheck.notes.slips.near_misses import NearMiss, difference, is_trivial, near_misses
 
 MAX_SEARCHED = 3  # of the readings in which a step failed
+WORK = 50_000  # terms that are evaluated in one search: at worst about 0.1 s, and usually a few ms
+LONG_WORK = 500_000  # in the first search of a step whose chain shows that it is meant to hold
 # The least `weight` of a near miss: on its own, beside a step that holds, and where a whole side is restated.
 MIN_WEIGHT, MIN_WEIGHT_IN_CHAIN, MIN_RESTATED = 4, 2, 12
 EXTRA_WEIGHT = 4  # where only one side has what is defined, or one side is a lone symbol
@@ -75,9 +77,10 @@ def sign_of_slip(attempts: Attempts, types: Types, neighbours: Neighbours, is_cl
 
 def slips(attempts: Attempts, neighbours: Neighbours) -> list[NearMiss]:
     is_telling = partial(_is_telling, neighbours=neighbours)
-    for reading in _searched(attempts):
-        loose = neighbours.is_bridged
-        if _may_tell(reading, neighbours) and (found := near_misses(reading, is_telling, loose=loose)):
+    readings = (each for each in _searched(attempts) if _may_tell(each, neighbours))
+    for k, reading in enumerate(readings):
+        work = LONG_WORK if k == 0 and (neighbours.is_bridged or neighbours.is_corroborated) else WORK
+        if found := near_misses(reading, is_telling, loose=neighbours.is_bridged, work=work):
             sign = attempts.step.sign  # which a tightened reading has lost
             return [
                 m._replace(step=m.step._replace(sign=sign)) if sign != m.reading.step.sign else m

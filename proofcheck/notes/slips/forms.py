@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from proofcheck.notation.tree import Expr
-from proofcheck.notes.context.types import Types
+from proofcheck.notes.context.types import LAW_NAMES, Types
 from proofcheck.notes.formulas.operators import COUNTERS
 from proofcheck.notes.formulas.shapes import ONE, call, calls, is_call, is_macro, names, parts, spelling
 from proofcheck.notes.formulas.statements import Link
@@ -22,6 +22,7 @@ def is_ill_formed(link: Link) -> bool:
     whole = call(",", link.left, link.right)
     sums = ([parts(each, "neg")[0] for each in total.args] for total in calls(whole, "+"))
     may_be = not {"sum", "prod"}.isdisjoint(names(whole)) or any(each[0] == each[-1] for each in sums)
+    may_be |= bool(calls(link.right, "|", ";")) and is_call(link.left, "apply")
     if (
         not (may_be or COUNTERS.intersection(names(link.left)))
         or is_call(link.left, "unread")
@@ -50,6 +51,7 @@ def _faults(left: Term, right: Term) -> Iterator[str]:
     whole = term("list", left, right)
     if any(map(is_macro, whole.letters)) or whole.all("unknown", "entry"):
         return
+    yield from _of_masses(left, right)
     old = set(left.nodes())
     for node in (each for each in right.nodes() if each not in old):
         yield from _of_binder(node) if node.op in BINDERS else _of_sum(node) if node.op == "+" else ()
@@ -73,6 +75,28 @@ def _faults(left: Term, right: Term) -> Iterator[str]:
     for name in sorted(strays) if left.all("sum", "prod") else ():
         if any(name in free_letters(binder) for binder in right.all("sum", "prod")):
             yield f"nothing binds {name} on its right side, and its left side does not depend on {name}"
+
+
+def _of_masses(left: Term, right: Term) -> Iterator[str]:
+    """A value that is given to the wrong variable, or a density that is taken at the wrong point."""
+    named = {slot.args[1]: slot.args[0] for slot in left.all("slot") if _is_namesake(slot)}
+    for mass in right.all("mass"):
+        slots = [slot for group in mass.args[1:] for slot in group.args if slot.op == "slot"]
+        odd = [slot.args for slot in slots if not _is_namesake(slot)]
+        if len(odd) == 1 < len(slots) and len({slot.args[1] for slot in slots}) == len(slots):
+            [(variable, point)] = odd
+            if point in named and variable in named.values() and point.name in free_letters(right):
+                yield f"{text(variable)} is given {text(point)}, which is a value of {text(named[point])}"
+    is_density = right.op == "call" and right.args[0].name.lower() in LAW_NAMES and len(right.args) > 3
+    if left.op == "mass" and is_density and right.args[1].op == "letter":
+        ours, point = left.args[1], right.args[1]
+        if ours.letters and ours.letters.isdisjoint(right.letters) and point.name not in left.letters:
+            yield f"its left side is a density at {text(ours)}, and its right side at {text(point)}"
+
+
+def _is_namesake(slot: Term) -> bool:
+    variable, point = slot.args
+    return point.op == "letter" and point.name.rstrip("'") == variable.name.lower()
 
 
 def _of_binder(binder: Term) -> Iterator[str]:

@@ -11,7 +11,6 @@ from proofcheck.notes.sampling.interpretation import Exhausted
 from proofcheck.notes.sampling.terms import BINDERS, POINT, ZERO, Term, letter, term, unshared, variables
 from proofcheck.notes.slips.edits import Edit, Editor
 
-WORK = 50_000  # terms that are evaluated in one search: at worst about 0.1 s, and usually a few ms
 MAX_MISSES = 3
 
 
@@ -32,11 +31,11 @@ class NearMiss(NamedTuple):
 
 
 def near_misses(
-    reading: NumericReading, is_telling: Callable[[NearMiss], bool], *, loose: bool
+    reading: NumericReading, is_telling: Callable[[NearMiss], bool], *, loose: bool, work: int
 ) -> list[NearMiss]:
     """Many edits make an inequality hold. Unless `loose`, one must turn it round or make it sharp."""
     found: list[NearMiss] = []
-    reading.work.left = WORK
+    reading.work.left = work
     with suppress(Exhausted):
         for step, edit in _candidates(reading, loose):
             if (
@@ -65,7 +64,7 @@ def _candidates(reading: NumericReading, loose: bool) -> Iterator[tuple[Relation
         return
     # An edit brings in one letter at most.
     if loose or len(unshared(*reading.sides)) < 2:
-        editor.aim(right, left)
+        editor.aim(right, left, is_later=True)
         yield from ((step._replace(right=side), edit) for side, edit in _everywhere(editor, right))
     if loose or len(unshared(*reading.sides[::-1])) < 2:
         editor.aim(left, right)
