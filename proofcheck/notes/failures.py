@@ -19,6 +19,7 @@ from proofcheck.notes.outcomes import Outcome, noted, passed, premises, printed,
 from proofcheck.notes.readings.reading import Reading
 from proofcheck.notes.sampling.printing import text
 from proofcheck.notes.sampling.terms import free_letters
+from proofcheck.notes.slips import losses
 from proofcheck.notes.slips.evidence import Neighbours, sign_of_slip, slips
 from proofcheck.notes.slips.near_misses import NearMiss
 from proofcheck.notes.steps import Step
@@ -159,6 +160,9 @@ class Failure:
             yield "it may be a condition, or be said in passing"
         if spells_out(step.link) and any(m.is_on_left and m.edit.kind == "order" for m in self._misses):
             yield "it may define the quantity with its arguments in the other order"
+        is_lost = self._misses and all(miss.edit.kind in losses.KINDS for miss in self._misses)
+        if is_lost and not self._may_be_false():
+            yield "a hypothesis may excuse the part that it lacks"
         if _only_compares(failed) and not self._is_general:
             yield "it compares two things that the text does not tie together"
         if failed.unexplained:

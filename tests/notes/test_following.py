@@ -43,6 +43,8 @@ def test_a_slip_in_a_derivation_is_flagged(verdicts, name, document):
             "conform",
         ),
         (r"$e^x \approx 1 + x + x^2$", "terms of degree 2"),
+        (r"$P(X = x, Y = y) = \sum_z w_z P(X = y, Z = z)$", "is a value of X"),
+        (r"$p(y) = \mathcal N(x; m, v)$", "a density at y"),
     ],
 )
 def test_an_ill_formed_formula_is_flagged_even_in_a_definition(steps, document, reason):
@@ -100,6 +102,35 @@ def test_a_flagged_line_supports_nothing(verdicts):
 def test_a_theorem_does_not_support_its_own_proof(verdicts):
     theorem = r"\begin{theorem} $u + v = w^2$. \end{theorem}"
     assert verdicts(theorem + r"\begin{proof} Then $2u + 2v = 2w^2$. \end{proof}")[-1] not in HOLDS
+
+
+def _theorem(stated, proof):
+    return rf"\begin{{theorem}} $$E[R] = {stated}.$$ \end{{theorem}} \begin{{proof}} {proof} \end{{proof}}"
+
+
+def test_a_theorem_is_held_against_the_end_of_its_proof(steps, verdicts):
+    proof = r"Collecting terms, $$E[R] = \frac{a^2 + b}{n + 1}.$$"
+    [flag] = [each for each in steps(_theorem(r"\frac{a^2 - b}{n + 1}", proof)) if each.verdict in FLAGS]
+    assert (flag.verdict, flag.reason) == ("conditional", "its proof ends with (a^2 + b) / (n + 1)")
+    assert FLAGS.isdisjoint(verdicts(_theorem(r"\frac{b + a^2}{1 + n}", proof)))
+
+
+def test_a_theorem_is_not_held_against_one_case_of_its_proof(verdicts):
+    proof = r"If $b = 0$, then $$E[R] = \frac{a^2}{n + 1}.$$"
+    assert FLAGS.isdisjoint(verdicts(_theorem(r"\frac{a^2 - b}{n + 1}", proof)))
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        r"Let $g$ and $\phi$ be densities. The moments agree, so $$h(g) + \int g(x) (\ln c + x^2) dx "
+        r"= h(g) + \int g(x) \ln c \, dx + \int g(x) x^2 dx "
+        r"= h(g) + \int \phi(x) \ln c \, dx + \int \phi(x) x^2 dx.$$",
+        r"$$a (u + v)^2 / b = \frac{a (u + v)(u + v)}{b} = \frac{a c (u + v)^2}{b k}$$",
+    ],
+)
+def test_an_edit_that_undoes_a_substitution_or_cancels_a_factor_is_no_evidence(verdicts, document):
+    assert FLAGS.isdisjoint(verdicts(document, "notes.md"))
 
 
 def test_a_proof_apart_from_its_theorem_has_its_hypotheses(verdicts):

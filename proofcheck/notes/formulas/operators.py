@@ -1,5 +1,7 @@
 """Recognises the field's usual letters and operators: `p` for a mass, `D(p || q)` for a divergence."""
 
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 
 from proofcheck.notation.tree import Call, Expr, Number
@@ -87,3 +89,12 @@ def stem(name: str) -> str:
     for mark in ("star", "hat", "bar", "tilde", "vec", "check"):
         name = name.removesuffix(mark) or name
     return name
+
+
+def surely_varying(means: Iterable[Iterable[str]]) -> set[str]:
+    """Given the letters of each mean, where all of them stand outside a mean too.
+
+    Nobody takes several means of a constant `x`, so outside them it has lost its own.
+    """
+    counts = Counter(name for letters in means for name in set(letters))
+    return {name for name, count in counts.items() if count > 1 and stem(name).upper() in VARIABLE_LETTERS}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import e, inf
 
 from proofcheck.notes.context.types import MATRIX, Types
-from proofcheck.notes.formulas.operators import COUNTERS, VARIABLE_LETTERS, stem
+from proofcheck.notes.formulas.operators import COUNTERS, stem, surely_varying
 from proofcheck.notes.formulas.shapes import SIZES
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.sampling import ranks
@@ -146,11 +146,11 @@ class Signature:
         small = {name for names in may_vary for name in names if not self.types.is_number(name)} - found
         if small and choices.rather("the other letters in a mean vary too"):
             found |= small
-        for body in bodies:  # a mean is of something, even if another has been left out
-            if found.isdisjoint(body.letters):
-                own = [n for n in _values(body) if n == body.name or n.startswith(VARIABLE_LETTERS)]
-                found.update(name for name in own if not self.types.is_number(name))
-        return found
+        for body in bodies:
+            if found.isdisjoint(body.letters) and body.op == "letter" and not self.types.is_number(body.name):
+                found.add(body.name)
+        means = (_values(each.args[0]) for each in dict.fromkeys(inside))
+        return found or {name for name in surely_varying(means) if not self.types.is_number(name)}
 
     def _independent(self) -> frozenset[str]:
         """The variables of the step, if the text says in one breath that they are all independent."""

@@ -1,6 +1,6 @@
 """The small changes by which a side may differ from the one that was meant."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,19 +14,16 @@ from proofcheck.notes.sampling.terms import (
     TWO,
     Term,
     free_letters,
-    function,
     letter,
     minus,
     number,
     term,
-    variables,
 )
+from proofcheck.notes.slips.losses import Losses
 from proofcheck.source import NOWHERE, Span
 from proofcheck.teaching.patches import sign_of
 
 MAX_JOINED = 5  # terms or factors, between any two of which the sign may be wrong
-MAX_BINDERS = 4  # of one step, of which one may have been lost
-MAX_LOST = 6  # nodes in a factor that may have been lost
 
 _OPPOSITES = {
     "max": "min",
@@ -53,8 +50,6 @@ class Editor:
 
     def __init__(self, whole: Term, is_loose: bool, matrices: Collection[str]) -> None:
         self._is_loose = is_loose
-        self.lost: list[Term] = []
-        self.lost_functions: list[str] = []
         self._heads = {each.args[0].name: each.args[0] for each in whole.all("call")}
         scripts = {node for each in whole.all("letter") for arg in each.args for node in arg.all("letter")}
         ends = {node for each in whole.all("range") for node in each.all("letter")}
@@ -70,32 +65,26 @@ class Editor:
         self._ends = {each.name for each in ends} - self._bound  # sizes, which are not mistaken for counters
         self._letters = {(each.name, bool(each.args)): each for each in _operands(whole)}
         self._conditions = list(dict.fromkeys(c for each in whole.nodes() for c in _given(each)))
-        self._binders: list[Term] = []
-        self._free: frozenset[str] = frozenset()
+        self._laws = {(each.name, each.args[0]): None for each in whole.all("mass")}
         self._complements = set(whole.all("not"))
         self._matrices = matrices
         self._has_arrays = bool(matrices or whole.all("transpose"))
 
-    def aim(self, side: Term, other: Term, *, is_later: bool = False) -> None:
-        """Say which side is edited next. The later one may have lost a sum or a mean."""
-        found = other.all("sum", "prod", "integral", "E") if is_later else ()
-        named = (each for each in found if each.op == "E" or all(own.span.end for own in variables(each)))
-        self._binders = list({(each.op, *_scope(each)): each for each in named}.values())[:MAX_BINDERS]
-        own = {*side.nodes()}
-        self._free = free_letters(side) - free_letters(other)
-        factors = (each for product in other.all("*") for each in product.args if each.size <= MAX_LOST)
-        self.lost = [*dict.fromkeys(each for each in factors if each.letters and each not in own)][:3]
-        ours, theirs = ({each.name for each in whole.all("function")} for whole in (side, other))
-        self.lost_functions = sorted((theirs - ours) & {"log", "ln", "exp", "sqrt"})
+    def edits(self, side: Term) -> Iterator[tuple[Term, Edit]]:
+        """Each edited side, with its edit."""
+        return _everywhere(side, "side", self._here)
 
-    def edits(self, side: Term, place: str = "side") -> Iterator[tuple[Term, Edit]]:
-        """Each edited side, with its edit. `place` is the operator above, or as `_place` says."""
-        for edit in self._here(side, place):
-            yield edit.new, edit
-        for k, arg in enumerate(side.args):
-            if (inner := _place(side, k, place)) is not None:
-                for new, edit in self.edits(arg, inner):
-                    yield side.over([*side.args[:k], new, *side.args[k + 1 :]]), edit
+    def completions(
+        self, side: Term, others: Sequence[Term], *, is_later: bool
+    ) -> Iterator[tuple[Term, Edit]]:
+        """The same for what it may have lost, which the `others` beside it have."""
+        losses = Losses(side, others, is_later=is_later, has_arrays=self._has_arrays)
+
+        def restored(old: Term, place: str) -> Iterator[Edit]:
+            if old.op not in ("list", "slot", *_DOMAINS):
+                yield from (Edit(kind, old, new) for kind, new in losses.restored(old, place))
+
+        return _everywhere(side, "side", restored)
 
     def _here(self, old: Term, place: str) -> Iterator[Edit]:
         written = old.span.text
@@ -118,6 +107,9 @@ class Editor:
             yield from self._factors(old)
         elif old.op in _OPPOSITES:
             yield Edit("operator", old, Term(_OPPOSITES[old.op], old.args))
+        elif old.op == "mass":
+            others = (Term("mass", [own, *old.args[1:]], name) for name, own in self._laws)
+            yield from (Edit("letter", old, new) for new in others if new.name.lower() != old.name.lower())
         elif old.op == "transpose":
             yield from _dropped("transpose", old, 0)
         elif old.op == "not":
@@ -127,8 +119,6 @@ class Editor:
         yield from _exchanged(old)
         if place == "side" and old.op == "*":
             yield Edit("fraction", old, term("/", ONE, old))
-        if place in ("+", "side", "neg", "sum") and old.op not in ("neg", "number", "list", *_DOMAINS):
-            yield from self._completed(old)
         if old.op in BINDERS:
             yield from self._rebound(old)
         yield from self._conditioned(old)
@@ -144,7 +134,7 @@ class Editor:
         if old.op not in ("neg", "number") and place in ("+", "side", "neg", "argument"):
             yield Edit("constant", old, term("*", TWO, old))
             yield Edit("constant", old, term("*", _HALF, old))
-        if old.op in ("letter", "+", "norm", "call", "E", "entry") and place != "^":
+        if old.op in ("letter", "+", "norm", "call", "function", "E", "entry") and place != "^":
             yield Edit(
                 "exponent",
                 old,
@@ -183,20 +173,6 @@ class Editor:
         if len(old.args) == 2 and old.args[0] != old.args[1]:
             yield Edit("index", old, old.over(old.args[::-1]))
 
-    def _completed(self, old: Term) -> Iterator[Edit]:
-        """With a factor or a logarithm that only the other side has, or under a lost sum or mean."""
-        for binder in self._binders:
-            if binder.op != "E" and self._free & binder.args[0].letters & free_letters(old):
-                yield Edit("binder", old, binder.over([*binder.args[:2], old]))
-            elif binder.op == "E" and not old.all("E") and old.letters & binder.args[0].letters:
-                yield Edit("binder", old, binder.over([old, *binder.args[1:]]))
-        for factor in self.lost:
-            yield Edit("factor", old, term("*", factor, old))
-            if old.op == "*" and self._has_arrays:
-                yield Edit("factor", old, old.over([*old.args, factor]))
-        for name in self.lost_functions:
-            yield Edit("function", old, function(name, old))
-
     def _rebound(self, old: Term) -> Iterator[Edit]:
         match old.args[0].args:
             case [Term(op="letter", args=()) as own] if old.op != "each":
@@ -230,6 +206,18 @@ class Editor:
             yield Edit("condition", old, new)
 
 
+def _everywhere(
+    side: Term, place: str, here: Callable[[Term, str], Iterator[Edit]]
+) -> Iterator[tuple[Term, Edit]]:
+    """`place` is the operator above, or as `_place` says."""
+    for edit in here(side, place):
+        yield edit.new, edit
+    for k, arg in enumerate(side.args):
+        if (inner := _place(side, k, place)) is not None:
+            for new, edit in _everywhere(arg, inner, here):
+                yield side.over([*side.args[:k], new, *side.args[k + 1 :]]), edit
+
+
 def _exchanged(old: Term) -> Iterator[Edit]:
     """Two things that have changed places, or a plus and a product."""
     match old:
@@ -239,6 +227,8 @@ def _exchanged(old: Term) -> Iterator[Edit]:
             yield Edit(
                 "condition", old, old.over([parameters, Term("list", outcomes.args + given.args), EMPTY])
             )
+        case Term(op="H", args=(Term(args=(variables,)), given)) if given.args:
+            yield Edit("order", old, old.over([term("list", given), variables]))
         case Term(op="KL" | "cross", args=(points, first, second)):
             yield Edit("order", old, old.over([points, second, first]))
         case Term(op="call", args=(own, first, second)):
@@ -255,14 +245,9 @@ def _exchanged(old: Term) -> Iterator[Edit]:
                     yield Edit("operator", old, term("+", old.over(args[: k + 1]), old.over(args[k + 1 :])))
 
 
-def _scope(binder: Term) -> tuple[Term, ...]:
-    """All but its body."""
-    return binder.args[1:] if binder.op == "E" else binder.args[:2]
-
-
 def _core(name: str) -> str:
-    """Authors mix `x`, `X`, `calX` and `xtilde` freely."""
-    return stem(name).removeprefix("cal").lower() + "'" * name.count("'")
+    """Authors mix `x`, `X`, `calX` and `xtilde` freely, but not an estimate and what it is of."""
+    return stem(name).removeprefix("cal").lower() + "'" * name.count("'") + "hat" * ("hat" in name)
 
 
 def _place(parent: Term, position: int, above: str) -> str | None:

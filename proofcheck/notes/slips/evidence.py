@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from proofcheck.notes.context.types import Types
 from proofcheck.notes.formulas.operators import ASYMPTOTIC, COUNTERS
-from proofcheck.notes.sampling.attempts import BY_LAW, Attempts
+from proofcheck.notes.sampling.attempts import BY_LAW, HABIT, Attempts
 from proofcheck.notes.sampling.comparison import NumericReading, Relation
 from proofcheck.notes.sampling.orders import has_order
 from proofcheck.notes.sampling.support import Rule, rewritten
@@ -23,6 +23,7 @@ from proofcheck.notes.sampling.terms import (
     term,
     unshared,
 )
+from proofcheck.notes.sampling.usual import is_usual
 from proofcheck.notes.slips.copying import miscopied
 from proofcheck.notes.slips.expansions import wrong_degree
 from proofcheck.notes.slips.forms import fault, misfit
@@ -80,7 +81,8 @@ def slips(attempts: Attempts, neighbours: Neighbours) -> list[NearMiss]:
     readings = (each for each in _searched(attempts) if _may_tell(each, neighbours))
     for k, reading in enumerate(readings):
         work = LONG_WORK if k == 0 and (neighbours.is_bridged or neighbours.is_corroborated) else WORK
-        if found := near_misses(reading, is_telling, loose=neighbours.is_bridged, work=work):
+        loose, following = neighbours.is_bridged, neighbours.following
+        if found := near_misses(reading, is_telling, loose=loose, work=work, following=following):
             sign = attempts.step.sign  # which a tightened reading has lost
             return [
                 m._replace(step=m.step._replace(sign=sign)) if sign != m.reading.step.sign else m
@@ -142,6 +144,12 @@ def _is_by_law(reading: NumericReading) -> bool:
     return any(rule.source == BY_LAW for rule in reading.used)
 
 
+def _is_named(reading: NumericReading) -> bool:
+    """Whether its left side is a function that a word names, as `sigmoid(x)` is."""
+    left = reading.step.left
+    return left.op == "call" and is_usual(left.args[0].name) and any(r.source <= HABIT for r in reading.used)
+
+
 def _is_lone(reading: NumericReading) -> bool:
     return not reading.used and any(side.op in ("letter", "number") for side in reading.sides)
 
@@ -192,14 +200,18 @@ def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
     if miss.edit.kind == "condition" and not (miss.brings_letter or neighbours.is_bridged):
         return False  # a Markov property would excuse it
     if step.right.op == "solution":
-        return not miss.is_on_left and miss.edit.kind not in ("letter", "index", "factor")
+        return not miss.is_on_left and miss.edit.kind not in ("letter", "index", "factor", "term")
     if miss.reading.signature.is_numeric and len(term("list", *step[:3:2]).all("argmin", "argmax")) == 1:
         return any(is_over_reals(side) for side in step[:3:2]) and weight(miss) >= MIN_WEIGHT
     if miss.edit.kind == "order" and miss.edit.old.op == "*" and len(miss.reading.signature.matrices) > 2:
         return True
-    if miss.edit.kind == "factor" and miss.is_on_left and miss.edit.new.args[0].args:
+    if miss.edit.kind == "factor" and miss.is_on_left and (used or miss.edit.new.args[0].args):
         return False
     if neighbours.is_bridged or (_is_by_law(miss.reading) and miss.step.right.letters):
+        return True
+    if _is_substitution(miss):
+        return False
+    if _is_named(miss.reading) and not miss.is_on_left:
         return True
     if (
         miss.edit.kind == "relation" and used
@@ -216,7 +228,9 @@ def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
         and miss.edit.new.args[0] in neighbours.following.args
     ):
         return not miss.is_on_left  # the next side has it again
-    if miss.edit.kind in ("factor", "operator", "function") and not neighbours.is_corroborated:
+    if miss.edit.kind == "term":
+        return False  # it may well be 0, as a cross term is
+    if miss.edit.kind in ("factor", "operator") and not neighbours.is_corroborated:
         return weight(miss) >= MIN_RESTATED  # a hypothesis may well make a factor 1, or a term 0
     if any(rule.pattern in whole.args for rule in used) and not neighbours.is_chain:
         return weight(miss) >= MIN_RESTATED
@@ -228,8 +242,19 @@ def _is_telling(miss: NearMiss, neighbours: Neighbours) -> bool:
         not miss.is_on_left and miss.edit.old != step.right and all(each.letters for each in whole.args)
     )
     is_worked = is_recurrence or (is_inside and miss.edit.kind in ("sign", "constant", "exponent"))
-    least = MIN_WEIGHT_IN_CHAIN if neighbours.is_corroborated else MIN_WEIGHT
+    least = MIN_WEIGHT_IN_CHAIN if neighbours.is_corroborated and miss.edit.kind != "factor" else MIN_WEIGHT
     return weight(miss) >= least + EXTRA_WEIGHT * (_is_lone(miss.reading) or not is_worked)
+
+
+def _is_substitution(miss: NearMiss) -> bool:
+    """Whether it takes back, in one place, a function that the step puts for another in several."""
+    step, edit = miss.reading.step, miss.edit
+    if edit.kind != "letter" or edit.old.op not in ("mass", "letter"):
+        return False
+    left, right = (side.all("mass", "call") for side in (step.left, step.right))
+    before, after = ([(f.name or f.args[0].name) for f in side] for side in (left, right))
+    counts = [(before.count(name), after.count(name)) for name in (edit.old.name, edit.new.name)]
+    return any(earlier == 0 and later > 1 for earlier, later in counts)
 
 
 def _head(rule: Rule) -> str:

@@ -41,7 +41,7 @@ def _indices(whole: Term) -> set[str]:
     return {name for each in whole.all("letter") for arg in each.args for name in arg.letters}
 
 
-def _points(whole: Term) -> set[str]:
+def points(whole: Term) -> set[str]:
     """The small letters that are indices, or values in a mass."""
     found = _indices(whole).union(*(each.args[1].letters for each in whole.all("mass")))
     return {name for name in found if len(name.rstrip("'")) == 1 and name.islower()}
@@ -57,7 +57,7 @@ def _faults(left: Term, right: Term) -> Iterator[str]:
         yield from _of_binder(node) if node.op in BINDERS else _of_sum(node) if node.op == "+" else ()
     for binder in right.all("sum", "prod"):
         own, body = {each.name.lower() for each in variables(binder)}, binder.args[2]
-        strays = _points(body) & free_letters(right) - {*left.letters, *binder.args[1].letters}
+        strays = points(body) & free_letters(right) - {*left.letters, *binder.args[1].letters}
         is_named = all(each.span.end and "'" not in each.name for each in variables(binder))
         if is_named and strays and own.isdisjoint(map(str.lower, body.letters)) and binder not in old:
             yield f"the {binder.op} over {min(own)} has no {min(own)}, and nothing binds {min(strays)}"

@@ -31,13 +31,21 @@ class NearMiss(NamedTuple):
 
 
 def near_misses(
-    reading: NumericReading, is_telling: Callable[[NearMiss], bool], *, loose: bool, work: int
+    reading: NumericReading,
+    is_telling: Callable[[NearMiss], bool],
+    *,
+    loose: bool,
+    work: int,
+    following: Term | None,
 ) -> list[NearMiss]:
-    """Many edits make an inequality hold. Unless `loose`, one must turn it round or make it sharp."""
+    """Many edits make an inequality hold. Unless `loose`, one must turn it round or make it sharp.
+
+    `following` is the side after the step's own.
+    """
     found: list[NearMiss] = []
     reading.work.left = work
     with suppress(Exhausted):
-        for step, edit in _candidates(reading, loose):
+        for step, edit in _candidates(reading, loose, following):
             if (
                 step.left != step.right
                 and reading.holds(*step[:3])
@@ -49,7 +57,9 @@ def near_misses(
     return found
 
 
-def _candidates(reading: NumericReading, loose: bool) -> Iterator[tuple[Relation, Edit]]:
+def _candidates(
+    reading: NumericReading, loose: bool, following: Term | None
+) -> Iterator[tuple[Relation, Edit]]:
     left, sign, right, _ = step = reading.step
     if sign in ("<=", ">=") and all(rule.sign != "=" for rule in reading.plan):
         yield step._replace(sign=FLIPPED[sign]), Edit("relation", letter(sign), letter(FLIPPED[sign]))
@@ -62,13 +72,19 @@ def _candidates(reading: NumericReading, loose: bool) -> Iterator[tuple[Relation
             if edit.kind in ("constant", "exponent") and reading.is_tight(left, sign, edited):
                 yield step._replace(right=edited), edit
         return
-    # An edit brings in one letter at most.
-    if loose or len(unshared(*reading.sides)) < 2:
-        editor.aim(right, left, is_later=True)
-        yield from ((step._replace(right=side), edit) for side, edit in _everywhere(editor, right))
-    if loose or len(unshared(*reading.sides[::-1])) < 2:
-        editor.aim(left, right)
-        yield from ((step._replace(left=side), edit) for side, edit in editor.edits(left))
+    # An edit brings in one letter at most, and a lost part two.
+    lacks_right, lacks_left = (
+        0 if loose else len(unshared(*s)) for s in (reading.sides, reading.sides[::-1])
+    )
+    after = [following] if following else []
+    for is_right, edits, is_tried in (
+        (True, _repeated(editor, right), lacks_right < 2),
+        (False, editor.edits(left), lacks_left < 2),
+        (True, editor.completions(right, [left, *after], is_later=True), lacks_right < 3),
+        (False, editor.completions(left, [right], is_later=False), lacks_left < 2),
+    ):
+        for side, edit in edits if is_tried else ():
+            yield step._replace(right=side) if is_right else step._replace(left=side), edit
 
 
 def _is_universal(reading: NumericReading) -> bool:
@@ -83,7 +99,7 @@ def _is_universal(reading: NumericReading) -> bool:
     )
 
 
-def _everywhere(editor: Editor, side: Term) -> Iterator[tuple[Term, Edit]]:
+def _repeated(editor: Editor, side: Term) -> Iterator[tuple[Term, Edit]]:
     """Each edit in one place and then, since a slip is soon copied, wherever the same part stands."""
     counts, repeated = Counter(side.nodes()), {}
     for edited, edit in editor.edits(side):
@@ -134,6 +150,7 @@ def _losses(step: Relation) -> int:
     """Things that stand twice in one sum, quotient or entropy; unused binders; a side within the other."""
     whole = term("list", step.left, step.right)
     groups = [[arg.args[0] if arg.op == "neg" else arg for arg in each.args] for each in whole.all("+", "/")]
+    groups += [[f for arg in each.args for f in set(_factors(arg))] for each in whole.all("/")]
     groups += [[*_listed(each)] for each in whole.all("H", "I", "mass")]
     repeated = sum(len(group) - len(set(group)) for group in groups)
     unused = sum(
@@ -141,6 +158,10 @@ def _losses(step: Relation) -> int:
     )
     left, right = ({*side.args} if side.op == "+" else {side} for side in whole.args)
     return repeated + unused + (left < right or right < left)
+
+
+def _factors(whole: Term) -> tuple[Term, ...]:
+    return whole.args if whole.op == "*" else (whole,)
 
 
 def _listed(whole: Term) -> Iterator[Term]:

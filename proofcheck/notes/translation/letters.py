@@ -11,6 +11,7 @@ from proofcheck.notes.formulas.operators import (
     is_built_in,
     quantity,
     stem,
+    surely_varying,
     variable_of,
 )
 from proofcheck.notes.formulas.shapes import (
@@ -190,6 +191,9 @@ class Letters:
                 self._note_variables(self._may_vary(sub)[:1], *_ACTIONS)
         for inside in sorted(averaged, key=lambda shape: len(set(leaves(shape)))):
             self._in_average(inside)
+        if not self.random:
+            means = {each for each in calls(self._step, "apply") if quantity(each) in AVERAGES}
+            self.random = surely_varying(self._may_vary(each.args[1]) for each in means)
         self.events |= self._of_kind("event") - self._bound
         for name, body in [*self.definitions.items()] * len(self.definitions):  # each may use a later one
             if name in self.random - self.events:
