@@ -43,7 +43,7 @@ def test_a_slip_in_a_derivation_is_flagged(verdicts, name, document):
             "conform",
         ),
         (r"$e^x \approx 1 + x + x^2$", "terms of degree 2"),
-        (r"$P(X = x, Y = y) = \sum_z w_z P(X = y, Z = z)$", "is a value of X"),
+        (r"$P(X = x, Y = y) = \sum_z w_z P(X = y, Z = z)$", "X is given y, which is a value of Y"),
         (r"$p(y) = \mathcal N(x; m, v)$", "a density at y"),
     ],
 )
