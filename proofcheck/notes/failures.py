@@ -151,17 +151,18 @@ class Failure:
         step, passage, neighbours = self._step, self._passage, self._neighbours
         yield from (*step.unread, *self._trial.guesses)
         is_derived = neighbours.is_corroborated or (neighbours.is_chain and bool(passage.annotations.setting))
+        # Words may excuse a lost part, as a convention excuses a lost sum, but hardly a changed one.
+        is_changed = any(miss.edit.kind not in losses.KINDS for miss in self._misses)
         # Words often limit an inequality to some range.
-        if not (is_derived and (self._is_general or (self._misses and step.link.relation == "="))):
+        if not (is_derived and (self._is_general or (is_changed and step.link.relation == "="))):
             yield from (each.reason for each in passage.lead)
-        if passage.aside and not (self._misses or spells_out(step.link) or is_derived):
+        if passage.aside and not (is_changed or spells_out(step.link) or is_derived):
             yield f"the text says “{passage.aside}”, which is not read"
         if not (passage.role == Role.CLAIM or self._is_general) or not passage.stated:
             yield "it may be a condition, or be said in passing"
         if spells_out(step.link) and any(m.is_on_left and m.edit.kind == "order" for m in self._misses):
             yield "it may define the quantity with its arguments in the other order"
-        is_lost = self._misses and all(miss.edit.kind in losses.KINDS for miss in self._misses)
-        if is_lost and not self._may_be_false():
+        if self._misses and not is_changed and not self._may_be_false():
             yield "a hypothesis may excuse the part that it lacks"
         if _only_compares(failed) and not self._is_general:
             yield "it compares two things that the text does not tie together"

@@ -3,7 +3,7 @@
 from proofcheck.core.inference import declared
 from proofcheck.notation import walk
 from proofcheck.notation.tree import Assume, Claim, Comprehension
-from proofcheck.notes.formulas.operators import stem
+from proofcheck.notes.formulas.operators import COUNTERS, stem
 from proofcheck.notes.formulas.shapes import call, is_call, names
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.conventions import mentioned
@@ -35,7 +35,14 @@ def unexplained_letters(
             found.add(name)
         elif is_one_sided and not _may_be_anything(symbol, t):
             found |= {name} if name.partition("_")[0] not in told - {"p", "P"} else set()
-    return tuple(sorted(found - told or _untied_numbers(claim, symbols, left, right)))
+    untold = found - told or _untied_numbers(claim, symbols, left, right)
+    return tuple(sorted(untold or _own_entries(symbols)))
+
+
+def _own_entries(symbols: list[Symbol]) -> set[str]:
+    """Beside `p`, a `p_i` that was read as another distribution may as well be one of its masses."""
+    laws = {symbol.name for symbol in symbols if symbol.kind == "distribution"}
+    return laws & {f"{name}_{counter}" for name in laws for counter in COUNTERS}
 
 
 def _letters_of_sides(claim: Claim, t: Translator) -> list[set[str]]:

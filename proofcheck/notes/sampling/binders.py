@@ -98,7 +98,10 @@ def _groups(r: TermBuilder, sub: Expr | None, sup: Expr | None, body: Expr) -> l
                 if DOTS in items:
                     break
             case Call("in" | "~" | "subset", (left, right)):
-                groups.append(([*waiting, *_variables(r, left)], domain(r, right)))
+                is_whole = is_call(right, "apply", "*") and head(left).name.upper() in names(
+                    right
+                )  # `Val(X)`
+                groups.append(([*waiting, *_variables(r, left)], ALL if is_whole else domain(r, right)))
                 waiting = []
             case Call(relation) if relation in (*_ORDERS, "=", "not in"):
                 conditions.append(item)
@@ -194,7 +197,7 @@ def integral(r: TermBuilder, sign: Expr, body: Expr, differential: Expr) -> Term
         own = _variables(r, parts(sub, "in")[0]) if sub and not sup else []
         if own and own[0].name in names(body):  # as in `int_x f(x) d mu`
             over, sub, weight = own, None, differential
-    where = Term("interval", r.terms([sub, sup])) if sub and sup else domain(r, sub) if sub else ALL
+    where = Term("interval", r.terms([sub, sup])) if sub and sup else _region(r, sub) if sub else ALL
 
     def integrand() -> Term:
         if weight is None or weight == HOLE:
@@ -204,6 +207,11 @@ def integral(r: TermBuilder, sign: Expr, body: Expr, differential: Expr) -> Term
         return term("*", r.term(body), density)
 
     return _bound(r, "integral", over or [letter(name) for name in _unnamed(r, body)], where, integrand)
+
+
+def _region(r: TermBuilder, sub: Expr) -> Term:
+    """`A`, `x in A` or `x > c`."""
+    return term("where", ALL, r.event(sub)) if is_call(sub, "in", *_ORDERS) else domain(r, sub)
 
 
 def between(r: TermBuilder, shape: Call) -> Term | None:

@@ -85,7 +85,16 @@ def meanings(whole: Term, types: Types) -> Iterator[list[tuple[Term, Term]]]:
         for density in _densities(name, parameters):
             found = ((node, _meaning(node, variable, density)) for node in dict.fromkeys(whole.nodes()))
             if pairs := [(node, meaning) for node, meaning in found if meaning]:
-                yield pairs
+                yield pairs if not whole.all("ind") else [_supported(*each, density) for each in pairs]
+
+
+def _supported(node: Term, meaning: Term, law: Density) -> tuple[Term, Term]:
+    """A density that is given by cases is 0 beyond its ends."""
+    if node.op != "mass" or (outcome := node.args[1].args[0]).op not in ("letter", "slot"):
+        return node, meaning
+    point = outcome.args[1] if outcome.op == "slot" else outcome
+    inside = term("and", term("<=", law.low, point), term("<=", point, law.high))
+    return node, term("*", term("ind", inside), meaning)
 
 
 def _of_named(node: Term, types: Types) -> Iterator[Term]:

@@ -70,8 +70,6 @@ def _text(whole: Term) -> str:
             return f"[{_listed(args)}]"
         case "in" | "occurs" | "scaled" | "solution" | "below" | "above":
             return text(args[0])
-        case "where":
-            return f"{text(args[0])} if {text(args[1])}"
         case "derivative":
             return f"derivative({text(args[0])}, {text(args[1])})" + (
                 f"({text(args[2])})" if args[1] == POINT else ""
@@ -82,8 +80,12 @@ def _text(whole: Term) -> str:
             return f"{op}({'; '.join(map(text, args[0].args))}{_given(args[1])})"
         case "KL" | "cross":
             return f"{op}({text(args[1])} || {text(args[2])})"
+    if op == "sum" and args[1].op == "list" and len(args[1].args) == 1:
+        return f"({text(args[2])} at {text(args[0])} = {text(args[1])})"
     if op in BINDERS:
-        where = "" if args[1].op == "all" else f" {'->' if op == 'limit' else 'in'} {text(args[1])}"
+        domain, *conditions = args[1].args if args[1].op == "where" else args[1:2]
+        where = "" if domain.op == "all" else f" {'->' if op == 'limit' else 'in'} {text(domain)}"
+        where += "".join(f" if {text(each)}" for each in conditions)
         return f"{'' if op == 'each' else op}({text(args[2])} for {text(args[0])}{where})"
     if op in AVERAGES:
         over = f" for {text(args[2])} ~ {name}" if args[2].args else ""

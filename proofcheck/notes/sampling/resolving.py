@@ -266,12 +266,11 @@ class Resolver:
                 return term("transpose", term("^", self.term(base), number(-1)))
             case Name("star" | "+" | "-" | "complement" | "''"):
                 return Term("unknown", [self.term(base)], power.name)
-        if (
-            is_call(base, "_")
-            and is_call(base.args[0], "[]", "()")
-            and (ends := binders.between(self, shape))
-        ):
-            return ends
+        if is_call(base, "_") and is_call(base.args[0], "[]", "()"):
+            if ends := binders.between(self, shape):
+                return ends
+            if is_call(base.args[1], "="):  # the vector `(a_i)_{i=1}^n` is no power
+                return Term("unknown", self.terms([*base.args, power]), "listed")
         if name and name != "e" and self._is_index(name, power):
             return self.letter(name, [*self.indices(power), *self.indices(sub)])
         return term("^", self.term(base), self.term(power))

@@ -120,12 +120,13 @@ class Signature:
         return sizes, [name for name in whole if name not in sizes]
 
     def _has_subsets(self, binders: list[Term]) -> bool:
-        """Whether one letter is summed over two sets, which must then differ."""
+        """Whether one letter is summed over two sets, which must then differ, or is asked to be in a set."""
         domains: dict[str, set[Term]] = {}
         for each in binders:
             if each.args[1].op == "in":
                 domains.setdefault(variables(each)[0].name, set()).add(each.args[1])
-        return any(len(own) > 1 for own in domains.values())
+        asked = {each.args[1] for each in self._nodes if each.op == "member"}
+        return any(len(own) > 1 or own & asked for own in domains.values())
 
     def _random(self, whole: Term, choices: Choices) -> set[str]:
         """A letter that is ever used outside a mean is constant. Of the others, capitals vary first."""

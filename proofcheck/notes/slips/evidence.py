@@ -98,6 +98,8 @@ def _may_tell(reading: NumericReading, neighbours: Neighbours) -> bool:
         return False
     if reading.step.sign != "=" and (INFINITY in whole.nodes() or whole.all("limit")):
         return False
+    if any(map(_moves_mass, whole.all("limit"))):
+        return False
     if any(map(_misses_variable, term("list", *reading.sides).all("derivative"))):
         return False
     if neighbours.is_bridged or _is_by_law(reading):
@@ -124,6 +126,11 @@ def _misses_variable(derivative: Term) -> bool:
     is_indexed = any(each.args for each in (variable, *body.all("letter")) if each.name == variable.name)
     calls = term("list", *body.all("call"))
     return bool(calls.args) and is_indexed and variable.name in calls.letters and variable not in body.nodes()
+
+
+def _moves_mass(limit: Term) -> bool:
+    """As that of a distribution function does. The few points that stand for the line have no far end."""
+    return any(each.args[1] in limit.args[0].args for each in limit.args[2].all("slot"))
 
 
 def _shifts_members(binder: Term) -> bool:
