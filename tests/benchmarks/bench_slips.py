@@ -1,4 +1,4 @@
-"""How many correct steps in `pages.txt` are refuted, and how many of its slips, each put in alone."""
+"""How many correct steps in `tests/notes/pages.txt` are refuted, and how many of its slips, each put in alone."""
 
 import re
 from collections import Counter
@@ -27,7 +27,7 @@ def judged(name, text, slip=None):
 
 
 if __name__ == "__main__":
-    pages = Path(__file__).with_name("pages.txt").read_text(encoding="utf-8")
+    pages = (Path(__file__).parents[1] / "notes/pages.txt").read_text(encoding="utf-8")
     parts = re.split(r"^=== (.*)\n", pages, flags=re.MULTILINE)[1:]
     correct, slips = Counter(), Counter()
     for name, text in zip(parts[::2], parts[1::2], strict=True):
