@@ -1,4 +1,4 @@
-"""How many correct steps in `tests/notes/pages.txt` are refuted, and how many of its slips, each put in alone."""
+"""How many correct steps of `tests/notes/pages.txt` are refuted, and how many slips, each put in alone."""
 
 import re
 from collections import Counter
