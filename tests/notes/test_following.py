@@ -130,7 +130,9 @@ def test_a_theorem_is_not_held_against_one_case_of_its_proof(verdicts):
     ],
 )
 def test_an_edit_that_undoes_a_substitution_or_cancels_a_factor_is_no_evidence(verdicts, document):
-    assert FLAGS.isdisjoint(verdicts(document, "notes.md"))
+    found = verdicts(document, "notes.md")
+    assert found[0] in HOLDS
+    assert FLAGS.isdisjoint(found)
 
 
 def test_a_proof_apart_from_its_theorem_has_its_hypotheses(verdicts):

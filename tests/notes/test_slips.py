@@ -43,11 +43,13 @@ def test_correct_text_is_never_refuted(steps, name, text):
     assert kind != "holds" or (found and found <= HOLDS)
 
 
-@pytest.mark.parametrize(("name", "text"), documents("pages.txt"))
-def test_a_page_that_invites_a_false_alarm_is_never_refuted(read, name, text):
-    passages, _ = read(SLIP.sub(r"\2", text), name)
-    options = Options(effort=0.4, explain=False)
-    assert "refuted" not in [step.verdict for each in passages for step in check_passage(each, options).steps]
+def test_pages_that_invite_a_false_alarm_are_never_refuted(read):
+    options, found = Options(effort=0.4, explain=False), []
+    for name, text in (page.values for page in documents("pages.txt")):
+        passages, _ = read(SLIP.sub(r"\2", text), name)
+        found += [(name, step.verdict) for each in passages for step in check_passage(each, options).steps]
+    assert [name for name, verdict in found if verdict == "refuted"] == []
+    assert sum(verdict in HOLDS for _, verdict in found) >= 300
 
 
 with (MISTAKES / "answers.tsv").open(encoding="utf-8") as table:

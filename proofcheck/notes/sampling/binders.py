@@ -98,9 +98,8 @@ def _groups(r: TermBuilder, sub: Expr | None, sup: Expr | None, body: Expr) -> l
                 if DOTS in items:
                     break
             case Call("in" | "~" | "subset", (left, right)):
-                is_whole = is_call(right, "apply", "*") and head(left).name.upper() in names(
-                    right
-                )  # `Val(X)`
+                # The `x in Val(X)` of a sum is over all values.
+                is_whole = is_call(right, "apply", "*") and head(left).name.upper() in names(right)
                 groups.append(([*waiting, *_variables(r, left)], ALL if is_whole else domain(r, right)))
                 waiting = []
             case Call(relation) if relation in (*_ORDERS, "=", "not in"):

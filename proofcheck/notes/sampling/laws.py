@@ -21,6 +21,7 @@ from proofcheck.notes.sampling.terms import (
     function,
     letter,
     minus,
+    point_of,
     term,
 )
 
@@ -92,7 +93,7 @@ def _supported(node: Term, meaning: Term, law: Density) -> tuple[Term, Term]:
     """A density that is given by cases is 0 beyond its ends."""
     if node.op != "mass" or (outcome := node.args[1].args[0]).op not in ("letter", "slot"):
         return node, meaning
-    point = outcome.args[1] if outcome.op == "slot" else outcome
+    point = point_of(outcome)
     inside = term("and", term("<=", law.low, point), term("<=", point, law.high))
     return node, term("*", term("ind", inside), meaning)
 
@@ -117,7 +118,7 @@ def _of_named(node: Term, types: Types) -> Iterator[Term]:
 def _usual_normal(left: Term, right: Term) -> Term | None:
     """What a function of one letter is meant to be, if it is given in that letter, `mu`, `sigma` and `pi`."""
     points = left.args[1:2] if left.op == "call" else left.args[1].args if left.op == "mass" else ()
-    point = next((each.args[1] if each.op == "slot" else each for each in points), EMPTY)
+    point = next(map(point_of, points), EMPTY)
     if point.op != "letter" or right.letters - {point.name} != {"mu", "sigma"} or PI not in right.nodes():
         return None
     return next(_densities("normal", [letter("mu"), term("^", letter("sigma"), TWO)])).at(point)

@@ -18,7 +18,7 @@ from proofcheck.notes.formulas.shapes import (
 from proofcheck.notes.rewriting.labels import selector
 from proofcheck.notes.sampling import binders
 from proofcheck.notes.sampling.binders import TermBuilder
-from proofcheck.notes.sampling.terms import EMPTY, ONE, Term, function, letter, minus, term
+from proofcheck.notes.sampling.terms import EMPTY, ONE, Term, function, letter, minus, point_of, term
 
 _SET_OPERATIONS = ("cup", "cap", "minus")
 _FILTRATIONS = ("calF", "calG", "calH", "F")
@@ -204,7 +204,7 @@ class Quantities:
         if any(map(self._r.types.is_number, letters)):
             return None
         masses = [self._at_any_point(shape, letters) for shape in shapes]
-        points = [each.args[1] if each.op == "slot" else each for each in masses[0].args[1].args]
+        points = [*map(point_of, masses[0].args[1].args)]
         return (
             [Term("list", points), *masses] if all(each.op in ("letter", "each") for each in points) else None
         )
@@ -270,7 +270,7 @@ class Quantities:
             mass = self._at_any_point(law, [name])
         else:  # a law with parameters, such as a normal one
             mass = Term("mass", [term("list", r.term(law)), EMPTY, EMPTY], "law")
-        points = [each.args[1] if each.op == "slot" else each for each in mass.args[1].args]
+        points = [*map(point_of, mass.args[1].args)]
         if drawn is not None:
             points = r.terms([*others, *_members(drawn)])
         over = [each for each in points if each.op == "letter" and each.name in body.letters]

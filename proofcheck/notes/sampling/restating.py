@@ -3,7 +3,7 @@
 from proofcheck.notes.formulas.operators import stem
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.sampling.comparison import Relation
-from proofcheck.notes.sampling.terms import ALL, Term, free_letters, minus, term
+from proofcheck.notes.sampling.terms import ALL, Term, factors, free_letters, minus, term
 
 MIN_SOLUTION = 4  # nodes; a shorter value is as likely to be a choice
 
@@ -11,7 +11,7 @@ MIN_SOLUTION = 4  # nodes; a shorter value is as likely to be a choice
 def proportional(step: Relation, choices: Choices) -> Relation:
     """In what a mass is of, if one stands on the left. Else in a letter that each factor has."""
     left, _, right, _ = step
-    shared = free_letters(left).intersection(*map(free_letters, right.args if right.op == "*" else [right]))
+    shared = free_letters(left).intersection(*map(free_letters, factors(right)))
     letters = [each for each in right.all("letter") if each.name in shared and not each.args]
     if left.op == "mass":
         letters = [each for each in left.args[1].args if each.op == "letter"][:1]

@@ -20,6 +20,7 @@ from proofcheck.notes.sampling.terms import (
     function,
     letter,
     minus,
+    point_of,
     term,
     variables,
 )
@@ -118,7 +119,7 @@ def _parameters(pattern: Term, body: Term) -> frozenset[str]:
     elif pattern.op == "call":
         found |= {arg.name for arg in pattern.args[1:] if arg.op == "letter" and not arg.args}
     elif pattern.op == "mass":
-        points = (each.args[1] if each.op == "slot" else each for each in pattern.args[1].args)
+        points = map(point_of, pattern.args[1].args)
         found |= {each.name for each in points if each.op == "letter" and not each.args}
     return frozenset(found)
 

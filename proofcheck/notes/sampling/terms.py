@@ -106,6 +106,19 @@ def minus(left: Term, right: Term) -> Term:
     return term("+", left, term("neg", right))
 
 
+def unsigned(part: Term) -> Term:
+    return part.args[0] if part.op == "neg" else part
+
+
+def factors(whole: Term) -> tuple[Term, ...]:
+    return whole.args if whole.op == "*" else (whole,)
+
+
+def point_of(outcome: Term) -> Term:
+    """The `x` of a mass's `X = x`, or of its `x` alone."""
+    return outcome.args[1] if outcome.op == "slot" else outcome
+
+
 def variables(binder: Term) -> list[Term]:
     """The letters that a binder binds."""
     return [each.args[2] if each.op == "each" else each for each in binder.args[0].args]

@@ -65,7 +65,7 @@ class Editor:
         self._ends = {each.name for each in ends} - self._bound  # sizes, which are not mistaken for counters
         self._letters = {(each.name, bool(each.args)): each for each in _operands(whole)}
         self._conditions = list(dict.fromkeys(c for each in whole.nodes() for c in _given(each)))
-        self._laws = {(each.name, each.args[0]): None for each in whole.all("mass")}
+        self._laws = dict.fromkeys((each.name, each.args[0]) for each in whole.all("mass"))
         self._complements = set(whole.all("not"))
         self._matrices = matrices
         self._has_arrays = bool(matrices or whole.all("transpose"))
@@ -84,7 +84,7 @@ class Editor:
             if old.op not in ("list", "slot", *_DOMAINS):
                 yield from (Edit(kind, old, new) for kind, new in losses.restored(old, place))
 
-        return _everywhere(side, "side", restored)
+        yield from _everywhere(side, "side", restored)
 
     def _here(self, old: Term, place: str) -> Iterator[Edit]:
         written = old.span.text

@@ -11,7 +11,7 @@ from proofcheck.notes.formulas.statements import Link
 from proofcheck.notes.rewriting.choices import Choices
 from proofcheck.notes.sampling.printing import text
 from proofcheck.notes.sampling.resolving import resolved
-from proofcheck.notes.sampling.terms import BINDERS, Term, free_letters, term, variables
+from proofcheck.notes.sampling.terms import BINDERS, Term, free_letters, term, unsigned, variables
 
 MIN_REPEATED = 6  # nodes in a term that would hardly be added to itself on purpose
 
@@ -112,7 +112,7 @@ def _of_binder(binder: Term) -> Iterator[str]:
 
 
 def _of_sum(total: Term) -> Iterator[str]:
-    terms = [each.args[0] if each.op == "neg" else each for each in total.args if each.name != "..."]
+    terms = [unsigned(each) for each in total.args if each.name != "..."]
     if len(terms) == 2 and terms[0] == terms[1] and terms[0].size >= MIN_REPEATED and terms[0].letters:
         yield f"both terms are {text(terms[0])}"
 

@@ -3,7 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from proofcheck.notes.sampling.terms import ALL, Term, free_letters, function, letter, minus, term, variables
+from proofcheck.notes.sampling.terms import (
+    ALL,
+    Term,
+    free_letters,
+    function,
+    letter,
+    minus,
+    term,
+    unsigned,
+    variables,
+)
 from proofcheck.notes.slips.forms import points
 
 MAX_SIZE = 8  # nodes in a factor or a term
@@ -21,15 +31,14 @@ class Losses:
         for other in others:
             self._theirs |= Counter(other.nodes())
         self._has_arrays, self._free = has_arrays, _unbound(side) - _unbound(others[0])
-        logs, whole = _functions(side), term("list", *others)
-        self._functions = [
-            name for name in _FUNCTIONS if any(_functions(o)[name] > logs[name] for o in others)
-        ]
+        own, whole = _functions(side), term("list", *others)
+        lacking = {name for other in others for name in _functions(other) - own}
+        self._functions = [name for name in _FUNCTIONS if name in lacking]
         factors = [arg for each in whole.all("*") for arg in each.args]
         quotients, sums = (whole.all(op) if is_later else [] for op in ("/", "+"))
         self._factors = self._lacking(factors + [each.args[0] for each in quotients], is_spread=is_later)
         self._divisors = self._lacking(each.args[1] for each in quotients)
-        self._terms = self._lacking(_unsigned(arg) for each in sums for arg in each.args)
+        self._terms = self._lacking(unsigned(arg) for each in sums for arg in each.args)
         found = others[0].all("sum", "prod", "integral", "E") if is_later else ()
         named = (each for each in found if each.op == "E" or all(own.span.end for own in variables(each)))
         self._binders = list({(each.op, *_scope(each)): each for each in named}.values())[:MAX_OF_A_KIND]
@@ -78,10 +87,6 @@ class Losses:
 def _unbound(side: Term) -> frozenset[str]:
     hidden = [each.args[0] for each in side.all("KL", "cross")] + [each.args[2] for each in side.all("E")]
     return free_letters(side) - term("list", *hidden).letters
-
-
-def _unsigned(part: Term) -> Term:
-    return part.args[0] if part.op == "neg" else part
 
 
 def _functions(side: Term) -> Counter[str]:

@@ -8,7 +8,18 @@ from typing import NamedTuple
 from proofcheck.notes.formulas.shapes import FLIPPED
 from proofcheck.notes.sampling.comparison import NumericReading, Relation
 from proofcheck.notes.sampling.interpretation import Exhausted
-from proofcheck.notes.sampling.terms import BINDERS, POINT, ZERO, Term, letter, term, unshared, variables
+from proofcheck.notes.sampling.terms import (
+    BINDERS,
+    POINT,
+    ZERO,
+    Term,
+    factors,
+    letter,
+    term,
+    unshared,
+    unsigned,
+    variables,
+)
 from proofcheck.notes.slips.edits import Edit, Editor
 
 MAX_MISSES = 3
@@ -149,8 +160,8 @@ def is_trivial(miss: NearMiss) -> bool:
 def _losses(step: Relation) -> int:
     """Things that stand twice in one sum, quotient or entropy; unused binders; a side within the other."""
     whole = term("list", step.left, step.right)
-    groups = [[arg.args[0] if arg.op == "neg" else arg for arg in each.args] for each in whole.all("+", "/")]
-    groups += [[f for arg in each.args for f in set(_factors(arg))] for each in whole.all("/")]
+    groups = [[*map(unsigned, each.args)] for each in whole.all("+", "/")]
+    groups += [[f for arg in each.args for f in set(factors(arg))] for each in whole.all("/")]
     groups += [[*_listed(each)] for each in whole.all("H", "I", "mass")]
     repeated = sum(len(group) - len(set(group)) for group in groups)
     unused = sum(
@@ -158,10 +169,6 @@ def _losses(step: Relation) -> int:
     )
     left, right = ({*side.args} if side.op == "+" else {side} for side in whole.args)
     return repeated + unused + (left < right or right < left)
-
-
-def _factors(whole: Term) -> tuple[Term, ...]:
-    return whole.args if whole.op == "*" else (whole,)
 
 
 def _listed(whole: Term) -> Iterator[Term]:
