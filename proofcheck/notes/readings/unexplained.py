@@ -3,7 +3,7 @@
 from proofcheck.core.inference import declared
 from proofcheck.notation import walk
 from proofcheck.notation.tree import Assume, Claim, Comprehension
-from proofcheck.notes.formulas.operators import COUNTERS, stem
+from proofcheck.notes.formulas.operators import stem
 from proofcheck.notes.formulas.shapes import call, is_call, names
 from proofcheck.notes.passage import Passage
 from proofcheck.notes.readings.conventions import mentioned
@@ -42,7 +42,8 @@ def unexplained_letters(
 def _own_entries(symbols: list[Symbol]) -> set[str]:
     """Beside `p`, a `p_i` that was read as another distribution may as well be one of its masses."""
     laws = {symbol.name for symbol in symbols if symbol.kind == "distribution"}
-    return laws & {f"{name}_{counter}" for name in laws for counter in COUNTERS}
+    split = (name.partition("_") for name in laws)
+    return {f"{whole}_{index}" for whole, _, index in split if whole in laws and index[:1].isalpha()}
 
 
 def _letters_of_sides(claim: Claim, t: Translator) -> list[set[str]]:
